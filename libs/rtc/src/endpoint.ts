@@ -1,0 +1,134 @@
+import { type Address, advertisedHosts, canReach } from "./addresses.ts";
+import type { RtcChannel } from "./channel.ts";
+import { Connection } from "./connection.ts";
+import { readSdp, SdpError, writeSdp } from "./sdp.ts";
+import { SharedPort } from "./shared-port.ts";
+
+export interface RtcEndpointOptions {
+  readonly host: string;
+  /** 0 takes any free port. */
+  readonly port: number;
+  /** The IP address that answers name in place of `host`, behind a NAT that forwards the same port. */
+  readonly publicAddress?: string | undefined;
+  /** From `offer` or `answer` until the channel opens. 15 s by default. */
+  readonly handshakeTimeoutMs?: number | undefined;
+  /** With no datagram from the peer. 15 s by default: ICE's own keepalives come up to 6 s apart. */
+  readonly idleTimeoutMs?: number | undefined;
+}
+
+export interface RtcAnswer {
+  readonly sdp: string;
+  readonly channel: RtcChannel;
+}
+
+export interface RtcOffer {
+  readonly sdp: string;
+  readonly channel: RtcChannel;
+  /** Starts connecting. If the answer is unusable, closes the channel and rejects. */
+  accept(answerSdp: string): Promise<void>;
+}
+
+const DEFAULT_TIMEOUT_MS = 15_000;
+
+/**
+ * WebRTC data channels on one UDP port, with no STUN server and no mDNS.
+ *
+ * Channels are told apart by remote address, so two endpoints share at most one at a time: only one of them should
+ * offer, both should close the old channel before making another, and each Node client needs an endpoint of its own.
+ */
+export class RtcEndpoint {
+  readonly #port: SharedPort;
+  readonly #candidates: readonly Address[];
+  readonly #options: RtcEndpointOptions;
+  readonly #connections = new Set<Connection>();
+  #closed: Promise<void> | undefined;
+
+  /** Rejects with `code: "EADDRINUSE"` and a message fit to print if the port is taken. */
+  static async listen(options: RtcEndpointOptions): Promise<RtcEndpoint> {
+    const port = await SharedPort.bind(options.host, options.port);
+    try {
+      return new RtcEndpoint(port, options);
+    } catch (error) {
+      await port.close();
+      throw error;
+    }
+  }
+
+  private constructor(port: SharedPort, options: RtcEndpointOptions) {
+    this.#port = port;
+    this.#options = options;
+    this.#candidates = advertisedHosts(port.host, options.publicAddress).map((host) => [host, port.port]);
+  }
+
+  get port(): number {
+    return this.#port.port;
+  }
+
+  /** Answers as ICE lite: nothing is sent until the peer's own signed request arrives. A bad offer is an `SdpError`. */
+  async answer(offerSdp: string): Promise<RtcAnswer> {
+    const offer = readSdp(offerSdp);
+    if (offer.lite) throw new SdpError("The offering side must do full ICE");
+    const connection = this.#connect(true);
+    return closingOnError(connection, async () => {
+      await connection.describeRemote("offer", { ...offer, candidates: [] });
+      const local = await connection.describeLocal();
+      return { sdp: writeSdp({ ...local, candidates: this.#candidates }), channel: connection };
+    });
+  }
+
+  /** Offers as full ICE, to another endpoint's `answer`. */
+  async offer(): Promise<RtcOffer> {
+    const connection = this.#connect(false);
+    const local = await closingOnError(connection, () => connection.describeLocal());
+    return {
+      sdp: writeSdp({ ...local, candidates: [] }),
+      channel: connection,
+      accept: (answerSdp) => closingOnError(connection, () => this.#accept(connection, answerSdp)),
+    };
+  }
+
+  /** Closes every channel, telling its peer, and then the port. */
+  close(): Promise<void> {
+    // Deferred, so that an `onClose` callback already finds the endpoint closed.
+    this.#closed ??= Promise.resolve().then(async () => {
+      const connections = [...this.#connections];
+      for (const connection of connections) connection.close();
+      await Promise.all(connections.map((connection) => connection.released));
+      await this.#port.close();
+    });
+    return this.#closed;
+  }
+
+  #connect(lite: boolean): Connection {
+    if (this.#closed) throw new Error("The endpoint is closed");
+    const { handshakeTimeoutMs = DEFAULT_TIMEOUT_MS, idleTimeoutMs = DEFAULT_TIMEOUT_MS } = this.#options;
+    const connection = new Connection(this.#port, { lite, handshakeTimeoutMs, idleTimeoutMs });
+    this.#connections.add(connection);
+    connection.released.then(() => this.#connections.delete(connection));
+    return connection;
+  }
+
+  async #accept(connection: Connection, answerSdp: string): Promise<void> {
+    const answer = readSdp(answerSdp);
+    const candidates = answer.candidates.filter(([host]) => canReach(this.#port.host, host));
+    if (candidates.length === 0) throw new SdpError(`The answer has no address that ${this.#port.host} can reach`);
+    const free = candidates.filter((address) => this.#port.claim(connection.route, address));
+    if (free.length === 0) throw new Error("This endpoint already has a channel to that address");
+    await connection.describeRemote("answer", { ...answer, candidates: free });
+  }
+}
+
+async function closingOnError<T>(connection: Connection, step: () => Promise<T>): Promise<T> {
+  const requireLive = () => {
+    if (connection.state === "closed") throw new Error("The channel closed during signalling");
+  };
+  try {
+    requireLive();
+    const result = await step();
+    requireLive();
+    return result;
+  } catch (error) {
+    connection.close();
+    throw error;
+  }
+}

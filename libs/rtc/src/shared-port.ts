@@ -1,0 +1,133 @@
+import { randomBytes } from "node:crypto";
+import { createSocket, type RemoteInfo, type Socket } from "node:dgram";
+import { once } from "node:events";
+import { isIPv4, isIPv6 } from "node:net";
+import { classes, isStunMessage, parseMessage } from "werift";
+import type { Address } from "./addresses.ts";
+import { MAX_ADDRESSES_PER_CHANNEL, MAX_DATAGRAM_BYTES } from "./limits.ts";
+
+/** One channel's share of the port. */
+export interface Route {
+  readonly username: string;
+  readonly password: string;
+  /** The remote addresses that it holds, as `keyOf` spells them. It exchanges datagrams with no others. */
+  readonly held: Set<string>;
+  onDatagram: (datagram: Buffer, from: Address) => void;
+}
+
+const IPV4_MAPPED_PREFIX = "::ffff:";
+
+/** Room for a burst from every client while the event loop is busy. The kernel may grant less. */
+const SOCKET_BUFFER_BYTES = 4 << 20;
+
+/**
+ * One UDP socket for every channel. A STUN request finds its route by username and, if it is signed with that route's
+ * password, gives the route its source address. Everything else finds its route by that address.
+ *
+ * werift answers unsigned requests, so this is the only place where they are checked. An address stays with its first
+ * route until that closes: otherwise any player able to forge a source address could cut the link to a peer proxy.
+ */
+export class SharedPort {
+  readonly host: string;
+  readonly port: number;
+  readonly #socket: Socket;
+  readonly #byUsername = new Map<string, Route>();
+  readonly #byAddress = new Map<string, Route>();
+
+  static async bind(host: string, port: number): Promise<SharedPort> {
+    if (!Number.isInteger(port) || port < 0 || port > 65_535) throw new RangeError(`${port} is not a UDP port`);
+    const socket = createSocket(isIPv6(host) ? "udp6" : "udp4");
+    try {
+      await once(socket.bind(port, host), "listening");
+    } catch (cause) {
+      socket.close();
+      const { code } = cause as NodeJS.ErrnoException;
+      const problem = code === "EADDRINUSE" ? "is already in use" : `cannot be opened (${code})`;
+      throw Object.assign(new Error(`UDP port ${port} on ${host} ${problem}`, { cause }), { code });
+    }
+    return new SharedPort(socket);
+  }
+
+  private constructor(socket: Socket) {
+    this.#socket = socket;
+    ({ address: this.host, port: this.port } = socket.address());
+    socket.on("message", (datagram, source) => this.#receive(datagram, source));
+    // An error on a bound UDP socket concerns one datagram, and is the same as losing it.
+    socket.on("error", () => {});
+    try {
+      socket.setRecvBufferSize(SOCKET_BUFFER_BYTES);
+    } catch {
+      // Some systems refuse where Linux clamps. Their default only loses more in a burst.
+    }
+  }
+
+  addRoute(): Route {
+    const route: Route = {
+      // 96 bits, where werift's 16 collide among a few hundred clients. Base64 is exactly ICE's alphabet.
+      username: randomBytes(12).toString("base64"),
+      password: randomBytes(18).toString("base64"),
+      held: new Set(),
+      onDatagram: () => {},
+    };
+    this.#byUsername.set(route.username, route);
+    return route;
+  }
+
+  removeRoute(route: Route): void {
+    this.#byUsername.delete(route.username);
+    for (const key of route.held) this.#byAddress.delete(key);
+    route.held.clear();
+  }
+
+  /** Gives `address` to `route`, unless another holds it, or this one is removed or holds too many. */
+  claim(route: Route, address: Address): boolean {
+    const key = keyOf(address);
+    const holder = this.#byAddress.get(key);
+    if (holder) return holder === route;
+    if (!this.#byUsername.has(route.username) || route.held.size >= MAX_ADDRESSES_PER_CHANNEL) return false;
+    route.held.add(key);
+    this.#byAddress.set(key, route);
+    return true;
+  }
+
+  send(route: Route, datagram: Buffer, to: Address): void {
+    if (!route.held.has(keyOf(to))) return;
+    const [host, port] = to;
+    this.#socket.send(datagram, port, this.host === "::" && isIPv4(host) ? IPV4_MAPPED_PREFIX + host : host);
+  }
+
+  async close(): Promise<void> {
+    // Node sends a datagram a tick after it is handed over, and the channels' goodbyes have just been.
+    await new Promise(setImmediate);
+    await once(this.#socket.close(), "close");
+  }
+
+  #receive(datagram: Buffer, { address, port }: RemoteInfo): void {
+    if (datagram.length > MAX_DATAGRAM_BYTES || port === 0) return;
+    const from: Address = [
+      address.startsWith(IPV4_MAPPED_PREFIX) ? address.slice(IPV4_MAPPED_PREFIX.length) : address,
+      port,
+    ];
+    const route = isStunMessage(datagram) ? this.#routeOfStun(datagram, from) : this.#byAddress.get(keyOf(from));
+    route?.onDatagram(datagram, from);
+  }
+
+  #routeOfStun(datagram: Buffer, from: Address): Route | undefined {
+    try {
+      const message = parseMessage(datagram);
+      if (!message) return undefined;
+      // A response has no username. werift checks it against the request that it answers.
+      if (message.messageClass !== classes.REQUEST) return this.#byAddress.get(keyOf(from));
+      const [username = ""] = String(message.getAttributeValue("USERNAME")).split(":");
+      const route = this.#byUsername.get(username);
+      const signed = route && parseMessage(datagram, Buffer.from(route.password));
+      return signed && this.claim(route, from) ? route : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+}
+
+function keyOf([host, port]: Address): string {
+  return `${host} ${port}`;
+}

@@ -1,0 +1,165 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Address, type Core, type Role, roleOf } from "@nearfield/protocol";
+import type { Connection } from "./connection.ts";
+import type { Logger } from "./log.ts";
+import { nameOf } from "./rooms.ts";
+
+const FIRST_RETRY_MS = 100;
+const LONGEST_RETRY_MS = 2000;
+
+/** One attempt to connect, which must settle. `undefined` where it is for the other side to call. */
+export type Dial = (to: Address) => Promise<Connection> | undefined;
+
+/** Runs a core on the real clock: feeds it from its connections, polls it when due, and does what it asks. */
+export class Pump {
+  readonly #core: Core;
+  readonly #log: Logger;
+  readonly #dial: Dial | undefined;
+  readonly #connections = new Map<Address, Connection>();
+  readonly #wanted = new Set<Address>();
+  readonly #dialling = new Set<Address>();
+  #immediate: NodeJS.Immediate | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #timerAtMs = Number.POSITIVE_INFINITY;
+  #polling = false;
+  #stopped = false;
+
+  constructor(core: Core, log: Logger, dial?: Dial) {
+    this.#core = core;
+    this.#log = log;
+    this.#dial = dial;
+    this.#pollSoon();
+  }
+
+  /** How many peers of a role are connected. */
+  count(role: Role): number {
+    return [...this.#connections.keys()].filter((peer) => roleOf(peer) === role).length;
+  }
+
+  /** A peer that is already connected has restarted: the core sees it leave and come back. */
+  attach(peer: Address, connection: Connection): void {
+    if (this.#stopped) {
+      connection.close("stopping");
+      return;
+    }
+    const old = this.#connections.get(peer);
+    if (old) this.#drop(peer, old, "replaced");
+    this.#connections.set(peer, connection);
+    connection.onMessage = (bytes) => this.#receive(peer, connection, bytes);
+    connection.onClose = (reason) => this.#lose(peer, connection, reason);
+    this.#log.debug({ peer: nameOf(peer) }, "connected");
+    this.#core.connect(peer, performance.now());
+    this.#pollSoon();
+  }
+
+  /** For a call on the core that no connection makes, such as a player's input. */
+  act(action: (nowMs: number) => void): void {
+    action(performance.now());
+    this.#poll();
+  }
+
+  stop(): void {
+    this.#stopped = true;
+    clearImmediate(this.#immediate);
+    clearTimeout(this.#timer);
+    this.#wanted.clear();
+    for (const peer of this.#connections.keys()) this.#close(peer, "stopping");
+  }
+
+  #receive(peer: Address, connection: Connection, bytes: Uint8Array): void {
+    if (this.#connections.get(peer) !== connection) return;
+    try {
+      this.#core.receive(peer, bytes, performance.now());
+    } catch (error) {
+      // A bug in the core, but no sender may end the process by finding one.
+      this.#log.error({ err: error, peer: nameOf(peer) }, "a message made the core throw");
+      this.#drop(peer, connection, "bad message");
+    }
+    this.#pollSoon();
+  }
+
+  #drop(peer: Address, connection: Connection, reason: string): void {
+    this.#lose(peer, connection, reason);
+    connection.close(reason);
+  }
+
+  #lose(peer: Address, connection: Connection, reason: string): void {
+    if (this.#connections.get(peer) !== connection) return;
+    // What the core has queued, a `close` above all, is meant for this connection and not for the next.
+    this.#poll();
+    if (this.#connections.get(peer) !== connection) return;
+    this.#connections.delete(peer);
+    this.#log.debug({ peer: nameOf(peer), reason }, "disconnected");
+    this.#core.disconnect(peer, performance.now());
+    this.#pollSoon();
+    if (this.#wanted.has(peer)) setTimeout(() => void this.#connect(peer), FIRST_RETRY_MS);
+  }
+
+  #close(peer: Address, reason: string): void {
+    const connection = this.#connections.get(peer);
+    this.#wanted.delete(peer);
+    this.#connections.delete(peer);
+    this.#log.debug({ peer: nameOf(peer), reason }, "closed");
+    connection?.close(reason);
+  }
+
+  /** At most one attempt per peer is under way, so that a late one cannot displace a newer connection. */
+  async #connect(peer: Address): Promise<void> {
+    if (this.#dialling.has(peer)) return;
+    this.#dialling.add(peer);
+    let retryMs = FIRST_RETRY_MS;
+    while (this.#wanted.has(peer) && !this.#connections.has(peer)) {
+      const attempt = this.#dial?.(peer);
+      if (!attempt) break;
+      const connection = await attempt.catch((error: Error) => {
+        this.#log.info({ peer: nameOf(peer), reason: error.message }, "could not connect");
+      });
+      if (connection) {
+        this.#poll();
+        if (this.#wanted.has(peer)) this.attach(peer, connection);
+        else connection.close("no longer needed");
+      } else {
+        await sleep(retryMs);
+        retryMs = Math.min(2 * retryMs, LONGEST_RETRY_MS);
+      }
+    }
+    this.#dialling.delete(peer);
+  }
+
+  /** One poll serves every message read in this turn of the event loop, and adds no timer's delay. */
+  #pollSoon(): void {
+    this.#immediate ??= setImmediate(() => {
+      this.#immediate = undefined;
+      this.#poll();
+    });
+  }
+
+  #poll(): void {
+    if (this.#stopped || this.#polling) return;
+    this.#polling = true;
+    for (const output of this.#core.poll(performance.now())) {
+      if (output.kind === "send") {
+        this.#connections.get(output.to)?.send(output.bytes);
+      } else if (output.kind === "close") {
+        this.#close(output.to, output.reason);
+      } else {
+        this.#wanted.add(output.to);
+        void this.#connect(output.to);
+      }
+    }
+    this.#polling = false;
+    this.#wakeAt(this.#core.wakeAtMs);
+  }
+
+  #wakeAt(atMs: number): void {
+    if (atMs === this.#timerAtMs || this.#stopped) return;
+    clearTimeout(this.#timer);
+    this.#timerAtMs = atMs;
+    if (atMs === Number.POSITIVE_INFINITY) return;
+    const wake = (): void => {
+      this.#timerAtMs = Number.POSITIVE_INFINITY;
+      this.#poll();
+    };
+    this.#timer = setTimeout(wake, Math.max(1, Math.ceil(atMs - performance.now())));
+  }
+}

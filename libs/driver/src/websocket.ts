@@ -1,0 +1,26 @@
+import type { WebSocket } from "ws";
+import { type Connection, DATAGRAM_BACKLOG_BYTES, DATAGRAM_LIMIT_BYTES } from "./connection.ts";
+
+/** For both ends of a socket that carries datagrams. */
+export const DATAGRAM_SOCKET_OPTIONS = { maxPayload: DATAGRAM_LIMIT_BYTES, perMessageDeflate: false } as const;
+
+/** One datagram per binary message. */
+export function datagramsOver(socket: WebSocket): Connection {
+  const connection: Connection = {
+    send(bytes) {
+      if (socket.bufferedAmount < DATAGRAM_BACKLOG_BYTES) socket.send(bytes);
+    },
+    close: () => socket.close(),
+  };
+  socket.on("message", (data, isBinary) => {
+    if (isBinary) connection.onMessage?.(data as Buffer);
+    else socket.terminate();
+  });
+  // Each ping is answered whatever the backlog, so one who pings and never reads would fill the memory.
+  socket.on("ping", () => {
+    if (socket.bufferedAmount > 2 * DATAGRAM_BACKLOG_BYTES) socket.terminate();
+  });
+  socket.on("error", (error) => connection.onClose?.(error.message));
+  socket.on("close", () => connection.onClose?.("socket closed"));
+  return connection;
+}

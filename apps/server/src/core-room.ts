@@ -1,0 +1,99 @@
+import { type Client, CloseCode, Room } from "@colyseus/core";
+import {
+  type Connection,
+  FRAME,
+  FRAME_BACKLOG_BYTES,
+  type Logger,
+  nameOf,
+  type ProxyCard,
+  Pump,
+} from "@nearfield/driver";
+import { type Address, addressOf, type Core } from "@nearfield/protocol";
+import type { WebSocket } from "ws";
+import { PresenceMesh } from "./presence-mesh.ts";
+
+export interface RoomSetup {
+  readonly address: Address;
+  readonly core: Core;
+  /** The other rooms. */
+  readonly peers: readonly Address[];
+  readonly log: Logger;
+}
+
+export interface Seat {
+  readonly client: Client;
+  readonly card: ProxyCard;
+  readonly connection: Connection;
+}
+
+/**
+ * A Colyseus room round one core. Its clients are proxies, and it reaches the other rooms through Presence. As it
+ * stands it is a region server. It has no schema state: the core's frames say only what changed, and to whom.
+ */
+export class CoreRoom extends Room {
+  override autoDispose = false;
+  /** By proxy id. */
+  protected readonly seats = new Map<number, Seat>();
+  #log!: Logger;
+  #pump!: Pump;
+  #mesh!: PresenceMesh;
+
+  /** Colyseus copies the options it is given, so they arrive behind a function. */
+  override async onCreate(options: { setup: () => RoomSetup }): Promise<void> {
+    const { address, core, peers, log } = options.setup();
+    this.roomId = nameOf(address);
+    this.patchRate = null;
+    this.#log = log.child({ room: this.roomId });
+    this.#pump = new Pump(core, this.#log);
+    this.#mesh = new PresenceMesh(this.presence, address, peers, this.#pump, this.#log);
+    await this.#mesh.subscribe();
+    this.onMessageBytes(FRAME, (client: Client, bytes: Uint8Array) =>
+      this.seatOf(client)?.connection.onMessage?.(bytes),
+    );
+  }
+
+  /** Call it once every room exists: Presence keeps nothing for a later subscriber. */
+  link(): void {
+    this.#mesh.link();
+  }
+
+  override onJoin(client: Client, card: ProxyCard): void {
+    const socket = client.ref as WebSocket;
+    const connection: Connection = {
+      send: (bytes) => {
+        if (socket.bufferedAmount < FRAME_BACKLOG_BYTES) {
+          client.sendBytes(FRAME, bytes);
+        } else if (socket.readyState === socket.OPEN) {
+          this.#log.warn({ proxy: card.id }, "proxy cut off: it reads too slowly");
+          socket.terminate();
+        }
+      },
+      close: (reason) => {
+        this.#log.info({ proxy: card.id, reason }, "proxy sent away");
+        client.leave(CloseCode.WITH_ERROR);
+      },
+    };
+    client.userData = card.id;
+    this.seats.set(card.id, { client, card, connection });
+    this.#log.info({ proxy: card.id }, "proxy joined");
+    this.#pump.attach(addressOf("proxy", card.id), connection);
+  }
+
+  override onLeave(client: Client): void {
+    const seat = this.seatOf(client);
+    if (!seat) return;
+    this.seats.delete(seat.card.id);
+    this.#log.info({ proxy: seat.card.id }, "proxy left");
+    seat.connection.onClose?.("left the room");
+  }
+
+  override onDispose(): void {
+    this.#pump.stop();
+  }
+
+  /** Nothing for a client whose proxy has since joined again. */
+  protected seatOf(client: Client): Seat | undefined {
+    const seat = this.seats.get(client.userData);
+    return seat?.client === client ? seat : undefined;
+  }
+}

@@ -1,0 +1,1 @@
+export { startWorldServer, type WorldServer, type WorldServerOptions } from "./world-server.ts";

@@ -1,0 +1,67 @@
+import { matchMaker } from "@colyseus/core";
+import { answerErrors, type Logger, listen, urlOf } from "@nearfield/driver";
+import { MatchCore } from "@nearfield/match-core";
+import { type Address, addressOf, type Core, MATCH } from "@nearfield/protocol";
+import { createGame, type GameSpec } from "@nearfield/rules";
+import { ServerCore } from "@nearfield/server-core";
+import express from "express";
+import { CoreRoom, type RoomSetup } from "./core-room.ts";
+import { openGate } from "./gate.ts";
+import { MatchRoom } from "./match-room.ts";
+import { site } from "./site.ts";
+
+export interface WorldServerOptions {
+  readonly host: string;
+  readonly port: number;
+  readonly spec: GameSpec;
+  /** What a proxy must present to join a room. */
+  readonly secret: string;
+  /** The built page. */
+  readonly pageFolder: string;
+  readonly log: Logger;
+}
+
+export interface WorldServer {
+  readonly url: string;
+  readonly port: number;
+  close(): Promise<void>;
+}
+
+/** The page, the match room and every region server on one port. One per process: Colyseus's matchmaker is global. */
+export async function startWorldServer(options: WorldServerOptions): Promise<WorldServer> {
+  const { spec, log } = options;
+  const game = createGame(spec);
+  const { server, port } = await listen(options.host, options.port);
+
+  await matchMaker.setup();
+  await matchMaker.accept();
+  matchMaker.defineRoomType("match", MatchRoom);
+  matchMaker.defineRoomType("server", CoreRoom);
+
+  const servers = Array.from({ length: game.settings.servers }, (_, index) => addressOf("server", index));
+  const create = async (type: string, address: Address, core: Core): Promise<CoreRoom> => {
+    const setup: RoomSetup = { address, core, peers: [MATCH, ...servers].filter((peer) => peer !== address), log };
+    const { roomId } = await matchMaker.createRoom(type, { setup: () => setup });
+    return matchMaker.getLocalRoomById(roomId) as CoreRoom;
+  };
+  const match = (await create("match", MATCH, new MatchCore(game))) as MatchRoom;
+  const regions = await Promise.all(
+    servers.map((address, index) => create("server", address, new ServerCore(game, index))),
+  );
+  for (const room of [match, ...regions]) room.link();
+
+  const gate = openGate(server, options.secret);
+  const pages = site(options.pageFolder, spec, () => match.proxies);
+  server.on("request", express().disable("x-powered-by").use(gate.routes, pages, answerErrors(log)));
+
+  return {
+    url: urlOf(options.host, port),
+    port,
+    async close() {
+      server.close();
+      server.closeAllConnections();
+      await matchMaker.gracefullyShutdown();
+      gate.close();
+    },
+  };
+}

@@ -1,0 +1,77 @@
+import type { Connection, Logger, Signal } from "@nearfield/driver";
+import type { RtcChannel, RtcEndpoint } from "@nearfield/rtc";
+import { whenOpen } from "./data-channel.ts";
+
+/** The match room drops an offer for a proxy that is away, and nothing says so. */
+const ANSWER_TIMEOUT_MS = 3000;
+
+export interface PeerDiallerOptions {
+  readonly endpoint: RtcEndpoint;
+  readonly log: Logger;
+  /** Throws while the match room is out of reach. */
+  signal(signal: Signal): void;
+  /** A peer's offer has led to a connection. */
+  accept(peer: number, connection: Connection): void;
+}
+
+/** WebRTC to the other proxies. Of each pair the lower id offers, so offers never cross. */
+export class PeerDialler {
+  readonly #options: PeerDiallerOptions;
+  /** By attempt. */
+  readonly #awaited = new Map<number, { readonly peer: number; readonly answered: (sdp: string) => void }>();
+  /** By peer. */
+  readonly #answered = new Map<number, RtcChannel>();
+  #attempts = 0;
+
+  constructor(options: PeerDiallerOptions) {
+    this.#options = options;
+  }
+
+  async offer(peer: number): Promise<Connection> {
+    const attempt = this.#attempts++;
+    const { sdp, channel, accept } = await this.#options.endpoint.offer();
+    let connection: Connection | undefined;
+    const settled = whenOpen(channel, (opened) => {
+      connection = opened;
+    });
+    const timer = setTimeout(() => channel.close(), ANSWER_TIMEOUT_MS);
+    const answered = (answer: string): void => {
+      clearTimeout(timer);
+      this.#awaited.delete(attempt);
+      accept(answer).catch((error: Error) =>
+        this.#options.log.info({ peer, reason: error.message }, "unusable answer"),
+      );
+    };
+    try {
+      this.#awaited.set(attempt, { peer, answered });
+      this.#options.signal({ kind: "offer", peer, attempt, sdp });
+      await settled;
+      if (!connection) throw new Error("the channel did not open");
+      return connection;
+    } finally {
+      clearTimeout(timer);
+      this.#awaited.delete(attempt);
+      if (!connection) channel.close();
+    }
+  }
+
+  hear(signal: Signal): void {
+    if (signal.kind === "offer") {
+      this.#answer(signal).catch((error: Error) => {
+        this.#options.log.warn({ peer: signal.peer, reason: error.message }, "could not answer a peer");
+      });
+    } else {
+      const awaited = this.#awaited.get(signal.attempt);
+      if (awaited?.peer === signal.peer) awaited.answered(signal.sdp);
+    }
+  }
+
+  async #answer({ peer, attempt, sdp: offer }: Signal): Promise<void> {
+    const { sdp, channel } = await this.#options.endpoint.answer(offer);
+    // Two endpoints share one channel at most, and a new offer means that the peer has given up the old one.
+    this.#answered.get(peer)?.close();
+    this.#answered.set(peer, channel);
+    void whenOpen(channel, (connection) => this.#options.accept(peer, connection));
+    this.#options.signal({ kind: "answer", peer, attempt, sdp });
+  }
+}

@@ -48,9 +48,11 @@ export class Arena {
       const offY = dy - bearing.y * reach;
       const offBearing = Math.sqrt(offX * offX + offY * offY);
       const offWalk = Math.abs(this.#walkTo(site.tile) - walkTiles);
-      return offBearing + 3 * offWalk + roomWeight * lackOfRoom(site, openTiles);
+      const crowding = spacing - gapTo(site, others, spacing);
+      // A longer walk is unfair, while a wrong bearing is only untidy.
+      return offBearing + 3 * offWalk + roomWeight * lackOfRoom(site, openTiles) + 8 * crowding;
     };
-    return this.#ground.takeBest((site) => cost(site) + 8 * (spacing - gapTo(site, others, spacing)));
+    return this.#ground.takeBest(cost);
   }
 }
 

@@ -63,11 +63,10 @@ export class JumpSearch {
 
   /** The centre of every tile on the path that `run` last found, from start to goal. */
   path(): Point[] {
-    const stride = this.#stride;
     const points = [this.#centreOf(this.#goal)];
     let cell = this.#goal;
     for (let parent = this.#parents[cell] as number; parent !== cell; parent = this.#parents[cell] as number) {
-      const step = this.#acrossFrom(cell, parent) + this.#downFrom(cell, parent, stride);
+      const step = this.#acrossFrom(cell, parent) + this.#downFrom(cell, parent);
       while (cell !== parent) {
         cell += step;
         points.push(this.#centreOf(cell));
@@ -81,7 +80,7 @@ export class JumpSearch {
     const stride = this.#stride;
     const parent = this.#parents[cell] as number;
     const across = this.#acrossFrom(parent, cell);
-    const down = this.#downFrom(parent, cell, stride);
+    const down = this.#downFrom(parent, cell);
     if (across !== 0 && down !== 0) {
       this.#goStraight(cell, across, stride);
       this.#goStraight(cell, down, 1);
@@ -137,14 +136,14 @@ export class JumpSearch {
     const goal = this.#goal;
     let cell = from;
     let sides = (free[cell - side] as number) | ((free[cell + side] as number) << 1);
-    for (let tiles = 1; tiles < MAX_JUMP_TILES; tiles++) {
+    for (let tiles = 1; tiles <= MAX_JUMP_TILES; tiles++) {
       cell += step;
       if (free[cell] === 0) return NO_JUMP;
       const sidesBefore = sides;
       sides = (free[cell - side] as number) | ((free[cell + side] as number) << 1);
       if ((sides & ~sidesBefore) !== 0 || cell === goal) return tiles;
     }
-    return MAX_JUMP_TILES - 1;
+    return MAX_JUMP_TILES;
   }
 
   #reach(cell: number, parent: number, cost: number): void {
@@ -165,7 +164,8 @@ export class JumpSearch {
     return Math.sign((to % this.#stride) - (from % this.#stride));
   }
 
-  #downFrom(from: number, to: number, stride: number): number {
+  #downFrom(from: number, to: number): number {
+    const stride = this.#stride;
     return Math.sign(((to / stride) | 0) - ((from / stride) | 0)) * stride;
   }
 

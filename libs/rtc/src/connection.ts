@@ -135,12 +135,12 @@ export class Connection implements RtcChannel {
     if (this.state === "closed") return;
     this.state = "closed";
     clearTimeout(this.#deadline);
-    // The route outlives the call, since the goodbye to the peer leaves through it.
+    this.#port.removeRoute(this.route);
     this.#peer
       .close()
       .catch(() => {})
       .then(() => {
-        this.#port.removeRoute(this.route);
+        this.route.held.clear();
         this.#release();
       });
     this.onClose(reason, cause);

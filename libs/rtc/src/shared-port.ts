@@ -73,10 +73,10 @@ export class SharedPort {
     return route;
   }
 
+  /** Frees the route's addresses for others at once. It can still send its goodbye to them until `held` is cleared. */
   removeRoute(route: Route): void {
     this.#byUsername.delete(route.username);
     for (const key of route.held) this.#byAddress.delete(key);
-    route.held.clear();
   }
 
   /** Gives `address` to `route`, unless another holds it, or this one is removed or holds too many. */

@@ -40,6 +40,8 @@ export function useSharedPort(ice: RTCIceTransport, port: SharedPort, route: Rou
     port.port,
     "host",
   );
+  // A socket on "::" speaks both families, and the endpoint has already dropped the addresses that it cannot reach.
+  candidate.canPairWith = () => true;
   Object.assign(protocol, { transport, localIp: host, localCandidate: candidate });
 
   agent.gatherGeneration = async (generation) => {

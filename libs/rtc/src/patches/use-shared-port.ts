@@ -25,7 +25,8 @@ export function useSharedPort(ice: RTCIceTransport, port: SharedPort, route: Rou
   const protocol = new StunProtocol();
   const transport = {
     closed: false,
-    addressFamily: port.host.includes(":") ? 6 : 4,
+    // Either family.
+    addressFamily: 0,
     send: async (datagram: Buffer, to: Address) => port.send(route, datagram, to),
     close: async () => {},
   };

@@ -1,0 +1,130 @@
+import type { Case, ClientToProxy, ProxyToClient } from "@nearfield/protocol";
+import { clientDecides, distance, ITEMS, type ItemSpot, type ItemState, isAlive, wants } from "@nearfield/rules";
+import type { Context } from "./context.ts";
+import type { ClientEvent } from "./scene.ts";
+import { isSeen, type Seen } from "./sighting.ts";
+
+const RETRY_MS = 500;
+/** Longer than any item stays reserved, and than a player has to come back after an outage. */
+const ANSWER_WITHIN_MS = 40_000;
+
+interface Pending {
+  readonly claim: Case<ClientToProxy, "claim">;
+  readonly confirmed: boolean;
+}
+
+export interface KnownItem {
+  readonly spot: ItemSpot;
+  state: ItemState;
+  /** This player took this generation, whatever an older state may still say. */
+  takenGeneration: number;
+  restUntilTick: number;
+}
+
+/** The items in view, this player's leases on them, and its claims. */
+export class Pickups {
+  readonly items = new Map<number, KnownItem>();
+  readonly pending = new Map<number, Pending>();
+  private readonly leases = new Map<number, { readonly generation: number; readonly untilTick: number }>();
+  private readonly context: Context;
+
+  constructor(context: Context) {
+    this.context = context;
+  }
+
+  isLeased(item: number, tick: number): boolean {
+    const lease = this.leases.get(item);
+    return (
+      lease !== undefined && tick <= lease.untilTick && lease.generation === this.items.get(item)?.state.generation
+    );
+  }
+
+  handleItem({ item, state }: Case<ProxyToClient, "item">): void {
+    const known = this.items.get(item);
+    const spot = this.context.game.items[item];
+    if (known) known.state = state;
+    else if (spot) this.items.set(item, { spot, state, takenGeneration: -1, restUntilTick: 0 });
+  }
+
+  handleLease({ item, generation, untilTick }: Case<ProxyToClient, "itemLease">): void {
+    this.leases.set(item, { generation, untilTick });
+  }
+
+  handleOutcome({ item, generation, won }: Case<ProxyToClient, "outcome">, tick: number): void {
+    const pending = this.pending.get(item);
+    if (pending?.claim.generation !== generation) return;
+    this.pending.delete(item);
+    this.release(item);
+    const known = this.items.get(item);
+    if (known) {
+      known.takenGeneration = won ? generation : -1;
+      known.restUntilTick = tick + this.context.game.ticks(RETRY_MS);
+    }
+    if (!won) this.announce(pending.claim, pending.confirmed ? "revoked" : "lost");
+    else if (!pending.confirmed) this.announce(pending.claim, "confirmed");
+  }
+
+  /** On a new connection. The item's owner knows a claim that it has already granted. */
+  repeatClaims(): void {
+    for (const { claim } of this.pending.values()) this.context.send(claim);
+  }
+
+  /** Gives back the leases that ran out, and claims whatever `self` touches at `tick` if the match is `open`. */
+  tick(self: Seen, tick: number, open: boolean): void {
+    const { game } = this.context;
+    for (const [item, lease] of this.leases) if (tick > lease.untilTick) this.release(item);
+    for (const [item, { claim }] of this.pending) {
+      if (tick - claim.tick > game.ticks(ANSWER_WITHIN_MS))
+        this.handleOutcome({ ...claim, type: "outcome", won: false }, tick);
+    }
+    if (!open || this.items.size === 0 || !isAlive(self.track.newest.life)) return;
+    const at = self.track.positionAt(tick);
+    for (const [item, known] of this.items) {
+      const { spot, state } = known;
+      if (distance(at, spot) > ITEMS[spot.kind].reachTiles) continue;
+      if (this.pending.has(item) || tick < known.restUntilTick || known.takenGeneration === state.generation) continue;
+      if (!wants(spot.kind, state, self.profile.team, self.vitals.potions + this.potionsOnTheirWay(false))) continue;
+      if (spot.kind !== "flag" || !this.isGuarded(spot, self, tick)) this.claim(item, known, tick);
+    }
+  }
+
+  /** Potions that were claimed and that the avatar's owner has not counted yet. */
+  potionsOnTheirWay(confirmedOnly: boolean): number {
+    let count = 0;
+    for (const [item, { confirmed }] of this.pending) {
+      if (this.context.game.items[item]?.kind === "potion" && (confirmed || !confirmedOnly)) count++;
+    }
+    return count;
+  }
+
+  private claim(item: number, known: KnownItem, tick: number): void {
+    const leased = this.isLeased(item, tick);
+    const confirmed = leased || clientDecides(this.context.authority.pickup, false);
+    const claim = { type: "claim", item, generation: known.state.generation, tick, leased } as const;
+    if (leased) this.leases.delete(item);
+    if (confirmed) known.takenGeneration = claim.generation;
+    this.pending.set(item, { claim, confirmed });
+    this.context.send(claim);
+    this.announce(claim, confirmed ? "confirmed" : "pending");
+  }
+
+  private release(item: number): void {
+    const lease = this.leases.get(item);
+    if (!lease) return;
+    this.leases.delete(item);
+    this.context.send({ type: "release", item, untilTick: lease.untilTick });
+  }
+
+  private isGuarded(flag: ItemSpot, self: Seen, tick: number): boolean {
+    for (const other of this.context.sightings.values()) {
+      if (!isSeen(other) || other.profile.team === self.profile.team || !isAlive(other.vitals.life)) continue;
+      if (distance(other.track.positionAt(tick), flag) <= ITEMS.flag.guardTiles) return true;
+    }
+    return false;
+  }
+
+  private announce({ item, generation }: Pending["claim"], outcome: Case<ClientEvent, "pickup">["outcome"]): void {
+    const spot = this.context.game.items[item] as ItemSpot;
+    this.context.emit({ type: "pickup", outcome, item, generation, ...spot });
+  }
+}

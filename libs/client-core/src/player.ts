@@ -1,0 +1,213 @@
+import type { Case, ProxyToClient, Standings } from "@nearfield/protocol";
+import { CLASSES, clientDecides, isAlive, type MotionRecord, RESPAWN_MS, Track, type Vitals } from "@nearfield/rules";
+import type { Point } from "@nearfield/world";
+import type { Context } from "./context.ts";
+import { Fights } from "./fights.ts";
+import { Pickups } from "./pickups.ts";
+import { pictureAvatars, pictureItems, pictureProjectiles } from "./picture.ts";
+import type { Scene, SceneAvatar, SceneSelf } from "./scene.ts";
+import { isSeen, type Seen, Sighting } from "./sighting.ts";
+import { Walker } from "./walker.ts";
+
+/** Slower than for others, because the whole picture moves with the player's own avatar. */
+const CORRECTION_DECAY_MS = 200;
+
+/** Lets a measurement follow a record from one client to another. */
+export interface MotionProbe {
+  sent(record: MotionRecord, nowMs: number): void;
+  saw(avatar: number, record: MotionRecord, nowMs: number): void;
+}
+
+/** The game as one player holds it. Times here are match times. */
+export class Player {
+  readonly pickups: Pickups;
+  readonly fights: Fights;
+  /** Zero for a spectator. */
+  avatar = 0;
+  walker: Walker | undefined;
+  standings: Standings | undefined;
+  focus: Point;
+  private readonly context: Context;
+  private earlierWalker: Walker | undefined;
+  private leaseUntilTick = 0;
+  private score = 0;
+
+  constructor(context: Context) {
+    this.context = context;
+    this.pickups = new Pickups(context);
+    this.fights = new Fights(context);
+    this.focus = { x: context.game.map.width / 2, y: context.game.map.height / 2 };
+  }
+
+  get self(): Seen | undefined {
+    const sighting = this.context.sightings.get(this.avatar);
+    return isSeen(sighting) ? sighting : undefined;
+  }
+
+  /** An action is stamped with the tick that begins next. */
+  tickAt(matchMs: number): number {
+    return Math.floor(matchMs / this.context.game.tickMs) + 1;
+  }
+
+  isOpen(tick: number): boolean {
+    return this.standings !== undefined && !this.standings.over && tick <= this.standings.endTick;
+  }
+
+  /** A new connection starts from an empty view, which the proxy then fills. */
+  handleWelcome(avatar: number): void {
+    this.earlierWalker = avatar === this.avatar ? (this.walker ?? this.earlierWalker) : undefined;
+    if (avatar !== this.avatar) this.pickups.pending.clear();
+    this.avatar = avatar;
+    this.walker = undefined;
+    this.leaseUntilTick = 0;
+    this.context.sightings.clear();
+    this.pickups.items.clear();
+    this.pickups.repeatClaims();
+  }
+
+  handle(message: ProxyToClient, matchMs: number): void {
+    const { sightings, emit } = this.context;
+    const tick = this.tickAt(matchMs);
+    switch (message.type) {
+      case "record":
+        this.handleRecord(this.sightingOf(message.avatar), message.record, matchMs);
+        break;
+      case "profile":
+        this.sightingOf(message.avatar).profile = message.profile;
+        break;
+      case "vitals":
+        this.handleVitals(this.sightingOf(message.avatar), message.vitals);
+        break;
+      case "gone":
+        sightings.delete(message.avatar);
+        break;
+      case "item":
+        this.pickups.handleItem(message);
+        break;
+      case "itemGone":
+        this.pickups.items.delete(message.item);
+        break;
+      case "itemLease":
+        this.pickups.handleLease(message);
+        break;
+      case "outcome":
+        this.pickups.handleOutcome(message, tick);
+        break;
+      case "lease":
+        this.leaseUntilTick = message.untilTick;
+        break;
+      case "score":
+        this.score = message.score;
+        break;
+      case "attack":
+        this.handleAttack(message, tick);
+        break;
+      case "hit":
+        this.fights.handleHit(message.attacker, message.id);
+        emit({ type: "hit", victim: message.victim, attacker: message.attacker, damage: message.damage });
+        break;
+      case "kill":
+        emit({
+          type: "kill",
+          killer: message.killer,
+          victim: message.victim,
+          weapon: CLASSES[message.className].weapon,
+        });
+        break;
+      case "standings":
+        this.handleStandings(message.standings);
+        break;
+    }
+  }
+
+  scene(matchMs: number): Scene {
+    const { game, sightings } = this.context;
+    const { self } = this;
+    const avatars = pictureAvatars(game, sightings.values(), self?.profile.party ?? 0, matchMs);
+    const own = avatars.find(({ id }) => id === this.avatar);
+    if (own) this.focus = { x: own.x, y: own.y };
+    return {
+      focus: this.focus,
+      self: self && own && this.pictureSelf(self, own, matchMs),
+      avatars,
+      items: pictureItems(this.pickups, self?.profile.team, this.tickAt(matchMs)),
+      projectiles: pictureProjectiles(this.fights, avatars, matchMs / game.tickMs),
+      clockLeftMs: Math.max(0, (this.standings?.endTick ?? 0) * game.tickMs - matchMs),
+    };
+  }
+
+  /** Whether this client has the last word on its own movement. */
+  hasAuthority(matchMs: number): boolean {
+    return clientDecides(this.context.authority.movement, this.tickAt(matchMs) <= this.leaseUntilTick);
+  }
+
+  private pictureSelf({ vitals }: Seen, avatar: SceneAvatar, matchMs: number): SceneSelf {
+    const leftMs = (tick: number): number => Math.max(0, tick * this.context.game.tickMs - matchMs);
+    return {
+      avatar,
+      potions: vitals.potions + this.pickups.potionsOnTheirWay(true),
+      score: this.score,
+      cooldownLeftMs: leftMs(this.fights.readyTick - 1),
+      respawnLeftMs: isAlive(vitals.life) ? 0 : leftMs(vitals.sinceTick + this.context.game.ticks(RESPAWN_MS)),
+      authority: this.hasAuthority(matchMs) ? "client" : "server",
+      leaseLeftMs: leftMs(this.leaseUntilTick),
+      route: this.walker?.route?.waypoints ?? [],
+    };
+  }
+
+  private sightingOf(id: number): Sighting {
+    let sighting = this.context.sightings.get(id);
+    if (!sighting) {
+      sighting = new Sighting(id);
+      sighting.own = id === this.avatar;
+      this.context.sightings.set(id, sighting);
+    }
+    return sighting;
+  }
+
+  private handleRecord(sighting: Sighting, record: MotionRecord, matchMs: number): void {
+    const { game, emit } = this.context;
+    const { track } = sighting;
+    if (!sighting.own) {
+      if (!track) sighting.track = new Track(game, record);
+      else sighting.revise(track, matchMs, game.tickMs, () => track.adopt(record, this.tickAt(matchMs) - 1));
+    } else if (this.walker) {
+      const { walker } = this;
+      const sameLife = record.life === walker.track.newest.life;
+      const overrule = (): void => walker.overrule(record);
+      const distanceTiles = sighting.revise(walker.track, matchMs, game.tickMs, overrule, CORRECTION_DECAY_MS);
+      if (sameLife && distanceTiles > 0) emit({ type: "correction", distanceTiles });
+    } else {
+      this.walker = new Walker(this.context, this.avatar, record);
+      if (this.earlierWalker) this.walker.resume(this.earlierWalker);
+      sighting.track = this.walker.track;
+    }
+  }
+
+  private handleVitals(sighting: Sighting, vitals: Vitals): void {
+    const before = sighting.vitals;
+    sighting.vitals = vitals;
+    if (!before || !isAlive(vitals.life)) return;
+    const avatar = sighting.id;
+    if (vitals.life !== before.life) this.context.emit({ type: "respawn", avatar });
+    else if (vitals.health > before.health) {
+      this.context.emit({ type: "heal", avatar, health: vitals.health - before.health });
+    }
+  }
+
+  private handleAttack({ attack }: Case<ProxyToClient, "attack">, tick: number): void {
+    const { self } = this;
+    this.fights.handleAttack(attack, self);
+    if (self) this.fights.judge(self, tick);
+  }
+
+  private handleStandings(standings: Standings): void {
+    const before = this.standings;
+    this.standings = standings;
+    this.context.emit({ type: "standings", standings });
+    if (before?.round !== standings.round) return;
+    standings.flags.forEach((team, flag) => {
+      if (team !== undefined && team !== before.flags[flag]) this.context.emit({ type: "capture", flag, team });
+    });
+  }
+}

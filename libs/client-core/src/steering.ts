@@ -1,0 +1,77 @@
+/**
+ * Contact as a client predicts it: it never walks into an avatar that it sees, but bends its own intent around it.
+ * Its records therefore already say where it really goes, and the server has to speak only when that view was stale.
+ */
+import {
+  CONTACT_TILES,
+  type Cursor,
+  distance,
+  type Game,
+  HEADINGS,
+  headingOf,
+  type Intent,
+  intrudes,
+  isSolid,
+  type Mover,
+  STOP,
+  step,
+} from "@nearfield/rules";
+import type { Point } from "@nearfield/world";
+import type { Sighting } from "./sighting.ts";
+
+/** A little more than the server insists on, to absorb small errors in the view. */
+const BERTH_TILES = CONTACT_TILES + 0.1;
+const NOTICE_TILES = 1.8;
+const DETOURS = [HEADINGS / 8, HEADINGS / 4];
+/** A detour that stays clear for longer needs fewer records. */
+const DETOUR_LOOKAHEADS = [3, 1];
+
+/** Where the solid avatars near `at` stand at `tick` and the tick after. */
+export function obstaclesNear(game: Game, others: Iterable<Sighting>, self: number, at: Point, tick: number): Point[] {
+  const obstacles: Point[] = [];
+  for (const other of others) {
+    if (tick < other.farUntilTick || !other.track || other.id === self) continue;
+    const place = other.track.positionAt(tick);
+    const spareTiles = distance(at, place) - NOTICE_TILES;
+    if (spareTiles > 0) other.farUntilTick = tick + Math.min(10, Math.floor(spareTiles / (2 * game.stepTiles)));
+    else if (isSolid(game, other.track.recordAt(tick), place, tick)) {
+      obstacles.push(place, other.track.positionAt(tick + 1));
+    }
+  }
+  return obstacles;
+}
+
+export function stepsAhead(mover: Mover, from: Point, intent: Intent, steps: number): Point {
+  const at: Cursor = { x: from.x, y: from.y };
+  for (let left = intent, count = 0; count < steps; count++) left = step(mover, at, left);
+  return at;
+}
+
+/** `wish` itself if it is clear; otherwise the present detour, a new one, or a stop. */
+export function steerAround(mover: Mover, at: Point, wish: Intent, present: Intent, obstacles: Point[]): Intent {
+  if (obstacles.length === 0) return wish;
+  const wished = stepsAhead(mover, at, wish, 1);
+  if (!intrudes(at, wished, obstacles, BERTH_TILES)) return wish;
+
+  const dx = wished.x - at.x;
+  const dy = wished.y - at.y;
+  const serves = (detour: Intent, steps: number): boolean => {
+    const end = stepsAhead(mover, at, detour, steps);
+    const backward = (end.x - at.x) * dx + (end.y - at.y) * dy < -0.5 * steps * mover.stepTiles ** 2;
+    return !backward && distance(at, end) > (steps * mover.stepTiles) / 2 && !intrudes(at, end, obstacles, BERTH_TILES);
+  };
+  if (present.kind === "heading" && serves(present, 1)) return present;
+
+  const nearest = obstacles.reduce((best, other) => (distance(at, other) < distance(at, best) ? other : best));
+  const away = dx * (nearest.y - at.y) - dy * (nearest.x - at.x) > 0 ? -1 : 1;
+  const ahead = headingOf(Math.atan2(dy, dx));
+  for (const steps of DETOUR_LOOKAHEADS) {
+    for (const side of [away, -away]) {
+      for (const turn of DETOURS) {
+        const detour: Intent = { kind: "heading", heading: (ahead + side * turn) & (HEADINGS - 1) };
+        if (serves(detour, steps)) return detour;
+      }
+    }
+  }
+  return STOP;
+}

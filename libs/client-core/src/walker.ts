@@ -1,0 +1,126 @@
+import {
+  type Cursor,
+  distance,
+  headingOf,
+  type Intent,
+  isAlive,
+  isSolid,
+  type MotionRecord,
+  type Mover,
+  STOP,
+  Track,
+} from "@nearfield/rules";
+import type { Point } from "@nearfield/world";
+import type { Context } from "./context.ts";
+import { Route, sameIntent } from "./route.ts";
+import { obstaclesNear, steerAround, stepsAhead } from "./steering.ts";
+
+/** A client counts in twos, which leaves its proxy a number for the stop that it makes when the client falls silent. */
+const SEQ_STEP = 2;
+/** Clears any records of an earlier connection that are still on their way. */
+const SEQ_RESUME_GAP = 64;
+const RECORDS_PER_TICK = 2;
+const REFRESH_EARLY_MS = 1000;
+const HISTORY_MS = 3000;
+
+/** The player's own motion: turns what the player wants into records, and takes corrections. */
+export class Walker {
+  readonly track: Track;
+  route: Route | undefined;
+  private readonly context: Context;
+  private readonly avatar: number;
+  private readonly mover: Mover;
+  private held: Intent = STOP;
+  private offRoute = false;
+  private seq: number;
+  private sentTick = 0;
+  private sentInTick = 0;
+
+  constructor(context: Context, avatar: number, first: MotionRecord) {
+    this.context = context;
+    this.avatar = avatar;
+    const { game } = context;
+    const slide = (x: number, y: number, dx: number, dy: number, out: Cursor): void => {
+      if (context.authority.predictWalls) game.walls.slide(x, y, dx, dy, out);
+      else Object.assign(out, { x: x + dx, y: y + dy });
+    };
+    this.mover = { walls: { slide }, stepTiles: game.stepTiles, lapseTicks: game.lapseTicks };
+    this.track = new Track(this.mover, first);
+    this.seq = first.seq === 0 ? 0 : first.seq + SEQ_RESUME_GAP;
+  }
+
+  /** Carries on what the player was doing when the connection was lost. */
+  resume(earlier: Walker): void {
+    this.held = earlier.held;
+    this.route = earlier.route;
+    this.offRoute = true;
+    this.seq = Math.max(this.seq, earlier.seq + SEQ_STEP);
+  }
+
+  steer(angle: number | undefined): void {
+    this.route = undefined;
+    this.held = angle === undefined ? STOP : { kind: "heading", heading: headingOf(angle) };
+  }
+
+  walkTo(goal: Point, tick: number): void {
+    this.held = STOP;
+    this.offRoute = false;
+    this.route = new Route(this.context.game, this.track.positionAt(tick), goal);
+  }
+
+  overrule(record: MotionRecord): void {
+    if (record.life !== this.track.newest.life) this.route = undefined;
+    this.track.overrule(record);
+    this.offRoute = true;
+  }
+
+  /** Settles the intent from `tick` on. Returns its record if that is news. */
+  decide(tick: number): MotionRecord | undefined {
+    const { track, mover } = this;
+    const { game, sightings } = this.context;
+    const { epoch, life } = track.newest;
+    track.forgetBefore(tick - game.ticks(HISTORY_MS));
+    if (!isAlive(life) || tick < track.newest.tick) return undefined;
+    if (tick === this.sentTick && this.sentInTick >= RECORDS_PER_TICK) return undefined;
+
+    const at = track.positionAt(tick);
+    const present = track.intentAt(tick);
+    const wish = this.wishAt(at, present);
+    if (wish.kind === "stop" && present.kind === "stop") return undefined;
+    const record = { seq: this.seq + SEQ_STEP, epoch, life, tick, x: at.x, y: at.y, intent: wish };
+    if (wish.kind !== "stop" && isSolid(game, record, at, tick)) {
+      const obstacles = obstaclesNear(game, sightings.values(), this.avatar, at, tick);
+      record.intent = steerAround(mover, at, wish, present, obstacles);
+      this.offRoute = record.intent !== wish;
+      if (this.offRoute) this.route?.handleBlocked(at);
+    }
+    if (!this.isNews(record, present)) return undefined;
+
+    this.seq = record.seq;
+    this.sentInTick = tick === this.sentTick ? this.sentInTick + 1 : 1;
+    this.sentTick = tick;
+    track.add(record);
+    return record;
+  }
+
+  private wishAt(at: Point, present: Intent): Intent {
+    if (!this.route) return this.held;
+    if (this.offRoute) this.route.rejoin(at);
+    this.offRoute = false;
+    const wish = this.route.intentFrom(at, present);
+    if (wish.kind === "stop") this.route = undefined;
+    return wish;
+  }
+
+  private isNews(record: MotionRecord, present: Intent): boolean {
+    const { intent, tick } = record;
+    if (sameIntent(intent, present)) {
+      const ageTicks = tick - this.track.recordAt(tick).tick;
+      return intent.kind !== "stop" && ageTicks >= this.mover.lapseTicks - this.context.game.ticks(REFRESH_EARLY_MS);
+    }
+    // Pressing against a wall is the same as standing.
+    const stuck = present.kind === "stop" && distance(record, stepsAhead(this.mover, record, intent, 1)) === 0;
+    if (stuck) this.route = undefined;
+    return !stuck;
+  }
+}

@@ -1,0 +1,11 @@
+export { WireError } from "./bytes.ts";
+export { ClockFollower } from "./clock.ts";
+export { type Codec, decodeAll, encode } from "./codec.ts";
+export * from "./core.ts";
+export * from "./link.ts";
+export { MatchClock } from "./match-clock.ts";
+export * from "./messages.ts";
+export * from "./outbox.ts";
+export { RateLimit } from "./rate.ts";
+export type { Board, BoardRow, Join, Refusal, Snapshot, Standings, Topology } from "./values.ts";
+export { boardRow, KEY_LIMIT, PROTOCOL_VERSION } from "./values.ts";

@@ -1,0 +1,163 @@
+/** Every message, by who receives it from whom. On the wire a message is its place in its table, then its fields. */
+import { bool, byte, list, oneOf, uint, union, type ValueOf } from "./codec.ts";
+import {
+  attack,
+  board,
+  chatText,
+  join,
+  named,
+  news,
+  point,
+  profile,
+  record,
+  refusal,
+  snapshot,
+  topology,
+  vitals,
+} from "./values.ts";
+
+const avatar = uint;
+/** The proxies that already have this by the fast path. The server relays it to all its other holders. */
+const delivered = list(uint, 1024);
+const claim = { item: uint, generation: uint, tick: uint, leased: bool };
+const release = { item: uint, untilTick: uint };
+const verdict = { attacker: avatar, id: uint, tick: uint };
+const itemLease = { item: uint, generation: uint, untilTick: uint };
+const outcome = { item: uint, generation: uint, won: bool };
+const moved = { avatar, tenure: uint, region: uint };
+const ping = { sentMs: uint };
+const pong = { sentMs: uint, matchMs: uint };
+
+/** `version` and `refused` keep their places in every version, so that a mismatch gets a clear answer. */
+export const clientToProxy = union("type", {
+  version: { version: uint },
+  join: { join },
+  record: { record },
+  attack: { tick: uint, aim: point, target: avatar },
+  claim,
+  release,
+  verdict,
+  drink: { tick: uint },
+  say: { text: chatText },
+  mark: { at: point },
+  watch: { at: point },
+  ask: { what: oneOf(["board", "topology"]) },
+  leave: {},
+});
+export type ClientToProxy = ValueOf<typeof clientToProxy>;
+
+export const proxyToClient = union("type", {
+  refused: { reason: refusal },
+  /** Avatar zero is a spectator. */
+  welcome: { avatar },
+  time: { matchMs: uint },
+  profile: { avatar, profile },
+  vitals: { avatar, vitals },
+  record: { avatar, record },
+  gone: { avatar },
+  itemGone: { item: uint },
+  lease: { untilTick: uint },
+  itemLease,
+  outcome,
+  score: { score: uint },
+  board: { board },
+  topology: { topology },
+  throttled: {},
+  ...news,
+});
+export type ProxyToClient = ValueOf<typeof proxyToClient>;
+
+export const proxyToProxy = union("type", {
+  record: { avatar, record },
+  attack: { attack },
+  /** An avatar has walked into a region that the receiver subscribes to, from one that it does not. */
+  arrive: { snapshot },
+});
+export type ProxyToProxy = ValueOf<typeof proxyToProxy>;
+
+/** What only an avatar's owner can act on. It follows the avatar from server to server. */
+export const errand = union("type", {
+  record: { proxy: uint, record, delivered },
+  attack: { proxy: uint, attack, delivered },
+  drink: { proxy: uint, tick: uint },
+  /** An attack has reached the place where its owner holds this avatar to be. */
+  strike: { by: named, attack, tick: uint, life: uint, at: point },
+  potion: {},
+  rehome: { proxy: uint },
+  remove: {},
+});
+export type Errand = ValueOf<typeof errand>;
+
+export const proxyToServer = union("type", {
+  /** Lets the server work out how long this proxy's slowest client takes to be heard. */
+  stamp: { matchMs: uint, clientLagMs: uint },
+  subscribe: { region: uint },
+  unsubscribe: { region: uint },
+  record: { avatar, record, delivered },
+  attack: { attack, delivered },
+  drink: { avatar, tick: uint },
+  cross: { avatar, region: uint, fast: bool },
+  claim: { avatar, ...claim },
+  release: { avatar, ...release },
+  verdict: { victim: avatar, ...verdict },
+});
+export type ProxyToServer = ValueOf<typeof proxyToServer>;
+
+/** A server keeps two kinds of holder up to date in the same words: proxies, and the neighbours that hold shadows. */
+export const fromServer = union("type", {
+  avatar: { snapshot },
+  record: { avatar, record },
+  vitals: { avatar, tenure: uint, vitals },
+  gone: { avatar, tenure: uint, handoff: bool },
+  /** Who subscribes to a region. The first one ends the region's snapshot. */
+  audience: { region: uint, proxies: list(uint, 1024) },
+  moved,
+  lease: { avatar, untilTick: uint },
+  itemLease: { avatar, ...itemLease },
+  outcome: { avatar, ...outcome },
+  item: news.item,
+  attack: news.attack,
+  hit: news.hit,
+  kill: news.kill,
+  handoff: { snapshot, round: uint, settledTick: uint, leaseUntilTick: uint, readyTick: uint },
+  handoffAck: { avatar, tenure: uint },
+  errand: { avatar, hops: byte, errand },
+  launch: { attack, by: named },
+});
+export type FromServer = ValueOf<typeof fromServer>;
+
+export const toMatch = union("type", {
+  ping,
+  admit: { session: uint, join },
+  /** `forGood` gives the avatar up; otherwise it waits for its player's return. */
+  depart: { avatar, forGood: bool },
+  say: { avatar, text: chatText },
+  mark: { avatar, at: point },
+  askBoard: { session: uint, avatar },
+  moved,
+  took: { round: uint, avatar, team: byte, item: uint },
+  killed: { round: uint, killer: avatar, victim: avatar, team: byte },
+});
+export type ToMatch = ValueOf<typeof toMatch>;
+
+export const fromMatch = union("type", {
+  pong,
+  mode: news.mode,
+  standings: news.standings,
+  chat: news.chat,
+  mark: news.mark,
+  admitted: { session: uint, ...moved, score: uint },
+  refused: { session: uint, reason: refusal },
+  /** The player has come back through another connection. */
+  evict: { session: uint },
+  moved,
+  score: { avatar, score: uint },
+  board: { session: uint, board },
+  round: { round: uint, endTick: uint },
+  spawn: { avatar, home: uint, profile },
+  errand: { avatar, errand },
+});
+export type FromMatch = ValueOf<typeof fromMatch>;
+
+/** The member of a message union that has a given type. */
+export type Case<Message extends { type: string }, Type extends Message["type"]> = Extract<Message, { type: Type }>;

@@ -1,0 +1,147 @@
+/** The values that several kinds of message share. */
+import {
+  type Attack,
+  type Authority,
+  CHAT_LIMIT,
+  CLASS_NAMES,
+  DECIDERS,
+  HIT_JUDGES,
+  type Intent,
+  type ItemState,
+  MODES,
+  type MotionRecord,
+  NAME_LIMIT,
+  POSITION_STEPS,
+  type Profile,
+  type Vitals,
+  WAYPOINT_STEPS,
+} from "@nearfield/rules";
+import type { Point } from "@nearfield/world";
+import type { ValueOf } from "./codec.ts";
+import { bool, byte, type Codec, fixed, int, list, oneOf, optional, struct, text, uint, union } from "./codec.ts";
+
+export const PROTOCOL_VERSION = 1;
+
+const coordinate = fixed(3, POSITION_STEPS);
+export const point: Codec<Point> = struct({ x: coordinate, y: coordinate });
+const waypoint: Codec<Point> = struct({ x: fixed(2, WAYPOINT_STEPS), y: fixed(2, WAYPOINT_STEPS) });
+
+const intent: Codec<Intent> = union("kind", {
+  stop: {},
+  heading: { heading: byte },
+  path: { next: waypoint, after: waypoint },
+});
+
+export const record: Codec<MotionRecord> = struct({
+  seq: uint,
+  epoch: uint,
+  life: uint,
+  tick: uint,
+  x: coordinate,
+  y: coordinate,
+  intent,
+});
+
+const name = text(NAME_LIMIT);
+const className = oneOf(CLASS_NAMES);
+export const chatText = text(CHAT_LIMIT);
+export const named = struct({ id: uint, name, team: byte });
+
+export const profile: Codec<Profile> = struct({ name, team: byte, className, bot: bool, party: uint });
+export const vitals: Codec<Vitals> = struct({ life: uint, sinceTick: uint, health: uint, potions: uint });
+export const itemState: Codec<ItemState> = struct({ generation: uint, present: bool, team: optional(byte) });
+
+const judge = oneOf(HIT_JUDGES);
+
+export const attack: Codec<Attack> = struct({
+  avatar: uint,
+  id: uint,
+  tick: uint,
+  team: byte,
+  className,
+  x: coordinate,
+  y: coordinate,
+  aim: point,
+  target: uint,
+  judge,
+});
+
+/** All that a new holder needs of an avatar. */
+export const snapshot = struct({
+  id: uint,
+  /** The ownership number: the old owner raises it at each handoff. */
+  tenure: uint,
+  /** The proxy that its player is attached to. */
+  home: uint,
+  region: uint,
+  profile,
+  vitals,
+  records: list(record, 512, 1),
+});
+export type Snapshot = ValueOf<typeof snapshot>;
+
+const authority: Codec<Authority> = struct({
+  movement: oneOf(DECIDERS),
+  contact: oneOf(["server", "client"]),
+  pickup: oneOf(DECIDERS),
+  arrow: judge,
+  sword: judge,
+  bolt: judge,
+  fastPath: bool,
+  provisional: bool,
+  predictWalls: bool,
+});
+
+export const KEY_LIMIT = 64;
+
+export const join = struct({
+  key: text(KEY_LIMIT),
+  name,
+  className,
+  team: optional(byte),
+  party: text(KEY_LIMIT),
+  bot: bool,
+  spectator: bool,
+});
+export type Join = ValueOf<typeof join>;
+
+export const refusal = oneOf(["version", "full", "replaced", "removed", "name"]);
+export type Refusal = ValueOf<typeof refusal>;
+
+const standings = struct({
+  round: uint,
+  /** The result is showing, and `endTick` is when the next round starts. */
+  over: bool,
+  endTick: uint,
+  people: uint,
+  bots: uint,
+  scores: list(int, 16),
+  flags: list(optional(byte), 256),
+});
+export type Standings = ValueOf<typeof standings>;
+
+export const boardRow = struct({ id: uint, name, team: byte, bot: bool, score: uint, kills: uint, deaths: uint });
+export type BoardRow = ValueOf<typeof boardRow>;
+export const board = struct({ rows: list(boardRow, 64) });
+/** The best players first, as many as one packet holds, and always the one who asked. */
+export type Board = ValueOf<typeof board>;
+
+export const topology = struct({
+  proxy: uint,
+  /** The owner of the asking player's avatar. */
+  server: uint,
+  regions: list(struct({ region: uint, server: uint, held: bool }), 128),
+});
+export type Topology = ValueOf<typeof topology>;
+
+/** Messages that a proxy passes on to its clients as they are. */
+export const news = {
+  mode: { mode: oneOf(MODES), authority },
+  standings: { standings },
+  item: { item: uint, state: itemState },
+  attack: { attack },
+  hit: { attacker: uint, id: uint, victim: uint, damage: uint },
+  kill: { killer: named, victim: named, className },
+  chat: { from: named, text: chatText },
+  mark: { from: named, at: point },
+};

@@ -1,0 +1,34 @@
+import type { ClassName } from "./classes.ts";
+import type { Game } from "./game.ts";
+import { isAlive } from "./motion.ts";
+
+export const RESPAWN_MS = 4000;
+export const SHIELD_MS = 2000;
+export const POTION_LIMIT = 3;
+export const POTION_HEALTH = 50;
+
+/** What stays the same for as long as an avatar exists. */
+export interface Profile {
+  readonly name: string;
+  readonly team: number;
+  readonly className: ClassName;
+  readonly bot: boolean;
+  /** Shared by players who came by one invite link; zero for none. */
+  readonly party: number;
+}
+
+export interface Vitals {
+  readonly life: number;
+  /** When `life` last changed. */
+  readonly sinceTick: number;
+  readonly health: number;
+  readonly potions: number;
+}
+
+export function isShielded(game: Game, vitals: Vitals, tick: number): boolean {
+  return game.settings.rules === "battle" && isAlive(vitals.life) && tick < vitals.sinceTick + game.ticks(SHIELD_MS);
+}
+
+export function canBeHurt(game: Game, vitals: Vitals, tick: number): boolean {
+  return isAlive(vitals.life) && !isShielded(game, vitals, tick);
+}

@@ -1,0 +1,111 @@
+import type { Point } from "@nearfield/world";
+import type { Authority } from "./authority.ts";
+import { CLASSES, type ClassName, type ClassStats } from "./classes.ts";
+import type { Game } from "./game.ts";
+import { lengthOf } from "./geometry.ts";
+
+/** Begins at `x`, `y` at `tick`, toward a place and not at an object (Rokkatan §2.1.2). */
+export interface Attack extends Point {
+  readonly avatar: number;
+  /** The tick that the attacker stamped on it. With `avatar` it names the attack, even if `tick` was re-dated. */
+  readonly id: number;
+  readonly tick: number;
+  readonly team: number;
+  readonly className: ClassName;
+  readonly aim: Point;
+  /** Whom a bolt follows, and the only one that it can hit; zero for nobody. */
+  readonly target: number;
+  /** Fixed by the attacker's proxy, so that a change of mode leaves no attack in flight without a judge. */
+  readonly judge: Authority["arrow"];
+}
+
+/** One number for an attack. An attacker's ids would have to be 2^20 ticks apart to collide. */
+export function attackKey(avatar: number, id: number): number {
+  return avatar * 2 ** 20 + (id % 2 ** 20);
+}
+
+/** How sharply a bolt turns, as the weight per second of the way to its target against its present direction. */
+const HOMING_PER_S = 9;
+
+/** An attack, tick by tick. Whoever judges it and whoever draws it runs this same flight. */
+export class Flight {
+  readonly attack: Attack;
+  readonly stats: ClassStats;
+  /** The tick that the stretch from `fromX`, `fromY` to `x`, `y` ends at. */
+  tick: number;
+  fromX: number;
+  fromY: number;
+  x: number;
+  y: number;
+  dirX: number;
+  dirY: number;
+  private readonly game: Game;
+  private leftTiles: number;
+
+  constructor(game: Game, attack: Attack) {
+    this.game = game;
+    this.attack = attack;
+    this.stats = CLASSES[attack.className];
+    const aimTiles = lengthOf(attack.aim.x - attack.x, attack.aim.y - attack.y);
+    this.dirX = aimTiles > 0 ? (attack.aim.x - attack.x) / aimTiles : 1;
+    this.dirY = aimTiles > 0 ? (attack.aim.y - attack.y) / aimTiles : 0;
+    this.fromX = this.x = attack.x;
+    this.fromY = this.y = attack.y;
+    this.tick = attack.tick;
+    this.leftTiles = this.stats.rangeTiles;
+    if (this.stats.weapon === "sword") {
+      this.fly(Math.min(aimTiles, this.leftTiles));
+      this.fromX = this.x;
+      this.fromY = this.y;
+      this.leftTiles = 0;
+    }
+  }
+
+  /** The present stretch is its last. */
+  get spent(): boolean {
+    return this.leftTiles <= 0;
+  }
+
+  /** A sword hits everyone at its place; a projectile only the first in its way. */
+  get consumable(): boolean {
+    return this.stats.weapon !== "sword";
+  }
+
+  /** Moves on by a tick. `target` is where the attack's target stands at the present tick, if that is known. */
+  advance(target: Point | undefined): void {
+    const seconds = this.game.tickMs / 1000;
+    const gap = target ? lengthOf(target.x - this.x, target.y - this.y) : 0;
+    if (target && gap > 0 && this.stats.weapon === "bolt") {
+      const pull = (HOMING_PER_S * seconds) / gap;
+      const dirX = this.dirX + (target.x - this.x) * pull;
+      const dirY = this.dirY + (target.y - this.y) * pull;
+      this.dirX = dirX / lengthOf(dirX, dirY);
+      this.dirY = dirY / lengthOf(dirX, dirY);
+    }
+    this.tick++;
+    this.fly(Math.min(this.leftTiles, this.stats.speedTilesPerS * seconds));
+  }
+
+  /** No friendly fire. */
+  threatens(avatar: number, team: number): boolean {
+    return team !== this.attack.team && (this.stats.weapon !== "bolt" || avatar === this.attack.target);
+  }
+
+  /** Whether the present stretch hits an avatar that stands at `at`. */
+  touches(at: Point): boolean {
+    const length = lengthOf(this.x - this.fromX, this.y - this.fromY);
+    const dx = at.x - this.fromX;
+    const dy = at.y - this.fromY;
+    const along = Math.min(length, Math.max(0, dx * this.dirX + dy * this.dirY));
+    return lengthOf(dx - this.dirX * along, dy - this.dirY * along) <= this.stats.hitRadiusTiles;
+  }
+
+  private fly(tiles: number): void {
+    const free = this.game.walls.shotRange(this.x, this.y, this.dirX, this.dirY, tiles);
+    this.fromX = this.x;
+    this.fromY = this.y;
+    this.x += this.dirX * free;
+    this.y += this.dirY * free;
+    this.leftTiles = free < tiles ? 0 : this.leftTiles - tiles;
+  }
+}

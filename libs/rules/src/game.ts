@@ -1,0 +1,67 @@
+import { furnish, type GameMap, InputError, Pathfinder, parseMap, RegionGrid, Walls } from "@nearfield/world";
+import { type ItemSpot, itemSpotsOf } from "./items.ts";
+import { type Mover, WALK_TILES_PER_S } from "./motion.ts";
+import { resolveSettings, type Settings } from "./settings.ts";
+
+/** Plain JSON from which every part builds the same `Game`. */
+export interface GameSpec {
+  readonly mapName: string;
+  readonly mapText: string;
+  readonly settings: Partial<Settings>;
+}
+
+/** What never changes while a world runs. Cores in one process may share it. */
+export interface Game extends Mover {
+  readonly map: GameMap;
+  readonly settings: Settings;
+  readonly walls: Walls;
+  readonly regions: RegionGrid;
+  readonly pathfinder: Pathfinder;
+  /** The server of each region. */
+  readonly owners: readonly number[];
+  /** An item's id is its index here. Flags come first. */
+  readonly items: readonly ItemSpot[];
+  readonly tickMs: number;
+  /** A span of time in whole ticks, rounded up. */
+  ticks(ms: number): number;
+}
+
+const INTENT_LAPSE_MS = 5000;
+
+function ownersOf(regions: RegionGrid, { owners, servers }: Settings): readonly number[] {
+  if (owners === undefined) {
+    const stripeOf = (region: number): number => Math.floor(((region % regions.columns) * servers) / regions.columns);
+    return Array.from({ length: regions.count }, (_, region) => stripeOf(region));
+  }
+  if (owners.length !== regions.count || owners.some((server) => server >= servers)) {
+    throw new InputError(`owners: expected ${regions.count} server numbers, each below ${servers}`);
+  }
+  return owners;
+}
+
+export function createGame(spec: GameSpec): Game {
+  const drawn = parseMap(spec.mapText, spec.mapName);
+  const settings = resolveSettings(drawn.settings, spec.settings);
+  const map = furnish(drawn, { seed: settings.seed, teams: settings.teams });
+  const walls = new Walls(map);
+  const regions = new RegionGrid(map.width, map.height, settings.regionTiles);
+  const tickMs = 1000 / settings.tickRate;
+  const ticks = (ms: number): number => Math.ceil((ms * settings.tickRate) / 1000);
+  return {
+    map,
+    settings,
+    walls,
+    regions,
+    pathfinder: new Pathfinder(map, walls),
+    owners: ownersOf(regions, settings),
+    items: itemSpotsOf(map, settings.rules),
+    tickMs,
+    ticks,
+    stepTiles: WALK_TILES_PER_S / settings.tickRate,
+    lapseTicks: ticks(INTENT_LAPSE_MS),
+  };
+}
+
+export function ownerAt(game: Game, x: number, y: number): number {
+  return game.owners[game.regions.at(x, y)] as number;
+}

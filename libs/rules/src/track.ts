@@ -1,0 +1,126 @@
+import type { Point } from "@nearfield/world";
+import type { Cursor } from "./geometry.ts";
+import { Leg } from "./leg.ts";
+import type { Intent, MotionRecord, Mover } from "./motion.ts";
+
+/** More than the ticks in a lapse at the highest tick rate; the proxy's rate limit keeps a client far below it. */
+const MAX_LEGS = 512;
+
+/**
+ * An avatar's motion as one holder knows it: the server's bases and the client's intents, in whatever order and by
+ * whichever path they came. Holders of the same records agree on every position.
+ */
+export class Track {
+  private readonly mover: Mover;
+  /** By `seq`, then `epoch`. The last leg that has begun by a tick decides that tick. */
+  private readonly legs: Leg[];
+
+  constructor(mover: Mover, first: MotionRecord) {
+    this.mover = mover;
+    this.legs = [new Leg(mover, first)];
+  }
+
+  get newest(): MotionRecord {
+    return (this.legs[this.legs.length - 1] as Leg).record;
+  }
+
+  locate(tick: number, out: Cursor): void {
+    this.legAt(tick).locate(tick, out);
+  }
+
+  positionAt(tick: number): Point {
+    const out = { x: 0.5, y: 0.5 };
+    this.locate(tick, out);
+    return out;
+  }
+
+  /** The position at a moment between two ticks. */
+  between(ticks: number, out: Cursor): void {
+    const tick = Math.floor(ticks);
+    const leg = this.legAt(tick);
+    leg.locate(tick, out);
+    const { x, y } = out;
+    leg.locate(tick + 1, out);
+    out.x = x + (out.x - x) * (ticks - tick);
+    out.y = y + (out.y - y) * (ticks - tick);
+  }
+
+  intentAt(tick: number): Intent {
+    return this.legAt(tick).intentAt(tick);
+  }
+
+  recordAt(tick: number): MotionRecord {
+    return this.legAt(tick).record;
+  }
+
+  /** What another holder needs in order to know everything from `tick` on. */
+  since(tick: number): MotionRecord[] {
+    return this.legs.slice(this.indexAt(tick)).map((leg) => leg.received ?? leg.record);
+  }
+
+  /** Merges an intent or a base. Returns false for one that was known. */
+  add(record: MotionRecord): boolean {
+    const { legs } = this;
+    let index = legs.length;
+    for (; index > 0; index--) {
+      const before = legs[index - 1] as Leg;
+      const known = before.received ?? before.record;
+      const order = known.seq - record.seq || known.epoch - record.epoch;
+      if (order === 0) return false;
+      if (order < 0) break;
+    }
+    legs.splice(index, 0, new Leg(this.mover, record));
+    this.replay(Math.max(1, index), false);
+    if (legs.length > MAX_LEGS) legs.shift();
+    return true;
+  }
+
+  /** For a client's own avatar: takes the proxy's word up to `record`, and replays the later intents from there. */
+  overrule(record: MotionRecord): void {
+    const index = this.legs.findLastIndex((leg) => leg.record.seq <= record.seq) + 1;
+    this.legs.splice(index, 0, new Leg(this.mover, record));
+    this.replay(index + 1, true);
+  }
+
+  /** For a viewer, which is told only the newest state. The one before still serves until `record` begins. */
+  adopt(record: MotionRecord, nowTick: number): void {
+    const current = this.legAt(nowTick);
+    this.legs.length = 0;
+    if (current.record.tick < record.tick && current.record.life === record.life) this.legs.push(current);
+    this.legs.push(new Leg(this.mover, record));
+  }
+
+  forgetBefore(tick: number): void {
+    const index = this.indexAt(tick);
+    if (index > 0) this.legs.splice(0, index);
+  }
+
+  /** Gives the intents that were made on an older base their positions on the newer one. */
+  private replay(from: number, all: boolean): void {
+    const { legs } = this;
+    for (let index = from; index < legs.length; index++) {
+      const before = legs[index - 1] as Leg;
+      const leg = legs[index] as Leg;
+      const received = leg.received ?? leg.record;
+      const { epoch, life } = before.record;
+      if (received.life < life) {
+        legs.splice(index--, 1);
+      } else if (all || received.epoch < epoch) {
+        const tick = Math.max(received.tick, before.record.tick);
+        const record = { seq: received.seq, epoch, life, tick, x: 0.5, y: 0.5, intent: received.intent };
+        before.locate(tick, record);
+        legs[index] = new Leg(this.mover, record, received);
+      }
+    }
+  }
+
+  private indexAt(tick: number): number {
+    let index = this.legs.length - 1;
+    while (index > 0 && (this.legs[index] as Leg).record.tick > tick) index--;
+    return index;
+  }
+
+  private legAt(tick: number): Leg {
+    return this.legs[this.indexAt(tick)] as Leg;
+  }
+}

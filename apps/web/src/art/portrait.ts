@@ -1,0 +1,18 @@
+import { CLASSES, type ClassName } from "@nearfield/rules";
+import type { Picture } from "./brush.ts";
+import { figure } from "./figures.ts";
+import { weapon } from "./weapons.ts";
+
+/** A class standing with its weapon, for menus. */
+export function portrait(className: ClassName, team: number): Picture {
+  return {
+    key: `portrait${className}${team}`,
+    box: [-26, -42, 56, 58],
+    paint(pen) {
+      figure(className, team, { left: false, away: false, stride: -1, struck: false }).paint(pen);
+      pen.translate(14, -2);
+      if (className === "warrior") pen.rotate(-1.2);
+      weapon(CLASSES[className].weapon, team).paint(pen);
+    },
+  };
+}

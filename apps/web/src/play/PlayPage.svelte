@@ -1,0 +1,121 @@
+<script lang="ts">
+import type { JoinRequest } from "@nearfield/client-core";
+import { createGame } from "@nearfield/rules";
+import { onMount } from "svelte";
+import { WorldView } from "../render/view.ts";
+import { backdropOf } from "./backdrop.ts";
+import { type Ending, Match, type Venue } from "./match.ts";
+import { type Directory, fetchDirectory } from "./net/directory.ts";
+import { preferences } from "./preferences.svelte.ts";
+import { exposeProbe } from "./probe.ts";
+import { giveUpSeat, savedSeat, takeSeat } from "./seat.ts";
+import Lobby from "./ui/Lobby.svelte";
+import Panels from "./ui/Panels.svelte";
+
+const RETRY_MS = 2000;
+/** The lobby's scenery is not worth a full frame rate. */
+const BACKDROP_FRAME_MS = 30;
+const ENDINGS: Record<Ending, string> = {
+  left: "",
+  outdated: "",
+  version: "This page is older than the world. Reload it to play.",
+  replaced: "Your avatar is now played in another tab.",
+  removed: "The world removed your avatar. You can join again.",
+  name: "The world did not accept that name. Try another.",
+};
+
+let surface: HTMLElement;
+let venue: Venue | undefined = $state.raw();
+let match: Match | undefined = $state.raw();
+/** Set from the moment the player asks to join, which may be before the world has loaded. */
+let request: JoinRequest | undefined = $state.raw(savedSeat());
+let trouble = $state("");
+
+exposeProbe(
+  () => match,
+  () => venue?.view.camera,
+);
+$effect(() => preferences.save());
+
+function start(): void {
+  if (!venue || !request) return;
+  trouble = "";
+  match = new Match(venue, request, (ending) => {
+    if (ending === "outdated") return location.reload();
+    giveUpSeat();
+    match = undefined;
+    request = undefined;
+    trouble = ENDINGS[ending];
+  });
+}
+
+function join(choice: Omit<JoinRequest, "key" | "party">): void {
+  request = takeSeat(choice);
+  start();
+}
+
+async function reachWorld(): Promise<Directory> {
+  for (;;) {
+    try {
+      return await fetchDirectory();
+    } catch {
+      trouble = "The world cannot be reached. Trying again…";
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    }
+  }
+}
+
+async function load(): Promise<void> {
+  const directory = await reachWorld();
+  const game = createGame(directory.spec);
+  const view = await WorldView.create(game, surface);
+  const backdrop = backdropOf(game);
+  trouble = "";
+  venue = { directory, game, view, surface };
+  start();
+  let backdropAtMs = 0;
+  const frame = (): void => {
+    requestAnimationFrame(frame);
+    // The core's clock must not run backward, and a frame's own timestamp is older than the last message's.
+    const nowMs = performance.now();
+    if (match?.frame(nowMs) || request || nowMs - backdropAtMs < BACKDROP_FRAME_MS) return;
+    backdropAtMs = nowMs;
+    view.draw(backdrop(nowMs), nowMs);
+  };
+  requestAnimationFrame(frame);
+}
+
+onMount(() => {
+  load().catch((error: Error) => {
+    request = undefined;
+    trouble = `The game could not start: ${error.message}`;
+  });
+});
+</script>
+
+<main>
+  <div class="world" bind:this={surface}></div>
+  {#if match}
+    {#key match}
+      <Panels {match} />
+    {/key}
+  {:else}
+    <Lobby settings={venue?.game.settings} mapName={venue?.game.map.name} waiting={!!request} {trouble} {join} />
+  {/if}
+</main>
+
+<style>
+main,
+.world {
+  position: fixed;
+  inset: 0;
+  overflow: hidden;
+}
+
+.world {
+  background: #35703d;
+  cursor: crosshair;
+  touch-action: none;
+  user-select: none;
+}
+</style>

@@ -1,0 +1,125 @@
+import type { ClientEvent, Named, Scene } from "@nearfield/client-core";
+import type { Board, Standings, Topology } from "@nearfield/protocol";
+import type { ClassName, WeaponName } from "@nearfield/rules";
+import type { Point } from "@nearfield/world";
+import { teamLook } from "../art/teams.ts";
+import type { Status } from "./net/connection.ts";
+import type { TransportName } from "./net/transports.ts";
+
+type Timed<T> = T & { readonly key: number; readonly untilMs: number };
+
+const FEED = { lines: 5, lifeMs: 7000 };
+const CHAT = { lines: 40, lifeMs: 15_000 };
+const MARKS = { lines: 6, lifeMs: 6000 };
+const NOTICE = { lines: 1, lifeMs: 2500 };
+
+/** What the panels round the world show. Fields change one by one, so that only what changed is laid out again. */
+export class Hud {
+  status: Status = $state("connecting");
+  nowMs = $state(0);
+  clockS = $state(0);
+  self: (Named & { readonly className: ClassName }) | undefined = $state.raw();
+  alive = $state(true);
+  health = $state(0);
+  potions = $state(0);
+  score = $state(0);
+  cooldownLeftMs = $state(0);
+  respawnS = $state(0);
+  killer: Named | undefined = $state.raw();
+  /** Counts the hits taken, so that each can restart an animation. */
+  wounds = $state(0);
+  standings: Standings | undefined = $state.raw();
+  board: Board | undefined = $state.raw();
+  topology: Topology | undefined = $state.raw();
+  feed: readonly Timed<{ killer: Named; victim: Named; weapon: WeaponName }>[] = $state.raw([]);
+  chat: readonly Timed<{ from: Named; text: string }>[] = $state.raw([]);
+  marks: readonly Timed<Point & { from: Named }>[] = $state.raw([]);
+  notices: readonly Timed<{ text: string; team?: number }>[] = $state.raw([]);
+  muted: readonly Named[] = $state.raw([]);
+  panels = $state({ chat: false, board: false, network: false, menu: false });
+  network = $state({
+    proxy: "",
+    transport: undefined as TransportName | undefined,
+    pingMs: 0,
+    mode: "",
+    authority: undefined as "client" | "server" | undefined,
+    leaseLeftMs: 0,
+    region: 0,
+  });
+  #nextKey = 0;
+
+  isMuted(id: number): boolean {
+    return this.muted.some((player) => player.id === id);
+  }
+
+  toggleMute(player: Named): void {
+    this.muted = this.isMuted(player.id) ? this.muted.filter(({ id }) => id !== player.id) : [...this.muted, player];
+    this.chat = this.chat.filter(({ from }) => !this.isMuted(from.id));
+    this.marks = this.marks.filter(({ from }) => !this.isMuted(from.id));
+  }
+
+  notify(text: string, nowMs: number, team?: number): void {
+    this.notices = this.#append(this.notices, { text, team }, NOTICE, nowMs);
+  }
+
+  /** Returns false for an event that the player chose not to hear of. */
+  record(event: ClientEvent, nowMs: number): boolean {
+    if ("from" in event && this.isMuted(event.from.id)) return false;
+    switch (event.type) {
+      case "kill":
+        this.feed = this.#append(this.feed, event, FEED, nowMs);
+        if (event.victim.id === this.self?.id) this.killer = event.killer;
+        if (event.killer.id === this.self?.id) this.notify(`You defeated ${event.victim.name}`, nowMs);
+        break;
+      case "hit":
+        if (event.victim === this.self?.id) this.wounds++;
+        break;
+      case "capture":
+        this.notify(`${teamLook(event.team).name} took a flag`, nowMs, event.team);
+        break;
+      case "chat":
+        this.chat = this.#append(this.chat, event, CHAT, nowMs);
+        break;
+      case "mark":
+        this.marks = this.#append(this.marks, event, MARKS, nowMs);
+        break;
+      case "throttled":
+        this.notify("Too fast: that was not sent", nowMs);
+        break;
+      case "standings":
+        this.standings = event.standings;
+        break;
+      case "board":
+        this.board = event.board;
+        break;
+      case "topology":
+        this.topology = event.topology;
+        break;
+    }
+    return true;
+  }
+
+  follow({ self, clockLeftMs }: Scene, nowMs: number): void {
+    const current = <T>(lines: readonly Timed<T>[]): readonly Timed<T>[] =>
+      lines.some(({ untilMs }) => untilMs <= nowMs) ? lines.filter(({ untilMs }) => untilMs > nowMs) : lines;
+    this.nowMs = Math.floor(nowMs / 1000) * 1000;
+    this.clockS = Math.max(0, Math.ceil(clockLeftMs / 1000));
+    this.feed = current(this.feed);
+    this.marks = current(this.marks);
+    this.notices = current(this.notices);
+    if (!self) return;
+    const { id, name, team, className, alive, health } = self.avatar;
+    if (id !== this.self?.id || team !== this.self.team) this.self = { id, name, team, className };
+    if (alive && !this.alive) this.killer = undefined;
+    this.alive = alive;
+    this.health = alive ? health : 0;
+    this.potions = self.potions;
+    this.score = self.score;
+    this.cooldownLeftMs = self.cooldownLeftMs;
+    this.respawnS = Math.ceil(self.respawnLeftMs / 1000);
+  }
+
+  #append<T>(lines: readonly Timed<T>[], line: T, limits: typeof FEED, nowMs: number): Timed<T>[] {
+    return [...lines, { ...line, key: this.#nextKey++, untilMs: nowMs + limits.lifeMs }].slice(-limits.lines);
+  }
+}

@@ -1,0 +1,159 @@
+import { ClientCore, type ClientEvent, type JoinRequest, type Scene } from "@nearfield/client-core";
+import type { Refusal } from "@nearfield/protocol";
+import { type Game, leadersOf } from "@nearfield/rules";
+import { Minimap } from "../render/minimap.ts";
+import type { WorldView } from "../render/view.ts";
+import { Speaker } from "../sound/speaker.ts";
+import { beaconsOf } from "./beacons.ts";
+import { Hud } from "./hud.svelte.ts";
+import { listen, type PanelAction } from "./input/devices.ts";
+import { Pilot } from "./input/pilot.ts";
+import { Connection } from "./net/connection.ts";
+import type { Directory } from "./net/directory.ts";
+import { preferences } from "./preferences.svelte.ts";
+import { pinnedProxyIn } from "./seat.ts";
+import { type Heard, soundOf } from "./soundtrack.ts";
+
+export interface Venue {
+  readonly directory: Directory;
+  readonly game: Game;
+  readonly view: WorldView;
+  /** The element that holds the view. */
+  readonly surface: HTMLElement;
+}
+
+/** Why play stopped. A full world is not among them: that is retried. */
+export type Ending = Exclude<Refusal, "full"> | "left" | "outdated";
+
+const PANELS_EVERY_MS = 100;
+const ASK_EVERY_MS = 1000;
+
+/** One for the page's life, as a browser allows few audio contexts. */
+const speaker = new Speaker();
+
+/** One player's stay in the world: joins the client core to the network, the screen, the speaker and the controls. */
+export class Match {
+  readonly hud = new Hud();
+  readonly request: JoinRequest;
+  readonly game: Game;
+  readonly core: ClientCore;
+  readonly connection: Connection;
+  readonly pilot: Pilot;
+  readonly minimap: Minimap;
+  readonly #view: WorldView;
+  readonly #onEnd: (ending: Ending) => void;
+  readonly #ended = new AbortController();
+  #scene: Scene | undefined;
+  #panelsAtMs = 0;
+  #askedAtMs = 0;
+
+  constructor({ directory, game, view, surface }: Venue, request: JoinRequest, onEnd: (ending: Ending) => void) {
+    this.request = request;
+    this.game = game;
+    this.#view = view;
+    this.#onEnd = onEnd;
+    this.core = new ClientCore(game, request);
+    this.minimap = new Minimap(game);
+    this.pilot = new Pilot(this.core, game, () => this.connection.pump());
+    this.connection = new Connection(this.core, directory, pinnedProxyIn(location.search), {
+      status: (status) => {
+        this.hud.status = status;
+      },
+      event: (event) => this.#handle(event),
+      outdated: () => this.#end("outdated"),
+    });
+    const { signal } = this.#ended;
+    const toggle = (panel: PanelAction): void => this.toggle(panel);
+    listen({ surface, camera: view.camera, pilot: this.pilot, bindings: () => preferences.bindings, toggle }, signal);
+    for (const type of ["pointerup", "keydown"]) addEventListener(type, () => speaker.unlock(), { signal });
+    if (navigator.userActivation?.isActive) speaker.unlock();
+  }
+
+  /** Returns false while there is nothing to draw yet. */
+  frame(nowMs: number): boolean {
+    const scene = this.core.scene(nowMs);
+    if (!scene) return false;
+    const { hud } = this;
+    this.#scene = scene;
+    this.pilot.update(scene, nowMs);
+    const holders = this.core.standings?.flags ?? [];
+    this.#view.draw(scene, nowMs, {
+      beacons: beaconsOf(scene, this.game.map, this.game.settings.rules === "battle" ? holders : [], hud.marks),
+      target: this.pilot.target,
+      network: hud.panels.network ? { topology: hud.topology } : undefined,
+    });
+    if (nowMs - this.#panelsAtMs >= PANELS_EVERY_MS) this.#refreshPanels(scene, nowMs);
+    return true;
+  }
+
+  toggle(panel: PanelAction): void {
+    const { panels } = this.hud;
+    if (panel === "sound") preferences.general.sound = !preferences.general.sound;
+    else if (panel === "menu" && panels.board) panels.board = false;
+    else if (panel !== "chat" || this.hud.self) panels[panel] = !panels[panel];
+    this.#askedAtMs = 0;
+  }
+
+  say(text: string): void {
+    this.core.say(text, performance.now());
+    this.connection.pump();
+  }
+
+  leave(): void {
+    this.core.leave(performance.now());
+    this.connection.pump();
+    this.#end("left");
+  }
+
+  #end(ending: Ending): void {
+    if (this.#ended.signal.aborted) return;
+    this.#ended.abort();
+    this.connection.stop();
+    this.#onEnd(ending);
+  }
+
+  #handle(event: ClientEvent): void {
+    const nowMs = performance.now();
+    if (event.type === "refused" && event.reason !== "full") {
+      this.#end(event.reason);
+      return;
+    }
+    if (event.type === "joined") this.pilot.resume(nowMs);
+    if (event.type === "standings" && event.standings.over && this.hud.standings?.over === false) {
+      const { self } = this.hud;
+      const lost =
+        self && this.game.settings.rules === "battle" && !leadersOf(event.standings.scores).includes(self.team);
+      this.#sound({ cue: lost ? "defeat" : "victory" });
+      this.#askedAtMs = 0;
+    }
+    // A hidden tab draws no frames, so its last scene is too old to place an effect or a sound in.
+    if (!this.hud.record(event, nowMs) || !this.#scene || document.hidden) return;
+    this.#view.show(event, this.#scene, nowMs);
+    this.#sound(soundOf(event, this.#scene));
+  }
+
+  #sound(heard: Heard | undefined): void {
+    if (heard && preferences.general.sound) speaker.play(heard.cue, heard.loudness, heard.pan);
+  }
+
+  #refreshPanels(scene: Scene, nowMs: number): void {
+    const { hud, core, connection } = this;
+    this.#panelsAtMs = nowMs;
+    hud.follow(scene, nowMs);
+    this.minimap.draw(scene, core.standings?.flags ?? [], hud.marks, nowMs);
+    hud.network.transport = connection.transport;
+    if (hud.panels.network) {
+      hud.network.authority = scene.self?.authority;
+      hud.network.leaseLeftMs = scene.self?.leaseLeftMs ?? 0;
+      hud.network.region = this.game.regions.at(scene.focus.x, scene.focus.y);
+    }
+    if (nowMs - this.#askedAtMs < ASK_EVERY_MS || hud.status !== "playing") return;
+    this.#askedAtMs = nowMs;
+    hud.network.proxy = connection.proxy?.name ?? "";
+    hud.network.pingMs = Math.round(core.pingMs);
+    hud.network.mode = core.mode;
+    if (hud.panels.board || hud.standings?.over || this.game.settings.rules === "treasure") core.ask("board", nowMs);
+    if (hud.panels.network) core.ask("topology", nowMs);
+    connection.pump();
+  }
+}

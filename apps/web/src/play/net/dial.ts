@@ -1,0 +1,83 @@
+import type { Opener, Transport, TransportName } from "./transports.ts";
+
+/** How long WebRTC has to itself before a WebSocket is tried beside it. */
+export const FALLBACK_AFTER_MS = 900;
+export const DIAL_TIMEOUT_MS = 6000;
+
+export interface DialListener {
+  /** Called again if WebRTC opens after a WebSocket did. Only the newest transport stays open. */
+  opened(transport: Transport): void;
+  received(bytes: Uint8Array): void;
+  /** Called once, unless the caller hung up first. */
+  ended(full: boolean): void;
+}
+
+/** Connects to one proxy by the best transport that works. Returns the function that hangs up. */
+export function dial(
+  proxyUrl: string,
+  openers: Readonly<Record<TransportName, Opener>>,
+  listener: DialListener,
+): () => void {
+  const live = new Set<Transport>();
+  let current: Transport | undefined;
+  let triedFallback = false;
+  let over = false;
+
+  const drop = (doomed: (transport: Transport) => boolean): void => {
+    for (const transport of [...live].filter(doomed)) {
+      live.delete(transport);
+      transport.close();
+    }
+  };
+  const hangUp = (): void => {
+    over = true;
+    clearTimeout(fallbackTimer);
+    clearTimeout(deadline);
+    drop(() => true);
+  };
+  const end = (full: boolean): void => {
+    if (over) return;
+    hangUp();
+    listener.ended(full);
+  };
+  const fallBack = (): void => {
+    if (triedFallback || current || over) return;
+    triedFallback = true;
+    open("websocket");
+    if (live.size === 0) end(false);
+  };
+  const open = (name: TransportName): void => {
+    try {
+      const transport = openers[name](proxyUrl, {
+        opened() {
+          if (!live.has(transport)) return;
+          current = transport;
+          if (name === "webrtc") drop((other) => other !== transport);
+          listener.opened(transport);
+        },
+        received(bytes) {
+          if (transport === current && !over) listener.received(bytes);
+        },
+        closed(full) {
+          if (!live.has(transport)) return;
+          drop((other) => other === transport);
+          if (transport === current || (full && !current)) {
+            end(full);
+            return;
+          }
+          fallBack();
+          if (live.size === 0) end(false);
+        },
+      });
+      live.add(transport);
+    } catch {
+      // This browser has the transport turned off.
+      queueMicrotask(fallBack);
+    }
+  };
+
+  const fallbackTimer = setTimeout(fallBack, FALLBACK_AFTER_MS);
+  const deadline = setTimeout(() => (current ? drop((other) => other !== current) : end(false)), DIAL_TIMEOUT_MS);
+  open("webrtc");
+  return hangUp;
+}

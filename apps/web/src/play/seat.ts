@@ -1,0 +1,50 @@
+/** Who this tab is playing as. It outlives a reload, which is how a reload returns to the same avatar. */
+import type { JoinRequest } from "@nearfield/client-core";
+import { CLASS_NAMES, type ClassName } from "@nearfield/rules";
+import { load, save } from "./storage.ts";
+
+const NO_SEAT = { key: "", name: "", className: "", team: -1, party: "", spectator: false };
+
+function randomCode(bytes: number): string {
+  return Array.from(crypto.getRandomValues(new Uint8Array(bytes)), (byte) => byte.toString(16).padStart(2, "0")).join(
+    "",
+  );
+}
+
+export function classNamed(name: string): ClassName {
+  return CLASS_NAMES.find((className) => className === name) ?? "warrior";
+}
+
+/** The party code in an invite link's query. */
+export function invitationIn(search: string): string | undefined {
+  return new URLSearchParams(search).get("party")?.match(/^[\w-]{1,64}/)?.[0];
+}
+
+export function pinnedProxyIn(search: string): number | undefined {
+  const id = new URLSearchParams(search).get("proxy");
+  return id && /^\d+$/.test(id) ? Number(id) : undefined;
+}
+
+/** It leaves out a pinned proxy: the friend's nearest may be another. */
+export function inviteLink(page: Pick<Location, "origin" | "pathname">, party: string): string {
+  return `${page.origin}${page.pathname}?party=${party}`;
+}
+
+export function takeSeat(choice: Omit<JoinRequest, "key" | "party">): JoinRequest {
+  // The party stays when the class changes, so links already sent keep working.
+  const party = invitationIn(location.search) ?? (load("sessionStorage", "seat", NO_SEAT).party || randomCode(6));
+  const request = { ...choice, key: randomCode(16), party };
+  save("sessionStorage", "seat", request);
+  return request;
+}
+
+export function savedSeat(): JoinRequest | undefined {
+  const seat = load("sessionStorage", "seat", NO_SEAT);
+  const invitation = invitationIn(location.search);
+  if (!seat.key || (invitation && invitation !== seat.party)) return undefined;
+  return { ...seat, className: classNamed(seat.className), team: seat.team < 0 ? undefined : seat.team };
+}
+
+export function giveUpSeat(): void {
+  save("sessionStorage", "seat", { party: load("sessionStorage", "seat", NO_SEAT).party });
+}

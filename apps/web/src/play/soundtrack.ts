@@ -1,0 +1,51 @@
+import type { ClientEvent, Scene } from "@nearfield/client-core";
+import { VIEW_WIDTH_TILES } from "@nearfield/rules";
+import type { Point } from "@nearfield/world";
+import type { Cue } from "../sound/cues.ts";
+
+export interface Heard {
+  readonly cue: Cue;
+  readonly loudness?: number;
+  readonly pan?: number;
+}
+
+/** What the player hears of an event: their own deeds in full, those of others by distance and side. */
+export function soundOf(event: ClientEvent, scene: Scene): Heard | undefined {
+  const self = scene.self?.avatar;
+  const from = (cue: Cue, at: Point | undefined): Heard | undefined => {
+    if (!at) return undefined;
+    const reach = VIEW_WIDTH_TILES / 2;
+    const loudness = 0.6 * (1 - Math.hypot(at.x - scene.focus.x, at.y - scene.focus.y) / reach);
+    return loudness > 0 ? { cue, loudness, pan: (at.x - scene.focus.x) / reach } : undefined;
+  };
+  switch (event.type) {
+    case "attack":
+      return event.avatar === self?.id ? { cue: event.weapon } : from(event.weapon, event);
+    case "hit":
+      if (event.victim === self?.id) return { cue: "hurt" };
+      if (event.attacker === self?.id) return { cue: "hit" };
+      return from(
+        "hit",
+        scene.avatars.find(({ id }) => id === event.victim),
+      );
+    case "kill":
+      if (event.victim.id === self?.id) return { cue: "death" };
+      return event.killer.id === self?.id ? { cue: "kill" } : undefined;
+    case "respawn":
+      return event.avatar === self?.id ? { cue: "spawn" } : undefined;
+    case "heal":
+      return event.avatar === self?.id ? { cue: "drink" } : undefined;
+    case "pickup":
+      if (event.outcome === "lost" || event.outcome === "revoked") return { cue: "denied" };
+      return event.outcome === "confirmed" && event.kind !== "flag" ? { cue: "pickup" } : undefined;
+    case "capture":
+      return { cue: !self || event.team === self.team ? "flagWon" : "flagLost", loudness: 0.7 };
+    case "chat":
+    case "mark":
+      return { cue: event.type };
+    case "throttled":
+      return { cue: "denied" };
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,62 @@
+<script lang="ts">
+import { type Action, keyName } from "../input/bindings.ts";
+import { preferences } from "../preferences.svelte.ts";
+
+const { touch, battle }: { touch: boolean; battle: boolean } = $props();
+const SHOWN_MS = 20_000;
+const key = (action: Action): string => keyName(preferences.bindings[action]);
+
+function dismiss(): void {
+  preferences.general.hinted = true;
+}
+
+$effect(() => {
+  const timer = setTimeout(dismiss, SHOWN_MS);
+  return () => clearTimeout(timer);
+});
+</script>
+
+<aside class="panel" aria-label="How to play">
+  <div>
+    <strong>{battle ? "Touch a flag with no enemy in its ring to take it." : "Walk over treasure to score."}</strong>
+    {#if touch}
+      <p>The left stick walks.{battle ? " Hold the right one to attack, or drag it to aim." : ""}</p>
+    {:else}
+      <p>
+        <span>Walk: click or <kbd>{key("up")} {key("left")} {key("down")} {key("right")}</kbd></span>
+        {#if battle}
+          <span>Attack: right click or <kbd>{key("attack")}</kbd></span>
+          <span>Drink: <kbd>{key("drink")}</kbd></span>
+        {/if}
+      </p>
+    {/if}
+  </div>
+  <button type="button" onclick={dismiss}>Got it</button>
+</aside>
+
+<style>
+aside {
+  display: flex;
+  gap: 12px;
+  align-items: center;
+  max-width: clamp(340px, 100vw - 440px, 600px);
+  margin-bottom: 8px;
+  padding: 8px 10px 9px 14px;
+  font-size: 13px;
+}
+
+strong {
+  color: var(--gold);
+}
+
+p {
+  display: flex;
+  flex-wrap: wrap;
+  gap: 4px 14px;
+  margin-top: 3px;
+}
+
+button {
+  flex: none;
+}
+</style>

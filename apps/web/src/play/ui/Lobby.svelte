@@ -1,0 +1,190 @@
+<script lang="ts">
+import type { JoinRequest } from "@nearfield/client-core";
+import { cleanText, NAME_LIMIT, type Settings } from "@nearfield/rules";
+import { TEAMS } from "../../art/teams.ts";
+import { preferences } from "../preferences.svelte.ts";
+import { classNamed, invitationIn } from "../seat.ts";
+import ClassPicker from "./ClassPicker.svelte";
+import Emblem from "./Emblem.svelte";
+
+interface Props {
+  settings: Settings | undefined;
+  mapName: string | undefined;
+  waiting: boolean;
+  trouble: string;
+  join(choice: Omit<JoinRequest, "key" | "party">): void;
+}
+
+const { settings, mapName, waiting, trouble, join }: Props = $props();
+const { general } = preferences;
+const invited = invitationIn(location.search) !== undefined;
+const guestName = `Guest ${100 + Math.floor(Math.random() * 900)}`;
+const battle = $derived(settings?.rules !== "treasure");
+let team: number | "any" = $state("any");
+
+function enter(spectator: boolean): void {
+  join({
+    name: cleanText(general.name, NAME_LIMIT) || guestName,
+    className: classNamed(general.className),
+    team: team === "any" ? undefined : team,
+    spectator,
+  });
+}
+
+function submit(event: SubmitEvent): void {
+  event.preventDefault();
+  enter(false);
+}
+
+/** On a phone, focus would raise the keyboard over the page. */
+function focusWithMouse(field: HTMLElement): void {
+  if (matchMedia("(pointer: fine)").matches) field.focus();
+}
+</script>
+
+<div class="lobby">
+  <header>
+    <h1>Nearfield</h1>
+    <p>{battle ? "Take the flags. Hold the field." : "Find the treasure before anyone else."}</p>
+  </header>
+  <form class="panel" onsubmit={submit}>
+    <label class="unseen" for="name">Name</label>
+    <input
+      id="name"
+      type="text"
+      dir="auto"
+      autocomplete="nickname"
+      spellcheck="false"
+      maxlength={NAME_LIMIT}
+      placeholder="Your name"
+      bind:value={general.name}
+      {@attach focusWithMouse}
+    >
+    <ClassPicker bind:chosen={general.className} team={team === "any" ? 0 : team} armed={battle} />
+    {#if invited}
+      <p class="note">A friend invited you{battle ? ": you will be on their team" : ""}.</p>
+    {:else if battle}
+      <div class="teams" role="radiogroup" aria-label="Team">
+        <label><input class="unseen" type="radio" name="team" value="any" bind:group={team}>Any team</label>
+        {#each TEAMS.slice(0, settings?.teams ?? 0) as look, index (look)}
+          <label>
+            <input class="unseen" type="radio" name="team" aria-label={look.name} value={index} bind:group={team}>
+            <Emblem team={index} />
+            {look.name}
+          </label>
+        {/each}
+      </div>
+    {/if}
+    <div class="go">
+      <button class="primary" type="submit" disabled={waiting}>Play</button>
+      <button type="button" disabled={waiting} onclick={() => enter(true)}>Watch</button>
+    </div>
+    <p class={["note", { trouble }]} role="status">
+      {trouble ||
+        (settings ? `${mapName} · ${Math.ceil(settings.matchSeconds / 60)}-minute matches` : "Loading the world…")}
+    </p>
+  </form>
+</div>
+
+<style>
+.lobby {
+  position: absolute;
+  inset: 0;
+  display: grid;
+  gap: 2.2vh;
+  place-content: safe center;
+  grid-template-columns: minmax(0, 500px);
+  padding: 10px;
+  overflow-y: auto;
+  background: radial-gradient(closest-side, #141b2d70, #141b2d00);
+}
+
+header {
+  text-align: center;
+  paint-order: stroke;
+}
+
+h1 {
+  color: var(--gold);
+  font-size: clamp(36px, min(12vh, 16vw), 88px);
+  font-weight: 900;
+  letter-spacing: -0.02em;
+  line-height: 1.05;
+  -webkit-text-stroke: 0.15em var(--ink);
+  text-shadow: 0 0.14em 0 var(--ink);
+}
+
+header p {
+  margin-top: 6px;
+  font-size: 19px;
+  font-weight: 700;
+  -webkit-text-stroke: 5px var(--ink);
+}
+
+form {
+  display: grid;
+  gap: clamp(7px, 1.7vh, 13px);
+  padding: clamp(10px, 2.4vh, 18px);
+  border-radius: 18px;
+  background: #141b2df2;
+  box-shadow: 0 8px 0 #0b101c66;
+}
+
+#name {
+  font-size: 18px;
+  font-weight: 700;
+  text-align: center;
+}
+
+.teams {
+  display: flex;
+  flex-wrap: wrap;
+  gap: 6px;
+}
+
+.teams label {
+  position: relative;
+  flex: 1;
+  padding: 5px 8px;
+  border: 2px solid transparent;
+  border-radius: 9px;
+  background: var(--raised);
+  font-size: 14px;
+  font-weight: 700;
+  text-align: center;
+  white-space: nowrap;
+  cursor: pointer;
+}
+
+.teams label:has(:checked) {
+  border-color: var(--gold);
+}
+
+.go {
+  display: grid;
+  grid-template-columns: 3fr 1fr;
+  gap: 10px;
+}
+
+.primary {
+  font-size: 26px;
+  font-weight: 900;
+}
+
+.note {
+  color: var(--muted);
+  font-size: 13px;
+  text-align: center;
+}
+
+.trouble {
+  color: var(--gold);
+  font-weight: 700;
+}
+
+@media (max-height: 460px) {
+  header p {
+    display: none;
+  }
+}
+</style>

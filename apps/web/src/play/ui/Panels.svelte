@@ -1,0 +1,180 @@
+<script lang="ts">
+import { MediaQuery } from "svelte/reactivity";
+import type { Match } from "../match.ts";
+import { preferences } from "../preferences.svelte.ts";
+import Announcements from "./Announcements.svelte";
+import Chat from "./Chat.svelte";
+import Hint from "./Hint.svelte";
+import KillFeed from "./KillFeed.svelte";
+import MapPanel from "./MapPanel.svelte";
+import Menu from "./Menu.svelte";
+import NetworkPanel from "./NetworkPanel.svelte";
+import Scoreboard from "./Scoreboard.svelte";
+import Scores from "./Scores.svelte";
+import Toolbar from "./Toolbar.svelte";
+import TouchControls from "./TouchControls.svelte";
+import Vitals from "./Vitals.svelte";
+
+const { match }: { match: Match } = $props();
+const hud = $derived(match.hud);
+const battle = $derived(match.game.settings.rules === "battle");
+const coarse = new MediaQuery("pointer: coarse");
+/** A laptop with a touch screen shows the controls of whichever was used last. */
+let lastPointer: string | undefined = $state();
+const touch = $derived(lastPointer ? lastPointer === "touch" : coarse.current);
+
+/** A clicked button must not keep the focus, or Space and Enter would press it again instead of playing. */
+function releaseFocus({ target, detail }: MouseEvent): void {
+  if (detail > 0 && target instanceof Element && !target.closest("dialog")) target.closest("button")?.blur();
+}
+</script>
+
+<svelte:window onpointerdown={(event) => (lastPointer = event.pointerType)} onclick={releaseFocus} />
+
+<div class={["panels", { touch }]}>
+  {#if touch}
+    <TouchControls {match} />
+  {/if}
+  <div class="tools">
+    <Toolbar {match} />
+    {#if hud.panels.network}
+      <NetworkPanel {hud} />
+    {/if}
+  </div>
+  <div class="scores"><Scores {hud} {battle} /></div>
+  <div class="feed"><KillFeed {hud} /></div>
+  <div class="chat"><Chat {match} /></div>
+  <div class="map"><MapPanel {match} /></div>
+  <div class="vitals">
+    {#if hud.self && !preferences.general.hinted}
+      <Hint {touch} {battle} />
+    {/if}
+    {#if hud.self}
+      <Vitals {match} self={hud.self} {touch} {battle} />
+    {:else if match.request.spectator}
+      <p class="panel watching">
+        Watching <button class="primary" type="button" onclick={() => match.leave()}>Join the game</button>
+      </p>
+    {/if}
+  </div>
+  {#if hud.panels.board || hud.standings?.over}
+    <Scoreboard {hud} {battle} />
+  {/if}
+  <Announcements {match} />
+  {#if hud.panels.menu}
+    <Menu {match} />
+  {/if}
+</div>
+
+<style>
+.panels {
+  position: absolute;
+  inset: max(10px, env(safe-area-inset-top)) max(10px, env(safe-area-inset-right))
+    max(10px, env(safe-area-inset-bottom)) max(10px, env(safe-area-inset-left));
+  pointer-events: none;
+  user-select: none;
+}
+
+.panels :global(:is(button, input, dialog)) {
+  pointer-events: auto;
+}
+
+.panels > div {
+  position: absolute;
+  display: grid;
+  gap: 8px;
+}
+
+.tools {
+  justify-items: start;
+}
+
+.scores,
+.vitals {
+  left: 50%;
+  width: max-content;
+  max-width: 100%;
+  translate: -50%;
+  justify-items: center;
+}
+
+.scores {
+  max-width: calc(100% - 460px);
+}
+
+.feed,
+.map {
+  right: 0;
+}
+
+.chat,
+.map,
+.vitals {
+  bottom: 0;
+}
+
+.chat {
+  width: min(340px, 50% - 170px);
+}
+
+.map {
+  --size: clamp(96px, 24vmin, 200px);
+}
+
+.watching {
+  display: flex;
+  gap: 14px;
+  align-items: center;
+  padding: 8px 10px 12px 16px;
+  font-weight: 700;
+}
+
+/* Thumbs take the bottom corners. */
+.touch .map {
+  top: 0;
+  bottom: auto;
+}
+
+.touch .feed {
+  top: calc(clamp(96px, 24vmin, 200px) + 10px);
+}
+
+.touch .chat {
+  top: 84px;
+  bottom: auto;
+  width: min(280px, 60%);
+}
+
+@media (max-width: 700px) {
+  .scores {
+    top: 46px;
+    left: 0;
+    max-width: calc(100% - 106px);
+    translate: none;
+  }
+
+  .tools {
+    gap: 76px;
+  }
+
+  .map {
+    top: 0;
+    bottom: auto;
+  }
+
+  .feed {
+    top: calc(clamp(96px, 24vmin, 200px) + 10px);
+  }
+
+  .chat,
+  .touch .chat {
+    top: 116px;
+    bottom: auto;
+    width: 60%;
+  }
+
+  .touch .vitals {
+    bottom: 170px;
+  }
+}
+</style>

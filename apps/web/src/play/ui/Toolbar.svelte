@@ -1,0 +1,94 @@
+<script lang="ts">
+import type { ComponentProps } from "svelte";
+import type { Match } from "../match.ts";
+import { TRANSPORT_TITLES } from "../net/transports.ts";
+import { preferences } from "../preferences.svelte.ts";
+import { inviteLink } from "../seat.ts";
+import Icon from "./Icon.svelte";
+
+const { match }: { match: Match } = $props();
+const { panels, network } = $derived(match.hud);
+
+async function invite(): Promise<void> {
+  try {
+    await navigator.clipboard.writeText(inviteLink(location, match.request.party ?? ""));
+    match.hud.notify("Invite link copied: send it to a friend", performance.now());
+  } catch {
+    // There is no clipboard on plain HTTP, but the menu shows the link.
+    panels.menu = true;
+  }
+}
+</script>
+
+{#snippet tool(title: string, icon: ComponentProps<typeof Icon>["name"], act: () => void, pressed?: boolean)}
+  <button class="panel" type="button" {title} aria-label={title} aria-pressed={pressed} onclick={act}>
+    <Icon name={icon} />
+  </button>
+{/snippet}
+
+<nav aria-label="Tools">
+  {@render tool("Menu", "menu", () => (panels.menu = true))}
+  {@render tool("Scoreboard", "board", () => match.toggle("board"), panels.board)}
+  {@render tool(
+    "Sound",
+    preferences.general.sound ? "sound" : "silence",
+    () => match.toggle("sound"),
+    preferences.general.sound,
+  )}
+  {#if match.hud.self}
+    {@render tool("Chat", "chat", () => match.toggle("chat"), panels.chat)}
+    {@render tool("Invite a friend", "invite", invite)}
+  {/if}
+  <button
+    class="panel link"
+    type="button"
+    title="Network overlay"
+    aria-pressed={panels.network}
+    onclick={() => match.toggle("network")}
+  >
+    <span class="unseen">Network overlay:</span>
+    {network.transport ? `${TRANSPORT_TITLES[network.transport]} · ${network.pingMs} ms` : "Not connected"}
+  </button>
+</nav>
+
+<style>
+nav {
+  display: flex;
+  flex-wrap: wrap;
+  gap: 4px;
+  width: 206px;
+}
+
+button {
+  width: 38px;
+  height: 38px;
+  padding: 0;
+  border-radius: 10px;
+  font-size: 17px;
+}
+
+button:hover,
+.link[aria-pressed="true"] {
+  background: #3a4770;
+}
+
+.link {
+  width: auto;
+  min-width: 122px;
+  height: 24px;
+  padding: 0 9px;
+  color: var(--muted);
+  font-size: 12px;
+}
+
+@media (max-width: 700px) {
+  nav {
+    row-gap: 56px;
+  }
+
+  .link {
+    height: 20px;
+    font-size: 11px;
+  }
+}
+</style>

@@ -1,0 +1,137 @@
+import type { ClientEvent, Scene, SceneAvatar, SceneItem } from "@nearfield/client-core";
+import type { Topology } from "@nearfield/protocol";
+import type { Game } from "@nearfield/rules";
+import { autoDetectRenderer, type Renderer, Ticker } from "pixi.js";
+import { crest } from "../art/props.ts";
+import { footRing } from "../art/signs.ts";
+import { AvatarLayer } from "./avatars.ts";
+import { Camera } from "./camera.ts";
+import { Effects } from "./effects.ts";
+import { type Beacon, drawBeacon, drawRoute } from "./guides.ts";
+import { drawItem, drawItemGround, drawProjectile } from "./items.ts";
+import { drawLeases, drawRegions } from "./regions.ts";
+import { Stage } from "./stage.ts";
+import { TerrainLayer } from "./terrain.ts";
+
+export interface Annotations {
+  readonly beacons?: readonly Beacon[];
+  /** The avatar that the player has picked to attack. */
+  readonly target?: number | undefined;
+  /** Present while the network overlay is on. */
+  readonly network?: { readonly topology: Topology | undefined } | undefined;
+}
+
+/** The most canvas pixels worth filling each frame. A denser screen is scaled up to. */
+const PIXEL_BUDGET = { webgl: 5_200_000, canvas: 2_100_000 };
+
+/** Draws scenes of one game on a canvas that fills its host. It knows nothing of where the scenes come from. */
+export class WorldView {
+  readonly camera = new Camera();
+  readonly #game: Game;
+  readonly #host: HTMLElement;
+  readonly #renderer: Renderer;
+  readonly #stage = new Stage(this.camera);
+  readonly #avatars: AvatarLayer;
+  readonly #effects: Effects;
+  readonly #resizes = new ResizeObserver(() => {
+    this.#resized = true;
+  });
+  readonly #calm = matchMedia("(prefers-reduced-motion: reduce)");
+  #terrain: TerrainLayer | undefined;
+  #resized = true;
+
+  /** WebGL without a GPU is several times slower than a plain canvas, so it is used only with one. */
+  static async create(game: Game, host: HTMLElement): Promise<WorldView> {
+    const renderer = await autoDetectRenderer({
+      preference: ["webgl", "canvas"],
+      failIfMajorPerformanceCaveat: true,
+      skipExtensionImports: true,
+      clearBeforeRender: false,
+      // The layers destroy their own textures, and nothing else needs Pixi's timers.
+      gcActive: false,
+    });
+    Ticker.system.stop();
+    return new WorldView(game, host, renderer);
+  }
+
+  private constructor(game: Game, host: HTMLElement, renderer: Renderer) {
+    this.#game = game;
+    this.#host = host;
+    this.#renderer = renderer;
+    this.#avatars = new AvatarLayer(game.settings.rules === "battle");
+    this.#effects = new Effects(game.map, this.camera, this.#avatars);
+    renderer.canvas.style.cssText = "display: block; width: 100%; height: 100%";
+    host.append(renderer.canvas);
+    this.#resizes.observe(host);
+  }
+
+  get backend(): keyof typeof PIXEL_BUDGET {
+    return this.#renderer.name === "canvas" ? "canvas" : "webgl";
+  }
+
+  show(event: ClientEvent, scene: Scene, nowMs: number): void {
+    this.#effects.show(event, scene, nowMs);
+  }
+
+  draw(scene: Scene, nowMs: number, { beacons = [], target, network }: Annotations = {}): void {
+    if (this.#resized) this.#fit();
+    const stage = this.#stage;
+    const self = scene.self?.avatar;
+    this.camera.centreOn(scene.focus.x + (this.#calm.matches ? 0 : this.#effects.shakeTiles(nowMs)), scene.focus.y);
+    this.#avatars.expire(nowMs);
+    const avatars = scene.avatars.filter((avatar) => this.camera.shows(avatar, 1.5));
+    const items = scene.items.filter((item) => this.camera.shows(item, 3.2));
+
+    this.#terrain?.draw(stage, nowMs);
+    if (this.#game.settings.rules === "battle") {
+      this.#game.map.bases.slice(0, this.#game.settings.teams).forEach((base, team) => {
+        if (this.camera.shows(base, 3)) stage.put(crest(team), base.x, base.y);
+      });
+    }
+    if (network) drawRegions(stage, this.#game, network.topology);
+    for (const item of items) drawItemGround(stage, item, nowMs);
+    if (scene.self) drawRoute(stage, scene.self.avatar, scene.self.route, nowMs);
+    for (const avatar of avatars) {
+      this.#avatars.drawUnderfoot(stage, avatar, avatar.id === self?.id);
+      if (avatar.id === target) stage.put(footRing("#ff5a4a"), avatar.x, avatar.y);
+    }
+
+    const upright: (SceneAvatar | SceneItem)[] = [...avatars, ...items].sort((a, b) => a.y - b.y);
+    for (const thing of upright) {
+      if ("kind" in thing) drawItem(stage, thing, nowMs);
+      else this.#avatars.drawBody(stage, thing, nowMs);
+    }
+    for (const projectile of scene.projectiles) drawProjectile(stage, projectile);
+
+    for (const avatar of avatars) {
+      if (avatar.id !== self?.id) this.#avatars.drawOverhead(stage, avatar, false, avatars.length);
+    }
+    if (self) this.#avatars.drawOverhead(stage, self, true, avatars.length);
+    if (network) drawLeases(stage, scene);
+    this.#effects.particles.draw(stage, nowMs);
+    for (const beacon of beacons) drawBeacon(stage, beacon, nowMs);
+
+    stage.finish();
+    this.#renderer.render(stage.root);
+  }
+
+  destroy(): void {
+    this.#resizes.disconnect();
+    this.#stage.forget();
+    this.#terrain?.destroy();
+    this.#renderer.destroy({ removeView: true });
+  }
+
+  #fit(): void {
+    this.#resized = false;
+    const { clientWidth, clientHeight } = this.#host;
+    const density = Math.min(devicePixelRatio, 2, Math.sqrt(PIXEL_BUDGET[this.backend] / (clientWidth * clientHeight)));
+    const tilePx = this.camera.tilePx;
+    this.camera.fit(clientWidth, clientHeight, density);
+    this.#renderer.resize(this.camera.widthPx, this.camera.heightPx);
+    if (this.#terrain && tilePx === this.camera.tilePx) return;
+    this.#stage.forget();
+    this.#terrain?.destroy();
+    this.#terrain = new TerrainLayer(this.#game.map, this.camera.tilePx);
+  }
+}

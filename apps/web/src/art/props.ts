@@ -7,8 +7,9 @@ export const FLAG_FRAMES = 8;
 export function flag(team: number | undefined, frame: number): Picture {
   return {
     key: `flag${team}:${frame}`,
-    box: [-14, -76, 64, 90],
+    box: [-18, -95, 80, 113],
     paint(pen) {
+      pen.scale(1.25, 1.25);
       const look = teamLook(team);
       const wave = (x: number): number => Math.sin(x / 7 - (frame / FLAG_FRAMES) * TAU) * (x / 11);
       const xs = Array.from({ length: 12 }, (_, step) => step * 4);

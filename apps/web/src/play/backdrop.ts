@@ -3,7 +3,7 @@ import { CLASS_NAMES, CLASSES, type Game } from "@nearfield/rules";
 import { type Point, Terrain } from "@nearfield/world";
 import { terrainAt } from "../art/ground.ts";
 
-const SENTRIES = 26;
+const SENTRIES = 24;
 const BEAT_TILES = 1.6;
 
 /** The lobby's scenery: the world's own map round its most central item, with a few figures pacing. No one is real. */
@@ -19,7 +19,7 @@ export function backdropOf({ map, items, settings }: Game): (nowMs: number) => S
     const angle = index * 2.4;
     const reach = 10 + (index % 5) * 2;
     return { x: centre.x + Math.cos(angle) * reach, y: centre.y + Math.sin(angle) * reach * 0.6 };
-  }).filter(({ x, y }) => [-2, -1, 0, 1, 2].every((step) => isOpen(x + step, y)));
+  }).filter(({ x, y }) => Math.abs(x - centre.x) > 7 && [-2, -1, 0, 1, 2].every((step) => isOpen(x + step, y)));
   const shown = items.map(
     (item, id): SceneItem => ({ ...item, id, team: id % settings.teams, leased: false, pending: false }),
   );

@@ -65,9 +65,9 @@ export class AvatarLayer {
     if (!avatar.alive) return;
     if (this.#armed) {
       const steps = Math.ceil((avatar.health / CLASSES[avatar.className].health) * HEALTH_STEPS);
-      stage.put(plate(avatar.team, steps, avatar.bot), avatar.x, avatar.y - 1.3);
+      stage.put(plate(avatar.team, steps, avatar.bot), avatar.x, avatar.y - 1.38);
     }
-    const y = avatar.y - (this.#armed ? 1.68 : 1.4);
+    const y = avatar.y - (this.#armed ? 1.78 : 1.45);
     if (isSelf) stage.put(label(avatar.name, SELF_COLOUR, 13), avatar.x, y);
     else if (avatar.friend) stage.put(label(`♥ ${avatar.name}`, FRIEND_COLOUR, 13), avatar.x, y);
     else if (crowd <= (avatar.bot ? BOT_NAMES_UP_TO : ALL_NAMES_UP_TO)) {

@@ -11,8 +11,13 @@ const FLAG_FRAME_MS = 90;
 
 export function drawItemGround(stage: Stage, item: SceneItem, nowMs: number): void {
   if (item.kind === "flag") {
-    const guarded = ring(teamLook(item.team).light, ITEMS.flag.guardTiles * POINTS_PER_TILE, 3.5, 22);
-    stage.put(guarded, item.x, item.y).alpha = 0.85;
+    const guarded = ring(
+      item.team === undefined ? "#ffffff" : teamLook(item.team).colour,
+      ITEMS.flag.guardTiles * POINTS_PER_TILE,
+      3.5,
+      22,
+    );
+    stage.put(guarded, item.x, item.y);
   }
   // A claim that waits for the server spins, so that the wait reads as a wait.
   if (item.pending) stage.put(ring("#ffffff", 20, 3, 4), item.x, item.y).rotation = nowMs / 120;

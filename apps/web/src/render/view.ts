@@ -5,6 +5,7 @@ import { autoDetectRenderer, type Renderer, Ticker } from "pixi.js";
 import { crest } from "../art/props.ts";
 import { footRing } from "../art/signs.ts";
 import { AvatarLayer } from "./avatars.ts";
+import { type Backend, chooseBackend } from "./backend.ts";
 import { Camera } from "./camera.ts";
 import { Effects } from "./effects.ts";
 import { type Beacon, drawBeacon, drawRoute } from "./guides.ts";
@@ -40,11 +41,9 @@ export class WorldView {
   #terrain: TerrainLayer | undefined;
   #resized = true;
 
-  /** WebGL without a GPU is several times slower than a plain canvas, so it is used only with one. */
   static async create(game: Game, host: HTMLElement): Promise<WorldView> {
     const renderer = await autoDetectRenderer({
-      preference: ["webgl", "canvas"],
-      failIfMajorPerformanceCaveat: true,
+      preference: [chooseBackend(), "canvas"],
       skipExtensionImports: true,
       clearBeforeRender: false,
       // The layers destroy their own textures, and nothing else needs Pixi's timers.
@@ -65,7 +64,7 @@ export class WorldView {
     this.#resizes.observe(host);
   }
 
-  get backend(): keyof typeof PIXEL_BUDGET {
+  get backend(): Backend {
     return this.#renderer.name === "canvas" ? "canvas" : "webgl";
   }
 

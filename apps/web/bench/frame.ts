@@ -4,23 +4,15 @@
  * It is Chromium's own count of the CPU time of all script in the page, so it includes reading packets, `core.scene()`,
  * drawing, sound and the panels. The world runs on the same machine.
  */
-import { fieldOf } from "../../../e2e/field.ts";
-import { startWorldOn } from "../../../e2e/world.ts";
+import { startWorld } from "../../../e2e/world.ts";
 import { frameGaps, report, summary } from "./measure.ts";
 
 const bots = process.argv[2] ?? "200";
 const SECONDS = 15;
 
-/** It fits in one view. */
-const ARENA = fieldOf(38, 21, {
-  1: [{ x: 4, y: 4 }],
-  2: [{ x: 33, y: 16 }],
-  3: [{ x: 33, y: 4 }],
-  4: [{ x: 4, y: 16 }],
-  F: [12, 25].map((x) => ({ x, y: 10 })),
-});
+const ARENA = "apps/web/bench/arena.map";
 
-const world = await startWorldOn(ARENA, "--teams", "4", "--bots", bots, "--proxies", "1", "--servers", "1");
+const world = await startWorld("--map", ARENA, "--bots", bots, "--proxies", "1", "--servers", "1");
 await report(world, async (open) => {
   const page = await open();
   await page.goto(world.url);

@@ -1,6 +1,7 @@
 import { ClientCore, type ClientEvent, type JoinRequest, type Scene } from "@nearfield/client-core";
 import type { Refusal } from "@nearfield/protocol";
-import { type Game, leadersOf } from "@nearfield/rules";
+import { CLASSES, type Game, leadersOf } from "@nearfield/rules";
+import type { Point } from "@nearfield/world";
 import { Minimap } from "../render/minimap.ts";
 import type { WorldView } from "../render/view.ts";
 import { Speaker } from "../sound/speaker.ts";
@@ -63,8 +64,18 @@ export class Match {
       outdated: () => this.#end("outdated"),
     });
     const { signal } = this.#ended;
-    const toggle = (panel: PanelAction): void => this.toggle(panel);
-    listen({ surface, camera: view.camera, pilot: this.pilot, bindings: () => preferences.bindings, toggle }, signal);
+    listen(
+      {
+        surface,
+        camera: view.camera,
+        pilot: this.pilot,
+        bindings: () => preferences.bindings,
+        toggle: (panel) => this.toggle(panel),
+        drink: () => this.drink(),
+        mark: (at) => this.mark(at),
+      },
+      signal,
+    );
     for (const type of ["pointerup", "keydown"]) addEventListener(type, () => speaker.unlock(), { signal });
     if (navigator.userActivation?.isActive) speaker.unlock();
   }
@@ -92,6 +103,31 @@ export class Match {
     else if (panel === "menu" && panels.board) panels.board = false;
     else if (panel !== "chat" || this.hud.self) panels[panel] = !panels[panel];
     this.#askedAtMs = 0;
+  }
+
+  /** The health follows with the server's word; the gesture shows at once. */
+  drink(): void {
+    const nowMs = performance.now();
+    const self = this.#scene?.self;
+    if (!self?.avatar.alive || this.game.settings.rules !== "battle") return;
+    if (self.potions === 0) this.hud.notify("You carry no potion", nowMs);
+    else if (self.avatar.health >= CLASSES[self.avatar.className].health) this.hud.notify("You are not hurt", nowMs);
+    else {
+      this.core.drink(nowMs);
+      this.connection.pump();
+      this.#view.effects.sip(self.avatar, nowMs);
+    }
+  }
+
+  mark(at: Point | undefined): void {
+    const self = this.#scene?.self?.avatar;
+    if (!self) return;
+    const { width, height } = this.game.map;
+    const { x, y } = at ?? self;
+    const place = { x: Math.min(width - 0.5, Math.max(0.5, x)), y: Math.min(height - 0.5, Math.max(0.5, y)) };
+    this.core.mark(place.x, place.y, performance.now());
+    this.connection.pump();
+    this.#view.effects.pulse("#ffffff", place, 48, performance.now());
   }
 
   say(text: string): void {
@@ -128,7 +164,7 @@ export class Match {
     }
     // A hidden tab draws no frames, so its last scene is too old to place an effect or a sound in.
     if (!this.hud.record(event, nowMs) || !this.#scene || document.hidden) return;
-    this.#view.show(event, this.#scene, nowMs);
+    this.#view.effects.show(event, this.#scene, nowMs);
     this.#sound(soundOf(event, this.#scene));
   }
 

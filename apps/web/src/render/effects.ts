@@ -1,6 +1,7 @@
 import type { ClientEvent, Scene, SceneAvatar } from "@nearfield/client-core";
 import { ITEMS } from "@nearfield/rules";
 import type { GameMap, Point } from "@nearfield/world";
+import { POTION } from "../art/props.ts";
 import { dot, label, ring, spark } from "../art/signs.ts";
 import { teamLook } from "../art/teams.ts";
 import { SLASH } from "../art/weapons.ts";
@@ -33,6 +34,10 @@ export class Effects {
     return Math.max(0, 1 - (nowMs - this.#shakenAtMs) / SHAKE_MS) * Math.sin(nowMs / 14) * 0.1;
   }
 
+  sip({ x, y }: Point, nowMs: number): void {
+    this.particles.add(POTION, { x: x + 0.4, y: y - 0.4 }, { lifeMs: 450, dy: -0.5, rotation: -1.2 }, nowMs);
+  }
+
   show(event: ClientEvent, scene: Scene, nowMs: number): void {
     const self = scene.self?.avatar;
     const find = (id: number): SceneAvatar | undefined => scene.avatars.find((avatar) => avatar.id === id);
@@ -62,14 +67,14 @@ export class Effects {
       }
       case "respawn": {
         const avatar = find(event.avatar);
-        if (avatar) this.#pulse(teamLook(avatar.team).light, avatar, 32, nowMs);
+        if (avatar) this.pulse(teamLook(avatar.team).light, avatar, 32, nowMs);
         break;
       }
       case "heal": {
         const avatar = find(event.avatar);
         if (!avatar) break;
         this.particles.burst(label("+", HEALED, 18), avatar, 6, 1.2, nowMs);
-        this.#pulse(HEALED, avatar, 32, nowMs);
+        this.pulse(HEALED, avatar, 32, nowMs);
         break;
       }
       case "pickup":
@@ -78,7 +83,7 @@ export class Effects {
       case "capture": {
         const at = this.#map.flags[event.flag];
         if (!at || !this.#camera.shows(at, 3)) break;
-        this.#pulse(teamLook(event.team).light, at, 128, nowMs);
+        this.pulse(teamLook(event.team).light, at, 128, nowMs);
         this.particles.burst(spark(teamLook(event.team).colour), at, 14, 3.6, nowMs);
         this.particles.burst(spark("#ffffff"), at, 10, 2.4, nowMs);
         break;
@@ -97,7 +102,7 @@ export class Effects {
     this.#say(event.kind === "potion" ? "+1 potion" : `+${ITEMS[event.kind].points}`, GOLD, event, nowMs);
   }
 
-  #pulse(colour: string, at: Point, radius: number, nowMs: number): void {
+  pulse(colour: string, at: Point, radius: number, nowMs: number): void {
     this.particles.add(ring(colour, radius, 3 + radius / 20), at, { lifeMs: 400 + radius * 3, fromScale: 0.2 }, nowMs);
   }
 

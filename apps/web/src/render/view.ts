@@ -1,4 +1,4 @@
-import type { ClientEvent, Scene, SceneAvatar, SceneItem } from "@nearfield/client-core";
+import type { Scene, SceneAvatar, SceneItem } from "@nearfield/client-core";
 import type { Topology } from "@nearfield/protocol";
 import type { Game } from "@nearfield/rules";
 import { autoDetectRenderer, type Renderer, Ticker } from "pixi.js";
@@ -33,7 +33,7 @@ export class WorldView {
   readonly #renderer: Renderer;
   readonly #stage = new Stage(this.camera);
   readonly #avatars: AvatarLayer;
-  readonly #effects: Effects;
+  readonly effects: Effects;
   readonly #resizes = new ResizeObserver(() => {
     this.#resized = true;
   });
@@ -58,7 +58,7 @@ export class WorldView {
     this.#host = host;
     this.#renderer = renderer;
     this.#avatars = new AvatarLayer(game.settings.rules === "battle");
-    this.#effects = new Effects(game.map, this.camera, this.#avatars);
+    this.effects = new Effects(game.map, this.camera, this.#avatars);
     renderer.canvas.style.cssText = "display: block; width: 100%; height: 100%";
     host.append(renderer.canvas);
     this.#resizes.observe(host);
@@ -68,15 +68,11 @@ export class WorldView {
     return this.#renderer.name === "canvas" ? "canvas" : "webgl";
   }
 
-  show(event: ClientEvent, scene: Scene, nowMs: number): void {
-    this.#effects.show(event, scene, nowMs);
-  }
-
   draw(scene: Scene, nowMs: number, { beacons = [], target, network }: Annotations = {}): void {
     if (this.#resized) this.#fit();
     const stage = this.#stage;
     const self = scene.self?.avatar;
-    this.camera.centreOn(scene.focus.x + (this.#calm.matches ? 0 : this.#effects.shakeTiles(nowMs)), scene.focus.y);
+    this.camera.centreOn(scene.focus.x + (this.#calm.matches ? 0 : this.effects.shakeTiles(nowMs)), scene.focus.y);
     this.#avatars.expire(nowMs);
     const avatars = scene.avatars.filter((avatar) => this.camera.shows(avatar, 1.5));
     const items = scene.items.filter((item) => this.camera.shows(item, 3.2));
@@ -107,7 +103,7 @@ export class WorldView {
     }
     if (self) this.#avatars.drawOverhead(stage, self, true, avatars.length);
     if (network) drawLeases(stage, scene);
-    this.#effects.particles.draw(stage, nowMs);
+    this.effects.particles.draw(stage, nowMs);
     for (const beacon of beacons) drawBeacon(stage, beacon, nowMs);
 
     stage.finish();

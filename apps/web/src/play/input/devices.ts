@@ -12,6 +12,9 @@ export interface Devices {
   readonly pilot: Pilot;
   bindings(): Bindings;
   toggle(panel: PanelAction): void;
+  drink(): void;
+  /** With no place, it pings where the player stands. */
+  mark(at: Point | undefined): void;
 }
 
 const LEFT_BUTTON = 1;
@@ -26,7 +29,7 @@ function isForPage({ target, code, ctrlKey, metaKey, altKey }: KeyboardEvent): b
   return target instanceof HTMLButtonElement && (code === "Enter" || code === "Space");
 }
 
-export function listen({ surface, camera, pilot, bindings, toggle }: Devices, signal: AbortSignal): void {
+export function listen({ surface, camera, pilot, bindings, toggle, drink, mark }: Devices, signal: AbortSignal): void {
   const keys = new Map<string, Action>();
   let mouse: Point | undefined;
   let buttons = 0;
@@ -53,10 +56,10 @@ export function listen({ surface, camera, pilot, bindings, toggle }: Devices, si
     if (event.repeat) return;
     switch (action) {
       case "drink":
-        pilot.drink(performance.now());
+        drink();
         break;
       case "mark":
-        pilot.mark(mouse && pointed(), performance.now());
+        mark(mouse && pointed());
         break;
       case "chat":
       case "board":
@@ -89,7 +92,7 @@ export function listen({ surface, camera, pilot, bindings, toggle }: Devices, si
     clearInterval(leadTimer);
     if (!(buttons & LEFT_BUTTON)) return;
     if (event.altKey) {
-      pilot.mark(pointed(), performance.now());
+      mark(pointed());
       return;
     }
     pilot.point(pointed(), performance.now());

@@ -74,17 +74,6 @@ export class Pilot {
     this.#fight(nowMs);
   }
 
-  drink(nowMs: number): void {
-    this.#controls.drink(nowMs);
-    this.#flush();
-  }
-
-  mark(at: Point | undefined, nowMs: number): void {
-    const place = at ?? this.#scene?.focus;
-    if (place) this.#controls.mark(place.x, place.y, nowMs);
-    this.#flush();
-  }
-
   update(scene: Scene, nowMs: number): void {
     const elapsedS = Math.min(0.1, (nowMs - this.#updatedAtMs) / 1000);
     const revived = scene.self?.avatar.alive && !this.#scene?.self?.avatar.alive;

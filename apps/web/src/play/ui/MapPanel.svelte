@@ -8,7 +8,7 @@ function onPointerDown(event: PointerEvent): void {
   const box = match.minimap.canvas.getBoundingClientRect();
   const at = { x: (event.offsetX / box.width) * map.width, y: (event.offsetY / box.height) * map.height };
   const pings = event.button === 2 || event.altKey || event.pointerType === "touch";
-  if (pings && match.hud.self) match.pilot.mark(at, performance.now());
+  if (pings && match.hud.self) match.mark(at);
   else match.pilot.goTo(at, performance.now());
 }
 </script>

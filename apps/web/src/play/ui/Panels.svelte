@@ -23,13 +23,13 @@ const coarse = new MediaQuery("pointer: coarse");
 let lastPointer: string | undefined = $state();
 const touch = $derived(lastPointer ? lastPointer === "touch" : coarse.current);
 
-/** A clicked button must not keep the focus, or Space and Enter would press it again instead of playing. */
-function releaseFocus({ target, detail }: MouseEvent): void {
-  if (detail > 0 && target instanceof Element && !target.closest("dialog")) target.closest("button")?.blur();
+/** A clicked button must not take the focus, or Space and Enter would press it again instead of playing. */
+function withholdFocus(event: MouseEvent): void {
+  if (event.target instanceof Element && event.target.closest("button:not(dialog *)")) event.preventDefault();
 }
 </script>
 
-<svelte:window onpointerdown={(event) => (lastPointer = event.pointerType)} onclick={releaseFocus} />
+<svelte:window onpointerdown={(event) => (lastPointer = event.pointerType)} onmousedown={withholdFocus} />
 
 <div class={["panels", { touch }]}>
   {#if touch}

@@ -28,7 +28,7 @@ const stats = $derived(CLASSES[match.request.className]);
     class={["panel", { empty: hud.potions === 0 }]}
     type="button"
     aria-label="Drink a potion ({hud.potions})"
-    onpointerdown={() => pilot.drink(performance.now())}
+    onpointerdown={() => match.drink()}
   >
     <Drawing picture={POTION} />
     <b>{hud.potions}</b>

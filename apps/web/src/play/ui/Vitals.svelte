@@ -45,7 +45,7 @@ const share = $derived(hud.health / stats.health);
       class={["slot", { empty: hud.potions === 0 }]}
       type="button"
       aria-label="Drink a potion ({hud.potions} of {POTION_LIMIT})"
-      onclick={() => match.pilot.drink(performance.now())}
+      onclick={() => match.drink()}
     >
       <Drawing picture={POTION} />
       <b>{hud.potions}</b>

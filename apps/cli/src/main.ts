@@ -1,0 +1,34 @@
+import { InputError } from "@nearfield/world";
+import { Command, CommanderError } from "commander";
+
+/** Loaded on demand, so that no command waits for another's dependencies. */
+const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
+  up: async () => (await import("./commands/up.ts")).upCommand(),
+  map: async () => (await import("./commands/map.ts")).mapCommand(),
+};
+
+const BAD_INPUT = 2;
+
+function throwInsteadOfExiting(command: Command): void {
+  command.exitOverride().commands.forEach(throwInsteadOfExiting);
+}
+
+const program = new Command("nearfield").description("A massively multiplayer browser game and its proxy network");
+const named = process.argv[2] ?? "";
+for (const [name, load] of Object.entries(COMMANDS)) {
+  if (name === named || !Object.hasOwn(COMMANDS, named)) program.addCommand(await load());
+}
+throwInsteadOfExiting(program);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : BAD_INPUT;
+  } else if (error instanceof InputError) {
+    console.error(`nearfield: ${error.message}`);
+    process.exitCode = BAD_INPUT;
+  } else {
+    throw error;
+  }
+}

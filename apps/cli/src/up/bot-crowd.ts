@@ -1,0 +1,114 @@
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Bot } from "@nearfield/bots";
+import { ClientCore } from "@nearfield/client-core";
+import { DATAGRAM_SOCKET_OPTIONS, datagramsOver, fetchListing, type Logger, Pump } from "@nearfield/driver";
+import { addressOf, type Core } from "@nearfield/protocol";
+import { createGame, type Game } from "@nearfield/rules";
+import { WebSocket } from "ws";
+
+const REVIEW_MS = 250;
+const JOINS_PER_REVIEW = 50;
+const REJOIN_MS = 1000;
+
+interface Visitor {
+  readonly index: number;
+  readonly client: ClientCore;
+  readonly pump: Pump;
+  dialling: boolean;
+  dialledMs: number;
+}
+
+/** Keeps a world at a number of players: bots fill it, and leave as people come. They play over real WebSockets. */
+export class BotCrowd {
+  readonly #worldUrl: string;
+  readonly #game: Game;
+  readonly #players: number;
+  readonly #log: Logger;
+  readonly #bots: Visitor[] = [];
+  /** Once people have taken every place, this spectator is how the crowd learns that they have left. */
+  #lookout: Visitor | undefined;
+  #people = 0;
+
+  constructor(worldUrl: string, game: Game, players: number, log: Logger) {
+    this.#worldUrl = worldUrl;
+    this.#game = game;
+    this.#players = players;
+    this.#log = log;
+  }
+
+  static async start(worldUrl: string, players: number, log: Logger): Promise<void> {
+    const crowd = new BotCrowd(worldUrl, createGame((await fetchListing(worldUrl)).spec), players, log);
+    void crowd.#run();
+  }
+
+  get #visitors(): Visitor[] {
+    return this.#lookout ? [...this.#bots, this.#lookout] : this.#bots;
+  }
+
+  async #run(): Promise<never> {
+    for (;;) {
+      this.#resize();
+      await this.#connectAbsent().catch((error: Error) => this.#log.warn({ err: error }, "could not list the proxies"));
+      await sleep(REVIEW_MS);
+    }
+  }
+
+  #resize(): void {
+    this.#people = this.#visitors.find(({ client }) => client.playing)?.client.standings?.people ?? this.#people;
+    // A full world would refuse the very person whose coming makes a bot leave, so bots keep one place free.
+    const places = Math.min(this.#players, this.#game.settings.maxPlayers - 1);
+    const wanted = Math.max(0, places - this.#people);
+    for (const bot of this.#bots.splice(wanted)) dismiss(bot);
+    for (let added = 0; this.#bots.length < wanted && added < JOINS_PER_REVIEW; added++) {
+      const index = this.#bots.length;
+      const bot = new Bot(this.#game, { key: randomUUID(), index, seed: this.#game.settings.seed });
+      this.#bots.push(this.#visitor(index, bot, bot.client));
+    }
+    if (wanted === 0 && !this.#lookout) {
+      const request = { key: randomUUID(), name: "Lookout", className: "warrior", bot: true, spectator: true } as const;
+      const client = new ClientCore(this.#game, request);
+      this.#lookout = this.#visitor(0, client, client);
+    } else if (wanted > 0 && this.#lookout) {
+      dismiss(this.#lookout);
+      this.#lookout = undefined;
+    }
+  }
+
+  #visitor(index: number, core: Core, client: ClientCore): Visitor {
+    return { index, client, pump: new Pump(core, this.#log), dialling: false, dialledMs: Number.NEGATIVE_INFINITY };
+  }
+
+  async #connectAbsent(): Promise<void> {
+    const absent = this.#visitors.filter(
+      ({ pump, dialling, dialledMs }) =>
+        pump.count("proxy") === 0 && !dialling && performance.now() - dialledMs > REJOIN_MS,
+    );
+    if (absent.length === 0) return;
+    const { proxies } = await fetchListing(this.#worldUrl);
+    for (const visitor of absent) {
+      const proxy = proxies[visitor.index % proxies.length];
+      if (proxy) void this.#connect(visitor, proxy);
+    }
+  }
+
+  async #connect(visitor: Visitor, proxy: { id: number; url: string }): Promise<void> {
+    visitor.dialling = true;
+    const socket = new WebSocket(`${proxy.url}/ws`, { ...DATAGRAM_SOCKET_OPTIONS, handshakeTimeout: 5000 });
+    const connection = datagramsOver(socket);
+    try {
+      await once(socket, "open");
+      visitor.pump.attach(addressOf("proxy", proxy.id), connection);
+    } catch (error) {
+      this.#log.info({ proxy: proxy.id, reason: (error as Error).message }, "a bot could not connect");
+    }
+    visitor.dialling = false;
+    visitor.dialledMs = performance.now();
+  }
+}
+
+function dismiss({ pump, client }: Visitor): void {
+  pump.act((nowMs) => client.leave(nowMs));
+  pump.stop();
+}

@@ -5,19 +5,17 @@ import {
   CLASSES,
   canBeHurt,
   distance,
+  FLIGHT_MS,
   Flight,
   HitWatch,
   isAlive,
+  mayHit,
   snap,
 } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
 import type { Context } from "./context.ts";
 import { isSeen, type Seen } from "./sighting.ts";
 
-/** No projectile flies longer. */
-const FLIGHT_MS = 2000;
-/** How far a victim can walk into an attack's range while it flies. */
-const WALK_IN_TILES = 5;
 /** A bolt locks on to the enemy nearest to the pointer, within this angle of it. */
 const LOCK_RADIANS = Math.PI / 4;
 
@@ -53,12 +51,11 @@ export class Fights {
     const facing = angleTo(attack, attack.aim);
     if (flight.consumable) this.flights.set(key, flight);
     sightings.get(attack.avatar)?.aim(facing, attack.tick);
-    const { weapon, rangeTiles } = flight.stats;
+    const { weapon } = flight.stats;
     this.context.emit({ type: "attack", avatar: attack.avatar, weapon, x: flight.x, y: flight.y, facing });
 
     if (!self || attack.judge === "server" || !flight.threatens(self.id, self.profile.team)) return;
-    if (distance(attack, self.track.positionAt(attack.tick)) > rangeTiles + WALK_IN_TILES) return;
-    this.watches.set(key, new HitWatch(game, attack));
+    if (mayHit(attack, self.track.positionAt(attack.tick))) this.watches.set(key, new HitWatch(game, attack));
   }
 
   handleHit(attacker: number, id: number): void {

@@ -73,7 +73,7 @@ export class Pickups {
   tick(self: Seen, tick: number, open: boolean): void {
     const { game } = this.context;
     for (const [item, lease] of this.leases) if (tick > lease.untilTick) this.release(item);
-    for (const [item, { claim }] of this.pending) {
+    for (const { claim } of this.pending.values()) {
       if (tick - claim.tick > game.ticks(ANSWER_WITHIN_MS))
         this.handleOutcome({ ...claim, type: "outcome", won: false }, tick);
     }

@@ -1,6 +1,7 @@
 import {
   type Cursor,
   distance,
+  HISTORY_MS,
   headingOf,
   type Intent,
   isAlive,
@@ -21,7 +22,6 @@ const SEQ_STEP = 2;
 const SEQ_RESUME_GAP = 64;
 const RECORDS_PER_TICK = 2;
 const REFRESH_EARLY_MS = 1000;
-const HISTORY_MS = 3000;
 
 /** The player's own motion: turns what the player wants into records, and takes corrections. */
 export class Walker {
@@ -46,7 +46,7 @@ export class Walker {
     };
     this.mover = { walls: { slide }, stepTiles: game.stepTiles, lapseTicks: game.lapseTicks };
     this.track = new Track(this.mover, first);
-    this.seq = first.seq === 0 ? 0 : first.seq + SEQ_RESUME_GAP;
+    this.seq = first.seq + SEQ_RESUME_GAP;
   }
 
   /** Carries on what the player was doing when the connection was lost. */
@@ -71,6 +71,7 @@ export class Walker {
   overrule(record: MotionRecord): void {
     if (record.life !== this.track.newest.life) this.route = undefined;
     this.track.overrule(record);
+    this.seq = Math.max(this.seq, record.seq);
     this.offRoute = true;
   }
 

@@ -53,6 +53,8 @@ export interface LinkOptions {
 
 export class Link<Incoming> {
   heardMs: number;
+  /** When a packet of this side was last acknowledged, which shows that both directions work. */
+  answeredMs = -NEVER;
   /** Smoothed; zero before the first sample. */
   roundTripMs = 0;
   latestRoundTripMs = 0;
@@ -213,6 +215,7 @@ export class Link<Incoming> {
 
   private handleAck(acked: number, missing: number, heldMs: number, nowMs: number): void {
     this.acked = acked;
+    this.answeredMs = nowMs;
     if (this.sent - acked < SENT_RING) {
       const sampleMs = Math.max(0, nowMs - (this.sentAtMs[acked % SENT_RING] as number) - heldMs);
       this.latestRoundTripMs = sampleMs;

@@ -81,7 +81,7 @@ export const errand = union("type", {
   attack: { proxy: uint, attack, delivered },
   drink: { proxy: uint, tick: uint },
   /** An attack has reached the place where its owner holds this avatar to be. */
-  strike: { by: named, attack, tick: uint, life: uint, at: point },
+  strike: { by: named, attack, tick: uint, at: point },
   potion: {},
   rehome: { proxy: uint },
   remove: {},
@@ -97,7 +97,8 @@ export const proxyToServer = union("type", {
   attack: { attack, delivered },
   drink: { avatar, tick: uint },
   cross: { avatar, region: uint, fast: bool },
-  claim: { avatar, ...claim },
+  /** Unless the proxy has `vouched` for its reach, a claim only asks whether it was granted before. */
+  claim: { avatar, ...claim, vouched: bool },
   release: { avatar, ...release },
   verdict: { victim: avatar, ...verdict },
 });
@@ -130,10 +131,10 @@ export const toMatch = union("type", {
   ping,
   admit: { session: uint, join },
   /** `forGood` gives the avatar up; otherwise it waits for its player's return. */
-  depart: { avatar, forGood: bool },
-  say: { avatar, text: chatText },
-  mark: { avatar, at: point },
-  askBoard: { session: uint, avatar },
+  depart: { session: uint, forGood: bool },
+  say: { session: uint, text: chatText },
+  mark: { session: uint, at: point },
+  askBoard: { session: uint },
   moved,
   took: { round: uint, avatar, team: byte, item: uint },
   killed: { round: uint, killer: avatar, victim: avatar, team: byte },

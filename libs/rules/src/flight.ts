@@ -19,6 +19,9 @@ export interface Attack extends Point {
   readonly judge: Authority["arrow"];
 }
 
+/** No projectile flies longer. */
+export const FLIGHT_MS = 2000;
+
 /** One number for an attack. An attacker's ids would have to be 2^20 ticks apart to collide. */
 export function attackKey(avatar: number, id: number): number {
   return avatar * 2 ** 20 + (id % 2 ** 20);

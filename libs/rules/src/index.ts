@@ -14,5 +14,6 @@ export * from "./scoring.ts";
 export * from "./settings.ts";
 export * from "./spawn.ts";
 export * from "./text.ts";
+export * from "./timeline.ts";
 export * from "./track.ts";
 export * from "./view.ts";

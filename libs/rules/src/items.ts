@@ -32,6 +32,9 @@ export const ITEMS: Readonly<Record<ItemKind, ItemStats>> = {
   flag: { reachTiles: 1.4, guardTiles: 3, returnMs: undefined, points: 25 },
 };
 
+/** How much further than its reach a claim is believed, since the claimant may have been corrected meanwhile. */
+export const CLAIM_SLACK_TILES = 1;
+
 /** How long after its lease ends an item waits for the holder's report. */
 export const RESERVE_MS = 5000;
 

@@ -1,5 +1,5 @@
 import type { Point } from "@nearfield/world";
-import type { Cursor } from "./geometry.ts";
+import { type Cursor, distance } from "./geometry.ts";
 import { Leg } from "./leg.ts";
 import type { Intent, MotionRecord, Mover } from "./motion.ts";
 
@@ -14,6 +14,8 @@ export class Track {
   private readonly mover: Mover;
   /** By `seq`, then `epoch`. The last leg that has begun by a tick decides that tick. */
   private readonly legs: Leg[];
+  /** Once the past is forgotten, a record from before it can no longer be joined to what follows. */
+  private trimmed = false;
 
   constructor(mover: Mover, first: MotionRecord) {
     this.mover = mover;
@@ -55,7 +57,7 @@ export class Track {
 
   /** What another holder needs in order to know everything from `tick` on. */
   since(tick: number): MotionRecord[] {
-    return this.legs.slice(this.indexAt(tick)).map((leg) => leg.received ?? leg.record);
+    return this.legs.slice(this.indexAt(tick)).map((leg, index) => (index > 0 && leg.received) || leg.record);
   }
 
   /** Merges an intent or a base. Returns false for one that was known. */
@@ -69,9 +71,10 @@ export class Track {
       if (order === 0) return false;
       if (order < 0) break;
     }
+    if (index === 0 && this.trimmed) return false;
     legs.splice(index, 0, new Leg(this.mover, record));
     this.replay(Math.max(1, index), false);
-    if (legs.length > MAX_LEGS) legs.shift();
+    if (legs.length > MAX_LEGS) this.trim(1);
     return true;
   }
 
@@ -91,8 +94,19 @@ export class Track {
   }
 
   forgetBefore(tick: number): void {
-    const index = this.indexAt(tick);
-    if (index > 0) this.legs.splice(0, index);
+    if (this.legs.length > 1) this.trim(this.indexAt(tick));
+  }
+
+  /** Whether the avatar came within `tiles` of `place` at any tick of a span. */
+  passed(place: Point, tiles: number, fromTick: number, toTick: number): boolean {
+    for (let tick = toTick; tick >= fromTick; tick--) if (distance(this.positionAt(tick), place) <= tiles) return true;
+    return false;
+  }
+
+  private trim(count: number): void {
+    if (count === 0) return;
+    this.legs.splice(0, count);
+    this.trimmed = true;
   }
 
   /** Gives the intents that were made on an older base their positions on the newer one. */

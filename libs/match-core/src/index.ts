@@ -1,0 +1,2 @@
+export { CLOCK_START_MS, MatchCore } from "./match-core.ts";
+export type { Player } from "./roster.ts";

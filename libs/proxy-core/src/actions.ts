@@ -1,0 +1,85 @@
+/** Checks what a player claims to have done, dates it, and sends it to the server that decides. */
+import { type Case, type ClientToProxy, WireError } from "@nearfield/protocol";
+import {
+  BACKDATE_MS,
+  CLAIM_SLACK_TILES,
+  CLASSES,
+  ITEMS,
+  type ItemSpot,
+  isAlive,
+  ownerAt,
+  SETTLE_CAP_MS,
+} from "@nearfield/rules";
+import type { Context } from "./context.ts";
+import { AHEAD_MS, type LocalAvatar } from "./local-avatar.ts";
+import type { Session } from "./session.ts";
+
+type Action = Case<ClientToProxy, "attack" | "claim" | "release" | "verdict" | "drink">;
+
+/** Beyond the measured delay, for jitter and one quick repeat. */
+const JITTER_MS = 60;
+
+/** An action may be dated back by no more than the delay that this proxy has measured. */
+function dated(context: Context, session: Session, claimedTick: number): number {
+  const { game, tick } = context;
+  const delayMs = Math.min(SETTLE_CAP_MS, session.link.roundTripMs / 2 + JITTER_MS);
+  return Math.min(Math.max(claimedTick, tick + 1 - game.ticks(delayMs)), tick + game.ticks(AHEAD_MS));
+}
+
+function spotOf(context: Context, item: number): ItemSpot {
+  const spot = context.game.items[item];
+  if (!spot) throw new WireError("no such item");
+  return spot;
+}
+
+function attack(context: Context, session: Session, local: LocalAvatar, action: Case<Action, "attack">): void {
+  const { game, authority } = context;
+  const { team, className } = local.profile;
+  const { cooldownMs, weapon } = CLASSES[className];
+  // A late attack must not cost the player the next one, which then waits for the cooldown.
+  const tick = Math.max(dated(context, session, action.tick), local.readyTick);
+  const stale = action.tick < context.tick - game.ticks(BACKDATE_MS);
+  const early = tick > context.tick + game.ticks(AHEAD_MS);
+  if (game.settings.rules !== "battle" || stale || early || !isAlive(local.track.newest.life)) return;
+  local.readyTick = tick + game.ticks(cooldownMs);
+  const { x, y } = local.track.positionAt(tick);
+  const { aim, target } = action;
+  const id = Math.min(action.tick, tick);
+  local.launch({ avatar: local.id, id, tick, team, className, x, y, aim, target, judge: authority[weapon] });
+}
+
+function claim(context: Context, session: Session, local: LocalAvatar, action: Case<Action, "claim">): void {
+  const { game, uplinks, nowMs } = context;
+  const spot = spotOf(context, action.item);
+  const past = Math.min(action.tick, context.tick + game.ticks(AHEAD_MS));
+  const reached = local.track.passed(spot, ITEMS[spot.kind].reachTiles + CLAIM_SLACK_TILES, past, past);
+  // Under a lease the item was nobody else's to take, so the claim keeps its date and survives an outage.
+  const vouched = action.leased
+    ? reached || action.tick <= local.overruledTick
+    : reached && action.tick >= context.tick - game.ticks(BACKDATE_MS);
+  const tick = action.leased ? past : dated(context, session, action.tick);
+  uplinks.send(ownerAt(game, spot.x, spot.y), { ...action, avatar: local.id, tick, vouched }, true, nowMs);
+}
+
+export function handleAction(context: Context, session: Session, local: LocalAvatar, action: Action): void {
+  const { game, uplinks, hits, nowMs } = context;
+  switch (action.type) {
+    case "attack":
+      attack(context, session, local, action);
+      break;
+    case "claim":
+      claim(context, session, local, action);
+      break;
+    case "release": {
+      const spot = spotOf(context, action.item);
+      uplinks.send(ownerAt(game, spot.x, spot.y), { ...action, avatar: local.id }, true, nowMs);
+      break;
+    }
+    case "verdict":
+      hits.handleVerdict(local.id, action.attacker, action.id, Math.min(action.tick, context.tick + 2), nowMs);
+      break;
+    case "drink":
+      local.tellOwner({ type: "drink", avatar: local.id, tick: dated(context, session, action.tick) }, true);
+      break;
+  }
+}

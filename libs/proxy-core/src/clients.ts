@@ -1,0 +1,256 @@
+import {
+  type Address,
+  addressOf,
+  type Case,
+  type ClientToProxy,
+  encode,
+  type FromMatch,
+  type Join,
+  KEY_LIMIT,
+  MATCH,
+  PROTOCOL_VERSION,
+  type Refusal,
+  type ToMatch,
+  type Topology,
+  toMatch,
+  WireError,
+} from "@nearfield/protocol";
+import { CHAT_LIMIT, cleanText, NAME_LIMIT } from "@nearfield/rules";
+import { handleAction } from "./actions.ts";
+import type { Context } from "./context.ts";
+import { LocalAvatar } from "./local-avatar.ts";
+import { Session, StateKey } from "./session.ts";
+
+const JOIN_WITHIN_MS = 10_000;
+const SILENCE_MS = 6000;
+/** Time for a refusal to get across before the connection closes. */
+const FAREWELL_MS = 1000;
+const VIEW_REFRESH_MS = 160;
+const KEY_LEAST = 16;
+
+/** The clients of one proxy, from connecting to leaving. */
+export class Clients {
+  readonly sessions = new Map<Address, Session>();
+  readonly byAvatar = new Map<number, Session>();
+  /** The match room's latest word, which every client gets. */
+  private readonly notices = new Map<number, Uint8Array>();
+  /** Sessions with something due before the next tick. The rest are looked at once a tick. */
+  private readonly awake = new Set<Session>();
+  private readonly context: Context;
+  private readonly maxClients: number;
+  private matchConnected = false;
+
+  constructor(context: Context, maxClients: number) {
+    this.context = context;
+    this.maxClients = maxClients;
+  }
+
+  connect(address: Address): void {
+    const { nowMs, clock } = this.context;
+    this.disconnect(address);
+    const matchMs = (atMs: number): number => clock.matchMs(atMs);
+    const wake = (session: Session): void => void this.awake.add(session);
+    this.sessions.set(address, new Session(address, nowMs, nowMs + JOIN_WITHIN_MS, matchMs, wake));
+  }
+
+  disconnect(address: Address, forGood = false): void {
+    const session = this.sessions.get(address);
+    if (!session) return;
+    this.detach(session, forGood);
+    this.sessions.delete(address);
+    this.awake.delete(session);
+  }
+
+  close(address: Address, reason: string, forGood = false): void {
+    this.disconnect(address, forGood);
+    this.context.outbox.close(address, reason);
+  }
+
+  receive(address: Address, bytes: Uint8Array): void {
+    const session = this.sessions.get(address);
+    if (!session) return;
+    const { nowMs } = this.context;
+    const messages = session.link.receive(bytes, nowMs);
+    if (!session.messageRate.allow(nowMs, Math.max(1, messages.length))) throw new WireError("too many messages");
+    this.awake.add(session);
+    for (const message of messages) if (!session.refused && this.sessions.has(address)) this.handle(session, message);
+  }
+
+  /** The match room remembers no session of an earlier connection, so each player is admitted again. */
+  setMatchConnected(connected: boolean): void {
+    if (connected === this.matchConnected) return;
+    this.matchConnected = connected;
+    for (const session of this.sessions.values()) this.admit(session);
+  }
+
+  sessionOf(id: number): Session | undefined {
+    return this.sessions.get(addressOf("client", id));
+  }
+
+  setNotice(key: number, bytes: Uint8Array, gapMs: number): void {
+    this.notices.set(key, bytes);
+    for (const session of this.sessions.values()) if (session.focus) session.sendState(key, bytes, gapMs);
+  }
+
+  handleAdmitted({ session: id, avatar, tenure, region, score }: Case<FromMatch, "admitted">): void {
+    const session = this.sessionOf(id);
+    const { game, subscriptions, nowMs } = this.context;
+    if (!session || session.refused || session.placement?.avatar === avatar) return;
+    if (session.placement) {
+      this.close(session.address, "the avatar is gone");
+      return;
+    }
+    session.placement = { avatar, tenure, region, server: game.owners[region] as number, confirmedRegion: undefined };
+    this.byAvatar.set(avatar, session);
+    session.sendState(StateKey.score, { type: "score", score });
+    subscriptions.follow(session, nowMs);
+    this.attach(session);
+  }
+
+  /** Starts play once the match room has admitted the player and the avatar's owner has named this proxy its home. */
+  attach(session: Session): void {
+    const { placement } = session;
+    const held = placement && this.context.holdings.avatars.get(placement.avatar);
+    if (!placement || session.local || held?.home !== this.context.index || held.listedBy === undefined) return;
+    held.session = session;
+    session.local = new LocalAvatar(this.context, session, placement, held);
+    session.focus = held.track.positionAt(this.context.tick);
+    this.welcome(session, held.id);
+    session.local.tellClient();
+  }
+
+  refuse(session: Session, reason: Refusal): void {
+    this.detach(session, false);
+    session.refused = true;
+    session.deadlineMs = this.context.nowMs + FAREWELL_MS;
+    session.sendEvent({ type: "refused", reason });
+  }
+
+  advance(tick: number): void {
+    const { game, nowMs, views, subscriptions, clock } = this.context;
+    const refreshTicks = game.ticks(VIEW_REFRESH_MS);
+    for (const session of this.sessions.values()) {
+      const { link, address } = session;
+      if (link.overflowed) this.close(address, "the client cannot keep up");
+      else if (nowMs - link.heardMs > SILENCE_MS) this.close(address, "the client is silent");
+      else if (nowMs > session.deadlineMs) this.close(address, session.refused ? "refused" : "no join in time");
+      else {
+        session.local?.advance(tick);
+        if (session.join?.spectator && !session.focus && clock.synced) {
+          session.focus = { x: game.map.width / 2, y: game.map.height / 2 };
+          this.welcome(session, 0);
+        }
+        if (session.focus && (tick + session.id) % refreshTicks === 0) {
+          subscriptions.follow(session, nowMs);
+          views.refresh(session, session.focus);
+        }
+        if (link.wakeAtMs < nowMs + game.tickMs) this.awake.add(session);
+      }
+    }
+  }
+
+  /** Sends what is due, and returns when to call again, which is `nextTickMs` at the latest. */
+  flush(nextTickMs: number): number {
+    const { nowMs, outbox } = this.context;
+    let wakeAtMs = nextTickMs;
+    for (const session of this.awake) {
+      const { link } = session;
+      if (link.wakeAtMs <= nowMs) link.poll(nowMs, (packet) => outbox.datagram(session.address, packet));
+      const dueMs = link.wakeAtMs;
+      if (dueMs >= nextTickMs) this.awake.delete(session);
+      else wakeAtMs = Math.min(wakeAtMs, dueMs);
+    }
+    return wakeAtMs;
+  }
+
+  private welcome(session: Session, avatar: number): void {
+    const { subscriptions, views, nowMs } = this.context;
+    session.deadlineMs = Number.POSITIVE_INFINITY;
+    session.sendEvent({ type: "welcome", avatar });
+    for (const [key, bytes] of this.notices) session.sendState(key, bytes);
+    subscriptions.follow(session, nowMs);
+    if (session.focus) views.refresh(session, session.focus);
+  }
+
+  private detach(session: Session, forGood: boolean): void {
+    const { views, subscriptions, nowMs } = this.context;
+    const { local, placement, join } = session;
+    local?.halt();
+    if (local?.held.session === session) local.held.session = undefined;
+    if (placement && this.byAvatar.get(placement.avatar) === session) this.byAvatar.delete(placement.avatar);
+    if (join && !join.spectator) this.tellMatch({ type: "depart", session: session.id, forGood });
+    views.clear(session);
+    subscriptions.assign(session, [], nowMs);
+    session.local = session.placement = session.join = session.focus = undefined;
+  }
+
+  private tellMatch(message: ToMatch): void {
+    if (this.matchConnected) this.context.outbox.send(MATCH, encode(toMatch, message));
+  }
+
+  private admit({ id, join }: Session): void {
+    if (join && !join.spectator) this.tellMatch({ type: "admit", session: id, join });
+  }
+
+  private handleJoin(session: Session, join: Join): void {
+    if (session.join) throw new WireError("joined twice");
+    if (join.key.length < KEY_LEAST || join.key.length > KEY_LIMIT) throw new WireError("key of a wrong length");
+    if (join.party.length > KEY_LIMIT) throw new WireError("party code too long");
+    const name = cleanText(join.name, NAME_LIMIT);
+    let joined = 0;
+    for (const other of this.sessions.values()) if (other.join && other.join.key !== join.key) joined++;
+    if (joined >= this.maxClients) this.refuse(session, "full");
+    else if (name === "" && !join.spectator) this.refuse(session, "name");
+    else {
+      session.join = { ...join, name };
+      this.admit(session);
+    }
+  }
+
+  private handle(session: Session, message: ClientToProxy): void {
+    const { id, local } = session;
+    const { nowMs } = this.context;
+    if (!session.versionChecked && message.type !== "version") throw new WireError("no version");
+    switch (message.type) {
+      case "version":
+        session.versionChecked = true;
+        if (message.version !== PROTOCOL_VERSION) this.refuse(session, "version");
+        break;
+      case "join":
+        this.handleJoin(session, message.join);
+        break;
+      case "leave":
+        this.close(session.address, "left", true);
+        break;
+      case "record":
+        local?.handleClientRecord(message.record);
+        break;
+      case "watch":
+        if (session.join?.spectator && session.focus) session.focus = message.at;
+        break;
+      case "say":
+      case "mark":
+        if (!session.chatRate.allow(nowMs)) session.sendEvent({ type: "throttled" });
+        else if (message.type === "mark") this.tellMatch({ ...message, session: id });
+        else this.tellMatch({ type: "say", session: id, text: cleanText(message.text, CHAT_LIMIT) });
+        break;
+      case "ask":
+        if (!session.focus || !session.askRate.allow(nowMs)) break;
+        if (message.what === "board") this.tellMatch({ type: "askBoard", session: id });
+        else session.sendEvent({ type: "topology", topology: this.topologyFor(session) });
+        break;
+      default:
+        if (local) handleAction(this.context, session, local, message);
+    }
+  }
+
+  private topologyFor({ focus, placement }: Session): Topology {
+    const { game, index, views, subscriptions } = this.context;
+    const regions = (focus ? views.regionsInView(focus) : []).map((region) => ({
+      region,
+      server: game.owners[region] as number,
+      held: subscriptions.audienceOf(region) !== undefined,
+    }));
+    return { proxy: index, server: placement?.server ?? regions[0]?.server ?? 0, regions };
+  }
+}

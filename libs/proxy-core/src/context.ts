@@ -1,0 +1,40 @@
+import { MatchClock, Outbox } from "@nearfield/protocol";
+import { type Authority, authorityOf, type Game } from "@nearfield/rules";
+import { Hits } from "./hits.ts";
+import { Holdings } from "./holdings.ts";
+import { Peers } from "./peers.ts";
+import { Subscriptions } from "./subscriptions.ts";
+import { Uplinks } from "./uplinks.ts";
+import { Views } from "./views.ts";
+
+/** The parts of one proxy, and the time of the call in hand. */
+export class Context {
+  readonly game: Game;
+  readonly index: number;
+  readonly outbox = new Outbox();
+  readonly clock = new MatchClock();
+  readonly uplinks = new Uplinks(this.outbox);
+  readonly holdings: Holdings;
+  readonly subscriptions: Subscriptions;
+  readonly views: Views;
+  readonly peers: Peers;
+  readonly hits: Hits;
+  authority: Authority;
+  nowMs = 0;
+
+  constructor(game: Game, index: number, onPeerDoubt: () => void) {
+    this.game = game;
+    this.index = index;
+    this.authority = authorityOf(game.settings.mode, game.settings.authority);
+    this.holdings = new Holdings(game);
+    this.subscriptions = new Subscriptions(game, this.uplinks);
+    this.views = new Views(game, this.holdings, this.subscriptions);
+    this.peers = new Peers(index, this.outbox, onPeerDoubt);
+    this.hits = new Hits(game, this.holdings, this.uplinks);
+  }
+
+  /** The tick that has begun. */
+  get tick(): number {
+    return Math.floor(this.clock.matchMs(this.nowMs) / this.game.tickMs);
+  }
+}

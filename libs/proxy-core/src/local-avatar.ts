@@ -1,0 +1,203 @@
+import { type ProxyToProxy, type ProxyToServer, WireError } from "@nearfield/protocol";
+import {
+  type Attack,
+  BACKDATE_MS,
+  distance,
+  HISTORY_MS,
+  type Intent,
+  isAlive,
+  type MotionRecord,
+  type Profile,
+  STOP,
+  Track,
+  takesFastPath,
+  type Vitals,
+} from "@nearfield/rules";
+import type { Context } from "./context.ts";
+import type { HeldAvatar } from "./holdings.ts";
+import { type Placement, type Session, StateKey } from "./session.ts";
+
+/** Room for a client whose clock runs ahead. */
+export const AHEAD_MS = 200;
+/** Engines may differ in a last bit. */
+const POSITION_TOLERANCE_TILES = 0.01;
+const SEQ_JUMP_LIMIT = 4096;
+/** How much a fresh holder, or one behind a doubtful link, is told of the recent past. */
+const RECENT_MS = 3000;
+
+/** The motion of an avatar whose player is attached here: checked, and then sent by the fast or the slow path. */
+export class LocalAvatar {
+  readonly id: number;
+  readonly held: HeldAvatar;
+  readonly profile: Profile;
+  readonly placement: Placement;
+  /** Every intent that was accepted, on the server's bases. */
+  readonly track: Track;
+  /** The client's own idea of where it was up to this tick may differ from `track` through no fault of its own. */
+  overruledTick: number;
+  /** When it may attack again. */
+  readyTick = 0;
+  private readonly context: Context;
+  private readonly session: Session;
+  private leaseUntilTick = 0;
+  private lastSeq: number;
+  /** A region that it has walked into and that this proxy does not hold. */
+  private unheldRegion: number | undefined;
+
+  constructor(context: Context, session: Session, placement: Placement, held: HeldAvatar) {
+    this.context = context;
+    this.session = session;
+    this.placement = placement;
+    this.id = held.id;
+    this.held = held;
+    this.profile = held.profile as Profile;
+    const [first, ...rest] = held.track.since(0);
+    this.track = new Track(context.game, first as MotionRecord);
+    for (const record of rest) this.track.add(record);
+    this.lastSeq = this.track.newest.seq;
+    this.overruledTick = context.tick;
+  }
+
+  get vitals(): Vitals {
+    return this.held.vitals as Vitals;
+  }
+
+  /** Only the intent and its tick are the client's to say. The position is worked out here, so it cannot be forged. */
+  handleClientRecord(claimed: MotionRecord): void {
+    if (claimed.seq > this.lastSeq + SEQ_JUMP_LIMIT) throw new WireError("sequence number too far ahead");
+    if (claimed.seq <= this.lastSeq) return;
+    this.lastSeq = claimed.seq;
+    const { life, epoch } = this.track.newest;
+    if (claimed.life !== life || !isAlive(life)) return;
+    const { game, tick, authority } = this.context;
+    const bounded = Math.min(Math.max(claimed.tick, tick - game.ticks(BACKDATE_MS)), tick + game.ticks(AHEAD_MS));
+    const record = this.accept(claimed.seq, bounded, claimed.intent);
+    // A client that has not heard of a base yet replays its intents on it by itself.
+    const astray =
+      claimed.epoch === epoch && authority.predictWalls && distance(claimed, record) > POSITION_TOLERANCE_TILES;
+    if (record.tick !== claimed.tick) this.overruledTick = tick;
+    if (astray || record.tick !== claimed.tick) this.tellClient();
+  }
+
+  handleServerRecord(record: MotionRecord): void {
+    const { epoch } = this.track.newest;
+    this.track.add(record);
+    this.lastSeq = Math.max(this.lastSeq, record.seq);
+    if (this.track.newest.epoch !== epoch) this.tellClient();
+  }
+
+  handleLease(untilTick: number): void {
+    const { game, tick } = this.context;
+    // A renewal can wait for a packet that goes anyway, for as long as the old lease still runs.
+    const spareMs = (this.leaseUntilTick - tick) * game.tickMs - this.session.link.roundTripMs - 2 * game.tickMs;
+    this.leaseUntilTick = untilTick;
+    this.session.sendState(StateKey.lease, { type: "lease", untilTick }, Math.max(0, spareMs));
+  }
+
+  /** Stops the avatar on behalf of a client that has fallen silent or gone. */
+  halt(): void {
+    const tick = Math.max(this.context.tick + 1, this.track.newest.tick);
+    if (this.track.intentAt(tick).kind === "stop") return;
+    this.accept(++this.lastSeq, tick, STOP);
+    this.overruledTick = tick;
+    this.tellClient();
+  }
+
+  tellClient(): void {
+    this.session.sendState(StateKey.record(this.id), { type: "record", avatar: this.id, record: this.track.newest });
+  }
+
+  launch(attack: Attack): void {
+    const delivered = this.multicast({ type: "attack", attack }, attack.tick);
+    if (delivered.length > 0) this.context.hits.show(attack, this.context.tick);
+    this.tellOwner({ type: "attack", attack, delivered }, true);
+  }
+
+  tellOwner(message: ProxyToServer, urgent: boolean): void {
+    this.context.uplinks.send(this.placement.server, message, urgent, this.context.nowMs);
+  }
+
+  /** Has the server relay the latest records to every holder, because the fast path may have lost them. */
+  repeatThroughServer(): void {
+    const { game, tick, index } = this.context;
+    for (const record of this.track.since(tick - game.ticks(RECENT_MS))) {
+      this.tellOwner({ type: "record", avatar: this.id, record, delivered: [index] }, false);
+    }
+  }
+
+  advance(tick: number): void {
+    const { game, subscriptions, nowMs, uplinks } = this.context;
+    const { placement } = this;
+    const at = this.track.positionAt(tick);
+    this.session.focus = at;
+    this.track.forgetBefore(tick - game.ticks(HISTORY_MS));
+    if (nowMs - this.session.link.heardMs > BACKDATE_MS) this.halt();
+    uplinks.need(placement.server, nowMs);
+
+    const region = game.regions.follow(placement.region, at.x, at.y);
+    if (region === placement.region) this.unheldRegion = undefined;
+    else if (region === placement.confirmedRegion) this.enter(region);
+    else if (subscriptions.audienceOf(region)) {
+      if (region !== this.unheldRegion) this.crossFast(region, tick);
+      this.enter(region);
+    } else if (region !== this.unheldRegion) {
+      this.unheldRegion = region;
+      this.tellOwner({ type: "cross", avatar: this.id, region, fast: false }, true);
+    }
+  }
+
+  private enter(region: number): void {
+    this.placement.region = region;
+    this.placement.confirmedRegion = undefined;
+    this.unheldRegion = undefined;
+  }
+
+  private crossFast(region: number, tick: number): void {
+    const { game, subscriptions, peers, uplinks, nowMs, index } = this.context;
+    const { id, placement, profile, vitals } = this;
+    const before = subscriptions.audienceOf(placement.region) ?? [];
+    const newcomers = (subscriptions.audienceOf(region) ?? []).filter((proxy) => !before.includes(proxy));
+    if (newcomers.length > 0 && this.isFast(tick)) {
+      const records = this.track.since(tick).slice(-8);
+      const snapshot = { id, tenure: this.held.tenure, home: index, region, profile, vitals, records };
+      peers.multicast(newcomers, { type: "arrive", snapshot });
+    }
+    const server = game.owners[region] as number;
+    if (server === game.owners[placement.region]) return;
+    const message = { type: "cross", avatar: id, region, fast: true } as const;
+    this.tellOwner(message, false);
+    if (server !== placement.server) uplinks.send(server, message, false, nowMs);
+  }
+
+  private accept(seq: number, wantedTick: number, intent: Intent): MotionRecord {
+    const { epoch, life, tick: earliestTick } = this.track.newest;
+    const tick = Math.max(wantedTick, earliestTick);
+    const { x, y } = this.track.positionAt(tick);
+    const record = { seq, epoch, life, tick, x, y, intent };
+    this.track.add(record);
+
+    const { game, uplinks, nowMs, subscriptions } = this.context;
+    const delivered = this.multicast({ type: "record", avatar: this.id, record }, tick);
+    if (delivered.length > 0) this.held.add(record);
+    const message = { type: "record", avatar: this.id, record, delivered } as const;
+    const urgent =
+      delivered.length < (subscriptions.audienceOf(this.placement.region)?.length ?? Number.POSITIVE_INFINITY);
+    this.tellOwner(message, urgent);
+    // Between crossing a border and the handoff, both servers get it.
+    const next = game.owners[this.placement.region] as number;
+    if (next !== this.placement.server) uplinks.send(next, message, urgent, nowMs);
+    return record;
+  }
+
+  private isFast(tick: number): boolean {
+    return takesFastPath(this.context.authority, tick <= this.leaseUntilTick);
+  }
+
+  /** Returns the proxies that got it: none if it has to go through the server. */
+  private multicast(message: ProxyToProxy, tick: number): number[] {
+    if (!this.isFast(tick)) return [];
+    const { subscriptions, peers } = this.context;
+    const audience = this.unheldRegion === undefined ? subscriptions.audienceOf(this.placement.region) : undefined;
+    return peers.multicast(audience ?? [], message);
+  }
+}

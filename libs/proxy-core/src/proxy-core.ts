@@ -1,0 +1,164 @@
+import {
+  type Address,
+  type Core,
+  decodeAll,
+  fromMatch,
+  fromServer,
+  indexOf,
+  MATCH,
+  type Output,
+  roleOf,
+  WireError,
+} from "@nearfield/protocol";
+import { type Game, SETTLE_CAP_MS } from "@nearfield/rules";
+import { Clients } from "./clients.ts";
+import { Context } from "./context.ts";
+import type { HeldAvatar } from "./holdings.ts";
+import type { Subscription } from "./subscriptions.ts";
+import { handleMatchMessage, handlePeerMessage, handleServerMessage } from "./upstream.ts";
+
+const SWEEP_MS = 400;
+
+export interface ProxyOptions {
+  readonly maxClients?: number | undefined;
+}
+
+/** A communication proxy (Aggarwal et al. §2): it holds only the regions that its own clients need. */
+export class ProxyCore implements Core {
+  wakeAtMs = Number.NEGATIVE_INFINITY;
+  private readonly context: Context;
+  private readonly clients: Clients;
+  private match: "closed" | "opening" | "open" = "closed";
+  private tick = Number.NEGATIVE_INFINITY;
+  private sweepAtMs = Number.NEGATIVE_INFINITY;
+
+  constructor(game: Game, index: number, options: ProxyOptions = {}) {
+    this.context = new Context(game, index, () => {
+      for (const { local } of this.clients.byAvatar.values()) local?.repeatThroughServer();
+    });
+    this.clients = new Clients(this.context, options.maxClients ?? game.settings.maxPlayers * 2);
+  }
+
+  /** It has the match clock, and so can take players. */
+  get ready(): boolean {
+    return this.match === "open" && this.context.clock.synced;
+  }
+
+  get regions(): ReadonlyMap<number, Subscription> {
+    return this.context.subscriptions.regions;
+  }
+
+  get avatars(): ReadonlyMap<number, HeldAvatar> {
+    return this.context.holdings.avatars;
+  }
+
+  connect(peer: Address, nowMs: number): void {
+    const { context } = this;
+    context.nowMs = nowMs;
+    const role = roleOf(peer);
+    if (role === "client") this.clients.connect(peer);
+    else if (role === "proxy") context.peers.handleConnect(indexOf(peer), nowMs);
+    else if (role === "match") this.match = "open";
+    else {
+      context.uplinks.handleConnect(indexOf(peer), nowMs);
+      context.subscriptions.handleConnect(indexOf(peer), nowMs);
+    }
+  }
+
+  disconnect(peer: Address, nowMs: number): void {
+    const { context } = this;
+    context.nowMs = nowMs;
+    const role = roleOf(peer);
+    if (role === "client") this.clients.disconnect(peer);
+    else if (role === "proxy") context.peers.handleDisconnect(indexOf(peer));
+    else if (role === "server") this.forgetServer(indexOf(peer));
+    else {
+      this.match = "opening";
+      context.outbox.forget(MATCH);
+      this.clients.setMatchConnected(false);
+    }
+  }
+
+  receive(from: Address, bytes: Uint8Array, nowMs: number): void {
+    this.context.nowMs = nowMs;
+    try {
+      this.dispatch(from, bytes);
+    } catch (error) {
+      if (!(error instanceof WireError)) throw error;
+      this.close(from, error.message);
+    }
+  }
+
+  poll(nowMs: number): Output[] {
+    const { context, clients } = this;
+    const { outbox, clock, game } = context;
+    context.nowMs = nowMs;
+    if (this.match === "closed") {
+      this.match = "opening";
+      outbox.open(MATCH);
+    }
+    if (this.match === "open") clock.ping(outbox, nowMs);
+    const { tick } = context;
+    if (tick !== this.tick) {
+      this.tick = tick;
+      context.holdings.advance(tick, nowMs);
+      clients.advance(tick);
+      context.hits.audit(tick, nowMs);
+      if (nowMs >= this.sweepAtMs) this.sweep(nowMs);
+      outbox.hurry();
+    }
+    const nextTickMs = nowMs + Math.max(0.5, (tick + 1) * game.tickMs - clock.matchMs(nowMs) + 0.01);
+    this.wakeAtMs = Math.min(clients.flush(nextTickMs), context.peers.flush(nowMs));
+    return outbox.take();
+  }
+
+  private dispatch(from: Address, bytes: Uint8Array): void {
+    const { context, clients } = this;
+    const role = roleOf(from);
+    if (role === "client") clients.receive(from, bytes);
+    else if (role === "proxy") {
+      for (const message of context.peers.receive(indexOf(from), bytes, context.nowMs))
+        handlePeerMessage(context, message);
+    } else if (role === "match") {
+      for (const message of decodeAll(fromMatch, bytes)) handleMatchMessage(context, clients, message);
+      clients.setMatchConnected(this.ready);
+    } else if (context.uplinks.isConnected(indexOf(from))) {
+      for (const message of decodeAll(fromServer, bytes)) handleServerMessage(context, clients, indexOf(from), message);
+    }
+  }
+
+  private sweep(nowMs: number): void {
+    const { subscriptions, peers, uplinks, clock } = this.context;
+    this.sweepAtMs = nowMs + SWEEP_MS;
+    for (const proxy of subscriptions.sweep(nowMs)) peers.need(proxy, nowMs);
+    peers.sweep(nowMs);
+    for (const server of uplinks.unneeded(nowMs)) this.closeServer(server, "no longer needed");
+    let slowestMs = 0;
+    for (const { link } of this.clients.byAvatar.values()) slowestMs = Math.max(slowestMs, link.roundTripMs / 2);
+    if (clock.synced) uplinks.stampAll(Math.round(clock.matchMs(nowMs)), Math.ceil(Math.min(SETTLE_CAP_MS, slowestMs)));
+  }
+
+  private close(peer: Address, reason: string): void {
+    const role = roleOf(peer);
+    if (role === "client") this.clients.close(peer, reason);
+    else if (role === "proxy") this.context.peers.close(indexOf(peer), reason);
+    else if (role === "server") this.closeServer(indexOf(peer), reason);
+    else {
+      this.disconnect(MATCH, this.context.nowMs);
+      this.context.outbox.close(MATCH, reason);
+      this.match = "closed";
+    }
+  }
+
+  private closeServer(server: number, reason: string): void {
+    this.context.uplinks.close(server, reason);
+    this.forgetServer(server);
+  }
+
+  private forgetServer(server: number): void {
+    const { uplinks, subscriptions, holdings, nowMs } = this.context;
+    uplinks.handleDisconnect(server);
+    subscriptions.handleDisconnect(server);
+    holdings.unlistServer(server, nowMs);
+  }
+}

@@ -1,0 +1,106 @@
+import {
+  type Address,
+  type ClientToProxy,
+  clientToProxy,
+  encode,
+  indexOf,
+  type Join,
+  Link,
+  type ProxyToClient,
+  proxyToClient,
+  RateLimit,
+} from "@nearfield/protocol";
+import type { Point } from "@nearfield/world";
+import type { HeldAvatar, HeldItem } from "./holdings.ts";
+import type { LocalAvatar } from "./local-avatar.ts";
+
+const MESSAGES_PER_S = 300;
+/** Covers the backlog that an honest client sends after an outage. */
+const MESSAGE_BURST = 900;
+const EAGER_TIME_MS = 3000;
+const TIME_GAP_MS = 1000;
+
+/** A link keeps one state for each key. An avatar has three; an item, and each fact about the player, has one. */
+export const StateKey = {
+  profile: (avatar: number): number => avatar * 5,
+  vitals: (avatar: number): number => avatar * 5 + 1,
+  record: (avatar: number): number => avatar * 5 + 2,
+  item: (item: number): number => item * 5 + 3,
+  lease: 4,
+  score: 9,
+  mode: 14,
+  standings: 19,
+} as const;
+
+/** One client's connection. */
+export class Session {
+  readonly address: Address;
+  readonly id: number;
+  readonly link: Link<ClientToProxy>;
+  readonly messageRate = new RateLimit(MESSAGES_PER_S, MESSAGE_BURST);
+  readonly chatRate = new RateLimit(0.5, 4);
+  readonly askRate = new RateLimit(4, 8);
+  readonly avatars = new Set<HeldAvatar>();
+  readonly items = new Set<HeldItem>();
+  /** The regions that it keeps subscribed. */
+  regions: readonly number[] = [];
+  versionChecked = false;
+  join: Join | undefined;
+  /** Set once the match room has admitted the player. */
+  placement: Placement | undefined;
+  /** Set once the avatar's owner has confirmed this proxy as its home. */
+  local: LocalAvatar | undefined;
+  /** The centre of its view, once it has one. */
+  focus: Point | undefined;
+  /** When it is closed, unless it has joined by then. */
+  deadlineMs: number;
+  refused = false;
+  private readonly wake: (session: Session) => void;
+
+  constructor(
+    address: Address,
+    nowMs: number,
+    deadlineMs: number,
+    matchMs: (nowMs: number) => number,
+    wake: (session: Session) => void,
+  ) {
+    this.address = address;
+    this.id = indexOf(address);
+    this.deadlineMs = deadlineMs;
+    this.wake = wake;
+    let firstTimeMs: number | undefined;
+    let nextTimeMs = nowMs;
+    const footer = (sentMs: number): Uint8Array | undefined => {
+      if (!this.focus || sentMs < nextTimeMs) return undefined;
+      firstTimeMs ??= sentMs;
+      if (sentMs > firstTimeMs + EAGER_TIME_MS) nextTimeMs = sentMs + TIME_GAP_MS;
+      return encode(proxyToClient, { type: "time", matchMs: Math.round(matchMs(sentMs)) });
+    };
+    this.link = new Link(clientToProxy, nowMs, { footer });
+  }
+
+  sendEvent(message: ProxyToClient | Uint8Array, gapMs = 0): void {
+    this.link.sendEvent(bytesOf(message), gapMs);
+    this.wake(this);
+  }
+
+  sendState(key: number, message: ProxyToClient | Uint8Array, gapMs = 0): void {
+    this.link.sendState(key, bytesOf(message), gapMs);
+    this.wake(this);
+  }
+}
+
+/** Where the servers have a player's avatar, as far as this proxy has heard. */
+export interface Placement {
+  readonly avatar: number;
+  tenure: number;
+  server: number;
+  /** The region whose subscribers get its records by the fast path. */
+  region: number;
+  /** A region that a server has put it in, and that `region` has yet to follow. */
+  confirmedRegion: number | undefined;
+}
+
+function bytesOf(message: ProxyToClient | Uint8Array): Uint8Array {
+  return message instanceof Uint8Array ? message : encode(proxyToClient, message);
+}

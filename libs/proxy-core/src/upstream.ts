@@ -1,0 +1,137 @@
+/** What a proxy does with the word of servers, the match room and other proxies. */
+import {
+  type Case,
+  encode,
+  type FromMatch,
+  type FromServer,
+  KEEPALIVE_MS,
+  type ProxyToProxy,
+  proxyToClient,
+  WireError,
+} from "@nearfield/protocol";
+import type { Clients } from "./clients.ts";
+import type { Context } from "./context.ts";
+import { UNHURRIED_GAP_MS } from "./holdings.ts";
+import { StateKey } from "./session.ts";
+
+function handleMoved(context: Context, clients: Clients, { avatar, tenure, region }: Case<FromServer, "moved">): void {
+  const session = clients.byAvatar.get(avatar);
+  const server = context.game.owners[region];
+  if (!session?.placement || server === undefined || tenure < session.placement.tenure) return;
+  Object.assign(session.placement, { tenure, server, confirmedRegion: region });
+  if (session.local) return;
+  session.placement.region = region;
+  context.subscriptions.follow(session, context.nowMs);
+}
+
+export function handleServerMessage(context: Context, clients: Clients, server: number, message: FromServer): void {
+  const { holdings, subscriptions, peers, nowMs } = context;
+  switch (message.type) {
+    case "record":
+      holdings.addRecord(message.avatar, message.record, nowMs);
+      clients.byAvatar.get(message.avatar)?.local?.handleServerRecord(message.record);
+      break;
+    case "avatar": {
+      const { snapshot } = message;
+      holdings.addSnapshot(snapshot, server, nowMs);
+      const session = clients.byAvatar.get(snapshot.id);
+      if (!session) break;
+      for (const record of snapshot.records) session.local?.handleServerRecord(record);
+      if (snapshot.tenure > (session.placement?.tenure ?? 0)) {
+        handleMoved(context, clients, { ...snapshot, type: "moved", avatar: snapshot.id });
+      }
+      clients.attach(session);
+      break;
+    }
+    case "vitals":
+    case "gone": {
+      const avatar = holdings.avatars.get(message.avatar);
+      if (!avatar || message.tenure < avatar.tenure) break;
+      if (message.type === "vitals") avatar.setVitals(message.vitals);
+      else holdings.unlist(avatar, message.handoff, nowMs);
+      break;
+    }
+    case "audience": {
+      const subscription = subscriptions.regions.get(message.region);
+      if (subscription) subscription.audience = message.proxies;
+      for (const proxy of message.proxies) peers.need(proxy, nowMs);
+      break;
+    }
+    case "item":
+      subscriptions.setItem(message.item, message.state);
+      break;
+    case "moved":
+      handleMoved(context, clients, message);
+      break;
+    case "lease":
+      clients.byAvatar.get(message.avatar)?.local?.handleLease(message.untilTick);
+      break;
+    case "itemLease":
+    case "outcome":
+      clients.byAvatar.get(message.avatar)?.sendEvent(message);
+      break;
+    case "attack":
+      context.hits.show(message.attack, context.tick);
+      break;
+    case "hit":
+      holdings.avatars.get(message.victim)?.tellViewers(encode(proxyToClient, message));
+      break;
+    case "kill":
+      holdings.avatars.get(message.victim.id)?.tellViewers(encode(proxyToClient, message));
+      break;
+    default:
+      throw new WireError(`${message.type} is not for a proxy`);
+  }
+}
+
+export function handleMatchMessage(context: Context, clients: Clients, message: FromMatch): void {
+  switch (message.type) {
+    case "pong":
+      context.clock.handlePong(message, context.nowMs);
+      break;
+    case "mode":
+      context.authority = message.authority;
+      clients.setNotice(StateKey.mode, encode(proxyToClient, message), 0);
+      break;
+    case "standings":
+      clients.setNotice(StateKey.standings, encode(proxyToClient, message), KEEPALIVE_MS / 2);
+      break;
+    case "admitted":
+      clients.handleAdmitted(message);
+      break;
+    case "refused":
+    case "evict": {
+      const session = clients.sessionOf(message.session);
+      if (session) clients.refuse(session, message.type === "evict" ? "replaced" : message.reason);
+      break;
+    }
+    case "moved":
+      // The servers say the same sooner, and more exactly, whenever they can reach this proxy.
+      if (message.tenure > (clients.byAvatar.get(message.avatar)?.placement?.tenure ?? 0))
+        handleMoved(context, clients, message);
+      break;
+    case "score":
+      clients.byAvatar.get(message.avatar)?.sendState(StateKey.score, message, UNHURRIED_GAP_MS);
+      break;
+    case "board":
+      clients.sessionOf(message.session)?.sendEvent(message);
+      break;
+    case "chat":
+    case "mark": {
+      const bytes = encode(proxyToClient, message);
+      for (const session of clients.byAvatar.values()) {
+        if (session.local?.profile.team === message.from.team) session.sendEvent(bytes, UNHURRIED_GAP_MS);
+      }
+      break;
+    }
+    default:
+      throw new WireError(`${message.type} is not for a proxy`);
+  }
+}
+
+export function handlePeerMessage(context: Context, message: ProxyToProxy): void {
+  const { holdings, hits, nowMs } = context;
+  if (message.type === "record") holdings.addRecord(message.avatar, message.record, nowMs);
+  else if (message.type === "attack") hits.show(message.attack, context.tick);
+  else holdings.addSnapshot(message.snapshot, undefined, nowMs);
+}

@@ -1,0 +1,87 @@
+/** Tells each client of what enters and leaves its view, and so of nothing else. */
+import { type Game, inView, VIEW_HEIGHT_TILES, VIEW_RIM_TILES, VIEW_WIDTH_TILES } from "@nearfield/rules";
+import type { Point } from "@nearfield/world";
+import { type HeldAvatar, type Holdings, UNHURRIED_GAP_MS } from "./holdings.ts";
+import { type Session, StateKey } from "./session.ts";
+import type { Subscriptions } from "./subscriptions.ts";
+
+const HALF_WIDTH_TILES = VIEW_WIDTH_TILES / 2 + VIEW_RIM_TILES;
+const HALF_HEIGHT_TILES = VIEW_HEIGHT_TILES / 2 + VIEW_RIM_TILES;
+/** Leaving is not seen, so it can ride on any later packet. */
+const LEAVE_GAP_MS = 250;
+
+export class Views {
+  private readonly game: Game;
+  private readonly holdings: Holdings;
+  private readonly subscriptions: Subscriptions;
+  private stamp = 0;
+
+  constructor(game: Game, holdings: Holdings, subscriptions: Subscriptions) {
+    this.game = game;
+    this.holdings = holdings;
+    this.subscriptions = subscriptions;
+  }
+
+  regionsInView({ x, y }: Point): number[] {
+    return this.game.regions.touching(
+      x - HALF_WIDTH_TILES,
+      y - HALF_HEIGHT_TILES,
+      x + HALF_WIDTH_TILES,
+      y + HALF_HEIGHT_TILES,
+    );
+  }
+
+  refresh(session: Session, focus: Point): void {
+    this.stamp++;
+    this.refreshAvatars(session, focus);
+    this.refreshItems(session, focus);
+  }
+
+  clear(session: Session): void {
+    for (const avatar of session.avatars) avatar.viewers.delete(session);
+    for (const item of session.items) item.viewers.delete(session);
+  }
+
+  private refreshAvatars(session: Session, focus: Point): void {
+    if (session.local) this.see(session, session.local.held);
+    for (const avatar of this.holdings.shown.within(focus, HALF_WIDTH_TILES, HALF_HEIGHT_TILES))
+      this.see(session, avatar);
+    for (const avatar of session.avatars) {
+      if (avatar.stamp === this.stamp) continue;
+      session.avatars.delete(avatar);
+      avatar.viewers.delete(session);
+      session.link.withdrawState(StateKey.vitals(avatar.id));
+      session.link.withdrawState(StateKey.record(avatar.id));
+      session.sendState(StateKey.profile(avatar.id), { type: "gone", avatar: avatar.id }, LEAVE_GAP_MS);
+    }
+  }
+
+  private see(session: Session, avatar: HeldAvatar): void {
+    avatar.stamp = this.stamp;
+    if (session.avatars.has(avatar) || !avatar.profileBytes || !avatar.vitalsBytes) return;
+    session.avatars.add(avatar);
+    avatar.viewers.add(session);
+    session.sendState(StateKey.profile(avatar.id), avatar.profileBytes, UNHURRIED_GAP_MS);
+    session.sendState(StateKey.vitals(avatar.id), avatar.vitalsBytes, UNHURRIED_GAP_MS);
+    if (avatar.session !== session) session.sendState(StateKey.record(avatar.id), avatar.recordBytes, UNHURRIED_GAP_MS);
+  }
+
+  private refreshItems(session: Session, focus: Point): void {
+    for (const region of this.regionsInView(focus)) {
+      for (const item of this.subscriptions.regions.get(region)?.items ?? []) {
+        if (!inView(focus, item.spot)) continue;
+        item.stamp = this.stamp;
+        if (session.items.has(item)) continue;
+        session.items.add(item);
+        item.viewers.add(session);
+        session.sendState(StateKey.item(item.id), item.bytes, UNHURRIED_GAP_MS);
+      }
+    }
+    for (const item of session.items) {
+      if (item.stamp === this.stamp) continue;
+      session.items.delete(item);
+      item.viewers.delete(session);
+      session.sendState(StateKey.item(item.id), { type: "itemGone", item: item.id }, LEAVE_GAP_MS);
+    }
+  }
+}

@@ -1,0 +1,8 @@
+/** Contact, contests and hits for a tick are settled at most this long after it. What comes later is re-dated. */
+export const SETTLE_CAP_MS = 250;
+
+/** How far back a proxy lets an intent be dated, which is as long as it goes on waiting for a silent client. */
+export const BACKDATE_MS = 1250;
+
+/** How much of a track's past proxies and servers keep, for whatever arrives late. */
+export const HISTORY_MS = 8000;

@@ -1,0 +1,96 @@
+import type { Case, Errand, ProxyToServer } from "@nearfield/protocol";
+import { type Attack, attackKey, canBeHurt, distance, FLIGHT_MS, Flight } from "@nearfield/rules";
+import type { Body } from "./body.ts";
+import type { Context } from "./context.ts";
+import type { Ownership } from "./ownership.ts";
+
+type Attacker = Case<Errand, "strike">["by"];
+type Verdict = Case<ProxyToServer, "verdict">;
+
+/** How long after an attack a verdict on it still counts. */
+const VERDICT_WITHIN_MS = 2 * FLIGHT_MS;
+const VERDICT_LIMIT = 16_384;
+
+interface Launched {
+  readonly flight: Flight;
+  readonly by: Attacker;
+  readonly struck: Set<number>;
+}
+
+/**
+ * The attacks that began in this server's regions. One server follows each to its end, so the earliest hit consumes
+ * it. What a hit does is for the victim's owner to evaluate (Rokkatan figure 6).
+ */
+export class Attacks {
+  private readonly launched = new Map<number, Launched>();
+  private verdicts: Verdict[] = [];
+  private readonly context: Context;
+  private readonly ownership: Ownership;
+
+  constructor(context: Context, ownership: Ownership) {
+    this.context = context;
+    this.ownership = ownership;
+  }
+
+  launch(attack: Attack, by: Attacker): void {
+    const flight = new Flight(this.context.game, attack);
+    this.launched.set(attackKey(attack.avatar, attack.id), { flight, by, struck: new Set() });
+  }
+
+  handleVerdict(verdict: Verdict): void {
+    if (this.verdicts.length < VERDICT_LIMIT) this.verdicts.push(verdict);
+  }
+
+  settle(): void {
+    const { game, tick, bodies } = this.context;
+    const oldestTick = tick - game.ticks(VERDICT_WITHIN_MS);
+    this.verdicts = this.verdicts
+      .sort((a, b) => a.tick - b.tick)
+      .filter((verdict) => {
+        const key = attackKey(verdict.attacker, verdict.id);
+        const launched = this.launched.get(key);
+        // A verdict can overtake its attack, which has to pass the attacker's owner first.
+        if (verdict.tick > tick || !launched) return verdict.tick >= oldestTick;
+        const victim = bodies.get(verdict.victim);
+        if (victim && launched.flight.attack.judge !== "server" && this.isTarget(launched, victim, verdict.tick)) {
+          this.strike(launched, victim, verdict.tick);
+        }
+        return false;
+      });
+    for (const [key, launched] of this.launched) {
+      const { attack } = launched.flight;
+      if (attack.tick < oldestTick || (attack.judge === "server" && this.fly(launched))) this.launched.delete(key);
+    }
+  }
+
+  /** Judges a flight up to the settled tick, against where everyone stood at each of its ticks. True once it is over. */
+  private fly(launched: Launched): boolean {
+    const { game, tick, living, bodies } = this.context;
+    const { flight } = launched;
+    while (flight.tick <= tick) {
+      const stretchTiles = (flight.stats.speedTilesPerS * game.tickMs) / 1000;
+      const searchTiles = flight.stats.hitRadiusTiles + stretchTiles + (tick - flight.tick + 1) * game.stepTiles;
+      const hits = living
+        .within(flight, searchTiles)
+        .filter(
+          (body) => this.isTarget(launched, body, flight.tick) && flight.touches(body.track.positionAt(flight.tick)),
+        )
+        .sort((a, b) => distance(a, flight.attack) - distance(b, flight.attack));
+      for (const victim of flight.consumable ? hits.slice(0, 1) : hits) this.strike(launched, victim, flight.tick);
+      if (flight.spent || hits.length > 0) return true;
+      flight.advance(bodies.get(flight.attack.target)?.track.positionAt(flight.tick));
+    }
+    return false;
+  }
+
+  private isTarget({ flight, struck }: Launched, body: Body, tick: number): boolean {
+    if (flight.consumable ? struck.size > 0 : struck.has(body.id)) return false;
+    return flight.threatens(body.id, body.profile.team) && canBeHurt(this.context.game, body.vitals, tick);
+  }
+
+  private strike({ flight, by, struck }: Launched, victim: Body, tick: number): void {
+    struck.add(victim.id);
+    const at = victim.track.positionAt(tick);
+    this.ownership.route(victim.id, { type: "strike", by, attack: flight.attack, tick, at });
+  }
+}

@@ -1,0 +1,114 @@
+import { type Address, addressOf, type FromServer, indexOf, roleOf } from "@nearfield/protocol";
+import type { Body } from "./body.ts";
+import type { Context } from "./context.ts";
+
+interface Region {
+  readonly proxies: Set<Address>;
+  /** The servers next to it, which hold shadows of its avatars. */
+  readonly neighbours: readonly Address[];
+  readonly bodies: Set<Body>;
+}
+
+/** Who holds each region and each avatar of this server, and keeping them up to date. */
+export class Audiences {
+  private readonly regions = new Map<number, Region>();
+  private readonly context: Context;
+
+  constructor(context: Context) {
+    this.context = context;
+  }
+
+  proxiesOf(region: number): ReadonlySet<Address> {
+    return this.regionOf(region).proxies;
+  }
+
+  /** `items` are the region's items, which complete its snapshot. */
+  subscribe(proxy: Address, id: number, items: readonly FromServer[]): void {
+    const region = this.regionOf(id);
+    region.proxies.add(proxy);
+    for (const body of region.bodies) this.update(body);
+    for (const item of items) this.context.send(proxy, item);
+    this.announce(id, region);
+  }
+
+  unsubscribe(proxy: Address, id: number): void {
+    const region = this.regionOf(id);
+    if (!region.proxies.delete(proxy)) return;
+    for (const body of region.bodies) this.update(body);
+    this.announce(id, region);
+  }
+
+  handleConnect(): void {
+    for (const body of this.context.owned) this.update(body);
+  }
+
+  handleDisconnect(peer: Address): void {
+    for (const body of this.context.owned) body.holders.delete(peer);
+    for (const [id, region] of this.regions) if (region.proxies.delete(peer)) this.announce(id, region);
+  }
+
+  place(body: Body, region: number): void {
+    this.regions.get(body.region)?.bodies.delete(body);
+    body.region = region;
+    this.regionOf(region).bodies.add(body);
+    this.update(body);
+  }
+
+  remove(body: Body, handoff: boolean): void {
+    this.regionOf(body.region).bodies.delete(body);
+    this.context.sendAll(body.holders, { type: "gone", avatar: body.id, tenure: body.tenure, handoff });
+    body.holders = new Set();
+  }
+
+  /** Lists the avatar to those who should now hold it, and withdraws it from the rest. */
+  update(body: Body): void {
+    const { context } = this;
+    const { proxies, neighbours } = this.regionOf(body.region);
+    const wanted = new Set<Address>(proxies);
+    for (const peer of [...neighbours, addressOf("proxy", body.home)])
+      if (context.connected.has(peer)) wanted.add(peer);
+    const { holders, id: avatar, tenure } = body;
+    body.holders = wanted;
+    const left = [...holders].filter((holder) => !wanted.has(holder));
+    const come = [...wanted].filter((holder) => !holders.has(holder));
+    context.sendAll(left, { type: "gone", avatar, tenure, handoff: false });
+    if (come.length > 0) context.sendAll(come, { type: "avatar", snapshot: body.snapshot(context.tick) });
+  }
+
+  /** To every holder that did not get it by the fast path. */
+  relay(body: Body, message: FromServer, delivered: readonly number[]): void {
+    const missed: Address[] = [];
+    for (const holder of body.holders) {
+      if (roleOf(holder) === "server" ? message.type === "record" : !delivered.includes(indexOf(holder)))
+        missed.push(holder);
+    }
+    this.context.sendAll(missed, message);
+  }
+
+  publishBase(body: Body): void {
+    if (!body.unsaidBase) return;
+    this.context.sendAll(body.holders, { type: "record", avatar: body.id, record: body.unsaidBase });
+    body.unsaidBase = undefined;
+  }
+
+  publishVitals({ holders, id: avatar, tenure, vitals }: Body): void {
+    this.context.sendAll(holders, { type: "vitals", avatar, tenure, vitals });
+  }
+
+  private announce(region: number, { proxies }: Region): void {
+    this.context.sendAll(proxies, { type: "audience", region, proxies: [...proxies].map(indexOf) });
+  }
+
+  private regionOf(id: number): Region {
+    let region = this.regions.get(id);
+    if (!region) {
+      const { game, index } = this.context;
+      const servers = new Set(game.regions.around(id).map((other) => game.owners[other] as number));
+      servers.delete(index);
+      const neighbours = [...servers].map((server) => addressOf("server", server));
+      region = { proxies: new Set(), neighbours, bodies: new Set() };
+      this.regions.set(id, region);
+    }
+    return region;
+  }
+}

@@ -1,0 +1,83 @@
+import type { Address, Snapshot } from "@nearfield/protocol";
+import {
+  type Cursor,
+  type Game,
+  type Intent,
+  isAlive,
+  type MotionRecord,
+  type Profile,
+  Track,
+  type Vitals,
+} from "@nearfield/rules";
+import type { Point } from "@nearfield/world";
+
+/** An avatar as a server holds it: its own, or the shadow of one just past its border. */
+export class Body {
+  readonly id: number;
+  readonly profile: Profile;
+  readonly track: Track;
+  owner: number;
+  tenure: number;
+  home: number;
+  region: number;
+  vitals: Vitals;
+  /** Where it stands at the settled tick. */
+  x: number;
+  y: number;
+  /** Where it stood a tick earlier. */
+  readonly before: Cursor;
+  /** A shadow that no owner lists is dropped after this tick. */
+  expiresTick = Number.POSITIVE_INFINITY;
+
+  // The rest is its owner's.
+  holders = new Set<Address>();
+  round = 0;
+  /** Its last owner had settled this far. */
+  inheritedTick = 0;
+  leaseUntilTick = 0;
+  leaseCheckTick = 0;
+  /** When it may attack again. */
+  readyTick = 0;
+  /** The newest base, while it waits for the limit on corrections. */
+  unsaidBase: MotionRecord | undefined;
+  correctedTick = 0;
+  /** A record came so late that holders may no longer agree on the past. */
+  needsBase = false;
+  /** What its proxy last said of a crossing. */
+  crossing: { readonly region: number; readonly fast: boolean } | undefined;
+
+  constructor(game: Game, snapshot: Snapshot, owner: number) {
+    const first = snapshot.records[0] as MotionRecord;
+    this.id = snapshot.id;
+    this.profile = snapshot.profile;
+    this.track = new Track(game, first);
+    this.owner = owner;
+    this.tenure = snapshot.tenure;
+    this.home = snapshot.home;
+    this.region = snapshot.region;
+    this.vitals = snapshot.vitals;
+    this.x = first.x;
+    this.y = first.y;
+    this.before = { x: first.x, y: first.y };
+    for (const record of snapshot.records) this.track.add(record);
+  }
+
+  get alive(): boolean {
+    return isAlive(this.vitals.life);
+  }
+
+  snapshot(sinceTick: number): Snapshot {
+    const { id, tenure, home, region, profile, vitals } = this;
+    return { id, tenure, home, region, profile, vitals, records: this.track.since(sinceTick) };
+  }
+
+  /** The server's last word on where it is at `tick`. Intents after `seq` are replayed from there. */
+  rebase(tick: number, at: Point, intent: Intent, seq: number): void {
+    const { epoch } = this.track.newest;
+    this.unsaidBase = { seq, epoch: epoch + 1, life: this.vitals.life, tick, x: at.x, y: at.y, intent };
+    this.track.add(this.unsaidBase);
+    this.needsBase = false;
+    this.x = at.x;
+    this.y = at.y;
+  }
+}

@@ -1,0 +1,22 @@
+/** What a server decided, for counters and for an observer. Nothing in the core depends on anyone listening. */
+export type ServerEvent =
+  | { readonly type: "handoff"; readonly avatar: number; readonly to: number; readonly fast: boolean }
+  | { readonly type: "correction"; readonly avatar: number; readonly tick: number }
+  | { readonly type: "attack"; readonly avatar: number; readonly id: number; readonly tick: number }
+  | {
+      readonly type: "hit";
+      readonly attacker: number;
+      readonly id: number;
+      readonly victim: number;
+      readonly tick: number;
+      readonly fatal: boolean;
+    }
+  | { readonly type: "spawn"; readonly avatar: number; readonly tick: number }
+  | { readonly type: "drink"; readonly avatar: number }
+  | {
+      readonly type: "take";
+      readonly avatar: number;
+      readonly item: number;
+      readonly generation: number;
+      readonly tick: number;
+    };

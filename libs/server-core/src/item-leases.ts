@@ -1,0 +1,34 @@
+import { addressOf } from "@nearfield/protocol";
+import { distance, ITEMS, wants } from "@nearfield/rules";
+import type { Body } from "./body.ts";
+import type { Context } from "./context.ts";
+import type { Item } from "./item.ts";
+import type { Rivals } from "./rivals.ts";
+
+/** Far enough that the lease is at the client before the avatar is at the item, on any link within the cap. */
+export const OFFER_TILES = 5;
+/** A renewal has to add this much to be worth its message. */
+const RENEWAL_MS = 600;
+
+/** Lends `item` to `body` if nobody else could reach it first. Returns whether the item is now lent to it. */
+export function leaseItem(context: Context, rivals: Rivals, item: Item, body: Body): boolean {
+  const { game, tick, policy } = context;
+  const { lease, state, kind } = item;
+  const home = addressOf("proxy", body.home);
+  if ((lease && lease.avatar !== body.id) || item.claims.length > 0 || !context.connected.has(home)) return false;
+  if (!wants(kind, state, body.profile.team, body.vitals.potions)) return false;
+
+  const { reachTiles, guardTiles } = ITEMS[kind];
+  const rivalTiles = rivals.nearestTiles(item, body);
+  const safeTicks = Math.max(0, Math.floor((rivalTiles - guardTiles) / game.stepTiles) - 1);
+  const walkTicks = Math.ceil((distance(body, item) - reachTiles) / game.stepTiles);
+  const leadTicks = Math.max(walkTicks, rivals.deliveryTicks(body));
+  const ticks = Math.floor(
+    policy.leaseTicks({ subject: kind, avatar: body.id, tick, rivalTiles, safeTicks, leadTicks }),
+  );
+  const untilTick = tick + ticks;
+  if (!(ticks > 0) || (lease && untilTick < lease.untilTick + game.ticks(RENEWAL_MS))) return false;
+  item.lease = { avatar: body.id, team: body.profile.team, untilTick };
+  context.send(home, { type: "itemLease", avatar: body.id, item: item.id, generation: state.generation, untilTick });
+  return true;
+}

@@ -1,0 +1,195 @@
+import { type Address, type Case, type FromServer, type ProxyToServer, WireError } from "@nearfield/protocol";
+import { BACKDATE_MS, CLAIM_SLACK_TILES, distance, ITEMS, Proximity, RESERVE_MS, wants } from "@nearfield/rules";
+import { hashInts } from "@nearfield/world";
+import type { Audiences } from "./audiences.ts";
+import type { Context } from "./context.ts";
+import { type Claim, Item } from "./item.ts";
+import { leaseItem, OFFER_TILES } from "./item-leases.ts";
+import type { Ownership } from "./ownership.ts";
+import type { Rivals } from "./rivals.ts";
+
+const OFFER_EVERY_TICKS = 4;
+const TAKINGS_KEPT = 16;
+const CLAIM_LIMIT = 1024;
+
+/** The items of this server's regions: who may take them without asking, and who wins a contest. */
+export class Items {
+  readonly all = new Map<number, Item>();
+  private readonly byRegion: Map<number, Item[]>;
+  private readonly near = new Proximity<Item>(16);
+  /** Those with a claim, a lease or a return to wait for. */
+  private readonly busy = new Set<Item>();
+  private readonly context: Context;
+  private readonly audiences: Audiences;
+  private readonly ownership: Ownership;
+  private readonly rivals: Rivals;
+
+  constructor(context: Context, audiences: Audiences, ownership: Ownership, rivals: Rivals) {
+    this.context = context;
+    this.audiences = audiences;
+    this.ownership = ownership;
+    this.rivals = rivals;
+    const { game, index } = context;
+    game.items.forEach((spot, id) => {
+      const region = game.regions.at(spot.x, spot.y);
+      if (game.owners[region] === index) this.all.set(id, new Item(id, spot, region));
+    });
+    this.byRegion = Map.groupBy(this.all.values(), (item) => item.region);
+    this.near.rebuild(this.all.values());
+  }
+
+  snapshotOf(region: number): FromServer[] {
+    return (this.byRegion.get(region) ?? []).map(({ id, state }) => ({ type: "item", item: id, state }));
+  }
+
+  handleClaim(proxy: Address, message: Case<ProxyToServer, "claim">): void {
+    const { context } = this;
+    const { avatar, generation, vouched } = message;
+    const item = this.itemOf(message.item);
+    const lot = hashInts(context.game.settings.seed, item.id, generation, avatar);
+    const claim: Claim = {
+      avatar,
+      proxy,
+      generation,
+      tick: Math.max(message.tick, context.tick + 1),
+      lot,
+      team: undefined,
+    };
+    const { lease } = item;
+    const current = generation === item.state.generation;
+
+    if (item.takings.some((taking) => taking.avatar === avatar && taking.generation === generation)) {
+      this.answer(item, claim, true);
+    } else if (!vouched || message.tick > context.endTick) {
+      this.answer(item, claim, false);
+    } else if (message.leased) {
+      if (current && lease?.avatar === avatar && message.tick <= lease.untilTick) this.give(item, claim, lease.team);
+      else this.answer(item, claim, false);
+    } else if (context.authority.pickup === "client") {
+      this.takeOnTrust(item, claim);
+    } else if (!current || item.claims.length >= CLAIM_LIMIT) {
+      this.answer(item, claim, false);
+    } else {
+      item.claims = [...item.claims.filter((other) => other.avatar !== avatar), claim];
+      this.busy.add(item);
+    }
+  }
+
+  handleRelease({ avatar, item: id, untilTick }: Case<ProxyToServer, "release">): void {
+    const item = this.itemOf(id);
+    // The release of a lease that has since been renewed does not end the renewal.
+    if (item.lease?.avatar === avatar && item.lease.untilTick <= untilTick) item.lease = undefined;
+  }
+
+  settle(): void {
+    const { game, tick, authority, bodies } = this.context;
+    for (const item of this.busy) {
+      if (item.lease && tick > item.lease.untilTick + game.ticks(RESERVE_MS)) item.lease = undefined;
+      if (item.claims.length > 0) this.settleContest(item);
+      if (!item.state.present && tick >= item.returnTick) this.setState(item, { ...item.state, present: true });
+      if (item.state.present && !item.lease && item.claims.length === 0) this.busy.delete(item);
+    }
+    if (authority.pickup !== "lease" || tick > this.context.endTick) return;
+    for (const body of bodies.values()) {
+      if ((tick + body.id) % OFFER_EVERY_TICKS !== 0 || !body.alive) continue;
+      for (const item of this.near.within(body, OFFER_TILES)) {
+        if (leaseItem(this.context, this.rivals, item, body)) this.busy.add(item);
+      }
+    }
+  }
+
+  /** For a new round. */
+  reset(): void {
+    for (const item of this.all.values()) {
+      const { state, lease, claims } = item;
+      if (state.present && state.team === undefined && !lease && claims.length === 0) continue;
+      this.setState(item, { generation: state.generation + 1, present: true, team: undefined });
+      this.close(item);
+    }
+  }
+
+  private settleContest(item: Item): void {
+    const { tick, policy, bodies } = this.context;
+    item.claims = item.claims.filter((claim) => {
+      if (claim.tick > tick || claim.team !== undefined) return true;
+      if (this.stands(item, claim)) claim.team = bodies.get(claim.avatar)?.profile.team;
+      else this.answer(item, claim, false);
+      return claim.team !== undefined;
+    });
+    const entries = item.claims.filter((claim) => claim.team !== undefined);
+    // A holder that has entered the contest cannot also have taken the item under its lease.
+    const reserved = item.lease && !entries.some((claim) => claim.avatar === item.lease?.avatar);
+    if (entries.length === 0 || reserved) return;
+    const winner = policy.winner(entries);
+    this.give(item, winner, winner.team ?? 0);
+  }
+
+  private stands(item: Item, claim: Claim): boolean {
+    const { game, bodies, living } = this.context;
+    const body = bodies.get(claim.avatar);
+    if (!body?.alive || !wants(item.kind, item.state, body.profile.team, body.vitals.potions)) return false;
+    const { reachTiles, guardTiles } = ITEMS[item.kind];
+    const fromTick = claim.tick - game.ticks(BACKDATE_MS);
+    if (!body.track.passed(item, reachTiles + CLAIM_SLACK_TILES, fromTick, claim.tick)) return false;
+    if (item.kind !== "flag") return true;
+    const guards = living.within(item, guardTiles).filter((other) => other.profile.team !== body.profile.team);
+    return !guards.some((guard) => guard.alive && distance(guard, item) <= guardTiles);
+  }
+
+  /** Where each client decides, two that reach an item within a round trip both have it (Aggarwal et al. §4). */
+  private takeOnTrust(item: Item, claim: Claim): void {
+    const { game, tick, bodies } = this.context;
+    const body = bodies.get(claim.avatar);
+    const there = claim.generation === item.state.generation && item.state.present;
+    const recent = item.takings.some(
+      (taking) => taking.generation === claim.generation && tick - taking.tick <= game.ticks(RESERVE_MS),
+    );
+    if (body && there) this.give(item, claim, body.profile.team);
+    else if (body && recent && (item.kind !== "flag" || item.state.team === body.profile.team)) {
+      this.reward(item, claim, body.profile.team);
+    } else this.answer(item, claim, false);
+  }
+
+  private give(item: Item, claim: Claim, team: number): void {
+    const { game, tick } = this.context;
+    const { returnMs } = ITEMS[item.kind];
+    const stays = returnMs === undefined;
+    item.returnTick = tick + game.ticks(returnMs ?? 0);
+    item.claims = item.claims.filter((other) => other.avatar !== claim.avatar);
+    this.reward(item, claim, team);
+    this.setState(item, { generation: item.state.generation + 1, present: stays, team: stays ? team : undefined });
+    this.close(item);
+    this.busy.add(item);
+  }
+
+  private reward(item: Item, claim: Claim, team: number): void {
+    const { context } = this;
+    const { avatar, generation } = claim;
+    if (item.takings.push({ avatar, generation, tick: context.tick }) > TAKINGS_KEPT) item.takings.shift();
+    if (item.kind === "potion") this.ownership.route(avatar, { type: "potion" });
+    else context.tellMatch({ type: "took", round: context.round, avatar, team, item: item.id });
+    this.answer(item, claim, true);
+    context.onEvent?.({ type: "take", avatar, item: item.id, generation, tick: claim.tick });
+  }
+
+  private close(item: Item): void {
+    for (const claim of item.claims) this.answer(item, claim, false);
+    item.claims = [];
+    item.lease = undefined;
+  }
+
+  private answer(item: Item, { proxy, avatar, generation }: Claim, won: boolean): void {
+    this.context.send(proxy, { type: "outcome", avatar, item: item.id, generation, won });
+  }
+
+  private setState(item: Item, state: Item["state"]): void {
+    item.state = state;
+    this.context.sendAll(this.audiences.proxiesOf(item.region), { type: "item", item: item.id, state });
+  }
+
+  private itemOf(id: number): Item {
+    const item = this.all.get(id);
+    if (!item) throw new WireError("not an item of this server");
+    return item;
+  }
+}

@@ -1,0 +1,122 @@
+import { addressOf, type Case, type Errand, type FromMatch } from "@nearfield/protocol";
+import {
+  type Attack,
+  CLASSES,
+  canBeHurt,
+  distance,
+  ownerAt,
+  POTION_HEALTH,
+  RESPAWN_MS,
+  STOP,
+  spawnPlace,
+  type Vitals,
+} from "@nearfield/rules";
+import type { Attacks } from "./attacks.ts";
+import type { Audiences } from "./audiences.ts";
+import type { Body } from "./body.ts";
+import type { Context } from "./context.ts";
+import type { Ownership } from "./ownership.ts";
+
+/** A shadow may be a correction behind its avatar. */
+const SHADOW_SLACK_TILES = 0.75;
+
+/** An avatar's own affairs, from spawn to death: only its owner acts here. */
+export class Lives {
+  private readonly context: Context;
+  private readonly audiences: Audiences;
+  private readonly ownership: Ownership;
+  private readonly attacks: Attacks;
+
+  constructor(context: Context, audiences: Audiences, ownership: Ownership, attacks: Attacks) {
+    this.context = context;
+    this.audiences = audiences;
+    this.ownership = ownership;
+    this.attacks = attacks;
+  }
+
+  spawn({ avatar, home, profile }: Case<FromMatch, "spawn">): void {
+    const { game, tick } = this.context;
+    const { x, y } = spawnPlace(game, avatar, profile.team, 0);
+    const vitals = { life: 0, sinceTick: tick, health: CLASSES[profile.className].health, potions: 0 };
+    const records = [{ seq: 0, epoch: 0, life: 0, tick, x, y, intent: STOP }];
+    const region = game.regions.at(x, y);
+    this.ownership.open(this.ownership.adopt({ id: avatar, tenure: 0, home, region, profile, vitals, records }));
+    this.context.onEvent?.({ type: "spawn", avatar, tick });
+  }
+
+  /** Brings back the dead when their time is up, and everyone at the start of a round. */
+  revive(body: Body): void {
+    const { game, tick, round } = this.context;
+    const { life, sinceTick, potions } = body.vitals;
+    const fresh = body.round < round;
+    if (!fresh && (body.alive || tick < sinceTick + game.ticks(RESPAWN_MS))) return;
+    const nextLife = life + (body.alive ? 2 : 1);
+    const health = CLASSES[body.profile.className].health;
+    body.round = Math.max(body.round, round);
+    body.crossing = undefined;
+    this.setVitals(body, { life: nextLife, sinceTick: tick, health, potions: fresh ? 0 : potions });
+    this.stand(body, spawnPlace(game, body.id, body.profile.team, nextLife));
+    this.context.onEvent?.({ type: "spawn", avatar: body.id, tick });
+  }
+
+  /** An attack stands only if its actor lived to make it, whatever its client believed. */
+  attack(body: Body, attack: Attack): void {
+    const { context } = this;
+    const { game } = context;
+    const { name, team, className } = body.profile;
+    if (!body.alive || attack.tick < body.vitals.sinceTick || attack.tick > context.endTick) return;
+    if (attack.tick < body.readyTick || attack.team !== team || attack.className !== className) return;
+    body.readyTick = attack.tick + game.ticks(CLASSES[className].cooldownMs);
+    const by = { id: body.id, name, team };
+    const server = ownerAt(game, attack.x, attack.y);
+    if (server === context.index) this.attacks.launch(attack, by);
+    else context.send(addressOf("server", server), { type: "launch", attack, by });
+    context.onEvent?.({ type: "attack", avatar: body.id, id: attack.id, tick: attack.tick });
+  }
+
+  strike(body: Body, { by, attack, tick: hitTick, at }: Case<Errand, "strike">): void {
+    const { context } = this;
+    const { game, tick, round } = context;
+    const { id, profile, vitals } = body;
+    if (!canBeHurt(game, vitals, hitTick) || profile.team === attack.team || hitTick > context.endTick) return;
+    if (attack.judge === "server" && distance(at, body.track.positionAt(hitTick)) > SHADOW_SLACK_TILES) return;
+    const { className } = attack;
+    const damage = Math.min(vitals.health, CLASSES[className].damage);
+    const fatal = damage === vitals.health;
+    this.audiences.relay(body, { type: "hit", attacker: by.id, id: attack.id, victim: id, damage }, []);
+    context.onEvent?.({ type: "hit", attacker: by.id, id: attack.id, victim: id, tick, fatal });
+    if (!fatal) {
+      this.setVitals(body, { ...vitals, health: vitals.health - damage });
+      return;
+    }
+    const { name, team } = profile;
+    this.setVitals(body, { ...vitals, life: vitals.life + 1, sinceTick: tick, health: 0 });
+    this.stand(body, body);
+    this.audiences.relay(body, { type: "kill", killer: by, victim: { id, name, team }, className }, []);
+    context.tellMatch({ type: "killed", round, killer: by.id, victim: id, team });
+  }
+
+  drink(body: Body): void {
+    const { health, potions } = body.vitals;
+    const full = CLASSES[body.profile.className].health;
+    if (!body.alive || potions === 0 || health === full) return;
+    this.setVitals(body, { ...body.vitals, health: Math.min(full, health + POTION_HEALTH), potions: potions - 1 });
+    this.context.onEvent?.({ type: "drink", avatar: body.id });
+  }
+
+  /** Even past the limit, and even when dead: a pickup that was granted is never lost. */
+  givePotion(body: Body): void {
+    this.setVitals(body, { ...body.vitals, potions: body.vitals.potions + 1 });
+  }
+
+  /** Stops an avatar at `at`, and drops every intent up to `skip` numbers past the newest one known. */
+  stand(body: Body, at: { readonly x: number; readonly y: number }, skip = 0): void {
+    body.rebase(this.context.tick, at, STOP, body.track.newest.seq + skip);
+    this.audiences.publishBase(body);
+  }
+
+  private setVitals(body: Body, vitals: Vitals): void {
+    body.vitals = vitals;
+    this.audiences.publishVitals(body);
+  }
+}

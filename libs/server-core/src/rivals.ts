@@ -1,0 +1,42 @@
+import { distance, Proximity, spawnAreas } from "@nearfield/rules";
+import type { Point } from "@nearfield/world";
+import type { Body } from "./body.ts";
+import type { Context } from "./context.ts";
+
+/** An avatar counts as in its region from a tile outside, on either side of a border, and shadows lag a little. */
+const UNSURE_TILES = 3;
+
+/** How near anyone else is, or could suddenly be. Leases follow from it. */
+export class Rivals {
+  private readonly spawns = new Proximity<Point>(32);
+  private readonly spawnRadiusTiles: number;
+  private readonly context: Context;
+  /** Shadows reach one region past the border. What lies further counts as occupied. */
+  private readonly knownTiles: number;
+
+  constructor(context: Context) {
+    this.context = context;
+    const { centres, radiusTiles } = spawnAreas(context.game);
+    this.spawns.rebuild(centres);
+    this.spawnRadiusTiles = radiusTiles;
+    this.knownTiles = Math.min(context.game.settings.regionTiles, 32) - UNSURE_TILES;
+  }
+
+  /** From `place` to the nearest living avatar other than `self`, spawn place or unknown territory. */
+  nearestTiles(place: Point, self: Body): number {
+    let nearest = this.knownTiles;
+    for (const spawn of this.spawns.within(place, nearest + this.spawnRadiusTiles)) {
+      nearest = Math.min(nearest, Math.max(0, distance(place, spawn) - this.spawnRadiusTiles));
+    }
+    for (const other of this.context.living.within(place, nearest)) {
+      if (other !== self) nearest = Math.min(nearest, distance(place, other));
+    }
+    return nearest;
+  }
+
+  /** From the settled tick until a grant can be at the client of `body`. */
+  deliveryTicks(body: Body): number {
+    const { game, horizon } = this.context;
+    return game.ticks(horizon.lagMs + horizon.delayOf(body.home)) + 1;
+  }
+}

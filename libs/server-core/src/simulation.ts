@@ -1,0 +1,142 @@
+import type { Case, Errand, FromMatch } from "@nearfield/protocol";
+import { HISTORY_MS } from "@nearfield/rules";
+import { Attacks } from "./attacks.ts";
+import { Audiences } from "./audiences.ts";
+import type { Body } from "./body.ts";
+import type { Context } from "./context.ts";
+import { Items } from "./items.ts";
+import { leaseMovement } from "./leases.ts";
+import { Lives } from "./lives.ts";
+import { settleMovement } from "./movement.ts";
+import { Ownership } from "./ownership.ts";
+import { Rivals } from "./rivals.ts";
+
+type Deferred = Case<Errand, "attack" | "drink" | "strike" | "rehome">;
+
+/** A record this late follows an outage, after which a fresh base brings all holders to agree. */
+const OUTAGE_MS = 2000;
+/** Past the records that an avatar's former proxy may still have on their way. */
+const REHOME_SEQ_SKIP = 32;
+const SWEEP_EVERY_TICKS = 8;
+
+/** Relays motion at once, and settles everything else a tick at a time. */
+export class Simulation {
+  readonly audiences: Audiences;
+  readonly ownership: Ownership;
+  readonly items: Items;
+  readonly attacks: Attacks;
+  readonly spawns: Case<FromMatch, "spawn">[] = [];
+  private readonly lives: Lives;
+  private readonly rivals: Rivals;
+  private readonly context: Context;
+  private deferred: { readonly avatar: number; readonly tick: number; readonly errand: Deferred }[] = [];
+
+  constructor(context: Context) {
+    this.context = context;
+    this.audiences = new Audiences(context);
+    this.ownership = new Ownership(context, this.audiences, (body, errand, hops) => this.accept(body, errand, hops));
+    this.rivals = new Rivals(context);
+    this.items = new Items(context, this.audiences, this.ownership, this.rivals);
+    this.attacks = new Attacks(context, this.ownership);
+    this.lives = new Lives(context, this.audiences, this.ownership, this.attacks);
+  }
+
+  settle(tick: number): void {
+    const { context, lives } = this;
+    context.tick = tick;
+    for (const spawn of this.spawns.splice(0)) lives.spawn(spawn);
+    this.locateBodies();
+    for (const body of context.owned) if (tick > body.inheritedTick) settleMovement(context, this.audiences, body);
+    // Attacks of a tick all begin before any of its hits lands, so two can kill each other.
+    this.runDeferred((errand) => errand.type !== "strike");
+    this.attacks.settle();
+    this.runDeferred((errand) => errand.type === "strike");
+    this.items.settle();
+    for (const body of context.owned) {
+      if (tick <= body.inheritedTick) continue;
+      leaseMovement(context, this.rivals, body);
+      lives.revive(body);
+      this.ownership.follow(body);
+    }
+    if (tick % SWEEP_EVERY_TICKS === 0) this.ownership.sweep();
+  }
+
+  private locateBodies(): void {
+    const { game, tick, bodies, living } = this.context;
+    const oldestTick = tick - game.ticks(HISTORY_MS);
+    const alive: Body[] = [];
+    for (const body of bodies.values()) {
+      if (tick > body.expiresTick) {
+        this.ownership.dropShadow(body);
+        continue;
+      }
+      body.track.locate(tick - 1, body.before);
+      body.track.locate(tick, body);
+      if ((tick + body.id) % 32 === 0) body.track.forgetBefore(oldestTick);
+      if (body.alive) alive.push(body);
+    }
+    living.rebuild(alive);
+  }
+
+  private accept(body: Body, errand: Errand, hops: number): void {
+    const { game, tick } = this.context;
+    const avatar = body.id;
+    if (errand.type !== "rehome" && "proxy" in errand && errand.proxy !== body.home) return;
+    switch (errand.type) {
+      case "record": {
+        const { record, delivered } = errand;
+        if (record.epoch > body.track.newest.epoch || record.life !== body.vitals.life) break;
+        const added = body.track.add(record);
+        if (added && record.tick < tick - game.ticks(OUTAGE_MS)) body.needsBase = true;
+        // A proxy repeats a record on purpose; a copy from another server is just a copy.
+        if (added || hops === 0) this.audiences.relay(body, { type: "record", avatar, record }, delivered);
+        break;
+      }
+      case "attack": {
+        const { attack, delivered } = errand;
+        if (body.alive) this.audiences.relay(body, { type: "attack", attack }, delivered);
+        this.deferred.push({ avatar, tick: attack.tick, errand });
+        break;
+      }
+      case "drink":
+      case "strike":
+        this.deferred.push({ avatar, tick: errand.tick, errand });
+        break;
+      case "rehome":
+        this.deferred.push({ avatar, tick, errand });
+        break;
+      case "potion":
+        this.lives.givePotion(body);
+        break;
+      case "remove":
+        this.ownership.remove(body);
+        break;
+    }
+  }
+
+  private runDeferred(chosen: (errand: Deferred) => boolean): void {
+    const { tick } = this.context;
+    const all = this.deferred;
+    if (all.length === 0) return;
+    this.deferred = [];
+    for (const entry of all) {
+      const { avatar, errand } = entry;
+      const body = this.ownership.ownedBody(avatar);
+      if (!body) this.ownership.route(avatar, errand);
+      else if (entry.tick > tick || tick <= body.inheritedTick || !chosen(errand)) this.deferred.push(entry);
+      else if (errand.type === "attack") this.lives.attack(body, errand.attack);
+      else if (errand.type === "strike") this.lives.strike(body, errand);
+      else if (errand.type === "drink") this.lives.drink(body);
+      else this.rehome(body, errand.proxy);
+    }
+  }
+
+  private rehome(body: Body, proxy: number): void {
+    if (body.home === proxy) return;
+    body.home = proxy;
+    body.leaseCheckTick = 0;
+    this.lives.stand(body, body, REHOME_SEQ_SKIP);
+    this.context.sendAll(body.holders, { type: "avatar", snapshot: body.snapshot(this.context.tick) });
+    this.audiences.update(body);
+  }
+}

@@ -32,7 +32,7 @@ export function drawRegions(stage: Stage, game: Game, topology: Topology | undef
       // Where the server changes, the border is thick: crossing it is a handoff.
       const thickness = (otherX: number, otherY: number): number => {
         const within = otherX >= 0 && otherY >= 0 && otherX < game.map.width && otherY < game.map.height;
-        return within && serverAt(otherX, otherY) !== server ? 0.22 : 0.04;
+        return within && serverAt(otherX, otherY) !== server ? 0.22 : 0.05;
       };
       const east = thickness(x + size, y);
       const south = thickness(x, y + size);

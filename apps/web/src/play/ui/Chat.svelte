@@ -29,7 +29,7 @@ function showNewest(log: HTMLElement): void {
 <div class={["log", { open: hud.panels.chat }]} role="log" aria-label="Team chat" {@attach showNewest}>
   {#each lines as { key, from, text } (key)}
     <p>
-      <Player name={from.name} team={from.team} />
+      <Player name={from.name} team={from.team} />:
       <bdi>{text}</bdi>
       {#if from.id !== hud.self?.id}
         <button type="button" title="Mute" aria-label="Mute {from.name}" onclick={() => hud.toggleMute(from)}>

@@ -47,7 +47,7 @@ label {
   position: relative;
   display: grid;
   gap: 3px;
-  align-content: space-between;
+  grid-template-rows: auto auto 1fr;
   padding: 8px 10px 10px;
   border: 2px solid transparent;
   border-radius: 12px;

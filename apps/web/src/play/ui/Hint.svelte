@@ -3,7 +3,7 @@ import { type Action, keyName } from "../input/bindings.ts";
 import { preferences } from "../preferences.svelte.ts";
 
 const { touch, battle }: { touch: boolean; battle: boolean } = $props();
-const SHOWN_MS = 20_000;
+const SHOWN_MS = 15_000;
 const key = (action: Action): string => keyName(preferences.bindings[action]);
 
 function dismiss(): void {
@@ -18,7 +18,7 @@ $effect(() => {
 
 <aside class="panel" aria-label="How to play">
   <div>
-    <strong>{battle ? "Touch a flag with no enemy in its ring to take it." : "Walk over treasure to score."}</strong>
+    <strong>{battle ? "Clear a flag's ring of enemies, then touch it." : "Walk over treasure to score."}</strong>
     {#if touch}
       <p>The left stick walks.{battle ? " Hold the right one to attack, or drag it to aim." : ""}</p>
     {:else}

@@ -173,8 +173,12 @@ function withholdFocus(event: MouseEvent): void {
     width: 60%;
   }
 
+  .touch {
+    --thumbs-above: 66px;
+  }
+
   .touch .vitals {
-    bottom: 170px;
+    gap: 142px;
   }
 }
 </style>

@@ -39,7 +39,7 @@ const stats = $derived(CLASSES[match.request.className]);
 div,
 button {
   position: absolute;
-  bottom: 14px;
+  bottom: var(--thumbs-above, 14px);
 }
 
 .walk {

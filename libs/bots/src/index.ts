@@ -1,0 +1,5 @@
+export type * from "./behaviour.ts";
+export { Bot, type BotOptions } from "./bot.ts";
+export { collector } from "./collector.ts";
+export { fighter } from "./fighter.ts";
+export { wanderer } from "./wanderer.ts";

@@ -1,0 +1,1 @@
+export { type Actor, Stage, type StageOptions } from "./stage.ts";

@@ -1,0 +1,5 @@
+export type { Agenda } from "./agenda.ts";
+export type { Host, HostOptions } from "./host.ts";
+export { Network } from "./network.ts";
+export type { Transmission } from "./pipe.ts";
+export { type Conditions, Wire } from "./wire.ts";

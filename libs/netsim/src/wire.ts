@@ -1,0 +1,63 @@
+/** One direction between two hosts. Shares are from 0 to 1. */
+export interface Conditions {
+  readonly delayMs: number;
+  /** Up to this much is added to the delay, evenly. Jitter alone does not reorder. */
+  readonly jitterMs?: number | undefined;
+  readonly loss?: number | undefined;
+  /** The mean length of a run of lost packets. */
+  readonly burstPackets?: number | undefined;
+  readonly duplication?: number | undefined;
+  /** The share of packets that are held back, so that later ones pass them. */
+  readonly reordering?: number | undefined;
+  readonly bytesPerS?: number | undefined;
+  /** A partition: nothing gets through. */
+  readonly cut?: boolean | undefined;
+}
+
+/** IPv4, UDP, DTLS with AES-GCM, and SCTP's common and DATA headers. */
+export const DATAGRAM_HEADER_BYTES = 20 + 8 + 37 + 28;
+/** IPv4, TCP with timestamps, TLS and a WebSocket frame. */
+export const SEGMENT_HEADER_BYTES = 20 + 32 + 22 + 6;
+export const SEGMENT_BYTES = 1400;
+
+const HELD_BACK_MS = 30;
+/** What a capped link queues before it drops. */
+const QUEUE_MS = 250;
+
+/** Decides the fate of each packet on one direction of one connection. */
+export class Wire {
+  private readonly random: () => number;
+  private losing = false;
+  private freeAtMs = 0;
+  private lastArrivalMs = 0;
+
+  constructor(random: () => number) {
+    this.random = random;
+  }
+
+  /** When a packet of `bytes` that leaves now arrives, unless it is lost. */
+  carry(conditions: Conditions, bytes: number, nowMs: number): number | undefined {
+    const { delayMs, jitterMs, bytesPerS, reordering, cut } = conditions;
+    if (cut) return undefined;
+    let leaveMs = nowMs;
+    if (bytesPerS) {
+      if (this.freeAtMs - nowMs > QUEUE_MS) return undefined;
+      leaveMs = this.freeAtMs = Math.max(this.freeAtMs, nowMs) + (bytes / bytesPerS) * 1000;
+    }
+    if (this.loses(conditions)) return undefined;
+    this.lastArrivalMs = Math.max(this.lastArrivalMs, leaveMs + delayMs + (jitterMs ? this.random() * jitterMs : 0));
+    return this.lastArrivalMs + (reordering && this.random() < reordering ? this.random() * HELD_BACK_MS : 0);
+  }
+
+  duplicates({ duplication }: Conditions): boolean {
+    return duplication ? this.random() < duplication : false;
+  }
+
+  /** Gilbert's two states, set so that `loss` is the share lost in the long run. */
+  private loses({ loss, burstPackets = 1 }: Conditions): boolean {
+    if (!loss) return false;
+    if (burstPackets <= 1 || loss >= 1) return this.random() < loss;
+    this.losing = this.random() < (this.losing ? 1 - 1 / burstPackets : loss / (burstPackets * (1 - loss)));
+    return this.losing;
+  }
+}

@@ -1,4 +1,5 @@
 import { matchMaker } from "@colyseus/core";
+import { setLogger } from "@colyseus/core/Logger";
 import { answerErrors, type Logger, listen, urlOf } from "@nearfield/driver";
 import { MatchCore } from "@nearfield/match-core";
 import { type Address, addressOf, type Core, MATCH } from "@nearfield/protocol";
@@ -33,6 +34,7 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
   const game = createGame(spec);
   const { server, port } = await listen(options.host, options.port);
 
+  setLogger(log.child({ source: "colyseus" }));
   await matchMaker.setup();
   await matchMaker.accept();
   matchMaker.defineRoomType("match", MatchRoom);

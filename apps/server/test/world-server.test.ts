@@ -31,7 +31,7 @@ beforeAll(async () => {
   mkdirSync(join(pageFolder, "assets"));
   writeFileSync(join(pageFolder, "index.html"), "<h1>Nearfield</h1>");
   writeFileSync(join(pageFolder, "assets/page-1234.js"), SCRIPT);
-  const log = createLog("test", "error");
+  const log = createLog("test", "silent");
   world = await startWorldServer({ host: "127.0.0.1", port: 0, spec, secret: SECRET, pageFolder, log });
 });
 

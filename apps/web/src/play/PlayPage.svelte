@@ -68,7 +68,10 @@ async function reachWorld(): Promise<Directory> {
 async function load(): Promise<void> {
   const directory = await reachWorld();
   const game = createGame(directory.spec);
-  const view = await WorldView.create(game, surface);
+  const loading = WorldView.create(game, surface);
+  // While the renderer's code downloads. Left to the first click, it would cost a frame or two.
+  game.pathfinder.warm();
+  const view = await loading;
   const backdrop = backdropOf(game);
   trouble = "";
   venue = { directory, game, view, surface };

@@ -11,12 +11,15 @@ import { authorityOf, CHAT_LIMIT, cleanText, distance, type Game, type Mode, NAM
 import type { Point } from "@nearfield/world";
 import { Connection } from "./connection.ts";
 import type { Context } from "./context.ts";
+import { Lookout } from "./lookout.ts";
 import { type MotionProbe, Player } from "./player.ts";
 import type { ClientEvent, Controls, JoinRequest, Scene } from "./scene.ts";
 import type { Sighting } from "./sighting.ts";
 
 /** A hidden tab takes no events; past this many the oldest are of no interest. */
 const EVENT_LIMIT = 2000;
+/** Steering heeds avatars this near. It is more than contact needs, so that a small correction hides nobody. */
+const NOTICE_TILES = 2;
 const WATCH_STEP_TILES = 0.5;
 
 /** A player's side of the game, for a page or a bot alike. */
@@ -42,6 +45,7 @@ export class ClientCore implements Core, Controls {
     this.context = {
       game,
       sightings: new Map(),
+      lookout: new Lookout(game, NOTICE_TILES, 2),
       authority: authorityOf(game.settings.mode, game.settings.authority),
       send: (message, gapMs) => this.connection.send(message, gapMs),
       emit: (event) => {

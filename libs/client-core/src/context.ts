@@ -1,5 +1,6 @@
 import type { ClientToProxy } from "@nearfield/protocol";
 import type { Authority, Game } from "@nearfield/rules";
+import type { Lookout } from "./lookout.ts";
 import type { ClientEvent } from "./scene.ts";
 import type { Sighting } from "./sighting.ts";
 
@@ -7,6 +8,8 @@ import type { Sighting } from "./sighting.ts";
 export interface Context {
   readonly game: Game;
   readonly sightings: Map<number, Sighting>;
+  /** The others, by how soon they could be in the way. */
+  readonly lookout: Lookout<Sighting>;
   authority: Authority;
   send(message: ClientToProxy, gapMs?: number): void;
   emit(event: ClientEvent): void;

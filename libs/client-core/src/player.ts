@@ -12,6 +12,9 @@ import { Walker } from "./walker.ts";
 /** Slower than for others, because the whole picture moves with the player's own avatar. */
 const CORRECTION_DECAY_MS = 200;
 
+/** After a change of position this large, the lookout has to look again. */
+const JOLT_TILES = 0.5;
+
 /** Lets a measurement follow a record from one client to another. */
 export interface MotionProbe {
   sent(record: MotionRecord, nowMs: number): void;
@@ -166,19 +169,21 @@ export class Player {
   }
 
   private handleRecord(sighting: Sighting, record: MotionRecord, matchMs: number): void {
-    const { game, emit } = this.context;
+    const { game, emit, lookout, sightings } = this.context;
     const { track } = sighting;
     if (!sighting.own) {
-      if (!track) sighting.track = new Track(game, record);
-      else sighting.revise(track, matchMs, game.tickMs, () => track.adopt(record, this.tickAt(matchMs) - 1));
+      const adopt = (): void => track?.adopt(record, this.tickAt(matchMs) - 1);
+      sighting.track ??= new Track(game, record);
+      if (!track || sighting.revise(track, matchMs, game.tickMs, adopt) > JOLT_TILES) lookout.notice(sighting);
     } else if (this.walker) {
       const { walker } = this;
       const sameLife = record.life === walker.track.newest.life;
       const overrule = (): void => walker.overrule(record);
       const distanceTiles = sighting.revise(walker.track, matchMs, game.tickMs, overrule, CORRECTION_DECAY_MS);
+      if (distanceTiles > JOLT_TILES) for (const other of sightings.values()) if (!other.own) lookout.notice(other);
       if (sameLife && distanceTiles > 0) emit({ type: "correction", distanceTiles });
     } else {
-      this.walker = new Walker(this.context, this.avatar, record);
+      this.walker = new Walker(this.context, record);
       if (this.earlierWalker) this.walker.resume(this.earlierWalker);
       sighting.track = this.walker.track;
     }

@@ -5,6 +5,9 @@ const ERROR_DECAY_MS = 100;
 const JUMP_TILES = 5;
 const AIM_HOLD_TICKS = 8;
 
+const before: Cursor = { x: 0.5, y: 0.5 };
+const after: Cursor = { x: 0.5, y: 0.5 };
+
 /** An avatar in view. Its three parts arrive separately, and it is shown once all are here. */
 export class Sighting {
   readonly id: number;
@@ -13,8 +16,8 @@ export class Sighting {
   profile: Profile | undefined;
   vitals: Vitals | undefined;
   track: Track | undefined;
-  /** It cannot come near this player before then, so steering passes over it. */
-  farUntilTick = 0;
+  /** For the lookout. */
+  lookTick = -1;
   private facing = Math.PI / 2;
   private aimUntilTick = 0;
   private errorX = 0;
@@ -29,8 +32,6 @@ export class Sighting {
   /** Applies a change to the track at once, and lets only the visible error decay. Returns how far it moved. */
   revise(track: Track, matchMs: number, tickMs: number, change: () => void, decayMs = ERROR_DECAY_MS): number {
     const { life } = track.newest;
-    const before: Cursor = { x: 0.5, y: 0.5 };
-    const after: Cursor = { x: 0.5, y: 0.5 };
     track.between(matchMs / tickMs, before);
     change();
     track.between(matchMs / tickMs, after);
@@ -42,7 +43,6 @@ export class Sighting {
     this.errorY = jumped ? 0 : this.errorY * share + before.y - after.y;
     this.errorSinceMs = matchMs;
     this.errorDecayMs = decayMs;
-    if (movedTiles > 0.3) this.farUntilTick = 0;
     return movedTiles;
   }
 

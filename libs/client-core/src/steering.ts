@@ -6,40 +6,21 @@ import {
   CONTACT_TILES,
   type Cursor,
   distance,
-  type Game,
   HEADINGS,
   headingOf,
   type Intent,
   intrudes,
-  isSolid,
   type Mover,
   STOP,
   step,
 } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
-import type { Sighting } from "./sighting.ts";
 
 /** A little more than the server insists on, to absorb small errors in the view. */
 const BERTH_TILES = CONTACT_TILES + 0.1;
-const NOTICE_TILES = 1.8;
 const DETOURS = [HEADINGS / 8, HEADINGS / 4];
 /** A detour that stays clear for longer needs fewer records. */
 const DETOUR_LOOKAHEADS = [3, 1];
-
-/** Where the solid avatars near `at` stand at `tick` and the tick after. */
-export function obstaclesNear(game: Game, others: Iterable<Sighting>, self: number, at: Point, tick: number): Point[] {
-  const obstacles: Point[] = [];
-  for (const other of others) {
-    if (tick < other.farUntilTick || !other.track || other.id === self) continue;
-    const place = other.track.positionAt(tick);
-    const spareTiles = distance(at, place) - NOTICE_TILES;
-    if (spareTiles > 0) other.farUntilTick = tick + Math.min(10, Math.floor(spareTiles / (2 * game.stepTiles)));
-    else if (isSolid(game, other.track.recordAt(tick), place, tick)) {
-      obstacles.push(place, other.track.positionAt(tick + 1));
-    }
-  }
-  return obstacles;
-}
 
 export function stepsAhead(mover: Mover, from: Point, intent: Intent, steps: number): Point {
   const at: Cursor = { x: from.x, y: from.y };

@@ -14,7 +14,7 @@ import {
 import type { Point } from "@nearfield/world";
 import type { Context } from "./context.ts";
 import { Route, sameIntent } from "./route.ts";
-import { obstaclesNear, steerAround, stepsAhead } from "./steering.ts";
+import { steerAround, stepsAhead } from "./steering.ts";
 
 /** A client counts in twos, which leaves its proxy a number for the stop that it makes when the client falls silent. */
 const SEQ_STEP = 2;
@@ -28,7 +28,6 @@ export class Walker {
   readonly track: Track;
   route: Route | undefined;
   private readonly context: Context;
-  private readonly avatar: number;
   private readonly mover: Mover;
   private held: Intent = STOP;
   private offRoute = false;
@@ -36,9 +35,8 @@ export class Walker {
   private sentTick = 0;
   private sentInTick = 0;
 
-  constructor(context: Context, avatar: number, first: MotionRecord) {
+  constructor(context: Context, first: MotionRecord) {
     this.context = context;
-    this.avatar = avatar;
     const { game } = context;
     const slide = (x: number, y: number, dx: number, dy: number, out: Cursor): void => {
       if (context.authority.predictWalls) game.walls.slide(x, y, dx, dy, out);
@@ -78,9 +76,8 @@ export class Walker {
   /** Settles the intent from `tick` on. Returns its record if that is news. */
   decide(tick: number): MotionRecord | undefined {
     const { track, mover } = this;
-    const { game, sightings } = this.context;
+    const { game } = this.context;
     const { epoch, life } = track.newest;
-    track.forgetBefore(tick - game.ticks(HISTORY_MS));
     if (!isAlive(life) || tick < track.newest.tick) return undefined;
     if (tick === this.sentTick && this.sentInTick >= RECORDS_PER_TICK) return undefined;
 
@@ -90,8 +87,7 @@ export class Walker {
     if (wish.kind === "stop" && present.kind === "stop") return undefined;
     const record = { seq: this.seq + SEQ_STEP, epoch, life, tick, x: at.x, y: at.y, intent: wish };
     if (wish.kind !== "stop" && isSolid(game, record, at, tick)) {
-      const obstacles = obstaclesNear(game, sightings.values(), this.avatar, at, tick);
-      record.intent = steerAround(mover, at, wish, present, obstacles);
+      record.intent = steerAround(mover, at, wish, present, this.obstaclesNear(at, tick));
       this.offRoute = record.intent !== wish;
       if (this.offRoute) this.route?.handleBlocked(at);
     }
@@ -100,8 +96,24 @@ export class Walker {
     this.seq = record.seq;
     this.sentInTick = tick === this.sentTick ? this.sentInTick + 1 : 1;
     this.sentTick = tick;
+    track.forgetBefore(tick - game.ticks(HISTORY_MS));
     track.add(record);
     return record;
+  }
+
+  /** Where the solid avatars near `at` stand at `tick` and the tick after. */
+  private obstaclesNear(at: Point, tick: number): Point[] {
+    const { game, sightings, lookout } = this.context;
+    const obstacles: Point[] = [];
+    const near = lookout.look(at, tick, (other) =>
+      sightings.get(other.id) === other ? other.track?.positionAt(tick) : undefined,
+    );
+    for (const { track } of near) {
+      const place = track?.positionAt(tick);
+      if (track && place && isSolid(game, track.recordAt(tick), place, tick))
+        obstacles.push(place, track.positionAt(tick + 1));
+    }
+    return obstacles;
   }
 
   private wishAt(at: Point, present: Intent): Intent {

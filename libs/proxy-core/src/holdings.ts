@@ -19,6 +19,8 @@ const BRIDGE_MS = 1500;
 /** Its records are kept this long, since a server will not repeat those that came by the fast path. */
 const UNLISTED_MS = 4000;
 
+const LOCATE_GAP_MS = 100;
+
 const NEAR_TILES = 8;
 const CROWD_AVATARS = 24;
 const CROWD_NEAR_GAP_MS = 16;
@@ -113,9 +115,11 @@ export class HeldItem {
 /** The avatars in the regions that a proxy subscribes to. */
 export class Holdings {
   readonly avatars = new Map<number, HeldAvatar>();
-  /** Those that may be shown, where they stood at the last tick. */
+  /** Those that may be shown, where they lately stood. */
   readonly shown = new Proximity<HeldAvatar>(16);
   private readonly game: Game;
+  private locateAtMs = Number.NEGATIVE_INFINITY;
+  private passes = 0;
 
   constructor(game: Game) {
     this.game = game;
@@ -158,13 +162,17 @@ export class Holdings {
     for (const avatar of this.avatars.values()) if (avatar.listedBy === server) this.unlist(avatar, true, nowMs);
   }
 
+  /** Positions here only decide who sees whom and how soon, so they are worked out a few times a second. */
   advance(tick: number, nowMs: number): void {
+    if (nowMs < this.locateAtMs) return;
+    this.locateAtMs = nowMs + LOCATE_GAP_MS;
+    const forgetting = ++this.passes % 16 === 0;
     const shown: HeldAvatar[] = [];
     const oldestTick = tick - this.game.ticks(HISTORY_MS);
     for (const avatar of this.avatars.values()) {
       if (avatar.listedBy !== undefined || avatar.session || nowMs < avatar.shownUntilMs) {
         avatar.track.locate(tick, avatar);
-        if ((tick + avatar.id) % 32 === 0) avatar.track.forgetBefore(oldestTick);
+        if (forgetting) avatar.track.forgetBefore(oldestTick);
         shown.push(avatar);
       } else if (nowMs > avatar.keptUntilMs && avatar.viewers.size === 0) {
         this.avatars.delete(avatar.id);

@@ -130,7 +130,6 @@ export class LocalAvatar {
     const { placement } = this;
     const at = this.track.positionAt(tick);
     this.session.focus = at;
-    this.track.forgetBefore(tick - game.ticks(HISTORY_MS));
     if (nowMs - this.session.link.heardMs > BACKDATE_MS) this.halt();
     uplinks.need(placement.server, nowMs);
 
@@ -174,9 +173,10 @@ export class LocalAvatar {
     const tick = Math.max(wantedTick, earliestTick);
     const { x, y } = this.track.positionAt(tick);
     const record = { seq, epoch, life, tick, x, y, intent };
+    const { game, uplinks, nowMs, subscriptions } = this.context;
+    this.track.forgetBefore(tick - game.ticks(HISTORY_MS));
     this.track.add(record);
 
-    const { game, uplinks, nowMs, subscriptions } = this.context;
     const delivered = this.multicast({ type: "record", avatar: this.id, record }, tick);
     if (delivered.length > 0) this.held.add(record);
     const message = { type: "record", avatar: this.id, record, delivered } as const;

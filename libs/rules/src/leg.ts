@@ -3,61 +3,76 @@ import { type Intent, type MotionRecord, type Mover, STOP, step } from "./motion
 
 const walker: Cursor = { x: 0.5, y: 0.5 };
 
-/** Where one record leads, worked out only as far as someone asks. */
+/**
+ * Where one record leads, worked out only as far as someone asks. It keeps the last three ticks of that, which serves
+ * all who follow the present; for an earlier tick it walks again from the record.
+ */
 export class Leg {
   readonly record: MotionRecord;
   /** Set where the position was worked out here, because the record as received was of an older epoch. */
   readonly received: MotionRecord | undefined;
+  readonly tick: number;
   private readonly mover: Mover;
-  /** x and y for each tick from the record's on. */
-  private readonly trail: number[];
+  private reachedTick: number;
   private intent: Intent;
-  private turnOffset = Number.POSITIVE_INFINITY;
-  private turned: Intent = STOP;
+  /** When a path passed its first waypoint, and what remained of it. */
+  private turnTick = 0;
+  private turned: Intent | undefined;
+  private x = 0.5;
+  private y = 0.5;
+  private x1 = 0.5;
+  private y1 = 0.5;
+  private x2 = 0.5;
+  private y2 = 0.5;
 
   constructor(mover: Mover, record: MotionRecord, received?: MotionRecord) {
     this.mover = mover;
     this.record = record;
     this.received = received;
-    this.trail = [record.x, record.y];
+    this.tick = this.reachedTick = record.tick;
     this.intent = record.intent;
+    this.x = this.x1 = this.x2 = record.x;
+    this.y = this.y1 = this.y2 = record.y;
   }
 
   locate(tick: number, out: Cursor): void {
-    const index = this.reach(tick) * 2;
-    out.x = this.trail[index] as number;
-    out.y = this.trail[index + 1] as number;
+    if (tick > this.reachedTick) this.reach(tick);
+    const ticksAgo = this.reachedTick - tick;
+    if (ticksAgo > 2) {
+      const again = new Leg(this.mover, this.record);
+      again.locate(Math.max(tick, this.tick), out);
+    } else {
+      out.x = ticksAgo <= 0 ? this.x : ticksAgo === 1 ? this.x1 : this.x2;
+      out.y = ticksAgo <= 0 ? this.y : ticksAgo === 1 ? this.y1 : this.y2;
+    }
   }
 
   intentAt(tick: number): Intent {
-    const offset = this.reach(tick);
-    if (offset === this.trail.length / 2 - 1) return this.intent;
-    return offset >= this.turnOffset ? this.turned : this.record.intent;
+    if (tick > this.reachedTick) this.reach(tick);
+    if (tick >= this.reachedTick) return this.intent;
+    return this.turned && tick >= this.turnTick ? this.turned : this.record.intent;
   }
 
-  /** Returns the trail's offset for `tick`, which is its last once the avatar has come to rest. */
-  private reach(tick: number): number {
-    const { trail, mover } = this;
-    const wanted = Math.max(0, tick - this.record.tick);
-    let offset = trail.length / 2 - 1;
-    while (offset < wanted && this.intent.kind !== "stop") {
-      const x = trail[offset * 2] as number;
-      const y = trail[offset * 2 + 1] as number;
-      walker.x = x;
-      walker.y = y;
+  /** Walks on to `tick`, or until the avatar comes to rest. */
+  private reach(tick: number): void {
+    const { mover } = this;
+    walker.x = this.x;
+    walker.y = this.y;
+    while (this.reachedTick < tick && this.intent.kind !== "stop") {
       const intent = step(mover, walker, this.intent);
-      trail.push(walker.x, walker.y);
-      offset++;
-      if (offset >= mover.lapseTicks || (intent === this.intent && walker.x === x && walker.y === y)) {
-        this.intent = STOP;
-      } else if (intent !== this.intent) {
-        this.intent = intent;
-        if (this.turnOffset > offset) {
-          this.turnOffset = offset;
-          this.turned = intent;
-        }
+      const stuck = intent === this.intent && walker.x === this.x && walker.y === this.y;
+      this.x2 = this.x1;
+      this.y2 = this.y1;
+      this.x1 = this.x;
+      this.y1 = this.y;
+      this.x = walker.x;
+      this.y = walker.y;
+      this.reachedTick++;
+      if (intent !== this.intent && !this.turned) {
+        this.turnTick = this.reachedTick;
+        this.turned = intent;
       }
+      this.intent = stuck || this.reachedTick - this.tick >= mover.lapseTicks ? STOP : intent;
     }
-    return Math.min(wanted, offset);
   }
 }

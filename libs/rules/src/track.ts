@@ -13,17 +13,19 @@ const MAX_LEGS = 512;
 export class Track {
   private readonly mover: Mover;
   /** By `seq`, then `epoch`. The last leg that has begun by a tick decides that tick. */
-  private readonly legs: Leg[];
+  private legs: Leg[];
+  private last: Leg;
   /** Once the past is forgotten, a record from before it can no longer be joined to what follows. */
   private trimmed = false;
 
   constructor(mover: Mover, first: MotionRecord) {
     this.mover = mover;
-    this.legs = [new Leg(mover, first)];
+    this.last = new Leg(mover, first);
+    this.legs = [this.last];
   }
 
   get newest(): MotionRecord {
-    return (this.legs[this.legs.length - 1] as Leg).record;
+    return this.last.record;
   }
 
   locate(tick: number, out: Cursor): void {
@@ -88,9 +90,9 @@ export class Track {
   /** For a viewer, which is told only the newest state. The one before still serves until `record` begins. */
   adopt(record: MotionRecord, nowTick: number): void {
     const current = this.legAt(nowTick);
-    this.legs.length = 0;
-    if (current.record.tick < record.tick && current.record.life === record.life) this.legs.push(current);
-    this.legs.push(new Leg(this.mover, record));
+    this.last = new Leg(this.mover, record);
+    const bridged = nowTick < record.tick && current.tick < record.tick && current.record.life === record.life;
+    this.legs = bridged ? [current, this.last] : [this.last];
   }
 
   forgetBefore(tick: number): void {
@@ -126,15 +128,16 @@ export class Track {
         legs[index] = new Leg(this.mover, record, received);
       }
     }
+    this.last = legs[legs.length - 1] as Leg;
   }
 
   private indexAt(tick: number): number {
     let index = this.legs.length - 1;
-    while (index > 0 && (this.legs[index] as Leg).record.tick > tick) index--;
+    while (index > 0 && (this.legs[index] as Leg).tick > tick) index--;
     return index;
   }
 
   private legAt(tick: number): Leg {
-    return this.legs[this.indexAt(tick)] as Leg;
+    return tick >= this.last.tick ? this.last : (this.legs[this.indexAt(tick)] as Leg);
   }
 }

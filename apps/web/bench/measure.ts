@@ -1,10 +1,13 @@
-/** What the page's benchmarks share: a real world, a real browser, and a stopwatch in the page. */
+/** What the page's benchmarks share: a real browser, and a stopwatch in the page. */
 import type { Page } from "playwright-core";
 import { launchBrowser, openPage } from "../../../e2e/browser.ts";
 import type { World } from "../../../e2e/world.ts";
 
 /** Runs `measure` with a way to open laptop-sized pages, prints its result, and stops everything. */
-export async function report(world: World, measure: (open: () => Promise<Page>) => Promise<object>): Promise<void> {
+export async function report(
+  world: Pick<World, "stop">,
+  measure: (open: () => Promise<Page>) => Promise<object>,
+): Promise<void> {
   const browser = await launchBrowser();
   try {
     const result = await measure(() => openPage(browser, "about:blank", { viewport: { width: 1280, height: 720 } }));

@@ -107,7 +107,7 @@ export class Effects {
   }
 
   #say(text: string, colour: string, { x, y }: Point, nowMs: number): void {
-    const motion = { lifeMs: 700 + text.length * 50, dy: -1.2, fromScale: 1.4 };
-    this.particles.add(label(text, colour, 17), { x, y: y - 1.3 }, motion, nowMs);
+    const motion = { lifeMs: 700 + text.length * 50, dy: -0.9, fromScale: 1.4 };
+    this.particles.add(label(text, colour, 17), { x, y: y - 2 }, motion, nowMs);
   }
 }

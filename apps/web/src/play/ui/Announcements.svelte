@@ -84,9 +84,10 @@ h2 {
 
 .wound {
   position: fixed;
+  z-index: -1;
   inset: 0;
   visibility: hidden;
-  background: radial-gradient(transparent 55%, #d81e1e90);
+  background: radial-gradient(transparent 68%, #d81e1e70);
   animation: fade 0.35s;
 }
 

@@ -71,6 +71,7 @@ function withholdFocus(event: MouseEvent): void {
   position: absolute;
   inset: max(10px, env(safe-area-inset-top)) max(10px, env(safe-area-inset-right))
     max(10px, env(safe-area-inset-bottom)) max(10px, env(safe-area-inset-left));
+  isolation: isolate;
   pointer-events: none;
   user-select: none;
 }

@@ -25,6 +25,12 @@ interface Site {
   readonly column: number;
 }
 
+interface Layout {
+  readonly nameColumn: number;
+  readonly sites: readonly Site[];
+  readonly remarkColumns: readonly number[];
+}
+
 type Mark = "." | ",";
 
 const LAYOUT = 'The first row names the sites, and each later row starts with one of them: ",A,B", "A,0,73", "B,74,0".';
@@ -48,8 +54,9 @@ export function parseDelayMatrix(text: string): DelayMatrix {
   const top = findHeader(rows);
   const header = rows[top] as Row;
   const body = rows.slice(top + 1);
-  const { sites, nameColumn } = readSites(header, body);
-  const ordered = rowsOfSites(sites, header, body, nameColumn);
+  const layout = readLayout(header, body);
+  const { sites } = layout;
+  const ordered = rowsOfSites(layout, header, body);
   const texts = ordered.map((row) => sites.map(({ column }) => (row.cells[column] ?? "").replace(UNIT, "")));
   const mark = decimalMarkOf(texts.flat(), delimiter);
   const given = ordered.map((row, from) =>
@@ -64,6 +71,10 @@ function faultAt(row: Row, reason: string): InputError {
 
 function keyOf(name: string): string {
   return name.replace(UNIT_IN_NAME, "").toLowerCase();
+}
+
+function isDelay(cell: string): boolean {
+  return DECIMAL.test(cell.replace(UNIT, ""));
 }
 
 function firstFilled(row: Row): number {
@@ -82,7 +93,7 @@ function splitIntoRows(text: string): { delimiter: string; rows: Row[] } {
       nextLine += cells.join("").split("\n").length;
       return { line, cells: cells.map((cell) => cleanText(cell, SITE_NAME_LIMIT)), fault: faults.get(index) };
     });
-    const delays = rows.flatMap(({ cells }) => cells.slice(1)).filter((cell) => DECIMAL.test(cell.replace(UNIT, "")));
+    const delays = rows.flatMap(({ cells }) => cells.slice(1)).filter(isDelay);
     return { delimiter, rows: rows.filter((row) => row.fault || firstFilled(row) >= 0), delays: delays.length };
   });
   return readings.reduce((best, reading) => (reading.delays > best.delays ? reading : best));
@@ -101,7 +112,7 @@ function findHeader(rows: readonly Row[]): number {
   return best.index;
 }
 
-function readSites(header: Row, body: readonly Row[]): { sites: Site[]; nameColumn: number } {
+function readLayout(header: Row, body: readonly Row[]): Layout {
   const named = new Set(header.cells.map(keyOf));
   const siteRows = body.filter((row) => named.has(keyOf(row.cells[firstFilled(row)] ?? "")));
   const nameColumn = firstFilled(siteRows[0] as Row);
@@ -110,9 +121,16 @@ function readSites(header: Row, body: readonly Row[]): { sites: Site[]; nameColu
   const cornerIsSite =
     siteRows.some((row) => keyOf(row.cells[nameColumn] ?? "") === corner) &&
     header.cells.findLastIndex((cell) => keyOf(cell) === corner) === nameColumn;
-  const sites = header.cells
+  const headed = header.cells
     .map((cell, index) => ({ name: cell.replace(UNIT_IN_NAME, ""), column: cornerIsSite ? index + 1 : index }))
     .filter(({ name, column }) => name !== "" && column > nameColumn);
+  const rowKeys = new Set(siteRows.map((row) => keyOf(row.cells[nameColumn] ?? "")));
+  const holdsRemarks = ({ name, column }: Site): boolean => {
+    if (rowKeys.has(keyOf(name))) return false;
+    const cells = siteRows.map((row) => row.cells[column] ?? "");
+    return !cells.some(isDelay) && cells.some((cell) => !NO_VALUE.test(cell));
+  };
+  const sites = headed.filter((column) => !holdsRemarks(column));
 
   if (sites.length < 2) throw faultAt(header, `a delay matrix needs at least two sites. ${LAYOUT}`);
   if (sites.length > MAX_MATRIX_SITES) {
@@ -120,19 +138,19 @@ function readSites(header: Row, body: readonly Row[]): { sites: Site[]; nameColu
   }
   const twice = sites.find(({ name }, index) => sites.findIndex((other) => keyOf(other.name) === keyOf(name)) < index);
   if (twice) throw faultAt(header, `"${twice.name}" names two columns.`);
-  return { sites, nameColumn };
+  return { nameColumn, sites, remarkColumns: headed.filter(holdsRemarks).map(({ column }) => column) };
 }
 
-function rowsOfSites(sites: readonly Site[], header: Row, body: readonly Row[], nameColumn: number): Row[] {
+function rowsOfSites({ nameColumn, sites, remarkColumns }: Layout, header: Row, body: readonly Row[]): Row[] {
   const keys = new Set(sites.map(({ name }) => keyOf(name)));
-  const columns = new Set([nameColumn, ...sites.map(({ column }) => column)]);
+  const columns = new Set([nameColumn, ...remarkColumns, ...sites.map(({ column }) => column)]);
   const found = new Map<string, Row>();
   for (const row of body) {
     const name = row.cells[nameColumn] ?? "";
     if (!keys.has(keyOf(name))) {
-      const isNote = !sites.some(({ column }) => DECIMAL.test((row.cells[column] ?? "").replace(UNIT, "")));
+      const isNote = !sites.some(({ column }) => isDelay(row.cells[column] ?? ""));
       if (isNote) continue;
-      throw faultAt(row, `"${name}" is not one of the sites named on line ${header.line}.`);
+      throw faultAt(row, `"${name}" is not one of the sites named on line ${header.line}. ${LAYOUT}`);
     }
     const earlier = found.get(keyOf(name));
     if (earlier) throw faultAt(row, `"${name}" already has a row, on line ${earlier.line}.`);

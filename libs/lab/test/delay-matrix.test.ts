@@ -27,6 +27,8 @@ test.each(
     "an empty diagonal": ",Oslo,São Paulo,Lima\nOslo,,210.5,190\nSão Paulo,210.5,-,61\nLima,190,61,N/A",
     "the upper triangle": ",Oslo,São Paulo,Lima\nOslo,,210.5,190\nSão Paulo,,,61\nLima,,,",
     "the lower triangle": ",Oslo,São Paulo,Lima\nOslo\nSão Paulo,210.5\nLima,190,61",
+    "a column of remarks":
+      ",Oslo,São Paulo,Lima,Remarks\nOslo,0,210.5,190,wired\nSão Paulo,210.5,0,61,\nLima,190,61,0,",
     "no corner cell": "Oslo,São Paulo,Lima\nOslo,0,210.5,190\nSão Paulo,210.5,0,61\nLima,190,61,0",
   }),
 )("reads a table with %s", (_, text) => {

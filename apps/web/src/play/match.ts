@@ -28,6 +28,7 @@ export type Ending = Exclude<Refusal, "full"> | "left" | "outdated";
 
 const PANELS_EVERY_MS = 100;
 const ASK_EVERY_MS = 1000;
+const UNSHOWN_LIMIT = 200;
 
 /** One for the page's life, as a browser allows few audio contexts. */
 const speaker = new Speaker();
@@ -44,6 +45,8 @@ export class Match {
   readonly #view: WorldView;
   readonly #onEnd: (ending: Ending) => void;
   readonly #ended = new AbortController();
+  /** Events wait for the next frame, whose scene has everyone where the event left them. */
+  readonly #unshown: ClientEvent[] = [];
   #scene: Scene | undefined;
   #panelsAtMs = 0;
   #askedAtMs = 0;
@@ -87,6 +90,10 @@ export class Match {
     const { hud } = this;
     this.#scene = scene;
     this.pilot.update(scene, nowMs);
+    for (const event of this.#unshown.splice(0)) {
+      this.#view.effects.show(event, scene, nowMs);
+      this.#sound(soundOf(event, scene));
+    }
     const holders = this.core.standings?.flags ?? [];
     this.#view.draw(scene, nowMs, {
       beacons: beaconsOf(scene, this.game.map, this.game.settings.rules === "battle" ? holders : [], hud.marks),
@@ -162,10 +169,9 @@ export class Match {
       this.#sound({ cue: lost ? "defeat" : "victory" });
       this.#askedAtMs = 0;
     }
-    // A hidden tab draws no frames, so its last scene is too old to place an effect or a sound in.
-    if (!this.hud.record(event, nowMs) || !this.#scene || document.hidden) return;
-    this.#view.effects.show(event, this.#scene, nowMs);
-    this.#sound(soundOf(event, this.#scene));
+    // A hidden tab draws no frames, and must not play all that it missed when it returns.
+    if (this.hud.record(event, nowMs) && !document.hidden && this.#unshown.length < UNSHOWN_LIMIT)
+      this.#unshown.push(event);
   }
 
   #sound(heard: Heard | undefined): void {

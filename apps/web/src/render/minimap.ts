@@ -48,6 +48,7 @@ export class Minimap {
     this.#pen = blankCanvas(...size, false);
     this.#chart = blankCanvas(...size, false);
     this.#land = survey(game.map, ...size);
+    this.#pen.drawImage(this.#land, 0, 0);
   }
 
   get canvas(): HTMLCanvasElement {

@@ -1,8 +1,14 @@
-import { CanvasSource, Texture } from "pixi.js";
+import { ImageSource, Texture } from "pixi.js";
 
+/** It holds a bitmap, which a browser draws for less than it does a canvas that might have changed. */
 export function textureOf(canvas: HTMLCanvasElement, originX = 0, originY = 0): Texture {
   const defaultAnchor = { x: originX / canvas.width, y: originY / canvas.height };
-  return new Texture({ source: new CanvasSource({ resource: canvas }), defaultAnchor });
+  const copy = new OffscreenCanvas(canvas.width, canvas.height);
+  copy.getContext("2d")?.drawImage(canvas, 0, 0);
+  const resource = copy.transferToImageBitmap();
+  const source = new ImageSource({ resource });
+  source.once("destroy", () => resource.close());
+  return new Texture({ source, defaultAnchor });
 }
 
 /** Keeps the textures of the last frame, and beyond those the most recently used up to a limit. */

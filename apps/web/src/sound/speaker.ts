@@ -1,7 +1,7 @@
 import { CUES, type Cue, type Note } from "./cues.ts";
 
 /** A crowd would otherwise start the same cue dozens of times at once. */
-const REPEAT_GAP_S = 0.09;
+const REPEAT_GAP_S = 0.16;
 const VOLUME = 0.45;
 
 interface Output {

@@ -51,7 +51,7 @@ function withholdFocus(event: MouseEvent): void {
     {/if}
     {#if hud.self}
       <Vitals {match} self={hud.self} {touch} {battle} />
-    {:else if match.request.spectator}
+    {:else if match.request.spectator && hud.status === "playing"}
       <p class="panel watching">
         Watching <button class="primary" type="button" onclick={() => match.leave()}>Join the game</button>
       </p>

@@ -7,6 +7,8 @@ import { leastBy, nearest } from "./nearest.ts";
 
 const ENGAGE_TILES = 9;
 const KEEP_AWAY_TILES = 4;
+/** How often a shooter stands its ground. One that always backed away could never be caught. */
+const STAND_SHARE = 0.45;
 const FETCH_TILES = 7;
 const HURT_SHARE = 0.35;
 const DODGE_MS = 350;
@@ -101,7 +103,8 @@ class Fighter {
     if (CLASSES[me.className].weapon === "sword") {
       if (tiles > 1.6) this.legs.goTo(moment, enemy, Math.max(1, tiles / 2));
       else this.legs.run(moment, undefined);
-    } else if (tiles < KEEP_AWAY_TILES) this.run(moment, angleTo(enemy, me) + (random() - 0.5), 500);
+    } else if (random() < STAND_SHARE) this.run(moment, undefined, 600 + random() * 600);
+    else if (tiles < KEEP_AWAY_TILES) this.run(moment, angleTo(enemy, me) + (random() - 0.5), 500);
     else this.run(moment, angleTo(me, enemy) + (random() < 0.5 ? -1.3 : 1.3), 700 + random() * 900);
   }
 
@@ -148,7 +151,7 @@ class Fighter {
     else if (self.route.length === 0) this.legs.run(moment, undefined);
   }
 
-  private run(moment: Moment, angle: number, forMs: number): void {
+  private run(moment: Moment, angle: number | undefined, forMs: number): void {
     this.legs.run(moment, angle);
     this.busyUntilMs = moment.nowMs + forMs;
   }

@@ -84,7 +84,8 @@ export class Pickups {
       if (distance(at, spot) > ITEMS[spot.kind].reachTiles) continue;
       if (this.pending.has(item) || tick < known.restUntilTick || known.takenGeneration === state.generation) continue;
       if (!wants(spot.kind, state, self.profile.team, self.vitals.potions + this.potionsOnTheirWay(false))) continue;
-      if (spot.kind !== "flag" || !this.isGuarded(spot, self, tick)) this.claim(item, known, tick);
+      if (spot.kind !== "flag" || !this.isGuarded(spot, self, tick))
+        this.claim(item, known, self.track.newest.life, tick);
     }
   }
 
@@ -97,10 +98,10 @@ export class Pickups {
     return count;
   }
 
-  private claim(item: number, known: KnownItem, tick: number): void {
+  private claim(item: number, known: KnownItem, life: number, tick: number): void {
     const leased = this.isLeased(item, tick);
     const confirmed = leased || clientDecides(this.context.authority.pickup, false);
-    const claim = { type: "claim", item, generation: known.state.generation, tick, leased } as const;
+    const claim = { type: "claim", item, generation: known.state.generation, life, tick, leased } as const;
     if (leased) this.leases.delete(item);
     if (confirmed) known.takenGeneration = claim.generation;
     this.pending.set(item, { claim, confirmed });

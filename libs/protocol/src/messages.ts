@@ -19,7 +19,7 @@ import {
 const avatar = uint;
 /** The proxies that already have this by the fast path. The server relays it to all its other holders. */
 const delivered = list(uint, 1024);
-const claim = { item: uint, generation: uint, tick: uint, leased: bool };
+const claim = { item: uint, generation: uint, life: uint, tick: uint, leased: bool };
 const release = { item: uint, untilTick: uint };
 const verdict = { attacker: avatar, id: uint, tick: uint };
 const itemLease = { item: uint, generation: uint, untilTick: uint };

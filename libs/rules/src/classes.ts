@@ -17,7 +17,7 @@ export interface ClassStats {
 
 export const CLASSES: Readonly<Record<ClassName, ClassStats>> = {
   warrior: {
-    health: 140,
+    health: 170,
     weapon: "sword",
     damage: 38,
     cooldownMs: 600,

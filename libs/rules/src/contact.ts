@@ -9,9 +9,14 @@ const IDLE_MS = 10_000;
 /** Covers the rounding of positions, so that a step along another avatar's edge is not taken for a push. */
 const GRAZE_TILES = 0.01;
 
+/** `record` is the one in force. A client that walks sends one every few seconds. */
+export function isIdle(game: Game, record: MotionRecord, tick: number): boolean {
+  return tick - record.tick > game.ticks(IDLE_MS);
+}
+
 /** The dead, the idle and anyone inside a base can be walked through, so nobody can shut a team in. */
 export function isSolid(game: Game, record: MotionRecord, at: Point, tick: number): boolean {
-  if (!isAlive(record.life) || tick - record.tick > game.ticks(IDLE_MS)) return false;
+  if (!isAlive(record.life) || isIdle(game, record, tick)) return false;
   if (game.settings.rules !== "battle") return true;
   for (const base of game.map.bases) if (distance(base, at) <= BASE_RADIUS_TILES) return false;
   return true;

@@ -5,6 +5,7 @@ export interface Claim {
   readonly avatar: number;
   readonly proxy: Address;
   readonly generation: number;
+  readonly life: number;
   readonly tick: number;
   readonly lot: number;
   /** Set once the claim has been checked against the settled tick. */

@@ -1,5 +1,14 @@
 import { type Address, type Case, type FromServer, type ProxyToServer, WireError } from "@nearfield/protocol";
-import { BACKDATE_MS, CLAIM_SLACK_TILES, distance, ITEMS, Proximity, RESERVE_MS, wants } from "@nearfield/rules";
+import {
+  BACKDATE_MS,
+  CLAIM_SLACK_TILES,
+  distance,
+  ITEMS,
+  isIdle,
+  Proximity,
+  RESERVE_MS,
+  wants,
+} from "@nearfield/rules";
 import { hashInts } from "@nearfield/world";
 import type { Audiences } from "./audiences.ts";
 import type { Context } from "./context.ts";
@@ -9,6 +18,8 @@ import type { Ownership } from "./ownership.ts";
 import type { Rivals } from "./rivals.ts";
 
 const OFFER_EVERY_TICKS = 4;
+/** At the start of a round nothing can be taken until everyone is back at a spawn place. */
+const OPENING_MS = 600;
 const TAKINGS_KEPT = 16;
 const CLAIM_LIMIT = 1024;
 
@@ -23,6 +34,7 @@ export class Items {
   private readonly audiences: Audiences;
   private readonly ownership: Ownership;
   private readonly rivals: Rivals;
+  private opensTick = 0;
 
   constructor(context: Context, audiences: Audiences, ownership: Ownership, rivals: Rivals) {
     this.context = context;
@@ -44,13 +56,14 @@ export class Items {
 
   handleClaim(proxy: Address, message: Case<ProxyToServer, "claim">): void {
     const { context } = this;
-    const { avatar, generation, vouched } = message;
+    const { avatar, generation, life, vouched } = message;
     const item = this.itemOf(message.item);
     const lot = hashInts(context.game.settings.seed, item.id, generation, avatar);
     const claim: Claim = {
       avatar,
       proxy,
       generation,
+      life,
       tick: Math.max(message.tick, context.tick + 1),
       lot,
       team: undefined,
@@ -60,7 +73,7 @@ export class Items {
 
     if (item.takings.some((taking) => taking.avatar === avatar && taking.generation === generation)) {
       this.answer(item, claim, true);
-    } else if (!vouched || message.tick > context.endTick) {
+    } else if (!vouched || message.tick > context.endTick || message.tick < this.opensTick) {
       this.answer(item, claim, false);
     } else if (message.leased) {
       if (current && lease?.avatar === avatar && message.tick <= lease.untilTick) this.give(item, claim, lease.team);
@@ -89,9 +102,9 @@ export class Items {
       if (!item.state.present && tick >= item.returnTick) this.setState(item, { ...item.state, present: true });
       if (item.state.present && !item.lease && item.claims.length === 0) this.busy.delete(item);
     }
-    if (authority.pickup !== "lease" || tick > this.context.endTick) return;
+    if (authority.pickup !== "lease" || tick > this.context.endTick || tick < this.opensTick) return;
     for (const body of bodies.values()) {
-      if ((tick + body.id) % OFFER_EVERY_TICKS !== 0 || !body.alive) continue;
+      if ((tick + body.id) % OFFER_EVERY_TICKS !== 0 || !body.alive || isIdle(game, body.track.newest, tick)) continue;
       for (const item of this.near.within(body, OFFER_TILES)) {
         if (leaseItem(this.context, this.rivals, item, body)) this.busy.add(item);
       }
@@ -100,6 +113,7 @@ export class Items {
 
   /** For a new round. */
   reset(): void {
+    this.opensTick = this.context.tick + this.context.game.ticks(OPENING_MS);
     for (const item of this.all.values()) {
       const { state, lease, claims } = item;
       if (state.present && state.team === undefined && !lease && claims.length === 0) continue;
@@ -127,7 +141,8 @@ export class Items {
   private stands(item: Item, claim: Claim): boolean {
     const { game, bodies, living } = this.context;
     const body = bodies.get(claim.avatar);
-    if (!body?.alive || !wants(item.kind, item.state, body.profile.team, body.vitals.potions)) return false;
+    if (!body?.alive || body.vitals.life !== claim.life) return false;
+    if (!wants(item.kind, item.state, body.profile.team, body.vitals.potions)) return false;
     const { reachTiles, guardTiles } = ITEMS[item.kind];
     const fromTick = claim.tick - game.ticks(BACKDATE_MS);
     if (!body.track.passed(item, reachTiles + CLAIM_SLACK_TILES, fromTick, claim.tick)) return false;
@@ -139,7 +154,9 @@ export class Items {
   /** Where each client decides, two that reach an item within a round trip both have it (Aggarwal et al. §4). */
   private takeOnTrust(item: Item, claim: Claim): void {
     const { game, tick, bodies } = this.context;
-    const body = bodies.get(claim.avatar);
+    const known = bodies.get(claim.avatar);
+    // It survives a death that its client had not heard of, but not a return to a spawn place.
+    const body = known && known.vitals.life - claim.life <= 1 ? known : undefined;
     const there = claim.generation === item.state.generation && item.state.present;
     const recent = item.takings.some(
       (taking) => taking.generation === claim.generation && tick - taking.tick <= game.ticks(RESERVE_MS),

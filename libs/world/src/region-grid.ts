@@ -58,12 +58,14 @@ export class RegionGrid {
     return this.touching(left - 1, top - 1, right, bottom).filter((other) => other !== region);
   }
 
-  /** Stays `current` until the point is more than one tile outside it. */
+  /** Stays in the column of `current`, and in its row, until the point is more than one tile outside that. */
   follow(current: number, x: number, y: number): number {
     const region = this.at(x, y);
     if (region === current || !(current >= 0 && current < this.count)) return region;
     const { left, top, right, bottom } = this.bounds(current);
-    return Math.max(left - x, x - right, top - y, y - bottom) > FOLLOW_SLACK_TILES ? region : current;
+    const leftColumn = Math.max(left - x, x - right) > FOLLOW_SLACK_TILES;
+    const leftRow = Math.max(top - y, y - bottom) > FOLLOW_SLACK_TILES;
+    return this.at(leftColumn ? x : left, leftRow ? y : top);
   }
 
   #cell(coordinate: number, cells: number): number {

@@ -63,6 +63,7 @@ test("two people play a whole match: join, fight, drink, die, respawn, capture, 
 
   const holderSeenBy = async (page: Page) => (await sceneOf(page)).items.find(({ kind }) => kind === "flag")?.team;
   await expect.poll(() => holderSeenBy(hunter)).toBe(0);
+  await click(knight, POTION);
 
   await expect.poll(() => textOf(knight, "Result"), { timeout: 60_000 }).toContain("Victory! Azure wins");
   await expect.poll(() => textOf(hunter, "Result")).toMatch(/^Azure wins.*Ember\s+99.*Hunter\s+0\s+0\s+1/s);

@@ -106,7 +106,7 @@ export function figure(className: ClassName, team: number, pose: Pose): Picture 
       DRESS[className](pen, teamLook(team), pose.away, team);
       if (pose.struck) {
         pen.globalCompositeOperation = "source-atop";
-        fill(pen, slab(-30, -50, 60, 70, 0), "#ffffffd8");
+        fill(pen, slab(-30, -50, 60, 70, 0), "#ffffffa8");
       }
     },
   };

@@ -29,17 +29,20 @@ export function label(text: string, colour: string, size = 11): Picture {
   };
 }
 
-/** The team's emblem, a health bar and, for a bot, a robot's head. */
-export function plate(team: number, steps: number, bot: boolean): Picture {
+/** The team's emblem, a health bar unless `steps` is left out and, for a bot, a robot's head. */
+export function plate(team: number, steps: number | undefined, bot: boolean): Picture {
   return {
-    key: `plate${team}:${bot ? -1 - steps : steps}`,
+    key: `${bot ? "bot" : "person"}${team}:${steps}`,
     box: [-21, -8, 43, 14],
     paint(pen) {
       const look = teamLook(team);
-      inked(pen, slab(-11, -1.6, 22, 3.2, 1.2), "#3a3f55", 2.2);
-      fill(pen, slab(-11, -1.6, (22 * steps) / HEALTH_STEPS, 3.2, 1.2), look.light);
-      paintEmblem(pen, team, { x: -15, y: 0, radius: 4.2 }, look.colour, INK);
+      if (steps !== undefined) {
+        inked(pen, slab(-11, -1.6, 22, 3.2, 1.2), "#3a3f55", 2.2);
+        fill(pen, slab(-11, -1.6, (22 * steps) / HEALTH_STEPS, 3.2, 1.2), look.light);
+      }
+      paintEmblem(pen, team, { x: steps === undefined ? -5 : -15, y: 0, radius: 4 }, look.colour, INK);
       if (!bot) return;
+      if (steps === undefined) pen.translate(-12, 0);
       line(pen, "M16.5-3V-6", INK, 1.6);
       inked(pen, slab(13, -2.8, 7, 5.6, 1.4), "#c3cad8", 2);
       for (const x of [15, 18]) fill(pen, oval(x, -0.2, 0.95), INK);

@@ -1,7 +1,7 @@
 import type { SceneAvatar } from "@nearfield/client-core";
 import { CLASSES } from "@nearfield/rules";
 import { figure, gravestone, STRIDE_FRAMES } from "../art/figures.ts";
-import { footRing, HEALTH_STEPS, label, plate, SHIELD } from "../art/signs.ts";
+import { footRing, HEALTH_STEPS, label, plate, pointer, SHIELD } from "../art/signs.ts";
 import { teamLook } from "../art/teams.ts";
 import { weapon } from "../art/weapons.ts";
 import type { Stage } from "./stage.ts";
@@ -12,7 +12,7 @@ export const FRIEND_COLOUR = "#7dffd9";
 const STRIKE_MS = 240;
 const FLASH_MS = 90;
 const STRIDE_FRAME_MS = 75;
-/** Past these counts names would hide the fight: first those of bots go, then those of strangers. */
+/** Past these counts names would hide the fight: first those of bots go, then those of strangers, and full health bars. */
 const BOT_NAMES_UP_TO = 14;
 const ALL_NAMES_UP_TO = 60;
 
@@ -39,9 +39,15 @@ export class AvatarLayer {
     for (const [avatar, atMs] of this.#flashes) if (nowMs - atMs > FLASH_MS) this.#flashes.delete(avatar);
   }
 
-  drawUnderfoot(stage: Stage, avatar: SceneAvatar, isSelf: boolean): void {
+  /** Over everyone else, so that players never lose themselves in a crowd. */
+  drawSelf(stage: Stage, avatar: SceneAvatar, nowMs: number): void {
+    if (avatar.alive) stage.put(footRing(SELF_COLOUR), avatar.x, avatar.y);
+    this.drawBody(stage, avatar, nowMs);
+  }
+
+  drawUnderfoot(stage: Stage, avatar: SceneAvatar): void {
     if (!avatar.alive) stage.put(gravestone(avatar.team), avatar.x, avatar.y);
-    else if (isSelf || avatar.friend) stage.put(footRing(isSelf ? SELF_COLOUR : FRIEND_COLOUR), avatar.x, avatar.y);
+    else if (avatar.friend) stage.put(footRing(FRIEND_COLOUR), avatar.x, avatar.y);
   }
 
   drawBody(stage: Stage, avatar: SceneAvatar, nowMs: number): void {
@@ -65,9 +71,11 @@ export class AvatarLayer {
     if (!avatar.alive) return;
     if (this.#armed) {
       const steps = Math.ceil((avatar.health / CLASSES[avatar.className].health) * HEALTH_STEPS);
-      stage.put(plate(avatar.team, steps, avatar.bot), avatar.x, avatar.y - 1.38);
+      const plain = steps === HEALTH_STEPS && crowd > ALL_NAMES_UP_TO && !isSelf;
+      stage.put(plate(avatar.team, plain ? undefined : steps, avatar.bot), avatar.x, avatar.y - 1.38);
     }
     const y = avatar.y - (this.#armed ? 1.78 : 1.45);
+    if (isSelf && crowd > BOT_NAMES_UP_TO) stage.put(pointer("#ffd04a"), avatar.x, y - 0.55).rotation = Math.PI / 2;
     if (isSelf) stage.put(label(avatar.name, SELF_COLOUR, 13), avatar.x, y);
     else if (avatar.friend) stage.put(label(`♥ ${avatar.name}`, FRIEND_COLOUR, 13), avatar.x, y);
     else if (crowd <= (avatar.bot ? BOT_NAMES_UP_TO : ALL_NAMES_UP_TO)) {

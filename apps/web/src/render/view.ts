@@ -87,21 +87,24 @@ export class WorldView {
     for (const item of items) drawItemGround(stage, item, nowMs);
     if (scene.self) drawRoute(stage, scene.self.avatar, scene.self.route, nowMs);
     for (const avatar of avatars) {
-      this.#avatars.drawUnderfoot(stage, avatar, avatar.id === self?.id);
+      this.#avatars.drawUnderfoot(stage, avatar);
       if (avatar.id === target) stage.put(footRing("#ff5a4a"), avatar.x, avatar.y);
     }
 
     const upright: (SceneAvatar | SceneItem)[] = [...avatars, ...items].sort((a, b) => a.y - b.y);
     for (const thing of upright) {
       if ("kind" in thing) drawItem(stage, thing, nowMs);
-      else this.#avatars.drawBody(stage, thing, nowMs);
+      else if (thing.id !== self?.id) this.#avatars.drawBody(stage, thing, nowMs);
     }
     for (const projectile of scene.projectiles) drawProjectile(stage, projectile);
 
     for (const avatar of avatars) {
       if (avatar.id !== self?.id) this.#avatars.drawOverhead(stage, avatar, false, avatars.length);
     }
-    if (self) this.#avatars.drawOverhead(stage, self, true, avatars.length);
+    if (self) {
+      this.#avatars.drawSelf(stage, self, nowMs);
+      this.#avatars.drawOverhead(stage, self, true, avatars.length);
+    }
     if (network) drawLeases(stage, scene);
     this.effects.particles.draw(stage, nowMs);
     for (const beacon of beacons) drawBeacon(stage, beacon, nowMs);

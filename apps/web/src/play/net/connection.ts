@@ -59,7 +59,9 @@ export class Connection {
     let closed = false;
     for (const output of this.#core.poll(performance.now())) {
       if (output.kind === "send") this.#link?.transport.send(output.bytes);
-      closed ||= output.kind === "close";
+      if (output.kind !== "close") continue;
+      console.info(`The link to the proxy was closed: ${output.reason}`);
+      closed = true;
     }
     this.#scheduleWake();
     for (const event of this.#core.takeEvents()) {

@@ -13,7 +13,7 @@ const STRIKE_MS = 240;
 const FLASH_MS = 90;
 const STRIDE_FRAME_MS = 75;
 /** Past these counts names would hide the fight: first those of bots go, then those of strangers, and full health bars. */
-const BOT_NAMES_UP_TO = 14;
+const BOT_NAMES_UP_TO = 10;
 const ALL_NAMES_UP_TO = 60;
 
 export class AvatarLayer {

@@ -9,6 +9,7 @@ const SERVER_COLOURS = ["#8fd8ff", "#ffc46b", "#f7a8e0", "#fff58a", "#b7a6ff", "
 export const AUTHORITY_COLOURS = { client: "#8fd8ff", server: "#ffc46b" } as const;
 /** A lease this long or longer gets the widest ring. */
 const FULL_LEASE_MS = 2000;
+const CAPTION_TILES = 4;
 
 export function serverColour(server: number): string {
   return SERVER_COLOURS[server % SERVER_COLOURS.length] as string;
@@ -42,7 +43,9 @@ export function drawRegions(stage: Stage, game: Game, topology: Topology | undef
       stage.put(swatch(colour), x, y + height - south).scale.set(width, south);
       const region = game.regions.at(x, y);
       const text = `region ${region} · server ${server}${told.get(region)?.held === false ? " · not held" : ""}`;
-      const captionX = (Math.max(x, left) + Math.min(x + width, right)) / 2;
+      const [from, to] = [Math.max(x, left), Math.min(x + width, right)];
+      if (to - from < CAPTION_TILES) continue;
+      const captionX = (from + to) / 2;
       stage.put(label(text, colour, 13), captionX, y + 0.7);
       stage.put(label(text, colour, 13), captionX, y + height - 0.7);
     }

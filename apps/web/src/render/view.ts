@@ -25,6 +25,8 @@ export interface Annotations {
 /** The most canvas pixels worth filling each frame. A denser screen is scaled up to. */
 const PIXEL_BUDGET = { webgl: 5_200_000, canvas: 2_100_000 };
 
+const CROWD_SLACK = 3;
+
 /** Draws scenes of one game on a canvas that fills its host. It knows nothing of where the scenes come from. */
 export class WorldView {
   readonly camera = new Camera();
@@ -39,6 +41,8 @@ export class WorldView {
   });
   readonly #calm = matchMedia("(prefers-reduced-motion: reduce)");
   #terrain: TerrainLayer | undefined;
+  /** About how many avatars are on screen. It lags, so that names do not flicker as one walks in and out. */
+  #crowd = 0;
   #resized = true;
 
   static async create(game: Game, host: HTMLElement): Promise<WorldView> {
@@ -75,6 +79,7 @@ export class WorldView {
     this.camera.centreOn(scene.focus.x + (this.#calm.matches ? 0 : this.effects.shakeTiles(nowMs)), scene.focus.y);
     this.#avatars.expire(nowMs);
     const avatars = scene.avatars.filter((avatar) => this.camera.shows(avatar, 1.5));
+    if (Math.abs(avatars.length - this.#crowd) > CROWD_SLACK) this.#crowd = avatars.length;
     const items = scene.items.filter((item) => this.camera.shows(item, 3.2));
 
     this.#terrain?.draw(stage, nowMs);
@@ -99,11 +104,11 @@ export class WorldView {
     for (const projectile of scene.projectiles) drawProjectile(stage, projectile);
 
     for (const avatar of avatars) {
-      if (avatar.id !== self?.id) this.#avatars.drawOverhead(stage, avatar, false, avatars.length);
+      if (avatar.id !== self?.id) this.#avatars.drawOverhead(stage, avatar, false, this.#crowd);
     }
     if (self) {
       this.#avatars.drawSelf(stage, self, nowMs);
-      this.#avatars.drawOverhead(stage, self, true, avatars.length);
+      this.#avatars.drawOverhead(stage, self, true, this.#crowd);
     }
     if (network) drawLeases(stage, scene);
     this.effects.particles.draw(stage, nowMs);

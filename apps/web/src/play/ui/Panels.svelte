@@ -173,7 +173,9 @@ function withholdFocus(event: MouseEvent): void {
     bottom: auto;
     width: 60%;
   }
+}
 
+@media (max-width: 600px) {
   .touch {
     --thumbs-above: 66px;
   }

@@ -5,7 +5,15 @@ import Emblem from "./Emblem.svelte";
 import Icon from "./Icon.svelte";
 
 const { hud, battle }: { hud: Hud; battle: boolean } = $props();
-const scores = $derived(battle ? (hud.standings?.scores ?? []) : []);
+const TEAMS_SHOWN = 4;
+/** The player's own team and the leaders. The scoreboard has the rest. */
+const scores = $derived(
+  (battle ? (hud.standings?.scores ?? []) : [])
+    .map((score, team) => ({ score, team }))
+    .sort((a, b) => Number(b.team === hud.self?.team) - Number(a.team === hud.self?.team) || b.score - a.score)
+    .slice(0, TEAMS_SHOWN)
+    .sort((a, b) => a.team - b.team),
+);
 const clockS = $derived(hud.standings?.over ? 0 : hud.clockS);
 const leader = $derived(battle ? undefined : hud.board?.rows[0]);
 </script>
@@ -15,10 +23,10 @@ const leader = $derived(battle ? undefined : hud.board?.rows[0]);
     <span class={["clock", { late: clockS <= 30 }]} role="timer" style:order={Math.ceil(scores.length / 2) * 2 - 1}>
       {Math.floor(clockS / 60)}:{String(clockS % 60).padStart(2, "0")}
     </span>
-    {#each scores as score, team (team)}
+    {#each scores as { score, team }, place (team)}
       <span
         class={["team", { mine: team === hud.self?.team }]}
-        style:order={team * 2}
+        style:order={place * 2}
         style:--team={teamLook(team).colour}
       >
         <Emblem {team} />

@@ -5,6 +5,7 @@ import { Command, CommanderError } from "commander";
 const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
   up: async () => (await import("./commands/up.ts")).upCommand(),
   map: async () => (await import("./commands/map.ts")).mapCommand(),
+  lab: async () => (await import("./commands/lab.ts")).labCommand(),
 };
 
 const BAD_INPUT = 2;

@@ -1,0 +1,104 @@
+import { closeSync, openSync, writeFileSync } from "node:fs";
+import { describeViolation, Experiment, type ExperimentResult, METRICS, type MetricInfo } from "@nearfield/lab";
+import { MODES } from "@nearfield/rules";
+import { InputError } from "@nearfield/world";
+import { Command, InvalidArgumentError, Option } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { type LoadedScenario, loadScenario, parseYaml } from "./load-scenario.ts";
+
+const STEP_MS = 1000;
+const VIOLATIONS_SHOWN = 20;
+
+interface RunOptions {
+  readonly mode?: string;
+  readonly topology?: string;
+  readonly seed?: number;
+  readonly players?: number;
+  readonly map?: string;
+  readonly set?: Readonly<Record<string, unknown>>;
+  readonly trace?: string;
+  readonly json?: boolean;
+}
+
+function wholeNumber(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError("Expected a whole number.");
+  return Number(text);
+}
+
+function addSetting(text: string, earlier: RunOptions["set"]): RunOptions["set"] {
+  const [, key, value] = /^\s*([^=\s]+)\s*=(.+)$/s.exec(text) ?? [];
+  if (key === undefined || value === undefined)
+    throw new InvalidArgumentError("Expected key=value, such as loss=0.05.");
+  return { ...earlier, [key]: parseYaml(value) };
+}
+
+export function runCommand(): Command {
+  return new Command("run")
+    .description("run one scenario on the virtual network, and print its metrics")
+    .argument("<name|file>", "a scenario in scenarios/, a scenario file, or a saved result")
+    .addOption(new Option("--mode <mode>", "who has authority").choices(MODES))
+    .option("--topology <topology>", "how servers share the world")
+    .option("--seed <n>", "the same seed gives the same run", wholeNumber)
+    .option("--players <n>", "how many bots play", wholeNumber)
+    .option("--map <name|file>", "a map in maps/, or a file")
+    .option("--set <key=value>", "any other parameter, such as network.loss=0.05; may be repeated", addSetting)
+    .option("--trace <file>", "write every event to a file, one JSON value a line")
+    .option("--json", "print one JSON value")
+    .action(run);
+}
+
+async function run(nameOrFile: string, options: RunOptions): Promise<void> {
+  const { set, trace, json, ...named } = options;
+  const loaded = await loadScenario(nameOrFile, { ...set, ...named });
+  const { scenario, extension } = loaded;
+  if (named.mode !== undefined && scenario.variant !== undefined) {
+    throw new InputError(`--mode: the variant "${scenario.variant}" sets the mode`);
+  }
+  const result = execute(loaded, trace);
+  const { metrics, violations, ...rest } = result;
+  if (json) console.log(JSON.stringify({ metrics, version: manifest.version, scenario, violations, ...rest }));
+  else console.log(describe(loaded, result, [...METRICS, ...(extension?.metrics ?? [])]));
+  for (const violation of violations.slice(0, VIOLATIONS_SHOWN)) console.error(describeViolation(violation));
+  if (violations.length > VIOLATIONS_SHOWN) console.error(`and ${violations.length - VIOLATIONS_SHOWN} more`);
+  if (violations.length > 0) process.exitCode = 1;
+}
+
+function openTrace(file: string): number {
+  try {
+    return openSync(file, "w");
+  } catch (error) {
+    throw new InputError(`Cannot write the trace: ${(error as Error).message}`, { cause: error });
+  }
+}
+
+function execute(loaded: LoadedScenario, traceFile: string | undefined): ExperimentResult {
+  const lines: string[] = [];
+  const onTrace = traceFile === undefined ? undefined : (event: unknown) => lines.push(`${JSON.stringify(event)}\n`);
+  const experiment = new Experiment(loaded.scenario, { ...loaded, onTrace });
+  const trace = traceFile === undefined ? undefined : openTrace(traceFile);
+  const { stderr } = process;
+  try {
+    while (!experiment.done) {
+      experiment.runFor(STEP_MS);
+      if (trace !== undefined) writeFileSync(trace, lines.splice(0).join(""));
+      if (stderr.isTTY) stderr.write(`\r${Math.floor((100 * experiment.elapsedMs) / experiment.durationMs)}%`);
+    }
+  } finally {
+    if (trace !== undefined) closeSync(trace);
+    if (stderr.isTTY) stderr.write("\r\x1b[K");
+  }
+  return experiment.result();
+}
+
+function describe({ scenario }: LoadedScenario, result: ExperimentResult, infos: readonly MetricInfo[]): string {
+  const { name, variant, mode, seed, players, network } = scenario;
+  const number = new Intl.NumberFormat("en", { maximumFractionDigits: 3, useGrouping: false });
+  const width = Math.max(...infos.map((info) => info.name.length));
+  const rows = infos.flatMap((info) => {
+    const value = result.metrics[info.name] ?? null;
+    return value === null ? [] : `  ${info.name.padEnd(width)} ${number.format(value).padStart(12)} ${info.unit}`;
+  });
+  const heading = `${name}: ${variant ?? mode}, ${players} players, seed ${seed}`;
+  const credit = network.matrix.credit ? [`Delays: ${network.matrix.credit}`] : [];
+  return [heading, ...result.notes, ...rows, ...credit].join("\n");
+}

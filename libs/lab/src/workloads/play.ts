@@ -1,0 +1,46 @@
+import { type Behaviour, collector, fighter, wanderer } from "@nearfield/bots";
+import { InputError } from "@nearfield/world";
+import type { Extension } from "../extension.ts";
+import type { Scenario } from "../scenario.ts";
+import { fenceIn } from "./arena.ts";
+import { keyCollector } from "./key-collector.ts";
+import { DOORS_OPEN_MS, type Script } from "./script.ts";
+
+const BEHAVIOURS: Readonly<Record<string, Behaviour>> = {
+  player: (setup) => (setup.game.settings.rules === "battle" ? fighter : collector)(setup),
+  fighter,
+  collector,
+  keyCollector,
+  wanderer: wanderer(),
+};
+
+const ARRIVALS_MS = 4000;
+
+function behaviourOf({ behaviour }: Scenario, extension: Extension | undefined): Behaviour {
+  const known = new Map(Object.entries({ ...BEHAVIOURS, ...extension?.behaviours }));
+  const found = known.get(behaviour);
+  if (!found) throw new InputError(`behaviour: "${behaviour}" is not one of ${[...known.keys()].join(", ")}`);
+  return found;
+}
+
+/** Bots play the game, as many at each proxy. */
+export function playScript(scenario: Scenario, mapName: string, mapText: string, extension?: Extension): Script {
+  const { players, arenaTiles } = scenario;
+  const behaviour = behaviourOf(scenario, extension);
+  const warmupMs = scenario.warmupSeconds * 1000;
+  return {
+    mapName,
+    mapText: arenaTiles === undefined ? mapText : fenceIn(mapText, mapName, arenaTiles),
+    warmupMs,
+    measuredMs: scenario.seconds * 1000,
+    direct(run) {
+      const random = run.random("arrivals");
+      const firstMs = Math.min(DOORS_OPEN_MS, warmupMs / 2);
+      const spanMs = Math.min(ARRIVALS_MS, warmupMs / 4);
+      // Teams fill in order of arrival, so arriving in turn would tie each team to a few sites.
+      for (let index = 0; index < players; index++) {
+        run.at(firstMs + random() * spanMs, () => run.join(index % run.stage.proxies.length, behaviour));
+      }
+    },
+  };
+}

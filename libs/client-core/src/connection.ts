@@ -22,6 +22,7 @@ export class Connection {
   private readonly onLost: () => void;
   private current: { readonly proxy: Address; readonly link: Link<ProxyToClient> } | undefined;
   private polledMs = 0;
+  private stalledMs = Number.NEGATIVE_INFINITY;
 
   constructor(onLost: () => void) {
     this.onLost = onLost;
@@ -74,7 +75,8 @@ export class Connection {
     if (!this.current) return;
     const { proxy, link } = this.current;
     // After a stall of this program itself, the proxy's packets are probably waiting to be read.
-    const stalled = nowMs - this.polledMs > SILENCE_MS / 2;
+    if (nowMs - this.polledMs > SILENCE_MS / 2) this.stalledMs = nowMs;
+    const stalled = nowMs - this.stalledMs < SILENCE_MS / 3;
     this.polledMs = nowMs;
     if (link.overflowed || (nowMs - link.heardMs > SILENCE_MS && !stalled)) this.lose("the proxy is silent");
     else link.poll(nowMs, (packet) => this.outbox.datagram(proxy, packet));

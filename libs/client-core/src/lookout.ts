@@ -11,7 +11,7 @@ export class Lookout<Thing extends { lookTick: number }> {
   private readonly slots: Thing[][] = Array.from({ length: SLOTS }, () => []);
   private readonly nearTiles: number;
   private readonly closingTiles: number;
-  private near: Thing[] = [];
+  private readonly near: Thing[] = [];
   private tick = 0;
 
   /** `walkers` is 2 where the things walk too, and otherwise 1. */
@@ -37,15 +37,19 @@ export class Lookout<Thing extends { lookTick: number }> {
       }
     }
     this.tick = Math.max(this.tick, tick);
-    if (this.near.length === 0) return this.near;
-    this.near = this.near.filter((thing) => {
+    const { near } = this;
+    let kept = 0;
+    for (const thing of near) {
       const place = placeOf(thing);
       const spareTicks = place ? Math.floor((distance(at, place) - this.nearTiles) / this.closingTiles) : 0;
-      if (place && spareTicks < 1) return true;
-      thing.lookTick = place ? this.tick + Math.min(SLOTS - 1, spareTicks) : -1;
-      if (place) this.slots[thing.lookTick % SLOTS]?.push(thing);
-      return false;
-    });
-    return this.near;
+      if (!place) thing.lookTick = -1;
+      else if (spareTicks < 1) near[kept++] = thing;
+      else {
+        thing.lookTick = this.tick + Math.min(SLOTS - 1, spareTicks);
+        this.slots[thing.lookTick % SLOTS]?.push(thing);
+      }
+    }
+    if (kept < near.length) near.length = kept;
+    return near;
   }
 }

@@ -1,6 +1,7 @@
 import type { Case, ClientToProxy, ProxyToClient } from "@nearfield/protocol";
 import { clientDecides, distance, ITEMS, type ItemSpot, type ItemState, isAlive, wants } from "@nearfield/rules";
 import type { Context } from "./context.ts";
+import { Lookout } from "./lookout.ts";
 import type { ClientEvent } from "./scene.ts";
 import { isSeen, type Seen } from "./sighting.ts";
 
@@ -14,7 +15,9 @@ interface Pending {
 }
 
 export interface KnownItem {
+  readonly id: number;
   readonly spot: ItemSpot;
+  lookTick: number;
   state: ItemState;
   /** This player took this generation, whatever an older state may still say. */
   takenGeneration: number;
@@ -27,9 +30,11 @@ export class Pickups {
   readonly pending = new Map<number, Pending>();
   private readonly leases = new Map<number, { readonly generation: number; readonly untilTick: number }>();
   private readonly context: Context;
+  private readonly lookout: Lookout<KnownItem>;
 
   constructor(context: Context) {
     this.context = context;
+    this.lookout = new Lookout(context.game, ITEMS.flag.reachTiles, 1);
   }
 
   isLeased(item: number, tick: number): boolean {
@@ -43,7 +48,11 @@ export class Pickups {
     const known = this.items.get(item);
     const spot = this.context.game.items[item];
     if (known) known.state = state;
-    else if (spot) this.items.set(item, { spot, state, takenGeneration: -1, restUntilTick: 0 });
+    else if (spot) {
+      const added = { id: item, spot, lookTick: -1, state, takenGeneration: -1, restUntilTick: 0 };
+      this.items.set(item, added);
+      this.lookout.notice(added);
+    }
   }
 
   handleLease({ item, generation, untilTick }: Case<ProxyToClient, "itemLease">): void {
@@ -64,6 +73,11 @@ export class Pickups {
     else if (!pending.confirmed) this.announce(pending.claim, "confirmed");
   }
 
+  /** After this player's position has been corrected. */
+  lookAgain(): void {
+    for (const known of this.items.values()) this.lookout.notice(known);
+  }
+
   /** On a new connection. The item's owner knows a claim that it has already granted. */
   repeatClaims(): void {
     for (const { claim } of this.pending.values()) this.context.send(claim);
@@ -71,16 +85,13 @@ export class Pickups {
 
   /** Gives back the leases that ran out, and claims whatever `self` touches at `tick` if the match is `open`. */
   tick(self: Seen, tick: number, open: boolean): void {
-    const { game } = this.context;
-    for (const [item, lease] of this.leases) if (tick > lease.untilTick) this.release(item);
-    for (const { claim } of this.pending.values()) {
-      if (tick - claim.tick > game.ticks(ANSWER_WITHIN_MS))
-        this.handleOutcome({ ...claim, type: "outcome", won: false }, tick);
-    }
+    if (this.leases.size + this.pending.size > 0) this.expire(tick);
     if (!open || this.items.size === 0 || !isAlive(self.track.newest.life)) return;
     const at = self.track.positionAt(tick);
-    for (const [item, known] of this.items) {
-      const { spot, state } = known;
+    for (const known of this.lookout.look(at, tick, (each) =>
+      this.items.get(each.id) === each ? each.spot : undefined,
+    )) {
+      const { id: item, spot, state } = known;
       if (distance(at, spot) > ITEMS[spot.kind].reachTiles) continue;
       if (this.pending.has(item) || tick < known.restUntilTick || known.takenGeneration === state.generation) continue;
       if (!wants(spot.kind, state, self.profile.team, self.vitals.potions + this.potionsOnTheirWay(false))) continue;
@@ -96,6 +107,14 @@ export class Pickups {
       if (this.context.game.items[item]?.kind === "potion" && (confirmed || !confirmedOnly)) count++;
     }
     return count;
+  }
+
+  private expire(tick: number): void {
+    for (const [item, lease] of this.leases) if (tick > lease.untilTick) this.release(item);
+    const oldestTick = tick - this.context.game.ticks(ANSWER_WITHIN_MS);
+    for (const { claim } of this.pending.values()) {
+      if (claim.tick < oldestTick) this.handleOutcome({ ...claim, type: "outcome", won: false }, tick);
+    }
   }
 
   private claim(item: number, known: KnownItem, life: number, tick: number): void {

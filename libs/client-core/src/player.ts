@@ -181,6 +181,7 @@ export class Player {
       const overrule = (): void => walker.overrule(record);
       const distanceTiles = sighting.revise(walker.track, matchMs, game.tickMs, overrule, CORRECTION_DECAY_MS);
       if (distanceTiles > JOLT_TILES) for (const other of sightings.values()) if (!other.own) lookout.notice(other);
+      this.pickups.lookAgain();
       if (sameLife && distanceTiles > 0) emit({ type: "correction", distanceTiles });
     } else {
       this.walker = new Walker(this.context, record);

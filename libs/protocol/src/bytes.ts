@@ -56,9 +56,10 @@ export class Reader {
 
   uint(): number {
     let value = 0;
-    for (let scale = 1; scale < 2 ** 49; scale *= 128) {
+    for (let shift = 0; shift < 49; shift += 7) {
       const byte = this.byte();
-      value += (byte & 127) * scale;
+      // Shifts keep a small number an integer to the engine, which a product would not.
+      value = shift < 28 ? value | ((byte & 127) << shift) : value + (byte & 127) * 2 ** shift;
       if (byte < 128) return value;
     }
     throw new WireError("number too large");

@@ -52,7 +52,7 @@ export interface LinkOptions {
 }
 
 export class Link<Incoming> {
-  heardMs: number;
+  heardMs = 0;
   /** When a packet of this side was last acknowledged, which shows that both directions work. */
   answeredMs = -NEVER;
   /** Smoothed; zero before the first sample. */
@@ -63,6 +63,8 @@ export class Link<Incoming> {
   private readonly backlog = new Backlog();
   private readonly flying: Flying[] = [];
   private readonly sentAtMs = new Float64Array(SENT_RING);
+  /** When the oldest packet went out that has been neither answered nor given up on. */
+  private awaitedSinceMs = NEVER;
   private sent = 0;
   private acked = 0;
   private lastSentMs = -NEVER;
@@ -164,8 +166,7 @@ export class Link<Incoming> {
   }
 
   private get overdueAtMs(): number {
-    for (const packet of this.flying) if (!packet.overdue) return packet.sentMs + this.patienceMs;
-    return NEVER;
+    return this.awaitedSinceMs + this.patienceMs;
   }
 
   private announce(gapMs: number): void {
@@ -191,6 +192,7 @@ export class Link<Incoming> {
       // A packet that waited a whole ring for its answer was given up on long ago, and its load sent again.
       if (this.flying.length >= SENT_RING && this.flying[0]?.overdue) this.flying.shift();
       this.flying.push({ number, sentMs: nowMs, load, overdue: false });
+      this.awaitedSinceMs = Math.min(this.awaitedSinceMs, nowMs);
       if (this.lossy && this.quickRepeats > 0) this.repeatAtMs = Math.min(this.repeatAtMs, nowMs + QUICK_REPEAT_MS);
     }
     this.sentAtMs[number % SENT_RING] = nowMs;
@@ -231,6 +233,7 @@ export class Link<Incoming> {
       this.noteFate(lost);
       anyLost ||= lost;
     }
+    this.awaitNext();
     if (anyLost) this.resend();
   }
 
@@ -240,7 +243,12 @@ export class Link<Incoming> {
       packet.overdue = true;
       this.backlog.handleLost(packet.load);
     }
+    this.awaitNext();
     this.resend();
+  }
+
+  private awaitNext(): void {
+    this.awaitedSinceMs = this.flying.find(({ overdue }) => !overdue)?.sentMs ?? NEVER;
   }
 
   private noteFate(lost: boolean): void {

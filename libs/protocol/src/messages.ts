@@ -1,20 +1,7 @@
 /** Every message, by who receives it from whom. On the wire a message is its place in its table, then its fields. */
 import { bool, byte, list, oneOf, uint, union, type ValueOf } from "./codec.ts";
-import {
-  attack,
-  board,
-  chatText,
-  join,
-  named,
-  news,
-  point,
-  profile,
-  record,
-  refusal,
-  snapshot,
-  topology,
-  vitals,
-} from "./values.ts";
+import { point, record } from "./motion.ts";
+import { attack, board, chatText, join, named, news, profile, refusal, snapshot, topology, vitals } from "./values.ts";
 
 const avatar = uint;
 /** The proxies that already have this by the fast path. The server relays it to all its other holders. */

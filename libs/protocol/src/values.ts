@@ -6,41 +6,17 @@ import {
   CLASS_NAMES,
   DECIDERS,
   HIT_JUDGES,
-  type Intent,
   type ItemState,
   MODES,
-  type MotionRecord,
   NAME_LIMIT,
-  POSITION_STEPS,
   type Profile,
   type Vitals,
-  WAYPOINT_STEPS,
 } from "@nearfield/rules";
-import type { Point } from "@nearfield/world";
 import type { ValueOf } from "./codec.ts";
-import { bool, byte, type Codec, fixed, int, list, oneOf, optional, struct, text, uint, union } from "./codec.ts";
+import { bool, byte, type Codec, int, list, oneOf, optional, struct, text, uint } from "./codec.ts";
+import { coordinate, point, record } from "./motion.ts";
 
 export const PROTOCOL_VERSION = 1;
-
-const coordinate = fixed(3, POSITION_STEPS);
-export const point: Codec<Point> = struct({ x: coordinate, y: coordinate });
-const waypoint: Codec<Point> = struct({ x: fixed(2, WAYPOINT_STEPS), y: fixed(2, WAYPOINT_STEPS) });
-
-const intent: Codec<Intent> = union("kind", {
-  stop: {},
-  heading: { heading: byte },
-  path: { next: waypoint, after: waypoint },
-});
-
-export const record: Codec<MotionRecord> = struct({
-  seq: uint,
-  epoch: uint,
-  life: uint,
-  tick: uint,
-  x: coordinate,
-  y: coordinate,
-  intent,
-});
 
 const name = text(NAME_LIMIT);
 const className = oneOf(CLASS_NAMES);

@@ -39,8 +39,8 @@ export class HeldAvatar {
   /** What viewers may know. For a local avatar off the fast path, that is less than its session knows. */
   readonly track: Track;
   readonly viewers = new Set<Session>();
-  x: number;
-  y: number;
+  x = 0;
+  y = 0;
   tenure = 0;
   home: number | undefined;
   profile: Profile | undefined;

@@ -36,14 +36,14 @@ export class Flight {
   readonly stats: ClassStats;
   /** The tick that the stretch from `fromX`, `fromY` to `x`, `y` ends at. */
   tick: number;
-  fromX: number;
-  fromY: number;
-  x: number;
-  y: number;
-  dirX: number;
-  dirY: number;
+  fromX = 0;
+  fromY = 0;
+  x = 0;
+  y = 0;
+  dirX = 0;
+  dirY = 0;
   private readonly game: Game;
-  private leftTiles: number;
+  private leftTiles = 0;
 
   constructor(game: Game, attack: Attack) {
     this.game = game;

@@ -22,8 +22,8 @@ export class Body {
   region: number;
   vitals: Vitals;
   /** Where it stands at the settled tick. */
-  x: number;
-  y: number;
+  x = 0;
+  y = 0;
   /** Where it stood a tick earlier. */
   readonly before: Cursor;
   /** A shadow that no owner lists is dropped after this tick. */

@@ -7,7 +7,16 @@ import {
   type ProxyToClient,
   type Standings,
 } from "@nearfield/protocol";
-import { authorityOf, CHAT_LIMIT, cleanText, distance, type Game, type Mode, NAME_LIMIT } from "@nearfield/rules";
+import {
+  type Authority,
+  authorityOf,
+  CHAT_LIMIT,
+  cleanText,
+  distance,
+  type Game,
+  type Mode,
+  NAME_LIMIT,
+} from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
 import { Connection } from "./connection.ts";
 import type { Context } from "./context.ts";
@@ -61,6 +70,11 @@ export class ClientCore implements Core, Controls {
 
   get standings(): Standings | undefined {
     return this.player.standings;
+  }
+
+  /** The column of the authority table that it has last been told of. */
+  get authority(): Authority {
+    return this.context.authority;
   }
 
   get playing(): boolean {

@@ -12,7 +12,7 @@
  */
 import { Backlog, type Load, QUICK_TRIES } from "./backlog.ts";
 import { Reader, WireError, Writer } from "./bytes.ts";
-import { type Codec, fixed, readAll } from "./codec.ts";
+import { type Codec, fixed, readAll, uint } from "./codec.ts";
 
 export const PACKET_LIMIT_BYTES = 1200;
 /** Leaves room for a footer, and for the headers of SCTP and DTLS inside one UDP datagram. */
@@ -35,6 +35,16 @@ const writer = new Writer();
 /** The whole number nearest to `near` that ends in the 16 bits `low`. */
 function unwrap(low: number, near: number): number {
   return near + (((low - near) << 16) >> 16);
+}
+
+/** Every message in a packet, repeats included, for an observer that is not one of the link's ends. */
+export function messagesInPacket<Message>(codec: Codec<Message>, bytes: Uint8Array): Message[] {
+  const reader = new Reader(bytes);
+  for (const field of [u16, u16, uint, uint]) field.read(reader);
+  if (reader.byte() > 0) u16.read(reader);
+  const messages: Message[] = [];
+  readAll(codec, reader, messages);
+  return messages;
 }
 
 interface Flying {

@@ -15,7 +15,7 @@ import {
   roleOf,
   WireError,
 } from "@nearfield/protocol";
-import { type Game, HISTORY_MS, type Policy, PROXIMITY_POLICY } from "@nearfield/rules";
+import { type Authority, type Game, HISTORY_MS, type Policy, PROXIMITY_POLICY } from "@nearfield/rules";
 import type { Body } from "./body.ts";
 import { Context } from "./context.ts";
 import type { ServerEvent } from "./events.ts";
@@ -44,6 +44,11 @@ export class ServerCore implements Core {
 
   get settledTick(): number {
     return this.context.tick;
+  }
+
+  /** The column of the authority table that it has last been told of. */
+  get authority(): Authority {
+    return this.context.authority;
   }
 
   get avatars(): ReadonlySet<Body> {

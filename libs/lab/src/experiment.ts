@@ -11,7 +11,9 @@ import { durationMsOf, Run } from "./run.ts";
 import type { NetworkChange, Scenario } from "./scenario.ts";
 import type { Stage } from "./stage.ts";
 import type { Happening, TraceEvent } from "./trace.ts";
+import { figure2Scripts } from "./workloads/figure-2.ts";
 import { playScript } from "./workloads/play.ts";
+import { raceScript } from "./workloads/race.ts";
 import type { Script } from "./workloads/script.ts";
 
 export interface ExperimentOptions {
@@ -38,6 +40,8 @@ export interface ExperimentResult {
 }
 
 function scriptsOf(scenario: Scenario, { mapName, mapText, extension }: ExperimentOptions): Script[] {
+  if (scenario.workload === "race") return [raceScript(scenario)];
+  if (scenario.workload === "figure-2") return figure2Scripts(scenario);
   if (mapText === undefined) throw new InputError(`map: the text of ${scenario.map} was not given`);
   return [playScript(scenario, mapName ?? "map", mapText, extension)];
 }

@@ -1,6 +1,7 @@
 import type { ClientEvent } from "@nearfield/client-core";
 import type { Authority, Mode, MotionRecord } from "@nearfield/rules";
 import type { ServerEvent } from "@nearfield/server-core";
+import type { Delivery } from "./observer/wiretap.ts";
 import type { NetworkChange } from "./scenario.ts";
 
 export type Happening =
@@ -20,6 +21,8 @@ export type Happening =
   | { readonly type: "authority"; readonly avatar: number; readonly holder: "client" | "server" }
   | { readonly type: "mode"; readonly mode: Mode; readonly authority: Authority }
   | { readonly type: "network"; readonly change: NetworkChange }
+  /** Only in a workload that taps the wire. */
+  | ({ readonly type: "delivery" } & Delivery)
   | { readonly type: "fault"; readonly what: string }
   | { readonly type: "phase"; readonly phase: "warmup" | "measured" | "quiet" }
   | { readonly type: "violation"; readonly invariant: string; readonly message: string };

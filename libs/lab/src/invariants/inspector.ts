@@ -3,9 +3,24 @@ import type { ServerEvent } from "@nearfield/server-core";
 import { ownedAvatars } from "../observer/truth.ts";
 import type { Actor, Stage } from "../stage.ts";
 import type { Weather } from "../weather.ts";
+import { avatarsKept } from "./avatars-kept.ts";
+import { deadDoNotAttack } from "./dead-do-not-attack.ts";
 import type { Checker, Findings, Invariant } from "./invariant.ts";
+import { itemsKept } from "./items-kept.ts";
+import { oneOwner } from "./one-owner.ts";
+import { partialState } from "./partial-state.ts";
+import { scoresAddUp } from "./scores-add-up.ts";
+import { viewsConverge } from "./views-converge.ts";
 
-export const INVARIANTS: Readonly<Record<string, Invariant>> = {};
+export const INVARIANTS: Readonly<Record<string, Invariant>> = {
+  "one-owner": oneOwner,
+  "items-kept": itemsKept,
+  "avatars-kept": avatarsKept,
+  "scores-add-up": scoresAddUp,
+  "partial-state": partialState,
+  "views-converge": viewsConverge,
+  "dead-do-not-attack": deadDoNotAttack,
+};
 
 const CHECK_MS = 250;
 /** Longer than any of the cores' own timers that end in letting go of something. */

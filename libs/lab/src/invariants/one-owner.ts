@@ -1,0 +1,26 @@
+import { ownerAt } from "@nearfield/rules";
+import type { Invariant } from "./invariant.ts";
+
+/** No entity has two owners. An avatar has none while it is handed over; `avatars-kept` sees that it arrives. */
+export const oneOwner: Invariant = (stage, { fail }) => {
+  const { game, servers } = stage;
+  const itemOwners = game.items.map(({ x, y }) => ownerAt(game, x, y));
+  return {
+    check({ owned }) {
+      let items = 0;
+      for (const [server, { core }] of servers.entries()) {
+        for (const body of core.avatars) {
+          const rival = owned.get(body.id);
+          if (rival !== body) fail(`avatar ${body.id}`, `is owned by servers ${server} and ${rival?.owner}`);
+        }
+        items += core.items.size;
+      }
+      // Items never change owner, so the full search is needed only when the count is wrong.
+      if (items === itemOwners.length) return;
+      for (const [item, owner] of itemOwners.entries()) {
+        const owners = servers.flatMap(({ core }, server) => (core.items.has(item) ? [server] : []));
+        if (owners.length !== 1) fail(`item ${item}`, `of server ${owner} is owned by servers [${owners}]`);
+      }
+    },
+  };
+};

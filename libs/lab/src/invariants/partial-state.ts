@@ -1,0 +1,32 @@
+import { VIEW_HEIGHT_TILES, VIEW_WIDTH_TILES } from "@nearfield/rules";
+import type { Invariant } from "./invariant.ts";
+
+/** An avatar counts as in its region from a tile outside it, and its proxy is a little ahead of its server. */
+const SLACK_TILES = 2;
+
+/** A proxy subscribes only to regions within the margin of its own players, and holds only the avatars in them. */
+export const partialState: Invariant = (stage, { suspect }) => {
+  const { regions, settings } = stage.game;
+  const wide = settings.marginTiles + SLACK_TILES;
+  const high = Math.max(0, settings.marginTiles - (VIEW_WIDTH_TILES - VIEW_HEIGHT_TILES) / 2) + SLACK_TILES;
+  const needed = new Uint8Array(regions.count);
+  return {
+    check({ owned }) {
+      const residents = Map.groupBy(owned.values(), ({ home }) => home);
+      for (const [proxy, { core }] of stage.proxies.entries()) {
+        needed.fill(0);
+        for (const { x, y } of residents.get(proxy) ?? []) {
+          for (const region of regions.touching(x - wide, y - high, x + wide, y + high)) needed[region] = 1;
+        }
+        for (const region of core.regions.keys()) {
+          if (!needed[region]) suspect(`proxy ${proxy}, region ${region},`, "is held with no player near it");
+        }
+        for (const avatar of core.avatars.keys()) {
+          const body = owned.get(avatar);
+          if (body && (body.home === proxy || core.regions.has(body.region))) continue;
+          suspect(`proxy ${proxy}, avatar ${avatar},`, "is held but in no region that the proxy subscribes to");
+        }
+      }
+    },
+  };
+};

@@ -1,9 +1,11 @@
 import {
+  CONTACT_TILES,
   type Cursor,
   distance,
   HISTORY_MS,
   headingOf,
   type Intent,
+  intrudes,
   isAlive,
   isSolid,
   type MotionRecord,
@@ -20,6 +22,9 @@ import { steerAround, stepsAhead } from "./steering.ts";
 const SEQ_STEP = 2;
 /** Clears any records of an earlier connection that are still on their way. */
 const SEQ_RESUME_GAP = 64;
+/** In a crush, deciding afresh every tick would send a record every tick. New input cuts these short. */
+const DETOUR_MS = 160;
+const WAIT_MS = 240;
 const RECORDS_PER_TICK = 2;
 const REFRESH_EARLY_MS = 1000;
 
@@ -32,6 +37,7 @@ export class Walker {
   private held: Intent = STOP;
   private offRoute = false;
   private seq: number;
+  private committedUntilTick = 0;
   private sentTick = 0;
   private sentInTick = 0;
 
@@ -56,12 +62,15 @@ export class Walker {
   }
 
   steer(angle: number | undefined): void {
+    const held: Intent = angle === undefined ? STOP : { kind: "heading", heading: headingOf(angle) };
+    if (this.route || !sameIntent(held, this.held)) this.committedUntilTick = 0;
     this.route = undefined;
-    this.held = angle === undefined ? STOP : { kind: "heading", heading: headingOf(angle) };
+    this.held = held;
   }
 
   walkTo(goal: Point, tick: number): void {
     this.held = STOP;
+    this.committedUntilTick = 0;
     this.offRoute = false;
     this.route = new Route(this.context.game, this.track.positionAt(tick), goal);
   }
@@ -83,6 +92,12 @@ export class Walker {
 
     const at = track.positionAt(tick);
     const present = track.intentAt(tick);
+    if (
+      tick < this.committedUntilTick &&
+      !intrudes(at, track.positionAt(tick + 1), this.obstaclesNear(at, tick), CONTACT_TILES)
+    ) {
+      return undefined;
+    }
     const wish = this.wishAt(at, present);
     if (wish.kind === "stop" && present.kind === "stop") return undefined;
     const record = { seq: this.seq + SEQ_STEP, epoch, life, tick, x: at.x, y: at.y, intent: wish };
@@ -94,6 +109,9 @@ export class Walker {
     if (!this.isNews(record, present)) return undefined;
 
     this.seq = record.seq;
+    this.committedUntilTick = this.offRoute
+      ? tick + game.ticks(record.intent.kind === "stop" ? WAIT_MS : DETOUR_MS)
+      : 0;
     this.sentInTick = tick === this.sentTick ? this.sentInTick + 1 : 1;
     this.sentTick = tick;
     track.forgetBefore(tick - game.ticks(HISTORY_MS));

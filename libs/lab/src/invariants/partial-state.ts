@@ -1,4 +1,5 @@
 import { VIEW_HEIGHT_TILES, VIEW_WIDTH_TILES } from "@nearfield/rules";
+import type { Point } from "@nearfield/world";
 import type { Invariant } from "./invariant.ts";
 
 /** An avatar counts as in its region from a tile outside it, and its proxy is a little ahead of its server. */
@@ -10,13 +11,15 @@ export const partialState: Invariant = (stage, { suspect }) => {
   const wide = settings.marginTiles + SLACK_TILES;
   const high = Math.max(0, settings.marginTiles - (VIEW_WIDTH_TILES - VIEW_HEIGHT_TILES) / 2) + SLACK_TILES;
   const needed = new Uint8Array(regions.count);
+  const around = ({ x, y }: Point, across: number, down: number): number[] =>
+    regions.touching(x - across, y - down, x + across, y + down);
   return {
     check({ owned }) {
       const residents = Map.groupBy(owned.values(), ({ home }) => home);
       for (const [proxy, { core }] of stage.proxies.entries()) {
         needed.fill(0);
-        for (const { x, y } of residents.get(proxy) ?? []) {
-          for (const region of regions.touching(x - wide, y - high, x + wide, y + high)) needed[region] = 1;
+        for (const body of residents.get(proxy) ?? []) {
+          for (const region of around(body, wide, high)) needed[region] = 1;
         }
         for (const region of core.regions.keys()) {
           if (!needed[region]) suspect(`proxy ${proxy}, region ${region},`, "is held with no player near it");
@@ -24,6 +27,7 @@ export const partialState: Invariant = (stage, { suspect }) => {
         for (const avatar of core.avatars.keys()) {
           const body = owned.get(avatar);
           if (body && (body.home === proxy || core.regions.has(body.region))) continue;
+          if (body && around(body, SLACK_TILES, SLACK_TILES).some((region) => core.regions.has(region))) continue;
           suspect(`proxy ${proxy}, avatar ${avatar},`, "is held but in no region that the proxy subscribes to");
         }
       }

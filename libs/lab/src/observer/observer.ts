@@ -10,8 +10,9 @@ import { FRAME_MS, JumpWatch } from "./jump-watch.ts";
 
 const FRAMES_PER_LOOK = 3;
 const LOOK_MS = FRAMES_PER_LOOK * FRAME_MS;
-/** Each look samples the errors of one in this many viewers. The period is no multiple of a tick. */
-const VIEWER_GROUPS = 7;
+/** Viewers take turns to have their errors sampled, each every 450 ms, which falls on every part of a tick in turn. */
+const LOOKS_PER_SAMPLE = 3;
+const VIEWER_GROUPS = 3;
 const LOOKS_PER_CENSUS = 10;
 
 export interface ObserverOptions {
@@ -107,8 +108,9 @@ export class Observer {
   private look(number: number): void {
     const { stage, measures } = this.options;
     const viewers: Actor[] = [];
+    const group = number % LOOKS_PER_SAMPLE === 0 ? (number / LOOKS_PER_SAMPLE) % VIEWER_GROUPS : undefined;
     stage.actors.forEach((actor, index) => {
-      if (this.lookAt(actor) && (index + number) % VIEWER_GROUPS === 0) viewers.push(actor);
+      if (this.lookAt(actor) && index % VIEWER_GROUPS === group) viewers.push(actor);
     });
     this.sampler.judge();
     if (number % LOOKS_PER_CENSUS === 0) measures.turns.expire(stage.network.nowMs);

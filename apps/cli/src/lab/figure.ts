@@ -1,0 +1,175 @@
+/** Figures for print: each is one SVG with its own legend, in which shape repeats whatever colour says. */
+import { CONFIDENCE, type Estimate } from "@nearfield/lab";
+import { MODES } from "@nearfield/rules";
+import * as Plot from "@observablehq/plot";
+import { parseHTML } from "linkedom";
+import { armOf, type Case, describeParameters } from "./results.ts";
+
+interface Look {
+  readonly colour: string;
+  readonly symbol: Plot.SymbolName;
+}
+
+/** Colours from Okabe and Ito's palette for colour-blind readers. */
+const LOOKS: readonly Look[] = [
+  { colour: "#d55e00", symbol: "square" },
+  { colour: "#0072b2", symbol: "triangle" },
+  { colour: "#009e73", symbol: "circle" },
+  { colour: "#cc79a7", symbol: "diamond" },
+  { colour: "#000000", symbol: "cross" },
+  { colour: "#e69f00", symbol: "star" },
+  { colour: "#56b4e9", symbol: "wye" },
+];
+
+const WIDTH_PX = 520;
+const CURVES_LEFT_PX = 72;
+const LEGEND_ROW_PX = 18;
+const FONT_PX = 13;
+/** No layout engine measures text here, so margins allow this much for each character. */
+const CHARACTER_PX = 7.2;
+const LABEL_LIMIT = 34;
+
+export interface Point extends Estimate, Pick<Case, "mode" | "variant" | "parameters"> {}
+
+export interface Figure {
+  readonly points: readonly Point[];
+  /** With its unit. */
+  readonly label: string;
+  /** The numeric parameter to draw curves along. Without one, each case has a row. */
+  readonly along: string | undefined;
+  /** Every mode or variant of the sweep, so that each has one look in all figures. */
+  readonly arms: readonly string[];
+}
+
+function lookOf(arm: string, arms: readonly string[]): Look {
+  const order: readonly string[] = arms.every((each) => MODES.some((mode) => mode === each)) ? MODES : arms;
+  return LOOKS[order.indexOf(arm) % LOOKS.length] as Look;
+}
+
+function channels({ arms }: Figure): { colourOf(point: Point): string; symbolOf(point: Point): Plot.SymbolName } {
+  return {
+    colourOf: (point) => lookOf(armOf(point), arms).colour,
+    symbolOf: (point) => lookOf(armOf(point), arms).symbol,
+  };
+}
+
+function shorten(label: string): string {
+  const characters = [...label];
+  return characters.length > LABEL_LIMIT ? `${characters.slice(0, LABEL_LIMIT - 1).join("")}…` : label;
+}
+
+function rows(figure: Figure): Plot.PlotOptions {
+  const { points, label } = figure;
+  const { colourOf, symbolOf } = channels(figure);
+  const names = points.map((point) => {
+    const parameters = Object.entries(point.parameters).map(([key, value]) => describeParameters({ [key]: value }));
+    return [armOf(point), ...parameters].map(shorten);
+  });
+  const lines = names.flat();
+  const rowPx = 14 + (15 * lines.length) / names.length;
+  const y = (_: Point, index: number): number => index;
+  return {
+    height: 62 + rowPx * points.length,
+    marginTop: 8,
+    marginLeft: 18 + CHARACTER_PX * Math.max(...lines.map((line) => line.length)),
+    x: { label, grid: true, nice: true, zero: true, ticks: 5, labelOffset: 40 },
+    y: {
+      type: "point",
+      label: null,
+      tickSize: 0,
+      tickFormat: (index: number) => names[index]?.join("\n") ?? "",
+    },
+    marks: [
+      Plot.ruleX([0]),
+      Plot.ruleY(
+        points.map((point) => (point.low === null ? { ...point, low: Number.NaN } : point)),
+        { y, x1: "low", x2: "high", stroke: colourOf, strokeWidth: 1.5, marker: "tick" },
+      ),
+      Plot.dot(points, { y, x: "mean", fill: colourOf, symbol: symbolOf, r: 4 }),
+    ],
+  };
+}
+
+/** Drawn with marks, since Plot's own legend is HTML and would be missing from the download. */
+function legend(shown: readonly string[], arms: readonly string[]): { marks: Plot.Markish[]; heightPx: number } {
+  const entryPx = 34 + CHARACTER_PX * Math.max(...shown.map((arm) => shorten(arm).length));
+  const perRow = Math.max(1, Math.floor((WIDTH_PX - CURVES_LEFT_PX) / entryPx));
+  const heightPx = LEGEND_ROW_PX * Math.ceil(shown.length / perRow) + 20;
+  const marks = shown.flatMap((arm, index) => {
+    const dx = 8 + (index % perRow) * entryPx;
+    const dy = 14 + Math.floor(index / perRow) * LEGEND_ROW_PX - heightPx;
+    const place = { frameAnchor: "top-left", facet: "super", dy } as const;
+    const { colour, symbol } = lookOf(arm, arms);
+    return [
+      Plot.dot([arm], { ...place, dx, fill: colour, symbol, r: 4 }),
+      Plot.text([shorten(arm)], { ...place, dx: dx + 11, lineAnchor: "middle" }),
+    ];
+  });
+  return { marks, heightPx };
+}
+
+function curves(figure: Figure, along: string): Plot.PlotOptions {
+  const { points, label, arms } = figure;
+  const { colourOf, symbolOf } = channels(figure);
+  const key = legend([...new Set(points.map(armOf))], arms);
+  const x = ({ parameters }: Point): number => parameters[along] as number;
+  const panelOf = ({ parameters: { [along]: _, ...others } }: Point): string => describeParameters(others);
+  const panels = [...new Set(points.map(panelOf))];
+  const facet = panels[0] === "" ? {} : { fy: panelOf };
+  const places = [...new Set(points.map(x))];
+  const sorted = points.toSorted((a, b) => x(a) - x(b));
+  return {
+    height: 52 + key.heightPx + (panels.length > 1 ? 170 : 220) * panels.length,
+    marginTop: key.heightPx,
+    marginLeft: CURVES_LEFT_PX,
+    x: {
+      label: along,
+      inset: 14,
+      labelOffset: 40,
+      ...(places.length <= 6 ? { ticks: places, tickFormat: String } : {}),
+    },
+    y: {
+      label,
+      grid: true,
+      nice: true,
+      zero: true,
+      ticks: 5,
+      labelAnchor: "center",
+      labelArrow: "none",
+      insetTop: facet.fy ? 22 : 0,
+    },
+    ...(facet.fy ? { fy: { domain: panels, axis: null } } : {}),
+    marks: [
+      Plot.ruleY([0]),
+      Plot.line(sorted, { ...facet, x, y: "mean", z: armOf, stroke: colourOf, strokeWidth: 1.5 }),
+      Plot.ruleX(
+        points.filter(({ low }) => low !== null),
+        { ...facet, x, y1: "low", y2: "high", stroke: colourOf, strokeWidth: 1.2, marker: "tick" },
+      ),
+      Plot.dot(points, { ...facet, x, y: "mean", fill: colourOf, symbol: symbolOf, r: 4 }),
+      facet.fy && Plot.text(panels, { fy: (panel) => panel, frameAnchor: "top-left", dx: 6, fontWeight: "bold" }),
+      ...key.marks,
+    ],
+  };
+}
+
+/** A complete SVG document. */
+export function drawFigure(figure: Figure): string {
+  const { document } = parseHTML("<html></html>");
+  const options = figure.along === undefined ? rows(figure) : curves(figure, figure.along);
+  const svg = Plot.plot({
+    ...options,
+    document,
+    width: WIDTH_PX,
+    marginBottom: 48,
+    marginRight: 24,
+    x: { ...options.x, labelAnchor: "center", labelArrow: "none" },
+    color: { type: "identity" },
+    ariaLabel: `${figure.label}: means with ${CONFIDENCE * 100}% confidence intervals`,
+  });
+  // Drawing programs and LaTeX read attributes, and many pass over a style sheet.
+  svg.querySelector("style")?.remove();
+  const attributes = { "font-family": "Helvetica, Arial, sans-serif", "font-size": `${FONT_PX}`, color: "#000" };
+  for (const [name, value] of Object.entries(attributes)) svg.setAttribute(name, value);
+  return svg.outerHTML;
+}

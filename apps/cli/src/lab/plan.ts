@@ -1,0 +1,159 @@
+/** Turns a command line into the cases of a sweep, and refuses any that could not run. */
+import { Experiment, fullKey, METRICS, type MetricInfo, type Scenario } from "@nearfield/lab";
+import { MODES } from "@nearfield/rules";
+import { InputError } from "@nearfield/world";
+import manifest from "../../package.json" with { type: "json" };
+import { loadFiles, loadScenario, overrideScenario, parseYaml } from "./load-scenario.ts";
+import { armOf, type Case, describeParameters, FORMAT_VERSION, type Results, textOf } from "./results.ts";
+
+export const MAX_CASES = 500;
+export const MAX_RUNS = 50_000;
+const MAX_SEED = 0xffff_ffff;
+const DEFAULT_SEEDS = "5";
+
+export interface PlanOptions {
+  readonly modes?: string;
+  readonly seeds?: string;
+  readonly seed?: string;
+  readonly players?: string;
+  readonly map?: string;
+  readonly topology?: string;
+  readonly set?: readonly string[];
+  readonly vary?: readonly string[];
+  readonly baseline?: string;
+}
+
+type Parameters = Case["parameters"];
+type Axis = readonly [key: string, values: readonly Parameters[string][]];
+
+export function provenance(): Pick<Results, "formatVersion" | "version" | "node"> {
+  return { formatVersion: FORMAT_VERSION, version: manifest.version, node: process.version };
+}
+
+export async function planSweep(nameOrFile: string, options: PlanOptions): Promise<Results> {
+  const fixed = fixedSettings(options);
+  const { scenario } = await loadScenario(nameOrFile, Object.fromEntries(fixed));
+  const { arms, axes } = axesOf(scenario, new Map(fixed), options);
+  const seeds = parseSeeds(options.seeds ?? DEFAULT_SEEDS, scenario.seed);
+  const caseCount = axes.reduce((count, [, values]) => count * values.length, arms[1].length);
+  if (caseCount > MAX_CASES || caseCount * seeds.length > MAX_RUNS) {
+    throw new InputError(
+      `That is ${caseCount} cases and ${caseCount * seeds.length} runs. The limits are ${MAX_CASES} and ${MAX_RUNS}.`,
+    );
+  }
+
+  const cases: Case[] = [];
+  const maps: Results["maps"] = [];
+  const metrics = new Map<string, MetricInfo>();
+  for (const parameters of combinations(axes)) {
+    for (const arm of arms[1]) {
+      const varied = await overrideScenario(scenario, { ...parameters, [arms[0]]: arm, seed: seeds[0] });
+      const files = await loadFiles(varied);
+      // Some faults, such as an unknown behaviour or a bad map, show only when a world is built.
+      new Experiment(varied, files);
+      for (const { name, unit, definition } of [...METRICS, ...(files.extension?.metrics ?? [])]) {
+        metrics.set(name, { name, unit, definition });
+      }
+      const { variant, variants } = varied;
+      const mode = (variant === undefined ? undefined : variants[variant]?.mode) ?? varied.mode;
+      const map = indexOfMap(maps, files.mapName, files.mapText);
+      cases.push({ mode, variant, parameters, scenario: varied, map, against: null });
+    }
+  }
+  pair(cases, options.baseline);
+  return { ...provenance(), name: scenario.name, seeds, metrics: [...metrics.values()], cases, maps, runs: [] };
+}
+
+function splitSetting(flag: string, text: string): [key: string, value: string] {
+  const [, key, value] = /^\s*([^=\s]+)\s*=(.+)$/s.exec(text) ?? [];
+  if (key !== undefined && value !== undefined) return [fullKey(key), value];
+  throw new InputError(`${flag} ${text}: expected key=value, such as --set loss=0.05 or --vary loss=0,0.05,0.1`);
+}
+
+function fixedSettings({ set = [], seed, players, map, topology }: PlanOptions): [string, unknown][] {
+  const numbers = Object.entries({ seed, players }).map(([key, text]) => [key, text && parseYaml(text)] as const);
+  const settings = set.map((text) => splitSetting("--set", text)).map(([key, text]) => [key, parseYaml(text)] as const);
+  return [...settings, ...numbers, ...Object.entries({ map, topology })].flatMap(([key, value]) =>
+    value === undefined ? [] : [[key, value]],
+  );
+}
+
+function parseAxis(key: string, list: string): Axis {
+  const values = parseYaml(`[${list}]`) as Parameters[string][];
+  if (values.length === 0) throw new InputError(`${key}: give at least one value`);
+  const texts = values.map(textOf);
+  const twice = texts.find((text, index) => texts.indexOf(text) < index);
+  // "0,05" would otherwise pass for two values.
+  const decimalComma = /(?:^|,)\s*(\d+,0\d+)\s*(?:,|$)/.exec(list)?.[1];
+  if (decimalComma) throw new InputError(`${key}: commas part the values, so write ${decimalComma} with a point`);
+  if (twice !== undefined) throw new InputError(`${key}: ${twice} is given twice`);
+  return [key, values];
+}
+
+/** `arms` are what is compared, modes or variants, and `axes` are the other parameters that vary. */
+function axesOf(scenario: Scenario, fixed: Map<string, unknown>, options: PlanOptions): { arms: Axis; axes: Axis[] } {
+  const given = (options.vary ?? []).map((text) => parseAxis(...splitSetting("--vary", text)));
+  if (options.modes !== undefined) given.push(parseAxis("mode", options.modes));
+  const varied = new Map<string, Axis>();
+  for (const axis of given) {
+    const [key] = axis;
+    if (key === "seed") throw new InputError("seed: give the seeds with --seeds");
+    if (varied.has(key) || fixed.has(key)) throw new InputError(`${key} is given twice`);
+    varied.set(key, axis);
+  }
+  const variants = varied.get("variant") ?? (scenario.variant ? (["variant", [scenario.variant]] as const) : undefined);
+  const modes = varied.get("mode") ?? (fixed.has("mode") ? (["mode", [scenario.mode]] as const) : undefined);
+  if (variants && modes) throw new InputError("A variant sets the mode, so give modes or variants but not both.");
+  return {
+    arms: variants ?? modes ?? ["mode", MODES],
+    axes: given.filter(([key]) => key !== "mode" && key !== "variant"),
+  };
+}
+
+function combinations(axes: readonly Axis[]): Parameters[] {
+  return axes.reduce<Parameters[]>(
+    (earlier, [key, values]) => earlier.flatMap((others) => values.map((value) => ({ ...others, [key]: value }))),
+    [{}],
+  );
+}
+
+/** A lone number is a count, from `first` up. */
+function parseSeeds(text: string, first: number): number[] {
+  const refusal = (reason: string) => new InputError(`--seeds ${text}: ${reason}`);
+  const list = /^\s*\d+\s*$/.test(text) ? `${first}-${first + Number(text) - 1}` : text;
+  const seeds = new Set<number>();
+  for (const part of list.split(",")) {
+    const [, from, to = from] = /^\s*(\d+)\s*(?:(?:-|\.\.)\s*(\d+)\s*)?$/.exec(part) ?? [];
+    const [low, high] = [Number(from), Number(to)];
+    if (!(low <= high))
+      throw refusal("expected a count such as 10, a range such as 1-1000, or a list such as 3,7,20-25");
+    if (high > MAX_SEED) throw refusal(`the highest seed is ${MAX_SEED}`);
+    if (seeds.size + high - low >= MAX_RUNS) throw refusal(`the limit is ${MAX_RUNS} runs`);
+    for (let seed = low; seed <= high; seed++) {
+      if (seeds.has(seed)) throw refusal(`seed ${seed} is given twice`);
+      seeds.add(seed);
+    }
+  }
+  return [...seeds];
+}
+
+function indexOfMap(maps: Results["maps"], name: string | undefined, text: string | undefined): number | null {
+  if (name === undefined || text === undefined) return null;
+  const known = maps.findIndex((map) => map.name === name && map.text === text);
+  return known >= 0 ? known : maps.push({ name, text }) - 1;
+}
+
+/** Pairs each case with the baseline at the same parameters or, if there is only one mode, with the first case. */
+function pair(cases: Case[], baseline: string | undefined): void {
+  const arms = [...new Set(cases.map(armOf))];
+  const wanted = baseline ?? arms[0];
+  if (!arms.some((arm) => arm === wanted))
+    throw new InputError(`--baseline: "${wanted}" is not one of ${arms.join(", ")}`);
+  const places = cases.map(({ parameters }) => describeParameters(parameters));
+  cases.forEach((each, index) => {
+    const against = cases.findIndex(
+      (other, at) => armOf(other) === wanted && (arms.length === 1 || places[at] === places[index]),
+    );
+    each.against = against === index ? null : against;
+  });
+}

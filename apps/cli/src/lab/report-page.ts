@@ -1,0 +1,180 @@
+/** The report: one page with no script, which loads nothing. It is built as a DOM, so a user's text stays text. */
+import { readFileSync } from "node:fs";
+import { CONFIDENCE, type MetricInfo } from "@nearfield/lab";
+import { parseHTML } from "linkedom";
+import { drawFigure, type Figure, type Point } from "./figure.ts";
+import { flatten } from "./result-files.ts";
+import {
+  armOf,
+  type Case,
+  describeCase,
+  finishedRuns,
+  plannedRuns,
+  type Results,
+  textOf,
+  variedKeys,
+} from "./results.ts";
+import { type SummaryRow, summarise } from "./summary.ts";
+import { baselineName, summaryTables, type TextTable } from "./tables.ts";
+
+const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+const TROUBLES_SHOWN = 20;
+const MATRIX = "network.matrix";
+
+const { document } = parseHTML("<!doctype html><html></html>");
+
+/** What the page needs of linkedom's elements. Node has no DOM types. */
+interface Element {
+  readonly innerHTML: string;
+  readonly outerHTML: string;
+}
+
+type Child = Element | string;
+
+function element(tag: string, attributes: Readonly<Record<string, string>>, ...children: Child[]): Element {
+  const made = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  made.append(...children);
+  return made;
+}
+
+function table({ caption, head, rows, nameColumns }: TextTable): Element {
+  const row = (tag: string, cells: readonly string[]): Element =>
+    element("tr", {}, ...cells.map((cell, at) => element(tag, at < nameColumns ? {} : { class: "number" }, cell)));
+  const body = element("tbody", {}, ...rows.map((cells) => row("td", cells)));
+  const made = element("table", {}, element("caption", {}, caption), element("thead", {}, row("th", head)), body);
+  return element("div", { class: "scroll" }, made);
+}
+
+/** "turnDelayP99Ms" in ms becomes "Turn delay P99 (ms)". */
+function labelOf({ name, unit }: MetricInfo): { title: string; suffix: string } {
+  const words = name
+    .replace(/(Ms|Tiles|PerS|PerMinute)$/, "")
+    .replace(/Mean$/, "")
+    .replace(/(?<=[a-z])[A-Z](?!\d)/g, (letter) => ` ${letter.toLowerCase()}`)
+    .replace(/(?<=[a-z])P(?=\d)/, " P");
+  const unitless = unit === "" || words.endsWith(unit);
+  return { title: words.charAt(0).toUpperCase() + words.slice(1), suffix: unitless ? "" : ` (${unit})` };
+}
+
+function figure(drawn: Figure, caption: string, fileName: string): Element {
+  const source = `data:image/svg+xml;base64,${Buffer.from(drawFigure(drawn)).toString("base64")}`;
+  const download = element("a", { href: source, download: `${fileName.replace(/[^\w-]/g, "_")}.svg` }, "Download SVG");
+  const image = element("img", { src: source, alt: `${drawn.label}. The figures are in the tables below.` });
+  return element("figure", {}, image, element("figcaption", {}, `${caption} `, download));
+}
+
+function countOf(points: readonly Point[]): string {
+  const counts = points.map(({ n }) => n);
+  const [least, most] = [Math.min(...counts), Math.max(...counts)];
+  if (most === 1) return "one seed, so no intervals";
+  return `${least === most ? most : `${least} to ${most}`} seeds; bars are ${CONFIDENCE * 100}% confidence intervals`;
+}
+
+function metricSection(results: Results, metric: MetricInfo, rows: readonly SummaryRow[]): Element {
+  const { cases } = results;
+  const { title, suffix } = labelOf(metric);
+  const heading = [
+    element("h3", {}, title),
+    element("p", {}, element("code", {}, metric.name), ` ${metric.definition}.`),
+  ];
+  if (rows.every(({ mean, low }) => mean === 0 && !low)) {
+    return element("section", {}, ...heading, element("p", { class: "zero" }, "Zero in every case."));
+  }
+  const along = variedKeys(results).find((key) => {
+    const values = new Set(cases.map(({ parameters }) => parameters[key]));
+    return values.size > 1 && [...values].every((value) => typeof value === "number");
+  });
+  const shared = { along, arms: [...new Set(cases.map(armOf))] };
+  const figures = [figure({ ...shared, points: rows, label: title + suffix }, `Means: ${countOf(rows)}.`, metric.name)];
+  const points = rows.flatMap((row) => (row.difference ? { ...row, ...row.difference } : []));
+  if (points.length > 0) {
+    const caption = `Differences from ${baselineName(results)}, paired by seed: ${countOf(points)}.`;
+    const label = `Δ ${title.charAt(0).toLowerCase()}${title.slice(1)}${suffix}`;
+    figures.push(figure({ ...shared, points, label }, caption, `${metric.name}-difference`));
+  }
+  return element("section", {}, ...heading, element("div", { class: "figures" }, ...figures));
+}
+
+function warnings(results: Results): Element[] {
+  const lines = results.runs.flatMap(({ case: index, seed, violations, error }) => {
+    const name = describeCase(results.cases[index] as Case);
+    if (error !== undefined) return `Failure in ${name}: seed ${seed}: ${error.split("\n")[0]}`;
+    return violations.slice(0, 1).map((violation) => `Violation in ${name}: ${violation}`);
+  });
+  const hidden = lines.splice(TROUBLES_SHOWN).length;
+  if (hidden > 0) lines.push(`And ${hidden} more runs.`);
+  const finished = finishedRuns(results).length;
+  if (finished < plannedRuns(results)) lines.unshift(`Only ${finished} of ${plannedRuns(results)} runs finished.`);
+  return lines.length === 0
+    ? []
+    : [element("ul", { class: "warning" }, ...lines.map((line) => element("li", {}, line)))];
+}
+
+/** "1-3, 7" for 1, 2, 3 and 7. */
+function describeSeeds(seeds: readonly number[]): string {
+  const spans: number[][] = [];
+  for (const seed of seeds) {
+    const last = spans.at(-1);
+    if (last?.at(-1) === seed - 1) last[1] = seed;
+    else spans.push([seed]);
+  }
+  return spans.map((span) => span.join("–")).join(", ");
+}
+
+/** Every setting, with all the values that it takes. */
+function settingsOf({ cases }: Results): Map<string, Set<string>> {
+  const settings = new Map<string, Set<string>>();
+  for (const [key, value] of cases.flatMap(({ scenario }) => flatten(scenario))) {
+    settings.set(key, (settings.get(key) ?? new Set<string>()).add(textOf(value)));
+  }
+  return settings;
+}
+
+export function reportPage(results: Results, plotted: readonly MetricInfo[]): string {
+  const { name, seeds, version, node, formatVersion, metrics } = results;
+  const summary = summarise(results);
+  const settings = settingsOf(results);
+  const valuesOf = (key: string): string => [...(settings.get(key) ?? [])].join(" | ");
+  const sections = plotted.flatMap((metric) => {
+    const rows = summary.filter((row) => row.metric === metric.name);
+    return rows.length === 0 ? [] : metricSection(results, metric, rows);
+  });
+  const facts = [
+    ["Compared", [...new Set(results.cases.map(armOf))].join(", ")],
+    ["Varied", variedKeys(results).join(", ")],
+    ["Seeds", describeSeeds(seeds)],
+    ["Players", valuesOf("players")],
+    ["Map", results.maps.map((map) => map.name).join(", ")],
+    ["Delays", valuesOf(`${MATRIX}.credit`)],
+    ["Made with", `Nearfield ${version} on Node ${node}, in virtual time; results format ${formatVersion}`],
+  ].flatMap(([term = "", text]) => (text ? [element("dt", {}, term), element("dd", {}, text)] : []));
+  const settingRows = [...settings.keys()].filter((key) => key !== "seed").map((key) => [key, valuesOf(key)]);
+
+  const body = element(
+    "body",
+    {},
+    element("h1", { dir: "auto" }, name),
+    element("p", { dir: "auto", class: "lead" }, valuesOf("description")),
+    element("dl", {}, ...facts),
+    ...warnings(results),
+    element("h2", {}, "Figures"),
+    ...sections,
+    element("h2", {}, "All metrics"),
+    ...summaryTables(results, summary, metrics).map(table),
+    element("h2", {}, "Settings"),
+    table({ caption: "With every default filled in", head: ["setting", "values"], rows: settingRows, nameColumns: 2 }),
+  );
+  return `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${POLICY}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>${element("span", {}, name).innerHTML} · Nearfield lab report</title>
+<style>${readFileSync(new URL("./report.css", import.meta.url), "utf8")}</style>
+</head>
+${body.outerHTML}
+</html>
+`;
+}

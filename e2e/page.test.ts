@@ -22,6 +22,8 @@ async function visit(url: string, prepare?: (page: Page) => Promise<unknown>, op
   const errors: Error[] = [];
   page.on("pageerror", (error) => errors.push(error));
   onTestFinished(async () => {
+    // An avatar that waits for its player's return would stand in the way of later tests.
+    if (await page.getByLabel("Your avatar").count()) await leave(page);
     await page.context().close();
     expect(errors).toEqual([]);
   });
@@ -34,6 +36,11 @@ const sceneOf = (page: Page): Promise<Scene | undefined> => page.evaluate("windo
 const avatarOf = (page: Page): Promise<SceneAvatar> => page.evaluate("window.nearfield?.scene()?.self?.avatar");
 const statusOf = (page: Page): Promise<string> => page.getByRole("status").innerText();
 const button = (page: Page, name: string | RegExp) => page.getByRole("button", { name, exact: true });
+
+async function leave(page: Page): Promise<void> {
+  await button(page, "Menu").dispatchEvent("click");
+  await button(page, /^Leave/).dispatchEvent("click");
+}
 
 /** Holds a key until the avatar has gone a tile east, and gives where it stopped. */
 async function walkEast(page: Page, key = "KeyD"): Promise<SceneAvatar> {
@@ -79,7 +86,20 @@ describe("connecting", () => {
     await walkEast(page);
   });
 
-  test("a 10 s outage is announced, and ends with the same avatar", async () => {
+  test("leaving gives up the avatar at once, and the lobby lets the player in again", async () => {
+    const page = await visit(world.url);
+    await play(page, "Leaver");
+    const { id } = await avatarOf(page);
+    await leave(page);
+    await play(page, "Returner");
+    await page.keyboard.press("KeyB");
+    const board = () => page.getByRole("table").innerText();
+    await expect.poll(board).toContain("Returner");
+    await expect.poll(board, { timeout: 5000 }).not.toContain("Leaver");
+    expect((await avatarOf(page)).id).not.toBe(id);
+  });
+
+  test("a 10 s outage is announced, and ends with the same avatar on another proxy", async () => {
     // Chromium's offline mode spares WebRTC, so the channel is cut by hand.
     const cutChannel = `{
       const { send } = RTCDataChannel.prototype;
@@ -94,11 +114,14 @@ describe("connecting", () => {
     const page = await visit(world.url, (page) => page.addInitScript(cutChannel));
     await play(page, "Tunnel");
     const { id, x } = await walkEast(page);
+    const proxy = await page.evaluate<number>("nearfield.proxy");
+    await page.route(`${world.proxies[proxy].url}/*`, (route) => route.abort());
     await page.context().setOffline(true);
     await page.waitForTimeout(10_000);
     expect(await statusOf(page)).toMatch(/Reconnecting|Trying again/);
     await page.context().setOffline(false);
     await expect.poll(() => statusOf(page)).toBe("");
+    expect(await page.evaluate("nearfield.proxy")).toBe(1 - proxy);
     expect(await avatarOf(page)).toMatchObject({ id, x: expect.closeTo(x, 0) });
     await walkEast(page);
   });
@@ -218,6 +241,19 @@ describe("controls", () => {
     const { x } = await walkEast(page, "KeyL");
     await page.keyboard.press("KeyD", { delay: 400 });
     expect((await avatarOf(page)).x).toBeCloseTo(x, 0);
+  });
+
+  test("a step and a swing show in the next frame, though nothing reaches the proxy", async () => {
+    const page = await visit(world.url);
+    await play(page, "Quick");
+    await page.getByLabel("Your avatar").waitFor();
+    const self = await page.evaluate(`(async () => {
+      RTCDataChannel.prototype.send = WebSocket.prototype.send = () => {};
+      for (const code of ["KeyD", "Space"]) dispatchEvent(new KeyboardEvent("keydown", { code }));
+      await new Promise(requestAnimationFrame);
+      return nearfield.scene().self;
+    })()`);
+    expect(self).toMatchObject({ avatar: { moving: true }, cooldownLeftMs: expect.toSatisfy((ms: number) => ms > 0) });
   });
 
   test("on a phone one thumb walks while the other attacks", async () => {

@@ -79,8 +79,9 @@ export class Pickups {
   }
 
   /** On a new connection. The item's owner knows a claim that it has already granted. */
-  repeatClaims(): void {
+  handleReturn(): void {
     for (const { claim } of this.pending.values()) this.context.send(claim);
+    for (const item of this.leases.keys()) this.release(item);
   }
 
   /** Gives back the leases that ran out, and claims whatever `self` touches at `tick` if the match is `open`. */

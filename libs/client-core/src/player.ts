@@ -1,4 +1,4 @@
-import type { Case, ProxyToClient, Standings } from "@nearfield/protocol";
+import { type Case, KEEPALIVE_MS, type ProxyToClient, type Standings } from "@nearfield/protocol";
 import { CLASSES, clientDecides, isAlive, type MotionRecord, RESPAWN_MS, Track, type Vitals } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
 import type { Context } from "./context.ts";
@@ -33,6 +33,7 @@ export class Player {
   private readonly context: Context;
   private earlierWalker: Walker | undefined;
   private leaseUntilTick = 0;
+  private revision = 0;
   private score = 0;
 
   constructor(context: Context) {
@@ -63,9 +64,10 @@ export class Player {
     this.avatar = avatar;
     this.walker = undefined;
     this.leaseUntilTick = 0;
+    this.revision = 0;
     this.context.sightings.clear();
     this.pickups.items.clear();
-    this.pickups.repeatClaims();
+    this.pickups.handleReturn();
   }
 
   handle(message: ProxyToClient, matchMs: number): void {
@@ -74,6 +76,9 @@ export class Player {
     switch (message.type) {
       case "record":
         this.handleRecord(this.sightingOf(message.avatar), message.record, matchMs);
+        break;
+      case "overrule":
+        this.handleOverrule(message, matchMs);
         break;
       case "profile":
         this.sightingOf(message.avatar).profile = message.profile;
@@ -169,25 +174,32 @@ export class Player {
   }
 
   private handleRecord(sighting: Sighting, record: MotionRecord, matchMs: number): void {
-    const { game, emit, lookout, sightings } = this.context;
+    const { game, lookout } = this.context;
     const { track } = sighting;
-    if (!sighting.own) {
-      const adopt = (): void => track?.adopt(record, this.tickAt(matchMs) - 1);
-      sighting.track ??= new Track(game, record);
-      if (!track || sighting.revise(track, matchMs, game.tickMs, adopt) > JOLT_TILES) lookout.notice(sighting);
-    } else if (this.walker) {
-      const { walker } = this;
-      const sameLife = record.life === walker.track.newest.life;
-      const overrule = (): void => walker.overrule(record);
-      const distanceTiles = sighting.revise(walker.track, matchMs, game.tickMs, overrule, CORRECTION_DECAY_MS);
-      if (distanceTiles > JOLT_TILES) for (const other of sightings.values()) if (!other.own) lookout.notice(other);
-      this.pickups.lookAgain();
-      if (sameLife && distanceTiles > 0) emit({ type: "correction", distanceTiles });
-    } else {
+    const adopt = (): void => track?.adopt(record, this.tickAt(matchMs) - 1);
+    sighting.track ??= new Track(game, record);
+    if (!track || sighting.revise(track, matchMs, game.tickMs, adopt) > JOLT_TILES) lookout.notice(sighting);
+  }
+
+  private handleOverrule({ revision, record }: Case<ProxyToClient, "overrule">, matchMs: number): void {
+    const { game, emit, send, lookout, sightings } = this.context;
+    const { walker } = this;
+    const sighting = this.sightingOf(this.avatar);
+    if (revision <= this.revision) return;
+    this.revision = revision;
+    send({ type: "heard", revision }, KEEPALIVE_MS);
+    if (!walker) {
       this.walker = new Walker(this.context, record);
       if (this.earlierWalker) this.walker.resume(this.earlierWalker);
       sighting.track = this.walker.track;
+      return;
     }
+    const sameLife = record.life === walker.track.newest.life;
+    const overrule = (): void => walker.overrule(record);
+    const distanceTiles = sighting.revise(walker.track, matchMs, game.tickMs, overrule, CORRECTION_DECAY_MS);
+    if (distanceTiles > JOLT_TILES) for (const other of sightings.values()) if (!other.own) lookout.notice(other);
+    this.pickups.lookAgain();
+    if (sameLife && distanceTiles > 0) emit({ type: "correction", distanceTiles });
   }
 
   private handleVitals(sighting: Sighting, vitals: Vitals): void {

@@ -19,7 +19,17 @@ import {
   toMatch,
   WireError,
 } from "@nearfield/protocol";
-import { type Authority, authorityOf, type Game, ITEMS, KILL_POINTS, type Mode } from "@nearfield/rules";
+import {
+  type Authority,
+  authorityOf,
+  type Game,
+  ITEMS,
+  KILL_POINTS,
+  type Mode,
+  type Offence,
+  STRIKES_TO_DISTRUST,
+  STRIKES_TO_REMOVE,
+} from "@nearfield/rules";
 import { boardFor, leadingRows } from "./board.ts";
 import { type Player, Roster, type Seat } from "./roster.ts";
 import { Round } from "./round.ts";
@@ -28,6 +38,7 @@ import { Round } from "./round.ts";
 export const CLOCK_START_MS = 20_000;
 /** How long an avatar waits for its player. */
 const AWAY_MS = 30_000;
+const EXPELLED_LIMIT = 10_000;
 const POLL_MS = 100;
 const STANDINGS_GAP_MS = 500;
 
@@ -38,6 +49,7 @@ export class MatchCore implements Core {
   private readonly roster: Roster;
   private readonly outbox = new Outbox();
   private readonly connected = new Set<Address>();
+  private readonly expelled = new Set<string>();
   private readonly away = new Set<Player>();
   private mode: { readonly type: "mode"; readonly mode: Mode; readonly authority: Authority };
   private round: Round;
@@ -96,6 +108,15 @@ export class MatchCore implements Core {
     this.broadcast("server", this.mode);
   }
 
+  /** Removes a player, whose key is then refused. */
+  expel(avatar: number, nowMs: number): void {
+    const player = this.roster.players.get(avatar);
+    if (!player) return;
+    this.expelled.add(player.key);
+    if (this.expelled.size > EXPELLED_LIMIT) this.expelled.delete(this.expelled.values().next().value as string);
+    this.dismiss(player, nowMs);
+  }
+
   connect(peer: Address): void {
     this.connected.add(peer);
     this.send(peer, this.mode);
@@ -149,6 +170,7 @@ export class MatchCore implements Core {
       const from = { id: player.avatar, name: player.profile.name, team: player.profile.team };
       if (message.type === "say") this.broadcast("proxy", { type: "chat", from, text: message.text });
       else if (message.type === "mark") this.broadcast("proxy", { type: "mark", from, at: message.at });
+      else if (message.type === "strike") this.strike(player, message.offence, nowMs);
       else if (message.forGood) this.remove(player, nowMs);
       else this.unseat(player, nowMs);
     }
@@ -184,6 +206,10 @@ export class MatchCore implements Core {
   private admit(seat: Seat, join: Join, nowMs: number): void {
     const { proxy, session } = seat;
     const home = indexOf(proxy);
+    if (this.expelled.has(join.key)) {
+      this.send(proxy, { type: "refused", session, reason: "removed" });
+      return;
+    }
     let player = this.roster.withKey(join.key);
     if (player) {
       const old = player.seat;
@@ -200,6 +226,7 @@ export class MatchCore implements Core {
     this.roster.seat(player, seat);
     this.away.delete(player);
     const { avatar, tenure, region, score } = player;
+    if (player.strikes.length >= STRIKES_TO_DISTRUST) this.send(proxy, { type: "distrust", session });
     this.send(proxy, { type: "admitted", session, avatar, tenure, region, score });
     this.changed(nowMs);
   }
@@ -210,9 +237,20 @@ export class MatchCore implements Core {
     if (players.size < this.game.settings.maxPlayers) return true;
     const bot = join.bot ? undefined : players.values().find(({ profile }) => profile.bot);
     if (!bot) return false;
-    if (bot.seat) this.send(bot.seat.proxy, { type: "refused", session: bot.seat.session, reason: "removed" });
-    this.remove(bot, nowMs);
+    this.dismiss(bot, nowMs);
     return true;
+  }
+
+  private strike(player: Player, offence: Offence, nowMs: number): void {
+    const strikes = player.strikes.push(offence);
+    const { seat } = player;
+    if (seat && strikes === STRIKES_TO_DISTRUST) this.send(seat.proxy, { type: "distrust", session: seat.session });
+    if (strikes >= STRIKES_TO_REMOVE) this.expel(player.avatar, nowMs);
+  }
+
+  private dismiss(player: Player, nowMs: number): void {
+    if (player.seat) this.send(player.seat.proxy, { type: "refused", session: player.seat.session, reason: "removed" });
+    this.remove(player, nowMs);
   }
 
   private unseat(player: Player, nowMs: number): void {

@@ -1,5 +1,5 @@
 import type { Address, Join } from "@nearfield/protocol";
-import { type Game, type Profile, spawnPlace } from "@nearfield/rules";
+import { type Game, type Offence, type Profile, spawnPlace } from "@nearfield/rules";
 
 export interface Seat {
   readonly proxy: Address;
@@ -20,6 +20,8 @@ export interface Player {
   score: number;
   kills: number;
   deaths: number;
+  /** They follow the player from proxy to proxy and from match to match. */
+  readonly strikes: Offence[];
 }
 
 function seatKey({ proxy, session }: Seat): string {
@@ -72,6 +74,7 @@ export class Roster {
       score: 0,
       kills: 0,
       deaths: 0,
+      strikes: [],
     };
     this.players.set(avatar, player);
     this.byKey.set(key, player);

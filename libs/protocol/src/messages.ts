@@ -1,4 +1,5 @@
 /** Every message, by who receives it from whom. On the wire a message is its place in its table, then its fields. */
+import { OFFENCES } from "@nearfield/rules";
 import { bool, byte, list, oneOf, uint, union, type ValueOf } from "./codec.ts";
 import { point, record } from "./motion.ts";
 import { attack, board, chatText, join, named, news, profile, refusal, snapshot, topology, vitals } from "./values.ts";
@@ -30,6 +31,8 @@ export const clientToProxy = union("type", {
   watch: { at: point },
   ask: { what: oneOf(["board", "topology"]) },
   leave: {},
+  /** All that the client says from here on, it says knowing of this overrule. */
+  heard: { revision: uint },
 });
 export type ClientToProxy = ValueOf<typeof clientToProxy>;
 
@@ -41,6 +44,8 @@ export const proxyToClient = union("type", {
   profile: { avatar, profile },
   vitals: { avatar, vitals },
   record: { avatar, record },
+  /** The proxy's word on the client's own avatar. */
+  overrule: { revision: uint, record },
   gone: { avatar },
   itemGone: { item: uint },
   lease: { untilTick: uint },
@@ -122,6 +127,7 @@ export const toMatch = union("type", {
   say: { session: uint, text: chatText },
   mark: { session: uint, at: point },
   askBoard: { session: uint },
+  strike: { session: uint, offence: oneOf(OFFENCES) },
   moved,
   took: { round: uint, avatar, team: byte, item: uint },
   killed: { round: uint, killer: avatar, victim: avatar, team: byte },
@@ -138,6 +144,8 @@ export const fromMatch = union("type", {
   refused: { session: uint, reason: refusal },
   /** The player has come back through another connection. */
   evict: { session: uint },
+  /** The player has lost the right to decide anything. */
+  distrust: { session: uint },
   moved,
   score: { avatar, score: uint },
   board: { session: uint, board },

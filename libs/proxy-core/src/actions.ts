@@ -36,6 +36,7 @@ function attack(context: Context, session: Session, local: LocalAvatar, action: 
   const { game, authority } = context;
   const { team, className } = local.profile;
   const { cooldownMs, weapon } = CLASSES[className];
+  if (!local.conduct.checkCooldown(action.tick, cooldownMs, context.nowMs)) return;
   // A late attack must not cost the player the next one, which then waits for the cooldown.
   const tick = Math.max(dated(context, session, action.tick), local.readyTick);
   const stale = action.tick < context.tick - game.ticks(BACKDATE_MS);
@@ -53,9 +54,11 @@ function claim(context: Context, session: Session, local: LocalAvatar, action: C
   const spot = spotOf(context, action.item);
   const past = Math.min(action.tick, context.tick + game.ticks(AHEAD_MS));
   const reached = local.track.passed(spot, ITEMS[spot.kind].reachTiles + CLAIM_SLACK_TILES, past, past);
+  if (!reached && past === action.tick && local.conduct.agreesAt(past)) local.conduct.strike("reach", nowMs);
+  if (action.leased) local.conduct.checkLease(action.item, action.tick, nowMs);
   // Under a lease the item was nobody else's to take, so the claim keeps its date and survives an outage.
   const vouched = action.leased
-    ? reached || action.tick <= local.overruledTick
+    ? reached || action.tick <= local.outageTick
     : reached && action.tick >= context.tick - game.ticks(BACKDATE_MS);
   const tick = action.leased ? past : dated(context, session, action.tick);
   uplinks.send(ownerAt(game, spot.x, spot.y), { ...action, avatar: local.id, tick, vouched }, true, nowMs);
@@ -63,6 +66,7 @@ function claim(context: Context, session: Session, local: LocalAvatar, action: C
 
 export function handleAction(context: Context, session: Session, local: LocalAvatar, action: Action): void {
   const { game, uplinks, hits, nowMs } = context;
+  if (action.type !== "release" && action.type !== "verdict") local.conduct.checkStamp(action.tick, nowMs);
   switch (action.type) {
     case "attack":
       attack(context, session, local, action);

@@ -9,13 +9,14 @@ import {
   KEY_LIMIT,
   MATCH,
   PROTOCOL_VERSION,
+  proxyToClient,
   type Refusal,
   type ToMatch,
   type Topology,
   toMatch,
   WireError,
 } from "@nearfield/protocol";
-import { CHAT_LIMIT, cleanText, NAME_LIMIT } from "@nearfield/rules";
+import { AUTHORITY_TABLE, CHAT_LIMIT, cleanText, NAME_LIMIT, type Offence } from "@nearfield/rules";
 import { handleAction } from "./actions.ts";
 import type { Context } from "./context.ts";
 import { LocalAvatar } from "./local-avatar.ts";
@@ -27,6 +28,8 @@ const SILENCE_MS = 6000;
 const FAREWELL_MS = 1000;
 const VIEW_REFRESH_MS = 160;
 const KEY_LEAST = 16;
+/** A distrusted player plays by the server's column, but still gives the verdicts that an attack asks of it. */
+const DISTRUSTED_MODE = encode(proxyToClient, { type: "mode", mode: "server", authority: AUTHORITY_TABLE.server });
 
 /** The clients of one proxy, from connecting to leaving. */
 export class Clients {
@@ -89,7 +92,12 @@ export class Clients {
 
   setNotice(key: number, bytes: Uint8Array, gapMs: number): void {
     this.notices.set(key, bytes);
-    for (const session of this.sessions.values()) if (session.focus) session.sendState(key, bytes, gapMs);
+    for (const session of this.sessions.values()) if (session.focus) this.notify(session, key, bytes, gapMs);
+  }
+
+  distrust(session: Session): void {
+    session.trusted = false;
+    if (session.focus) this.notify(session, StateKey.mode, DISTRUSTED_MODE, 0);
   }
 
   handleAdmitted({ session: id, avatar, tenure, region, score }: Case<FromMatch, "admitted">): void {
@@ -113,7 +121,8 @@ export class Clients {
     const held = placement && this.context.holdings.avatars.get(placement.avatar);
     if (!placement || session.local || held?.home !== this.context.index || held.listedBy === undefined) return;
     held.session = session;
-    session.local = new LocalAvatar(this.context, session, placement, held);
+    const report = (offence: Offence): void => this.tellMatch({ type: "strike", session: session.id, offence });
+    session.local = new LocalAvatar(this.context, session, placement, held, report);
     session.focus = held.track.positionAt(this.context.tick);
     this.welcome(session, held.id);
     session.local.tellClient();
@@ -163,11 +172,15 @@ export class Clients {
     return wakeAtMs;
   }
 
+  private notify(session: Session, key: number, bytes: Uint8Array, gapMs: number): void {
+    session.sendState(key, key === StateKey.mode && !session.trusted ? DISTRUSTED_MODE : bytes, gapMs);
+  }
+
   private welcome(session: Session, avatar: number): void {
     const { subscriptions, views, nowMs } = this.context;
     session.deadlineMs = Number.POSITIVE_INFINITY;
     session.sendEvent({ type: "welcome", avatar });
-    for (const [key, bytes] of this.notices) session.sendState(key, bytes);
+    for (const [key, bytes] of this.notices) this.notify(session, key, bytes, 0);
     subscriptions.follow(session, nowMs);
     if (session.focus) views.refresh(session, session.focus);
   }
@@ -224,6 +237,9 @@ export class Clients {
         break;
       case "record":
         local?.handleClientRecord(message.record);
+        break;
+      case "heard":
+        local?.conduct.handleHeard(message.revision);
         break;
       case "watch":
         if (session.join?.spectator && session.focus) session.focus = message.at;

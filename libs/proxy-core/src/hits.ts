@@ -45,8 +45,9 @@ export class Hits {
     const audits: Audit[] = [];
     this.known.set(key, { attack, audits, judged: new Set() });
     attacker.tellViewers(encode(proxyToClient, { type: "attack", attack }), attacker.session);
-    if (attack.judge !== "audited") return;
-    for (const { local: victim } of attacker.viewers) {
+    if (attack.judge === "server") return;
+    for (const { local: victim, trusted } of attacker.viewers) {
+      if (attack.judge === "victim" && trusted) continue;
       if (!victim || victim.profile.team === attack.team || !mayHit(attack, victim.track.positionAt(attack.tick)))
         continue;
       const watch = new HitWatch(this.game, attack);

@@ -12,6 +12,7 @@ import {
   type Vitals,
 } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
+import { Hearsay } from "./hearsay.ts";
 import { type Session, StateKey } from "./session.ts";
 
 /** An avatar that no server lists stays in view this long, which bridges a handoff. */
@@ -37,7 +38,7 @@ export function gapFor(viewer: Session, at: Point): number {
 export class HeldAvatar {
   readonly id: number;
   /** What viewers may know. For a local avatar off the fast path, that is less than its session knows. */
-  readonly track: Track;
+  track: Track;
   readonly viewers = new Set<Session>();
   x = 0;
   y = 0;
@@ -47,6 +48,8 @@ export class HeldAvatar {
   vitals: Vitals | undefined;
   /** The server that keeps this proxy up to date on it. */
   listedBy: number | undefined;
+  /** A server has listed it at some time. */
+  confirmed = false;
   shownUntilMs = Number.NEGATIVE_INFINITY;
   keptUntilMs = 0;
   session: Session | undefined;
@@ -78,6 +81,18 @@ export class HeldAvatar {
     for (const viewer of this.viewers) {
       if (viewer !== this.session) viewer.sendState(StateKey.record(this.id), this.recordBytes, gapFor(viewer, this));
     }
+  }
+
+  /** Drops what a proxy said that turned out not to be its home. */
+  discard(game: Game, first: MotionRecord): void {
+    this.track = new Track(game, first);
+    for (const viewer of this.viewers) viewer.sendState(StateKey.record(this.id), this.recordBytes);
+  }
+
+  setProfile(profile: Profile): void {
+    this.profile = profile;
+    this.profileBytes = encode(proxyToClient, { type: "profile", avatar: this.id, profile });
+    for (const viewer of this.viewers) viewer.sendState(StateKey.profile(this.id), this.profileBytes, UNHURRIED_GAP_MS);
   }
 
   setVitals(vitals: Vitals): void {
@@ -120,36 +135,44 @@ export class Holdings {
   private readonly game: Game;
   private locateAtMs = Number.NEGATIVE_INFINITY;
   private passes = 0;
+  private readonly hearsay = new Hearsay();
 
   constructor(game: Game) {
     this.game = game;
   }
 
-  addRecord(id: number, record: MotionRecord, nowMs: number): HeldAvatar {
-    let avatar = this.avatars.get(id);
-    if (avatar) avatar.add(record);
-    else {
-      avatar = new HeldAvatar(this.game, id, record);
-      this.avatars.set(id, avatar);
-    }
-    avatar.keptUntilMs = nowMs + UNLISTED_MS;
-    return avatar;
+  /** From the avatar's owner, which has listed it before. */
+  addRecord(id: number, record: MotionRecord): void {
+    this.avatars.get(id)?.add(record);
   }
 
-  /** `server` is left out for a snapshot from the avatar's proxy, which only bridges the time until a server's. */
-  addSnapshot(snapshot: Snapshot, server: number | undefined, nowMs: number): HeldAvatar {
-    const { id, tenure, profile } = snapshot;
-    for (const record of snapshot.records) this.addRecord(id, record, nowMs);
-    const avatar = this.avatars.get(id) as HeldAvatar;
-    if (tenure < avatar.tenure || (server === undefined && avatar.listedBy !== undefined)) return avatar;
-    avatar.tenure = tenure;
-    avatar.home = snapshot.home;
+  addPeerRecord(peer: number, id: number, record: MotionRecord, nowMs: number): void {
+    const avatar = this.avatars.get(id);
+    if (avatar?.home === peer) {
+      avatar.add(record);
+      avatar.keptUntilMs = nowMs + UNLISTED_MS;
+    } else this.hearsay.keep(peer, id, record, nowMs + UNLISTED_MS);
+  }
+
+  /** A proxy's word on an avatar of its own only bridges the time until a server's, which then replaces it. */
+  addArrival(peer: number, snapshot: Snapshot, nowMs: number): void {
+    const known = this.avatars.get(snapshot.id);
+    if (snapshot.home !== peer || (known && known.home !== peer)) return;
+    if (known?.listedBy === undefined) this.merge({ ...snapshot, tenure: known?.tenure ?? 0 }, nowMs);
+    else for (const record of snapshot.records) known.add(record);
+  }
+
+  addSnapshot(snapshot: Snapshot, server: number, nowMs: number): void {
+    const known = this.avatars.get(snapshot.id);
+    if (known && snapshot.tenure < known.tenure) {
+      for (const record of snapshot.records) known.add(record);
+      return;
+    }
+    if (known && !known.confirmed && known.home !== snapshot.home)
+      known.discard(this.game, snapshot.records[0] as MotionRecord);
+    const avatar = this.merge(snapshot, nowMs);
     avatar.listedBy = server;
-    avatar.shownUntilMs = nowMs + BRIDGE_MS;
-    avatar.profile = profile;
-    avatar.profileBytes ??= encode(proxyToClient, { type: "profile", avatar: id, profile });
-    avatar.setVitals(snapshot.vitals);
-    return avatar;
+    avatar.confirmed = true;
   }
 
   unlist(avatar: HeldAvatar, bridge: boolean, nowMs: number): void {
@@ -162,10 +185,21 @@ export class Holdings {
     for (const avatar of this.avatars.values()) if (avatar.listedBy === server) this.unlist(avatar, true, nowMs);
   }
 
+  private merge({ id, tenure, home, profile, vitals, records }: Snapshot, nowMs: number): HeldAvatar {
+    const avatar = this.avatars.get(id) ?? new HeldAvatar(this.game, id, records[0] as MotionRecord);
+    this.avatars.set(id, avatar);
+    for (const record of [...records, ...this.hearsay.take(home, id)]) avatar.add(record);
+    Object.assign(avatar, { tenure, home, shownUntilMs: nowMs + BRIDGE_MS, keptUntilMs: nowMs + UNLISTED_MS });
+    if (!avatar.confirmed) avatar.setProfile(profile);
+    avatar.setVitals(vitals);
+    return avatar;
+  }
+
   /** Positions here only decide who sees whom and how soon, so they are worked out a few times a second. */
   advance(tick: number, nowMs: number): void {
     if (nowMs < this.locateAtMs) return;
     this.locateAtMs = nowMs + LOCATE_GAP_MS;
+    this.hearsay.expire(nowMs);
     const forgetting = ++this.passes % 16 === 0;
     const shown: HeldAvatar[] = [];
     const oldestTick = tick - this.game.ticks(HISTORY_MS);

@@ -1,4 +1,4 @@
-import { type ProxyToProxy, type ProxyToServer, WireError } from "@nearfield/protocol";
+import { type Case, type FromServer, type ProxyToProxy, type ProxyToServer, WireError } from "@nearfield/protocol";
 import {
   type Attack,
   BACKDATE_MS,
@@ -7,12 +7,15 @@ import {
   type Intent,
   isAlive,
   type MotionRecord,
+  type Offence,
+  ownerAt,
   type Profile,
   STOP,
   Track,
   takesFastPath,
   type Vitals,
 } from "@nearfield/rules";
+import { Conduct } from "./conduct.ts";
 import type { Context } from "./context.ts";
 import type { HeldAvatar } from "./holdings.ts";
 import { type Placement, type Session, StateKey } from "./session.ts";
@@ -21,6 +24,9 @@ import { type Placement, type Session, StateKey } from "./session.ts";
 export const AHEAD_MS = 200;
 /** Engines may differ in a last bit. */
 const POSITION_TOLERANCE_TILES = 0.01;
+const FORGED_TILES = 0.25;
+/** A silence this much short of `BACKDATE_MS` can, with the delay of the link, already get a record re-dated. */
+const SILENCE_MARGIN_MS = 400;
 const SEQ_JUMP_LIMIT = 4096;
 /** How much a fresh holder, or one behind a doubtful link, is told of the recent past. */
 const RECENT_MS = 3000;
@@ -33,8 +39,9 @@ export class LocalAvatar {
   readonly placement: Placement;
   /** Every intent that was accepted, on the server's bases. */
   readonly track: Track;
-  /** The client's own idea of where it was up to this tick may differ from `track` through no fault of its own. */
-  overruledTick: number;
+  readonly conduct: Conduct;
+  /** Until this tick the client was not heard, so `track` may not show where it walked. */
+  outageTick: number;
   /** When it may attack again. */
   readyTick = 0;
   private readonly context: Context;
@@ -44,7 +51,13 @@ export class LocalAvatar {
   /** A region that it has walked into and that this proxy does not hold. */
   private unheldRegion: number | undefined;
 
-  constructor(context: Context, session: Session, placement: Placement, held: HeldAvatar) {
+  constructor(
+    context: Context,
+    session: Session,
+    placement: Placement,
+    held: HeldAvatar,
+    report: (offence: Offence) => void,
+  ) {
     this.context = context;
     this.session = session;
     this.placement = placement;
@@ -55,7 +68,8 @@ export class LocalAvatar {
     this.track = new Track(context.game, first as MotionRecord);
     for (const record of rest) this.track.add(record);
     this.lastSeq = this.track.newest.seq;
-    this.overruledTick = context.tick;
+    this.outageTick = context.tick + context.game.ticks(AHEAD_MS);
+    this.conduct = new Conduct(context.game, this.outageTick, report);
   }
 
   get vitals(): Vitals {
@@ -64,19 +78,22 @@ export class LocalAvatar {
 
   /** Only the intent and its tick are the client's to say. The position is worked out here, so it cannot be forged. */
   handleClientRecord(claimed: MotionRecord): void {
+    const { game, tick, authority, nowMs } = this.context;
+    const { conduct } = this;
     if (claimed.seq > this.lastSeq + SEQ_JUMP_LIMIT) throw new WireError("sequence number too far ahead");
+    conduct.checkSeq(claimed.seq, nowMs);
+    conduct.checkStamp(claimed.tick, nowMs);
     if (claimed.seq <= this.lastSeq) return;
     this.lastSeq = claimed.seq;
     const { life, epoch } = this.track.newest;
     if (claimed.life !== life || !isAlive(life)) return;
-    const { game, tick, authority } = this.context;
     const bounded = Math.min(Math.max(claimed.tick, tick - game.ticks(BACKDATE_MS)), tick + game.ticks(AHEAD_MS));
     const record = this.accept(claimed.seq, bounded, claimed.intent);
+    const redated = record.tick !== claimed.tick;
     // A client that has not heard of a base yet replays its intents on it by itself.
-    const astray =
-      claimed.epoch === epoch && authority.predictWalls && distance(claimed, record) > POSITION_TOLERANCE_TILES;
-    if (record.tick !== claimed.tick) this.overruledTick = tick;
-    if (astray || record.tick !== claimed.tick) this.tellClient();
+    const astrayTiles = claimed.epoch === epoch && authority.predictWalls ? distance(claimed, record) : 0;
+    if (!redated && astrayTiles > FORGED_TILES && conduct.agreesAt(record.tick)) conduct.strike("position", nowMs);
+    if (redated || astrayTiles > POSITION_TOLERANCE_TILES) this.tellClient();
   }
 
   handleServerRecord(record: MotionRecord): void {
@@ -86,7 +103,20 @@ export class LocalAvatar {
     if (this.track.newest.epoch !== epoch) this.tellClient();
   }
 
+  handleItemLease(lease: Case<FromServer, "itemLease">): void {
+    const { game, uplinks, nowMs } = this.context;
+    const { item, untilTick } = lease;
+    const spot = game.items[item];
+    if (this.session.trusted) {
+      this.conduct.noteLease(item, untilTick);
+      this.session.sendEvent(lease);
+    } else if (spot) {
+      uplinks.send(ownerAt(game, spot.x, spot.y), { type: "release", avatar: this.id, item, untilTick }, true, nowMs);
+    }
+  }
+
   handleLease(untilTick: number): void {
+    if (!this.session.trusted) return;
     const { game, tick } = this.context;
     // A renewal can wait for a packet that goes anyway, for as long as the old lease still runs.
     const spareMs = (this.leaseUntilTick - tick) * game.tickMs - this.session.link.roundTripMs - 2 * game.tickMs;
@@ -99,12 +129,13 @@ export class LocalAvatar {
     const tick = Math.max(this.context.tick + 1, this.track.newest.tick);
     if (this.track.intentAt(tick).kind === "stop") return;
     this.accept(++this.lastSeq, tick, STOP);
-    this.overruledTick = tick;
     this.tellClient();
   }
 
   tellClient(): void {
-    this.session.sendState(StateKey.record(this.id), { type: "record", avatar: this.id, record: this.track.newest });
+    const record = this.track.newest;
+    const revision = this.conduct.revise(Math.max(this.context.tick, record.tick));
+    this.session.sendState(StateKey.record(this.id), { type: "overrule", revision, record });
   }
 
   launch(attack: Attack): void {
@@ -126,11 +157,14 @@ export class LocalAvatar {
   }
 
   advance(tick: number): void {
-    const { game, subscriptions, nowMs, uplinks } = this.context;
+    const { game, subscriptions, nowMs, uplinks, authority } = this.context;
     const { placement } = this;
     const at = this.track.positionAt(tick);
     this.session.focus = at;
+    if (nowMs - this.session.link.heardMs > BACKDATE_MS - SILENCE_MARGIN_MS)
+      this.outageTick = tick + game.ticks(AHEAD_MS);
     if (nowMs - this.session.link.heardMs > BACKDATE_MS) this.halt();
+    if (!authority.predictWalls) this.conduct.wallsIgnored = true;
     uplinks.need(placement.server, nowMs);
 
     const region = game.regions.follow(placement.region, at.x, at.y);
@@ -190,7 +224,7 @@ export class LocalAvatar {
   }
 
   private isFast(tick: number): boolean {
-    return takesFastPath(this.context.authority, tick <= this.leaseUntilTick);
+    return this.session.trusted && takesFastPath(this.context.authority, tick <= this.leaseUntilTick);
   }
 
   /** Returns the proxies that got it: none if it has to go through the server. */

@@ -118,7 +118,7 @@ export class ProxyCore implements Core {
     if (role === "client") clients.receive(from, bytes);
     else if (role === "proxy") {
       for (const message of context.peers.receive(indexOf(from), bytes, context.nowMs))
-        handlePeerMessage(context, message);
+        handlePeerMessage(context, indexOf(from), message);
     } else if (role === "match") {
       for (const message of decodeAll(fromMatch, bytes)) handleMatchMessage(context, clients, message);
       clients.setMatchConnected(this.ready);

@@ -55,6 +55,8 @@ export class Session {
   /** When it is closed, unless it has joined by then. */
   deadlineMs: number;
   refused = false;
+  /** Lost by strikes. */
+  trusted = true;
   private readonly wake: (session: Session) => void;
 
   constructor(

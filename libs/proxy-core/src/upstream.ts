@@ -28,7 +28,7 @@ export function handleServerMessage(context: Context, clients: Clients, server: 
   const { holdings, subscriptions, peers, nowMs } = context;
   switch (message.type) {
     case "record":
-      holdings.addRecord(message.avatar, message.record, nowMs);
+      holdings.addRecord(message.avatar, message.record);
       clients.byAvatar.get(message.avatar)?.local?.handleServerRecord(message.record);
       break;
     case "avatar": {
@@ -67,6 +67,8 @@ export function handleServerMessage(context: Context, clients: Clients, server: 
       clients.byAvatar.get(message.avatar)?.local?.handleLease(message.untilTick);
       break;
     case "itemLease":
+      clients.byAvatar.get(message.avatar)?.local?.handleItemLease(message);
+      break;
     case "outcome":
       clients.byAvatar.get(message.avatar)?.sendEvent(message);
       break;
@@ -99,10 +101,13 @@ export function handleMatchMessage(context: Context, clients: Clients, message: 
     case "admitted":
       clients.handleAdmitted(message);
       break;
+    case "distrust":
     case "refused":
     case "evict": {
       const session = clients.sessionOf(message.session);
-      if (session) clients.refuse(session, message.type === "evict" ? "replaced" : message.reason);
+      if (!session) break;
+      if (message.type === "distrust") clients.distrust(session);
+      else clients.refuse(session, message.type === "evict" ? "replaced" : message.reason);
       break;
     }
     case "moved":
@@ -129,9 +134,10 @@ export function handleMatchMessage(context: Context, clients: Clients, message: 
   }
 }
 
-export function handlePeerMessage(context: Context, message: ProxyToProxy): void {
+/** A proxy speaks only for the avatars whose home it is. */
+export function handlePeerMessage(context: Context, peer: number, message: ProxyToProxy): void {
   const { holdings, hits, nowMs } = context;
-  if (message.type === "record") holdings.addRecord(message.avatar, message.record, nowMs);
-  else if (message.type === "attack") hits.show(message.attack, context.tick);
-  else holdings.addSnapshot(message.snapshot, undefined, nowMs);
+  if (message.type === "record") holdings.addPeerRecord(peer, message.avatar, message.record, nowMs);
+  else if (message.type === "arrive") holdings.addArrival(peer, message.snapshot, nowMs);
+  else if (holdings.avatars.get(message.attack.avatar)?.home === peer) hits.show(message.attack, context.tick);
 }

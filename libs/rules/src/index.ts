@@ -13,6 +13,7 @@ export * from "./proximity.ts";
 export * from "./scoring.ts";
 export * from "./settings.ts";
 export * from "./spawn.ts";
+export * from "./strikes.ts";
 export * from "./text.ts";
 export * from "./timeline.ts";
 export * from "./track.ts";

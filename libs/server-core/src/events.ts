@@ -2,6 +2,8 @@
 export type ServerEvent =
   | { readonly type: "handoff"; readonly avatar: number; readonly to: number; readonly fast: boolean }
   | { readonly type: "correction"; readonly avatar: number; readonly tick: number }
+  /** A proxy sent a position that does not follow from the records before it. */
+  | { readonly type: "unsound"; readonly avatar: number; readonly proxy: number }
   | { readonly type: "attack"; readonly avatar: number; readonly id: number; readonly tick: number }
   | {
       readonly type: "hit";

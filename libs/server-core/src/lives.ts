@@ -19,6 +19,8 @@ import type { Ownership } from "./ownership.ts";
 
 /** A shadow may be a correction behind its avatar. */
 const SHADOW_SLACK_TILES = 0.75;
+/** An attacker may have been corrected since its proxy placed the attack. */
+const ORIGIN_SLACK_TILES = 2;
 
 /** An avatar's own affairs, from spawn to death: only its owner acts here. */
 export class Lives {
@@ -66,6 +68,7 @@ export class Lives {
     const { name, team, className } = body.profile;
     if (!body.alive || attack.tick < body.vitals.sinceTick || attack.tick > context.endTick) return;
     if (attack.tick < body.readyTick || attack.team !== team || attack.className !== className) return;
+    if (distance(attack, body.track.positionAt(attack.tick)) > ORIGIN_SLACK_TILES) return;
     body.readyTick = attack.tick + game.ticks(CLASSES[className].cooldownMs);
     const by = { id: body.id, name, team };
     const server = ownerAt(game, attack.x, attack.y);

@@ -106,6 +106,7 @@ export class ServerCore implements Core {
   private handleProxy(from: Address, message: ProxyToServer, nowMs: number): void {
     const { audiences, ownership, items, attacks } = this.simulation;
     const proxy = indexOf(from);
+    const speaksFor = (avatar: number): boolean => (this.context.bodies.get(avatar)?.home ?? proxy) === proxy;
     switch (message.type) {
       case "record":
         ownership.route(message.avatar, {
@@ -122,16 +123,16 @@ export class ServerCore implements Core {
         ownership.route(message.avatar, { type: "drink", proxy, tick: message.tick });
         break;
       case "cross":
-        ownership.handleCross(message.avatar, message.region, message.fast);
+        if (speaksFor(message.avatar)) ownership.handleCross(message.avatar, message.region, message.fast);
         break;
       case "claim":
-        items.handleClaim(from, message);
+        items.handleClaim(from, { ...message, vouched: message.vouched && speaksFor(message.avatar) });
         break;
       case "release":
-        items.handleRelease(message);
+        if (speaksFor(message.avatar)) items.handleRelease(message);
         break;
       case "verdict":
-        attacks.handleVerdict(message);
+        if (speaksFor(message.victim)) attacks.handleVerdict(message);
         break;
       case "subscribe":
         audiences.subscribe(from, this.ownRegion(message.region), items.snapshotOf(message.region));

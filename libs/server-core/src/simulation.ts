@@ -9,6 +9,7 @@ import { leaseMovement } from "./leases.ts";
 import { Lives } from "./lives.ts";
 import { settleMovement } from "./movement.ts";
 import { Ownership } from "./ownership.ts";
+import { follows } from "./record-check.ts";
 import { Rivals } from "./rivals.ts";
 
 type Deferred = Case<Errand, "attack" | "drink" | "strike" | "rehome">;
@@ -17,6 +18,8 @@ type Deferred = Case<Errand, "attack" | "drink" | "strike" | "rehome">;
 const OUTAGE_MS = 2000;
 /** Past the records that an avatar's former proxy may still have on their way. */
 const REHOME_SEQ_SKIP = 32;
+/** Well past the settling lag and the lead that a proxy allows its clients. */
+const AHEAD_LIMIT_MS = 2000;
 const SWEEP_EVERY_TICKS = 8;
 
 /** Relays motion at once, and settles everything else a tick at a time. */
@@ -84,23 +87,29 @@ export class Simulation {
     if (errand.type !== "rehome" && "proxy" in errand && errand.proxy !== body.home) return;
     switch (errand.type) {
       case "record": {
-        const { record, delivered } = errand;
-        if (record.epoch > body.track.newest.epoch || record.life !== body.vitals.life) break;
-        const added = body.track.add(record);
-        if (added && record.tick < tick - game.ticks(OUTAGE_MS)) body.needsBase = true;
+        const { record: said, delivered } = errand;
+        const { track } = body;
+        if (said.epoch > track.newest.epoch || said.life !== body.vitals.life) break;
+        const sound = said.tick <= tick + game.ticks(AHEAD_LIMIT_MS) && follows(game, track, said);
+        const soundTick = Math.max(track.newest.tick, Math.min(said.tick, tick));
+        const record = sound ? said : { ...said, tick: soundTick, ...track.positionAt(soundTick) };
+        const added = track.add(record);
+        if (!sound || (added && record.tick < tick - game.ticks(OUTAGE_MS))) body.needsBase = true;
+        if (!sound) this.context.onEvent?.({ type: "unsound", avatar, proxy: errand.proxy });
         // A proxy repeats a record on purpose; a copy from another server is just a copy.
         if (added || hops === 0) this.audiences.relay(body, { type: "record", avatar, record }, delivered);
         break;
       }
       case "attack": {
         const { attack, delivered } = errand;
+        if (attack.tick > tick + game.ticks(AHEAD_LIMIT_MS)) break;
         if (body.alive) this.audiences.relay(body, { type: "attack", attack }, delivered);
         this.deferred.push({ avatar, tick: attack.tick, errand });
         break;
       }
       case "drink":
       case "strike":
-        this.deferred.push({ avatar, tick: errand.tick, errand });
+        this.deferred.push({ avatar, tick: Math.min(errand.tick, tick + game.ticks(AHEAD_LIMIT_MS)), errand });
         break;
       case "rehome":
         this.deferred.push({ avatar, tick, errand });

@@ -69,7 +69,7 @@ test("a forged position moves nothing", () => {
   });
   world.run(1000);
   expectAt(world.truth(raw), { x, y });
-  expect(raw.core.got.findLast(({ type }) => type === "record").record).toMatchObject({ seq: 2, x, y });
+  expect(raw.core.got.findLast(({ type }) => type === "overrule").record).toMatchObject({ seq: 2, x, y });
 });
 
 test.each([true, false])("a claim out of reach is void (leased: %s)", (leased) => {
@@ -88,7 +88,7 @@ test("attacks faster than the cooldown are dropped", () => {
     world.run(40);
   }
   world.run(1000);
-  expect(world.decided("attack")).toHaveLength(3);
+  expect(world.decided("attack")).toHaveLength(2);
 });
 
 test("another version is told so", () => {

@@ -97,10 +97,19 @@ export class LocalAvatar {
   }
 
   handleServerRecord(record: MotionRecord): void {
-    const { epoch } = this.track.newest;
+    const before = this.track.newest;
     this.track.add(record);
     this.lastSeq = Math.max(this.lastSeq, record.seq);
-    if (this.track.newest.epoch !== epoch) this.tellClient();
+    // Not only a base moves it: so can a late record from the player's earlier connection.
+    const after = this.track.newest;
+    if (
+      after.epoch !== before.epoch ||
+      after.seq !== before.seq ||
+      after.tick !== before.tick ||
+      distance(after, before) > 0
+    ) {
+      this.tellClient();
+    }
   }
 
   handleItemLease(lease: Case<FromServer, "itemLease">): void {

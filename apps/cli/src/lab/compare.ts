@@ -138,7 +138,7 @@ async function runWithProgress(
   try {
     await sweep(results, { jobs, traceInto: trace ? folder : undefined, signal: stop.signal, onRun });
   } finally {
-    progress.update();
+    if (process.stderr.isTTY) progress.update();
     progress.stop();
     writeResults(folder, results);
   }

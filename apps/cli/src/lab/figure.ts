@@ -3,6 +3,7 @@ import { CONFIDENCE, type Estimate } from "@nearfield/lab";
 import { MODES } from "@nearfield/rules";
 import * as Plot from "@observablehq/plot";
 import { parseHTML } from "linkedom";
+import { parameterLabel } from "./labels.ts";
 import { armOf, type Case, describeParameters } from "./results.ts";
 
 interface Look {
@@ -23,6 +24,8 @@ const LOOKS: readonly Look[] = [
 
 const WIDTH_PX = 520;
 const CURVES_LEFT_PX = 72;
+/** Curves stand this far apart sideways, so that equal values do not hide each other. */
+const DODGE_PX = 6;
 const LEGEND_ROW_PX = 18;
 const FONT_PX = 13;
 /** No layout engine measures text here, so margins allow this much for each character. */
@@ -46,33 +49,27 @@ function lookOf(arm: string, arms: readonly string[]): Look {
   return LOOKS[order.indexOf(arm) % LOOKS.length] as Look;
 }
 
-function channels({ arms }: Figure): { colourOf(point: Point): string; symbolOf(point: Point): Plot.SymbolName } {
-  return {
-    colourOf: (point) => lookOf(armOf(point), arms).colour,
-    symbolOf: (point) => lookOf(armOf(point), arms).symbol,
-  };
-}
-
 function shorten(label: string): string {
   const characters = [...label];
   return characters.length > LABEL_LIMIT ? `${characters.slice(0, LABEL_LIMIT - 1).join("")}…` : label;
 }
 
 function rows(figure: Figure): Plot.PlotOptions {
-  const { points, label } = figure;
-  const { colourOf, symbolOf } = channels(figure);
+  const { points, label, arms } = figure;
+  const colourOf = (point: Point): string => lookOf(armOf(point), arms).colour;
+  const symbolOf = (point: Point): Plot.SymbolName => lookOf(armOf(point), arms).symbol;
   const names = points.map((point) => {
     const parameters = Object.entries(point.parameters).map(([key, value]) => describeParameters({ [key]: value }));
     return [armOf(point), ...parameters].map(shorten);
   });
   const lines = names.flat();
-  const rowPx = 14 + (15 * lines.length) / names.length;
+  const rowPx = 18 + (15 * lines.length) / names.length;
   const y = (_: Point, index: number): number => index;
   return {
     height: 62 + rowPx * points.length,
     marginTop: 8,
     marginLeft: 18 + CHARACTER_PX * Math.max(...lines.map((line) => line.length)),
-    x: { label, grid: true, nice: true, zero: true, ticks: 5, labelOffset: 40 },
+    x: { label, grid: true, nice: true, zero: true, ticks: 5, inset: 8, labelOffset: 40 },
     y: {
       type: "point",
       label: null,
@@ -110,21 +107,31 @@ function legend(shown: readonly string[], arms: readonly string[]): { marks: Plo
 
 function curves(figure: Figure, along: string): Plot.PlotOptions {
   const { points, label, arms } = figure;
-  const { colourOf, symbolOf } = channels(figure);
-  const key = legend([...new Set(points.map(armOf))], arms);
+  const shown = [...new Set(points.map(armOf))];
+  const key = legend(shown, arms);
   const x = ({ parameters }: Point): number => parameters[along] as number;
   const panelOf = ({ parameters: { [along]: _, ...others } }: Point): string => describeParameters(others);
   const panels = [...new Set(points.map(panelOf))];
   const facet = panels[0] === "" ? {} : { fy: panelOf };
   const places = [...new Set(points.map(x))];
-  const sorted = points.toSorted((a, b) => x(a) - x(b));
+  const curve = (arm: string, index: number): Plot.Markish[] => {
+    const own = points.filter((point) => armOf(point) === arm).sort((a, b) => x(a) - x(b));
+    const { colour, symbol } = lookOf(arm, arms);
+    const place = { ...facet, x, dx: (index - (shown.length - 1) / 2) * DODGE_PX };
+    const bounded = own.filter(({ low }) => low !== null);
+    return [
+      Plot.line(own, { ...place, y: "mean", stroke: colour, strokeWidth: 1.5 }),
+      Plot.ruleX(bounded, { ...place, y1: "low", y2: "high", stroke: colour, strokeWidth: 1.2, marker: "tick" }),
+      Plot.dot(own, { ...place, y: "mean", fill: colour, symbol, r: 4 }),
+    ];
+  };
   return {
-    height: 52 + key.heightPx + (panels.length > 1 ? 170 : 220) * panels.length,
+    height: 52 + key.heightPx + (panels.length > 1 ? 170 : 250) * panels.length,
     marginTop: key.heightPx,
     marginLeft: CURVES_LEFT_PX,
     x: {
-      label: along,
-      inset: 14,
+      label: parameterLabel(along),
+      inset: 10 + (shown.length * DODGE_PX) / 2,
       labelOffset: 40,
       ...(places.length <= 6 ? { ticks: places, tickFormat: String } : {}),
     },
@@ -141,12 +148,7 @@ function curves(figure: Figure, along: string): Plot.PlotOptions {
     ...(facet.fy ? { fy: { domain: panels, axis: null } } : {}),
     marks: [
       Plot.ruleY([0]),
-      Plot.line(sorted, { ...facet, x, y: "mean", z: armOf, stroke: colourOf, strokeWidth: 1.5 }),
-      Plot.ruleX(
-        points.filter(({ low }) => low !== null),
-        { ...facet, x, y1: "low", y2: "high", stroke: colourOf, strokeWidth: 1.2, marker: "tick" },
-      ),
-      Plot.dot(points, { ...facet, x, y: "mean", fill: colourOf, symbol: symbolOf, r: 4 }),
+      ...shown.flatMap(curve),
       facet.fy && Plot.text(panels, { fy: (panel) => panel, frameAnchor: "top-left", dx: 6, fontWeight: "bold" }),
       ...key.marks,
     ],
@@ -169,7 +171,12 @@ export function drawFigure(figure: Figure): string {
   });
   // Drawing programs and LaTeX read attributes, and many pass over a style sheet.
   svg.querySelector("style")?.remove();
-  const attributes = { "font-family": "Helvetica, Arial, sans-serif", "font-size": `${FONT_PX}`, color: "#000" };
+  const attributes = {
+    xmlns: "http://www.w3.org/2000/svg",
+    "font-family": "Helvetica, Arial, sans-serif",
+    "font-size": `${FONT_PX}`,
+    color: "#000",
+  };
   for (const [name, value] of Object.entries(attributes)) svg.setAttribute(name, value);
   return svg.outerHTML;
 }

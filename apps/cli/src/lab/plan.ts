@@ -6,8 +6,8 @@ import manifest from "../../package.json" with { type: "json" };
 import { loadFiles, loadScenario, overrideScenario, parseYaml } from "./load-scenario.ts";
 import { armOf, type Case, describeParameters, FORMAT_VERSION, type Results, textOf } from "./results.ts";
 
-export const MAX_CASES = 500;
-export const MAX_RUNS = 50_000;
+const MAX_CASES = 500;
+const MAX_RUNS = 50_000;
 const MAX_SEED = 0xffff_ffff;
 const DEFAULT_SEEDS = "5";
 
@@ -32,7 +32,8 @@ export function provenance(): Pick<Results, "formatVersion" | "version" | "node"
 
 export async function planSweep(nameOrFile: string, options: PlanOptions): Promise<Results> {
   const fixed = fixedSettings(options);
-  const { scenario } = await loadScenario(nameOrFile, Object.fromEntries(fixed));
+  const overrides = Object.fromEntries(fixed);
+  const { scenario } = await loadScenario(nameOrFile, overrides);
   const { arms, axes } = axesOf(scenario, new Map(fixed), options);
   const seeds = parseSeeds(options.seeds ?? DEFAULT_SEEDS, scenario.seed);
   const caseCount = axes.reduce((count, [, values]) => count * values.length, arms[1].length);
@@ -61,7 +62,16 @@ export async function planSweep(nameOrFile: string, options: PlanOptions): Promi
     }
   }
   pair(cases, options.baseline);
-  return { ...provenance(), name: scenario.name, seeds, metrics: [...metrics.values()], cases, maps, runs: [] };
+  return {
+    ...provenance(),
+    name: scenario.name,
+    overrides,
+    seeds,
+    metrics: [...metrics.values()],
+    cases,
+    maps,
+    runs: [],
+  };
 }
 
 function splitSetting(flag: string, text: string): [key: string, value: string] {

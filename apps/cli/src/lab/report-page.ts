@@ -3,11 +3,13 @@ import { readFileSync } from "node:fs";
 import { CONFIDENCE, type MetricInfo } from "@nearfield/lab";
 import { parseHTML } from "linkedom";
 import { drawFigure, type Figure, type Point } from "./figure.ts";
+import { metricLabel } from "./labels.ts";
 import { flatten } from "./result-files.ts";
 import {
   armOf,
   type Case,
   describeCase,
+  describeParameters,
   finishedRuns,
   plannedRuns,
   type Results,
@@ -18,8 +20,9 @@ import { type SummaryRow, summarise } from "./summary.ts";
 import { baselineName, summaryTables, type TextTable } from "./tables.ts";
 
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+/** In characters. A longer name would not fit along an axis, and the caption has it. */
+const BASELINE_IN_LABEL = 12;
 const TROUBLES_SHOWN = 20;
-const MATRIX = "network.matrix";
 
 const { document } = parseHTML("<!doctype html><html></html>");
 
@@ -46,21 +49,10 @@ function table({ caption, head, rows, nameColumns }: TextTable): Element {
   return element("div", { class: "scroll" }, made);
 }
 
-/** "turnDelayP99Ms" in ms becomes "Turn delay P99 (ms)". */
-function labelOf({ name, unit }: MetricInfo): { title: string; suffix: string } {
-  const words = name
-    .replace(/(Ms|Tiles|PerS|PerMinute)$/, "")
-    .replace(/Mean$/, "")
-    .replace(/(?<=[a-z])[A-Z](?!\d)/g, (letter) => ` ${letter.toLowerCase()}`)
-    .replace(/(?<=[a-z])P(?=\d)/, " P");
-  const unitless = unit === "" || words.endsWith(unit);
-  return { title: words.charAt(0).toUpperCase() + words.slice(1), suffix: unitless ? "" : ` (${unit})` };
-}
-
 function figure(drawn: Figure, caption: string, fileName: string): Element {
   const source = `data:image/svg+xml;base64,${Buffer.from(drawFigure(drawn)).toString("base64")}`;
   const download = element("a", { href: source, download: `${fileName.replace(/[^\w-]/g, "_")}.svg` }, "Download SVG");
-  const image = element("img", { src: source, alt: `${drawn.label}. The figures are in the tables below.` });
+  const image = element("img", { src: source, alt: `${drawn.label}. The numbers are in the tables below.` });
   return element("figure", {}, image, element("figcaption", {}, `${caption} `, download));
 }
 
@@ -73,7 +65,7 @@ function countOf(points: readonly Point[]): string {
 
 function metricSection(results: Results, metric: MetricInfo, rows: readonly SummaryRow[]): Element {
   const { cases } = results;
-  const { title, suffix } = labelOf(metric);
+  const { title, suffix } = metricLabel(metric);
   const heading = [
     element("h3", {}, title),
     element("p", {}, element("code", {}, metric.name), ` ${metric.definition}.`),
@@ -90,7 +82,8 @@ function metricSection(results: Results, metric: MetricInfo, rows: readonly Summ
   const points = rows.flatMap((row) => (row.difference ? { ...row, ...row.difference } : []));
   if (points.length > 0) {
     const caption = `Differences from ${baselineName(results)}, paired by seed: ${countOf(points)}.`;
-    const label = `Δ ${title.charAt(0).toLowerCase()}${title.slice(1)}${suffix}`;
+    const baseline = baselineName(results) ?? "";
+    const label = `${title} − ${baseline.length > BASELINE_IN_LABEL ? "baseline" : baseline}${suffix}`;
     figures.push(figure({ ...shared, points, label }, caption, `${metric.name}-difference`));
   }
   return element("section", {}, ...heading, element("div", { class: "figures" }, ...figures));
@@ -141,12 +134,13 @@ export function reportPage(results: Results, plotted: readonly MetricInfo[]): st
     return rows.length === 0 ? [] : metricSection(results, metric, rows);
   });
   const facts = [
+    ["But with", describeParameters(results.overrides)],
     ["Compared", [...new Set(results.cases.map(armOf))].join(", ")],
     ["Varied", variedKeys(results).join(", ")],
     ["Seeds", describeSeeds(seeds)],
     ["Players", valuesOf("players")],
     ["Map", results.maps.map((map) => map.name).join(", ")],
-    ["Delays", valuesOf(`${MATRIX}.credit`)],
+    ["Delays", valuesOf("network.matrix.credit")],
     ["Made with", `Nearfield ${version} on Node ${node}, in virtual time; results format ${formatVersion}`],
   ].flatMap(([term = "", text]) => (text ? [element("dt", {}, term), element("dd", {}, text)] : []));
   const settingRows = [...settings.keys()].filter((key) => key !== "seed").map((key) => [key, valuesOf(key)]);

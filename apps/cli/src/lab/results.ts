@@ -39,6 +39,8 @@ const resultsSchema = z
     version: z.string(),
     node: z.string(),
     name: z.string(),
+    /** What the command line fixed. The cases' scenarios already hold it. */
+    overrides: z.record(z.string(), z.unknown()),
     seeds: z.array(z.int().min(0)).min(1),
     metrics: z.array(z.object({ name: z.string(), unit: z.string(), definition: z.string() })),
     cases: z.array(caseSchema).min(1),
@@ -72,7 +74,7 @@ export function textOf(value: unknown): string {
   return typeof value === "string" ? value : JSON.stringify(value);
 }
 
-export function describeParameters(parameters: Case["parameters"]): string {
+export function describeParameters(parameters: Readonly<Record<string, unknown>>): string {
   return Object.entries(parameters)
     .map(([key, value]) => `${key}=${textOf(value)}`)
     .join(", ");

@@ -63,7 +63,11 @@ export function chooseMetrics({ metrics }: Results, list: string | undefined): M
 
 const FIGURES = new Intl.NumberFormat("en", { maximumSignificantDigits: 3, useGrouping: false });
 
+/** Anything smaller is the rounding of floating-point sums. */
+const NOISE = 1e-9;
+
 function formatNumber(value: number): string {
+  if (Math.abs(value) < NOISE) return "0";
   return Math.abs(value) >= 1000 ? value.toFixed(0) : FIGURES.format(value);
 }
 
@@ -75,5 +79,5 @@ export function formatEstimate({ mean, high }: Estimate): string {
 }
 
 export function formatDifference(difference: Estimate): string {
-  return `${difference.mean > 0 ? "+" : ""}${formatEstimate(difference)}`;
+  return `${difference.mean >= NOISE ? "+" : ""}${formatEstimate(difference)}`;
 }

@@ -1,5 +1,6 @@
 /** A proxy's HTTP port, where players measure their ping and connect. */
 import type { Server } from "node:http";
+import { setTimeout as sleep } from "node:timers/promises";
 import { answerErrors, type Connection, DATAGRAM_SOCKET_OPTIONS, datagramsOver, type Logger } from "@nearfield/driver";
 import { type RtcEndpoint, SdpError } from "@nearfield/rtc";
 import cors from "cors";
@@ -18,15 +19,18 @@ export interface FrontDoorOptions {
   readonly log: Logger;
   /** How many more clients fit. */
   vacancies(): number;
+  /** The emulated round trip to a player. */
+  lastMileMs(): number;
   admit(connection: Connection): void;
 }
 
-export function openFrontDoor(server: Server, { endpoint, log, vacancies, admit }: FrontDoorOptions): void {
+export function openFrontDoor(server: Server, { endpoint, log, vacancies, lastMileMs, admit }: FrontDoorOptions): void {
   let handshakes = 0;
 
   const app = express().disable("x-powered-by");
   app.use(cors({ maxAge: 86_400 }));
-  app.get("/ping", (_request, response) => {
+  app.get("/ping", async (_request, response) => {
+    if (lastMileMs() > 0) await sleep(lastMileMs());
     response.set({ "Cache-Control": "no-store", "Timing-Allow-Origin": "*" }).sendStatus(204);
   });
   // Any content type, so that a page can save the round trip of a preflight.

@@ -1,1 +1,1 @@
-export { type ProxyOptions, type RunningProxy, startProxy } from "./proxy.ts";
+export { type ProxyOptions, type Routes, type RunningProxy, startProxy } from "./proxy.ts";

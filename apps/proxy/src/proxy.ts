@@ -5,12 +5,14 @@ import {
   decodeSignal,
   encodeSignal,
   fetchListing,
-  type Impairment,
   impair,
   isWildcard,
   type Logger,
   listen,
+  PERFECT,
   Pump,
+  type Route,
+  roundTripMsOf,
   SIGNAL,
   urlOf,
 } from "@nearfield/driver";
@@ -18,13 +20,20 @@ import { type Address, addressOf, indexOf, MATCH, roleOf } from "@nearfield/prot
 import { ProxyCore } from "@nearfield/proxy-core";
 import { RtcEndpoint } from "@nearfield/rtc";
 import { createGame } from "@nearfield/rules";
-import { InputError } from "@nearfield/world";
+import { createRandom, hashInts, InputError } from "@nearfield/world";
 import { openFrontDoor } from "./front-door.ts";
 import { PeerDialler } from "./peer-dialler.ts";
 import { RoomDialler } from "./room-dialler.ts";
 
-/** Emulated conditions, by what is at the far end. The match room counts as a server. */
-export type Network = Partial<Record<"client" | "proxy" | "server", Impairment>>;
+/** The emulated network, by what is at the far end. The match room counts as a server. */
+export interface Routes {
+  readonly client: Route;
+  readonly server: Route;
+  /** By proxy id. */
+  readonly peers: readonly Route[];
+}
+
+const UNHINDERED: Route = { outward: PERFECT, inward: PERFECT };
 
 export interface ProxyOptions {
   readonly id: number;
@@ -35,12 +44,15 @@ export interface ProxyOptions {
   readonly worldUrl: string;
   readonly secret: string;
   readonly maxClients: number;
-  readonly network: Network;
+  /** Asked for every message. */
+  readonly routes: () => Routes;
   readonly log: Logger;
 }
 
 export interface RunningProxy {
   readonly url: string;
+  /** The share of the regions that it holds now. */
+  worldShare(): number;
   close(): Promise<void>;
 }
 
@@ -55,7 +67,7 @@ async function listenForDatagrams(host: string, port: number): Promise<RtcEndpoi
 
 /** Resolves once the proxy is in the match room, and so listed to players. */
 export async function startProxy(options: ProxyOptions): Promise<RunningProxy> {
-  const { id, name, host, maxClients, network, log } = options;
+  const { id, name, host, maxClients, routes, log } = options;
   const game = createGame((await fetchListing(options.worldUrl)).spec);
   const endpoint = await listenForDatagrams(host, options.port);
   const { server, port } = await listen(host, options.port).catch(async (error) => {
@@ -63,8 +75,19 @@ export async function startProxy(options: ProxyOptions): Promise<RunningProxy> {
     throw error;
   });
 
-  const emulate = (far: keyof Network, connection: Connection): Connection =>
-    network[far] ? impair(connection, network[far]) : connection;
+  const routeTo = (far: Address): Route => {
+    const role = roleOf(far);
+    if (role === "proxy") return routes().peers[indexOf(far)] ?? UNHINDERED;
+    return role === "client" ? routes().client : routes().server;
+  };
+  let connections = 0;
+  const emulate = (far: Address, connection: Connection): Connection =>
+    impair(connection, {
+      route: () => routeTo(far),
+      reliable: roleOf(far) === "server" || far === MATCH,
+      random: createRandom(hashInts(game.settings.seed, id, connections++)),
+    });
+  const attach = (far: Address, connection: Connection): void => pump.attach(far, emulate(far, connection));
 
   const rooms = new RoomDialler(options.worldUrl, options.secret, {
     id,
@@ -82,12 +105,12 @@ export async function startProxy(options: ProxyOptions): Promise<RunningProxy> {
       if (!matchRoom?.connection.isOpen) throw new Error("not in the match room");
       matchRoom.sendBytes(SIGNAL, encodeSignal(signal));
     },
-    accept: (peer, connection) => pump.attach(addressOf("proxy", peer), emulate("proxy", connection)),
+    accept: (peer, connection) => attach(addressOf("proxy", peer), connection),
   });
 
   const join = async (to: Address): Promise<Connection> => {
     // Joining costs a round trip too. It also lets the last connection to this room drain before the next begins.
-    if (network.server) await sleep(2 * network.server.delayMs);
+    await sleep(roundTripMsOf(routeTo(to)));
     const { room, connection } = await rooms.join(to);
     if (to === MATCH) {
       matchRoom = room;
@@ -97,12 +120,13 @@ export async function startProxy(options: ProxyOptions): Promise<RunningProxy> {
       });
       listed.resolve();
     }
-    return emulate("server", connection);
+    return emulate(to, connection);
   };
 
-  const pump = new Pump(new ProxyCore(game, id, { maxClients }), log, (to) => {
+  const core = new ProxyCore(game, id, { maxClients });
+  const pump = new Pump(core, log, (to) => {
     if (roleOf(to) !== "proxy") return join(to);
-    return indexOf(to) > id ? peers.offer(indexOf(to)).then((connection) => emulate("proxy", connection)) : undefined;
+    return indexOf(to) > id ? peers.offer(indexOf(to)).then((connection) => emulate(to, connection)) : undefined;
   });
 
   let clientsEver = 0;
@@ -110,12 +134,14 @@ export async function startProxy(options: ProxyOptions): Promise<RunningProxy> {
     endpoint,
     log,
     vacancies: () => maxClients - pump.count("client"),
-    admit: (connection) => pump.attach(addressOf("client", clientsEver++), emulate("client", connection)),
+    lastMileMs: () => roundTripMsOf(routes().client),
+    admit: (connection) => attach(addressOf("client", clientsEver++), connection),
   });
 
   await listed.promise;
   return {
     url: urlOf(host, port),
+    worldShare: () => core.regions.size / game.regions.count,
     async close() {
       pump.stop();
       server.close();

@@ -57,6 +57,11 @@ export class CoreRoom extends Room {
     this.#mesh.link();
   }
 
+  /** For a call on the core that no connection makes. What it has to say goes out at once. */
+  act(action: () => void): void {
+    this.#pump.act(action);
+  }
+
   override onJoin(client: Client, card: ProxyCard): void {
     const socket = client.ref as WebSocket;
     const connection: Connection = {

@@ -2,13 +2,13 @@
  * The only ways into Colyseus: reserving a seat in an existing room, and the WebSocket that takes it. Both need the
  * secret. Colyseus's own routes are not mounted, since they create rooms and read bodies of any size for anyone.
  */
-import { createHash, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage, Server } from "node:http";
 import { matchMaker, Protocol } from "@colyseus/core";
 import { WebSocketTransport } from "@colyseus/ws-transport";
 import { FRAME, FRAME_LIMIT_BYTES, ProxyCard, SIGNAL } from "@nearfield/driver";
 import express, { type Router } from "express";
 import { WebSocket } from "ws";
+import { bearerCheck } from "./bearer.ts";
 
 /** Colyseus's code for "bytes", then the message type. */
 const HEADER_BYTES = 2;
@@ -27,14 +27,8 @@ class ScreenedSocket extends WebSocket {
   }
 }
 
-function digest(text: string): Buffer {
-  return createHash("sha256").update(text).digest();
-}
-
 export function openGate(server: Server, secret: string): { routes: Router; close(): void } {
-  const expected = digest(`Bearer ${secret}`);
-  const admits = (request: IncomingMessage): boolean =>
-    timingSafeEqual(digest(request.headers.authorization ?? ""), expected);
+  const admits = bearerCheck(secret);
 
   const transport = new WebSocketTransport({
     noServer: true,

@@ -1,1 +1,3 @@
-export { startWorldServer, type WorldServer, type WorldServerOptions } from "./world-server.ts";
+export type { ServerEvent } from "@nearfield/server-core";
+export type { AdminControls, ExportRequest } from "./admin-api.ts";
+export { type MatchControls, startWorldServer, type WorldServer, type WorldServerOptions } from "./world-server.ts";

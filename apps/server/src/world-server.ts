@@ -2,10 +2,11 @@ import { matchMaker } from "@colyseus/core";
 import { setLogger } from "@colyseus/core/Logger";
 import { answerErrors, type Logger, listen, urlOf } from "@nearfield/driver";
 import { MatchCore } from "@nearfield/match-core";
-import { type Address, addressOf, type Core, MATCH } from "@nearfield/protocol";
-import { createGame, type GameSpec } from "@nearfield/rules";
-import { ServerCore } from "@nearfield/server-core";
+import { type Address, addressOf, type Core, MATCH, type Standings } from "@nearfield/protocol";
+import { type Authority, createGame, type GameSpec, type Mode, type Settings } from "@nearfield/rules";
+import { ServerCore, type ServerEvent } from "@nearfield/server-core";
 import express from "express";
+import { type AdminControls, adminApi } from "./admin-api.ts";
 import { CoreRoom, type RoomSetup } from "./core-room.ts";
 import { openGate } from "./gate.ts";
 import { MatchRoom } from "./match-room.ts";
@@ -20,17 +21,30 @@ export interface WorldServerOptions {
   /** The built page. */
   readonly pageFolder: string;
   readonly log: Logger;
+  /** Hears what every region server decides. */
+  readonly onServerEvent?: (event: ServerEvent) => void;
+}
+
+export interface MatchControls {
+  standings(): Standings;
+  authority(): { readonly mode: Mode; readonly authority: Authority };
+  setMode(mode: Mode, cells: Partial<Authority>): void;
 }
 
 export interface WorldServer {
   readonly url: string;
   readonly port: number;
+  /** With the map's values and the defaults filled in. */
+  readonly settings: Settings;
+  readonly match: MatchControls;
+  /** Serves the admin API to whoever presents `token`. */
+  serveAdmin(token: string, controls: AdminControls): void;
   close(): Promise<void>;
 }
 
 /** The page, the match room and every region server on one port. One per process: Colyseus's matchmaker is global. */
 export async function startWorldServer(options: WorldServerOptions): Promise<WorldServer> {
-  const { spec, log } = options;
+  const { spec, log, onServerEvent: onEvent } = options;
   const game = createGame(spec);
   const { server, port } = await listen(options.host, options.port);
 
@@ -46,19 +60,28 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
     const { roomId } = await matchMaker.createRoom(type, { setup: () => setup });
     return matchMaker.getLocalRoomById(roomId) as CoreRoom;
   };
-  const match = (await create("match", MATCH, new MatchCore(game))) as MatchRoom;
+  const matchCore = new MatchCore(game);
+  const match = (await create("match", MATCH, matchCore)) as MatchRoom;
   const regions = await Promise.all(
-    servers.map((address, index) => create("server", address, new ServerCore(game, index))),
+    servers.map((address, index) => create("server", address, new ServerCore(game, index, { onEvent }))),
   );
   for (const room of [match, ...regions]) room.link();
 
   const gate = openGate(server, options.secret);
   const pages = site(options.pageFolder, spec, () => match.proxies);
-  server.on("request", express().disable("x-powered-by").use(gate.routes, pages, answerErrors(log)));
+  const admin = express.Router();
+  server.on("request", express().disable("x-powered-by").use(gate.routes, admin, pages, answerErrors(log)));
 
   return {
     url: urlOf(options.host, port),
     port,
+    settings: game.settings,
+    match: {
+      standings: () => matchCore.standings,
+      authority: () => matchCore.authority,
+      setMode: (mode, cells) => match.act(() => matchCore.setMode(mode, cells)),
+    },
+    serveAdmin: (token, controls) => void admin.use("/api/admin", adminApi(token, controls)),
     async close() {
       server.close();
       server.closeAllConnections();

@@ -1,46 +1,158 @@
-/** An emulated network on a real connection. */
-import type { Connection } from "./connection.ts";
+/** An emulated network on a real connection. The simulator's `Wire` decides the fate of each message. */
+import { type Conditions, Wire } from "@nearfield/netsim";
+import { type Connection, FRAME_BACKLOG_BYTES } from "./connection.ts";
 
-/** Read for every message, so a change applies to connections that are already open. */
-export interface Impairment {
-  /** Each way. */
-  readonly delayMs: number;
-  /** Each way, from 0 to 1. Only for connections that carry datagrams. */
-  readonly lossShare?: number;
+/** The two directions of a connection, as one end sees them. */
+export interface Route {
+  readonly outward: Conditions;
+  readonly inward: Conditions;
 }
 
-/** Runs steps later and in order. Node's timers alone keep order only among equal delays. */
-class DelayLine {
-  readonly #waiting: { readonly dueMs: number; readonly step: () => void }[] = [];
+export interface Impairment {
+  /** Asked for every message, so a change applies to connections that are already open. */
+  route(): Route;
+  /** A lost message is sent again and stalls those behind it, as on TCP. */
+  readonly reliable: boolean;
+  readonly random: () => number;
+}
+
+export const PERFECT: Conditions = { delayMs: 0 };
+
+/** As in the simulator: headers count against a cap, and a gap in a busy stream is noticed before any timeout. */
+const HEADER_BYTES = { datagram: 93, segment: 80 };
+const BUSY_WITHIN_MS = 100;
+const LEAST_TIMEOUT_MS = 200;
+const MOST_TIMEOUT_MS = 3000;
+
+export function roundTripMsOf({ outward, inward }: Route): number {
+  return outward.delayMs + inward.delayMs;
+}
+
+interface Passage {
+  dueMs: number;
+  /** How often it has been lost. Above zero, `dueMs` is when it is sent again. */
+  losses: number;
+  readonly wireBytes: number;
+  readonly arrive: () => void;
+}
+
+/** One direction. It keeps its own queue, since Node's timers keep order only among equal delays. */
+class Lane {
+  readonly #impairment: Impairment;
+  readonly #direction: keyof Route;
+  readonly #deliver: (bytes: Uint8Array) => void;
+  readonly #wire: Wire;
+  readonly #passages: Passage[] = [];
+  #heldBytes = 0;
+  #lastSentMs = Number.NEGATIVE_INFINITY;
   #timer: NodeJS.Timeout | undefined;
 
-  push(delayMs: number, step: () => void): void {
-    this.#waiting.push({ dueMs: performance.now() + delayMs, step });
-    if (!this.#timer) this.#drain();
+  constructor(impairment: Impairment, direction: keyof Route, deliver: (bytes: Uint8Array) => void) {
+    this.#impairment = impairment;
+    this.#direction = direction;
+    this.#deliver = deliver;
+    this.#wire = new Wire(impairment.random);
+  }
+
+  get full(): boolean {
+    return this.#heldBytes > FRAME_BACKLOG_BYTES;
+  }
+
+  get #conditions(): Conditions {
+    return this.#impairment.route()[this.#direction];
+  }
+
+  carry(bytes: Uint8Array): void {
+    const { reliable } = this.#impairment;
+    const conditions = this.#conditions;
+    const nowMs = performance.now();
+    const wireBytes = bytes.length + HEADER_BYTES[reliable ? "segment" : "datagram"];
+    const busy = nowMs - this.#lastSentMs < BUSY_WITHIN_MS;
+    this.#lastSentMs = nowMs;
+    for (let copies = !reliable && this.#wire.duplicates(conditions) ? 2 : 1; copies > 0; copies--) {
+      const atMs = this.#wire.carry(conditions, wireBytes, nowMs);
+      if (atMs === nowMs && this.#passages.length === 0) this.#deliver(bytes);
+      else if (atMs !== undefined || reliable) {
+        const copy = new Uint8Array(bytes);
+        const dueMs = atMs ?? nowMs + this.#repeatAfterMs(0, busy);
+        this.#hold(
+          { dueMs, losses: atMs === undefined ? 1 : 0, wireBytes, arrive: () => this.#deliver(copy) },
+          reliable,
+        );
+      }
+    }
+  }
+
+  /** Follows everything sent so far, and is never lost. */
+  end(arrive: () => void): void {
+    this.#hold({ dueMs: performance.now() + this.#conditions.delayMs, losses: 0, wireBytes: 0, arrive }, true);
+  }
+
+  discard(): void {
+    this.#passages.length = 0;
+    this.#heldBytes = 0;
+  }
+
+  #repeatAfterMs(losses: number, busy: boolean): number {
+    const roundTripMs = roundTripMsOf(this.#impairment.route());
+    if (busy) return roundTripMs + BUSY_WITHIN_MS / 2;
+    return Math.min(MOST_TIMEOUT_MS, (roundTripMs + LEAST_TIMEOUT_MS) * 2 ** losses);
+  }
+
+  #hold(passage: Passage, inOrder: boolean): void {
+    const passages = this.#passages;
+    const index = inOrder ? passages.length : passages.findLastIndex(({ dueMs }) => dueMs <= passage.dueMs) + 1;
+    passages.splice(index, 0, passage);
+    this.#heldBytes += passage.wireBytes;
+    if (index === 0) this.#drain();
   }
 
   #drain(): void {
-    while (this.#waiting[0] && this.#waiting[0].dueMs <= performance.now()) this.#waiting.shift()?.step();
+    const passages = this.#passages;
+    for (let next = passages[0]; next && next.dueMs <= performance.now(); next = passages[0]) {
+      if (next.losses === 0) {
+        passages.shift();
+        this.#heldBytes -= next.wireBytes;
+        next.arrive();
+      } else this.#repeat(next);
+    }
     clearTimeout(this.#timer);
-    const next = this.#waiting[0];
-    this.#timer = next && setTimeout(() => this.#drain(), next.dueMs - performance.now());
+    this.#timer = passages[0] && setTimeout(() => this.#drain(), passages[0].dueMs - performance.now());
+  }
+
+  #repeat(passage: Passage): void {
+    const atMs = this.#wire.carry(this.#conditions, passage.wireBytes, passage.dueMs);
+    passage.dueMs = atMs ?? passage.dueMs + this.#repeatAfterMs(passage.losses, false);
+    passage.losses = atMs === undefined ? passage.losses + 1 : 0;
   }
 }
 
-/** Delays both directions, closing included, and keeps their order. */
-export function impair(inner: Connection, impairment: Impairment, random: () => number = Math.random): Connection {
-  const outward = new DelayLine();
-  const inward = new DelayLine();
-  const carry = (line: DelayLine, bytes: Uint8Array, deliver: (bytes: Uint8Array) => void): void => {
-    if (impairment.lossShare && random() < impairment.lossShare) return;
-    const copy = new Uint8Array(bytes);
-    line.push(impairment.delayMs, () => deliver(copy));
+/** Carries both directions, closing included. On a perfect route a message passes at once and is not copied. */
+export function impair(inner: Connection, impairment: Impairment): Connection {
+  const outward = new Lane(impairment, "outward", (bytes) => inner.send(bytes));
+  const inward = new Lane(impairment, "inward", (bytes) => outer.onMessage?.(bytes));
+  let cut = false;
+  const carry = (lane: Lane, bytes: Uint8Array): void => {
+    if (cut) return;
+    if (!lane.full) lane.carry(bytes);
+    else if (impairment.reliable) {
+      const reason = "the emulated network holds too much";
+      cut = true;
+      outward.discard();
+      inward.discard();
+      inner.close(reason);
+      // Not from inside `send`, where the pump is busy with the core's outputs.
+      inward.end(() => queueMicrotask(() => outer.onClose?.(reason)));
+    }
   };
   const outer: Connection = {
-    send: (bytes) => carry(outward, bytes, (copy) => inner.send(copy)),
-    close: (reason) => outward.push(impairment.delayMs, () => inner.close(reason)),
+    send: (bytes) => carry(outward, bytes),
+    close: (reason) => outward.end(() => inner.close(reason)),
   };
-  inner.onMessage = (bytes) => carry(inward, bytes, (copy) => outer.onMessage?.(copy));
-  inner.onClose = (reason) => inward.push(impairment.delayMs, () => outer.onClose?.(reason));
+  inner.onMessage = (bytes) => carry(inward, bytes);
+  inner.onClose = (reason) => {
+    outward.discard();
+    inward.end(() => outer.onClose?.(reason));
+  };
   return outer;
 }

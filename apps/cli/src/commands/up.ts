@@ -28,7 +28,7 @@ export function upCommand(): Command {
     .addOption(new Option("--mode <mode>", "who has authority (default: hybrid)").choices(MODES))
     .addOption(new Option("--rules <rules>", "the game (default: battle)").choices(["battle", "treasure"]))
     .option("--bots <n>", "keep the world at this many players with bots", integer(0, 5000), 12)
-    .option("--proxies <n>", "proxy processes", integer(1, MAX_PROXIES), 2)
+    .option("--proxies <n>", "proxy processes (default: 2, or one at each site of --network)", integer(1, MAX_PROXIES))
     .option("--servers <n>", "region servers (default: 2)", setting)
     .option("--teams <n>", "teams", setting)
     .option("--seed <n>", "places spawns and items, and steers the bots", setting)
@@ -41,7 +41,8 @@ export function upCommand(): Command {
       integer(1, 65_535 - MAX_PROXIES),
     )
     .option("--proxy-clients <n>", "the most connections at each proxy", integer(1, 100_000), 1000)
-    .option("--server-delay <ms>", "emulated round trip between proxies and servers", integer(0, 2000), 0)
+    .option("--network <name|file>", "emulate the network of a scenario in scenarios/, or of a file")
+    .option("--server-delay <ms>", "an extra emulated round trip between proxies and servers", integer(0, 2000))
     .addOption(
       new Option("--log-level <level>", "JSON logs on standard error")
         .choices(["debug", "info", "warn", "error", "silent"])

@@ -2,11 +2,12 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Bot } from "@nearfield/bots";
-import { ClientCore } from "@nearfield/client-core";
+import { ClientCore, type ClientEvent } from "@nearfield/client-core";
 import { DATAGRAM_SOCKET_OPTIONS, datagramsOver, fetchListing, type Logger, Pump } from "@nearfield/driver";
 import { addressOf, type Core } from "@nearfield/protocol";
-import { createGame, type Game } from "@nearfield/rules";
+import type { Game } from "@nearfield/rules";
 import { WebSocket } from "ws";
+import type { BotWatch } from "./bot-watch.ts";
 
 const REVIEW_MS = 250;
 const JOINS_PER_REVIEW = 50;
@@ -25,29 +26,26 @@ export class BotCrowd {
   readonly #worldUrl: string;
   readonly #game: Game;
   readonly #players: number;
+  readonly #watch: BotWatch;
   readonly #log: Logger;
   readonly #bots: Visitor[] = [];
   /** Once people have taken every place, this spectator is how the crowd learns that they have left. */
   #lookout: Visitor | undefined;
   #people = 0;
 
-  constructor(worldUrl: string, game: Game, players: number, log: Logger) {
+  constructor(worldUrl: string, game: Game, players: number, watch: BotWatch, log: Logger) {
     this.#worldUrl = worldUrl;
     this.#game = game;
     this.#players = players;
+    this.#watch = watch;
     this.#log = log;
-  }
-
-  static async start(worldUrl: string, players: number, log: Logger): Promise<void> {
-    const crowd = new BotCrowd(worldUrl, createGame((await fetchListing(worldUrl)).spec), players, log);
-    void crowd.#run();
   }
 
   get #visitors(): Visitor[] {
     return this.#lookout ? [...this.#bots, this.#lookout] : this.#bots;
   }
 
-  async #run(): Promise<never> {
+  async run(): Promise<never> {
     for (;;) {
       this.#resize();
       await this.#connectAbsent().catch((error: Error) => this.#log.warn({ err: error }, "could not list the proxies"));
@@ -60,10 +58,11 @@ export class BotCrowd {
     // A full world would refuse the very person whose coming makes a bot leave, so bots keep one place free.
     const places = Math.min(this.#players, this.#game.settings.maxPlayers - 1);
     const wanted = Math.max(0, places - this.#people);
-    for (const bot of this.#bots.splice(wanted)) dismiss(bot);
+    for (const bot of this.#bots.splice(wanted)) this.#dismiss(bot);
     for (let added = 0; this.#bots.length < wanted && added < JOINS_PER_REVIEW; added++) {
       const index = this.#bots.length;
-      const bot = new Bot(this.#game, { key: randomUUID(), index, seed: this.#game.settings.seed });
+      const onEvent = (event: ClientEvent, nowMs: number): void => this.#watch.handleEvent(bot.client, event, nowMs);
+      const bot: Bot = new Bot(this.#game, { key: randomUUID(), index, seed: this.#game.settings.seed, onEvent });
       this.#bots.push(this.#visitor(index, bot, bot.client));
     }
     if (wanted === 0 && !this.#lookout) {
@@ -71,7 +70,7 @@ export class BotCrowd {
       const client = new ClientCore(this.#game, request);
       this.#lookout = this.#visitor(0, client, client);
     } else if (wanted > 0 && this.#lookout) {
-      dismiss(this.#lookout);
+      this.#dismiss(this.#lookout);
       this.#lookout = undefined;
     }
   }
@@ -99,6 +98,7 @@ export class BotCrowd {
     const connection = datagramsOver(socket);
     try {
       await once(socket, "open");
+      if (this.#bots.includes(visitor)) this.#watch.attach(visitor.client, proxy.id);
       visitor.pump.attach(addressOf("proxy", proxy.id), connection);
     } catch (error) {
       this.#log.info({ proxy: proxy.id, reason: (error as Error).message }, "a bot could not connect");
@@ -106,9 +106,10 @@ export class BotCrowd {
     visitor.dialling = false;
     visitor.dialledMs = performance.now();
   }
-}
 
-function dismiss({ pump, client }: Visitor): void {
-  pump.act((nowMs) => client.leave(nowMs));
-  pump.stop();
+  #dismiss({ pump, client }: Visitor): void {
+    pump.act((nowMs) => client.leave(nowMs));
+    pump.stop();
+    this.#watch.detach(client);
+  }
 }

@@ -1,14 +1,31 @@
-import { createLog } from "@nearfield/driver";
+import { createLog, fetchListing } from "@nearfield/driver";
+import { createGame } from "@nearfield/rules";
 import { BotCrowd } from "./bot-crowd.ts";
-import { runAsChild } from "./child.ts";
+import { type BotFigures, BotWatch, type WatchOrders } from "./bot-watch.ts";
+import { type Parent, runAsChild } from "./child.ts";
+
+const LOOK_MS = 100;
+const REPORT_MS = 500;
 
 export interface BotsSettings {
   readonly worldUrl: string;
   readonly players: number;
+  readonly orders: WatchOrders;
   readonly logLevel: string;
 }
 
-await runAsChild(async ({ worldUrl, players, logLevel }: BotsSettings) => {
-  await BotCrowd.start(worldUrl, players, createLog("bots", logLevel));
+await runAsChild(async (parent: Parent<BotsSettings, BotFigures>) => {
+  const { worldUrl, players, logLevel } = parent.settings;
+  const game = createGame((await fetchListing(worldUrl)).spec);
+  const watch = new BotWatch(game);
+  const report = (): void => parent.report(watch.figures());
+  watch.follow(parent.settings.orders);
+  parent.onChange = () => {
+    report();
+    watch.follow(parent.settings.orders);
+  };
+  setInterval(() => watch.look(), LOOK_MS);
+  setInterval(report, REPORT_MS);
+  void new BotCrowd(worldUrl, game, players, watch, createLog("bots", logLevel)).run();
   return true;
 });

@@ -7,14 +7,15 @@ import { InputError } from "@nearfield/world";
 const RESTART_MS = 1000;
 const STDERR = 2;
 
-type Report<Ready> = { readonly ready: Ready } | { readonly badInput: string };
+type Message<Ready, Report> = { readonly ready: Ready } | { readonly badInput: string } | { readonly report: Report };
 
 /** Started again if it dies after it was once ready. */
-export class Child<Settings extends object, Ready> {
+export class Child<Settings extends object, Ready, Report> {
   /** Rejects if the first start fails. */
   readonly ready: Promise<Ready>;
+  onReport: ((report: Report) => void) | undefined;
   readonly #script: URL;
-  readonly #settings: Settings;
+  #settings: Settings;
   readonly #log: Logger;
   #process!: ChildProcess;
   #restart: NodeJS.Timeout | undefined;
@@ -26,10 +27,12 @@ export class Child<Settings extends object, Ready> {
     this.#log = log.child({ child: name });
     this.#start();
     this.ready = new Promise((resolve, reject) => {
-      this.#process.once("message", (report: Report<Ready>) => {
-        this.#supervised = "ready" in report;
-        if ("ready" in report) resolve(report.ready);
-        else reject(new InputError(report.badInput));
+      this.#process.on("message", (message: Message<Ready, Report>) => {
+        if ("badInput" in message) reject(new InputError(message.badInput));
+        else if ("ready" in message) {
+          this.#supervised = true;
+          resolve(message.ready);
+        }
       });
       this.#process.once("close", () => reject(new Error(`${name} stopped before it was ready`)));
     });
@@ -37,6 +40,12 @@ export class Child<Settings extends object, Ready> {
 
   get pid(): number | undefined {
     return this.#process.pid;
+  }
+
+  /** A child that is started again begins with the changed settings. */
+  change(settings: Partial<Settings>): void {
+    this.#settings = { ...this.#settings, ...settings };
+    if (this.#process.connected) this.#process.send(this.#settings);
   }
 
   /** A child holds nothing that outlives the world, so there is nothing to wait for. */
@@ -49,6 +58,9 @@ export class Child<Settings extends object, Ready> {
   #start(): void {
     this.#process = fork(this.#script, { stdio: ["ignore", STDERR, STDERR, "ipc"] });
     this.#process.on("error", (error) => this.#log.error({ err: error }, "child failed"));
+    this.#process.on("message", (message: Message<Ready, Report>) => {
+      if ("report" in message) this.onReport?.(message.report);
+    });
     this.#process.once("exit", (code, signal) => {
       if (!this.#supervised) return;
       this.#log.error({ code, signal }, "child died; restarting it");
@@ -58,17 +70,33 @@ export class Child<Settings extends object, Ready> {
   }
 }
 
+export interface Parent<Settings, Report> {
+  /** Always the newest. */
+  settings: Settings;
+  onChange?: () => void;
+  report(report: Report): void;
+}
+
 /** The child's end. It lives exactly as long as its parent does, however the parent ends. */
-export async function runAsChild<Settings, Ready>(start: (settings: Settings) => Promise<Ready>): Promise<void> {
+export async function runAsChild<Settings, Ready, Report>(
+  start: (parent: Parent<Settings, Report>) => Promise<Ready>,
+): Promise<void> {
   // Ctrl-C reaches the whole process group. Leaving first would look to the parent like a crash.
   process.on("SIGINT", () => {});
   process.on("disconnect", () => process.exit());
   if (!process.connected) process.exit();
-  const [settings] = await once(process, "message");
+  // The callback takes the error of a send that races with the parent's end.
+  const send = (message: Message<Ready, Report>, sent = (): void => {}): void => void process.send?.(message, sent);
+  const parent = { report: (report) => send({ report }) } as Parent<Settings, Report>;
+  process.on("message", (settings: Settings) => {
+    parent.settings = settings;
+    parent.onChange?.();
+  });
+  await once(process, "message");
   try {
-    process.send?.({ ready: await start(settings) } satisfies Report<Ready>);
+    send({ ready: await start(parent) });
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    process.send?.({ badInput: error.message } satisfies Report<Ready>, () => process.exit(1));
+    send({ badInput: error.message }, () => process.exit(1));
   }
 }

@@ -3,12 +3,17 @@ import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { networkInterfaces } from "node:os";
 import { join } from "node:path";
-import { createLog, isWildcard, urlOf } from "@nearfield/driver";
+import { createLog, isWildcard, MAX_PROXIES, urlOf } from "@nearfield/driver";
+import { proxySitesOf } from "@nearfield/lab";
 import type { GameSpec, Settings } from "@nearfield/rules";
 import { startWorldServer } from "@nearfield/server";
+import { InputError } from "@nearfield/world";
 import { readMapText } from "../map-file.ts";
+import { AdminDesk } from "./admin-desk.ts";
+import type { BotFigures } from "./bot-watch.ts";
 import type { BotsSettings } from "./bots-process.ts";
 import { Child } from "./child.ts";
+import { type EmulatedNetwork, NetworkShelf, routesOf, siteOf } from "./emulated-network.ts";
 import type { ProxySettings } from "./proxy-process.ts";
 
 type MatchSetting = "mode" | "rules" | "servers" | "teams" | "seed" | "matchSeconds" | "resultSeconds" | "maxPlayers";
@@ -18,15 +23,20 @@ export interface UpOptions extends Partial<Pick<Settings, MatchSetting>> {
   readonly host: string;
   readonly map: string;
   readonly bots: number;
-  readonly proxies: number;
+  readonly network?: string;
+  readonly proxies?: number;
   readonly proxyPort?: number;
   readonly proxyClients: number;
-  readonly serverDelay: number;
+  readonly serverDelay?: number;
   readonly logLevel: string;
   readonly json?: boolean;
 }
 
 const PAGE_FOLDER = join(import.meta.dirname, "../../../web/dist");
+const DEFAULT_PROXIES = 2;
+const FOLLOW_MATCH_MS = 50;
+/** Leaves room for a number within the 64 characters of a proxy's name. */
+const SITE_NAME_LIMIT = 60;
 
 async function specOf(options: UpOptions): Promise<GameSpec> {
   const { name, text } = await readMapText(options.map);
@@ -46,25 +56,74 @@ function urlsForOthers(host: string, port: number): string[] {
     .map(({ address }) => urlOf(address, port));
 }
 
+function proxyNamesOf({ proxies }: UpOptions, network: EmulatedNetwork): string[] {
+  if (network.scenario === null)
+    return Array.from({ length: proxies ?? DEFAULT_PROXIES }, (_, id) => `Proxy ${id + 1}`);
+  const count = proxies ?? proxySitesOf(network.settings).length;
+  if (count > MAX_PROXIES) {
+    throw new InputError(
+      `${network.scenario} has ${count} proxies, and a world at most ${MAX_PROXIES}. Give --proxies.`,
+    );
+  }
+  const sites = Array.from({ length: count }, (_, id) => siteOf(network, id).slice(0, SITE_NAME_LIMIT));
+  return sites.map((site, id) => {
+    const earlier = sites.slice(0, id).filter((other) => other === site).length;
+    return earlier === 0 ? site : `${site} ${earlier + 1}`;
+  });
+}
+
+function newSecret(): string {
+  return randomBytes(32).toString("base64url");
+}
+
 /** Returns once the world is playable. It then runs until a signal ends the process. */
 export async function runLocalWorld(options: UpOptions): Promise<void> {
-  const { host, logLevel } = options;
+  const { host, bots, serverDelay, logLevel } = options;
   const log = createLog("world", logLevel);
-  const secret = randomBytes(32).toString("base64url");
+  const secret = newSecret();
+  const adminToken = newSecret();
   const spec = await specOf(options);
+  const shelf = await NetworkShelf.open(options.network);
+  const network = await shelf.take(
+    shelf.first.scenario,
+    serverDelay === undefined ? {} : { extraServerMs: serverDelay },
+  );
+  const names = proxyNamesOf(options, network);
   if (!existsSync(PAGE_FOLDER)) log.warn('the page is not built; "npm start" builds it');
-  const server = await startWorldServer({ host, port: options.port, spec, secret, pageFolder: PAGE_FOLDER, log });
+  const server = await startWorldServer({
+    host,
+    port: options.port,
+    spec,
+    secret,
+    pageFolder: PAGE_FOLDER,
+    log,
+    onServerEvent: (event) => desk.handleServerEvent(event),
+  });
 
-  const children: Child<object, unknown>[] = [];
+  const proxyChildren: Child<ProxySettings, string, number>[] = [];
+  let botsChild: Child<BotsSettings, true, BotFigures> | undefined;
+  const desk: AdminDesk = new AdminDesk({
+    world: { ...spec, settings: server.settings, bots, proxies: names.length },
+    match: server.match,
+    shelf,
+    network,
+    onChange() {
+      for (const [id, child] of proxyChildren.entries())
+        child.change({ routes: routesOf(desk.network, id, names.length) });
+      botsChild?.change({ orders: desk.watchOrders });
+    },
+  });
+  server.serveAdmin(adminToken, desk);
+  setInterval(() => desk.followMatch(), FOLLOW_MATCH_MS).unref();
+
   let stopping: Promise<unknown> | undefined;
   const stop = (): Promise<unknown> => {
-    stopping ??= Promise.all(children.map((child) => child.stop())).then(() => server.close());
+    stopping ??= Promise.all([...proxyChildren, botsChild].map((child) => child?.stop())).then(() => server.close());
     return stopping;
   };
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => stop().then(() => process.exit(0)));
 
-  const startProxy = async (id: number) => {
-    const name = `Proxy ${id + 1}`;
+  const startProxy = async (name: string, id: number) => {
     const settings: ProxySettings = {
       id,
       name,
@@ -73,30 +132,39 @@ export async function runLocalWorld(options: UpOptions): Promise<void> {
       worldUrl: server.url,
       secret,
       maxClients: options.proxyClients,
-      network: options.serverDelay > 0 ? { server: { delayMs: options.serverDelay / 2 } } : {},
+      routes: routesOf(desk.network, id, names.length),
       logLevel,
     };
-    const child = new Child<ProxySettings, string>(name, new URL("proxy-process.ts", import.meta.url), settings, log);
-    children.push(child);
+    const child = new Child<ProxySettings, string, number>(
+      name,
+      new URL("proxy-process.ts", import.meta.url),
+      settings,
+      log,
+    );
+    child.onReport = (share) => desk.handleWorldShare(id, share);
+    proxyChildren.push(child);
     return { id, name, url: await child.ready, pid: child.pid };
   };
 
   const startBots = async (): Promise<void> => {
-    const settings: BotsSettings = { worldUrl: server.url, players: options.bots, logLevel };
-    const child = new Child("bots", new URL("bots-process.ts", import.meta.url), settings, log);
-    children.push(child);
-    await child.ready;
+    const settings: BotsSettings = { worldUrl: server.url, players: bots, orders: desk.watchOrders, logLevel };
+    botsChild = new Child("bots", new URL("bots-process.ts", import.meta.url), settings, log);
+    botsChild.onReport = (figures) => desk.handleBotFigures(figures);
+    await botsChild.ready;
   };
 
   try {
-    const proxies = await Promise.all(Array.from({ length: options.proxies }, (_, id) => startProxy(id)));
-    if (options.bots > 0) await startBots();
+    const proxies = await Promise.all(names.map(startProxy));
+    if (bots > 0) await startBots();
     const otherUrls = urlsForOthers(host, server.port);
+    // A browser sends a fragment to nobody, so the token reaches no access log.
+    const adminUrl = `${server.url}/admin#token=${adminToken}`;
     if (options.json) {
-      console.log(JSON.stringify({ url: server.url, otherUrls, pid: process.pid, proxies }));
+      console.log(JSON.stringify({ url: server.url, otherUrls, adminUrl, adminToken, pid: process.pid, proxies }));
     } else {
       console.log(`Nearfield is up. Play at ${server.url}`);
       for (const url of otherUrls) console.log(`From other machines: ${url}`);
+      console.log(`Admin, for your eyes only: ${adminUrl}`);
       console.log("Ctrl-C stops it.");
     }
   } catch (error) {

@@ -1,10 +1,18 @@
 import { createLog } from "@nearfield/driver";
-import { type ProxyOptions, startProxy } from "@nearfield/proxy";
-import { runAsChild } from "./child.ts";
+import { type ProxyOptions, type Routes, startProxy } from "@nearfield/proxy";
+import { type Parent, runAsChild } from "./child.ts";
 
-export type ProxySettings = Omit<ProxyOptions, "log"> & { readonly logLevel: string };
+const CENSUS_MS = 1000;
 
-await runAsChild(async ({ logLevel, ...options }: ProxySettings) => {
-  const proxy = await startProxy({ ...options, log: createLog(`proxy-${options.id}`, logLevel) });
+export type ProxySettings = Omit<ProxyOptions, "log" | "routes"> & {
+  readonly routes: Routes;
+  readonly logLevel: string;
+};
+
+await runAsChild(async (parent: Parent<ProxySettings, number>) => {
+  const { logLevel, ...options } = parent.settings;
+  const log = createLog(`proxy-${options.id}`, logLevel);
+  const proxy = await startProxy({ ...options, routes: () => parent.settings.routes, log });
+  setInterval(() => parent.report(proxy.worldShare()), CENSUS_MS);
   return proxy.url;
 });

@@ -1,0 +1,39 @@
+import type { Sample } from "./trial.ts";
+
+export interface Reading {
+  readonly key: Exclude<keyof Sample, "mode" | "atMs">;
+  readonly title: string;
+  readonly unit: string;
+  readonly meaning: string;
+  readonly digits: number;
+  /** The plot's axis reaches at least this high, so that noise round zero looks like it. */
+  readonly leastTop: number;
+}
+
+export const READINGS: readonly Reading[] = [
+  {
+    key: "turnDelayMs",
+    title: "Turn delay",
+    unit: "ms",
+    meaning: "until other players see a turn",
+    digits: 0,
+    leastTop: 50,
+  },
+  {
+    key: "gapTiles",
+    title: "Position error",
+    unit: "tiles",
+    meaning: "from figure to ghost",
+    digits: 3,
+    leastTop: 0.1,
+  },
+  {
+    key: "pickupWaitMs",
+    title: "Pickup wait",
+    unit: "ms",
+    meaning: "until a player knows who has it",
+    digits: 0,
+    leastTop: 50,
+  },
+  { key: "duplicates", title: "Taken twice", unit: "", meaning: "treasures, since the start", digits: 0, leastTop: 4 },
+];

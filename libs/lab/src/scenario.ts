@@ -12,7 +12,7 @@ export const LINK_KINDS = ["lastMile", "peer", "server"] as const;
 const MAX_SECONDS = 86_400;
 const MAX_ROUND_TRIP_MS = 10_000;
 
-const name = z.string().trim().min(1).max(200);
+const name = z.string().normalize().trim().min(1).max(200);
 const path = z.string().min(1).max(4096);
 const share = z.number().min(0).max(1);
 const seconds = z.number().min(0).max(MAX_SECONDS);

@@ -91,12 +91,13 @@ export class Inspector {
       this.reported.add(key);
       this.onViolation(invariant, `${subject} ${message}`);
     };
-    const suspect = (subject: string, message: string): void => {
+    const suspect = (subject: string, message: string, graceMs = 0): void => {
       const { nowMs } = this.stage.network;
       const key = `${invariant}/${subject}`;
       const suspicion = this.suspicions.get(key) ?? { sinceMs: nowMs, lastMs: nowMs };
       suspicion.lastMs = nowMs;
       this.suspicions.set(key, suspicion);
+      if (nowMs - suspicion.sinceMs < graceMs) return;
       if (this.isOverdue(suspicion.sinceMs, nowMs)) fail(subject, `${message}, since ${suspicion.sinceMs} ms`);
     };
     return { fail, suspect };

@@ -16,8 +16,11 @@ export interface Violation {
 export interface Findings {
   /** For what must never be so. */
   fail(subject: string, message: string): void;
-  /** For what may be so while a message is on its way. It fails if every check for too long says the same. */
-  suspect(subject: string, message: string): void;
+  /**
+   * For what may be so while a message is on its way. It fails if every check for too long says the same,
+   * and never before `graceMs`.
+   */
+  suspect(subject: string, message: string, graceMs?: number): void;
 }
 
 export interface Inspection {

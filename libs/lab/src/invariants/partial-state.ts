@@ -4,6 +4,8 @@ import type { Invariant } from "./invariant.ts";
 
 /** An avatar counts as in its region from a tile outside it, and its proxy is a little ahead of its server. */
 const SLACK_TILES = 2;
+/** A proxy keeps a departed avatar's records for 4 s, and one whose player is away can be removed even at rest. */
+const KEPT_MS = 5000;
 
 /** A proxy subscribes only to regions within the margin of its own players, and holds only the avatars in them. */
 export const partialState: Invariant = (stage, { suspect }) => {
@@ -28,7 +30,11 @@ export const partialState: Invariant = (stage, { suspect }) => {
           const body = owned.get(avatar);
           if (body && (body.home === proxy || core.regions.has(body.region))) continue;
           if (body && around(body, SLACK_TILES, SLACK_TILES).some((region) => core.regions.has(region))) continue;
-          suspect(`proxy ${proxy}, avatar ${avatar},`, "is held but in no region that the proxy subscribes to");
+          suspect(
+            `proxy ${proxy}, avatar ${avatar},`,
+            "is held but in no region that the proxy subscribes to",
+            KEPT_MS,
+          );
         }
       }
     },

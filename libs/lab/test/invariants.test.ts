@@ -1,0 +1,142 @@
+/** Each test breaks one thing inside a production core, and expects the checker that guards it to say so. */
+import { describe, expect, it } from "vitest";
+import { describeViolation, type Stage } from "../src/index.ts";
+import { finish, shipped } from "./shipped.ts";
+
+// biome-ignore lint/suspicious/noExplicitAny: breaking a core means reaching past its public face
+type Insides = any;
+
+const BATTLE = { map: "duel", players: 10, servers: 2, warmupSeconds: 3, seconds: 16, quietSeconds: 8, seed: 5 };
+const ROAMING = { ...BATTLE, map: "meadow", rules: "treasure", marginTiles: 4, seconds: 20 };
+const RACE = { trials: 4, players: 8, quietSeconds: 4 };
+
+function simulations(stage: Stage): Insides[] {
+  return stage.servers.map(({ core }) => (core as Insides).simulation);
+}
+
+/** Replaces a method by `instead`, which gets the real one first. */
+function tamper(target: Insides, method: string, instead: (real: Insides, ...args: Insides[]) => unknown): void {
+  const real = target[method].bind(target);
+  target[method] = (...args: unknown[]) => instead(real, ...args);
+}
+
+function reportsOf(name: string, overrides: Record<string, unknown>, breakCore: (stage: Stage) => void): string {
+  const experiment = shipped(name, overrides);
+  breakCore(experiment.stage);
+  return finish(experiment).violations.map(describeViolation).join("\n");
+}
+
+function inBattle(breakServer: (simulation: Insides) => void): string {
+  return reportsOf("world", BATTLE, (stage) => simulations(stage).forEach(breakServer));
+}
+
+describe("the invariants", () => {
+  it.each([
+    ["world", BATTLE],
+    ["world", ROAMING],
+    ["race", RACE],
+  ])("hold in %s with sound cores (%#)", (name, overrides) => {
+    expect(reportsOf(name, overrides, () => {})).toBe("");
+  });
+
+  it("catch a server that keeps an avatar which it has handed over, and name the seed", () => {
+    const reports = inBattle(({ ownership, context }) =>
+      tamper(ownership, "handOver", (real, body, region) => {
+        const kept = body.snapshot(context.tick);
+        real(body, region);
+        ownership.adopt(kept);
+        ownership.follow = () => {};
+      }),
+    );
+    expect(reports).toMatch(/^seed 5, at [\d.]+ s, one-owner: avatar \d+ is owned by servers 0 and 1/m);
+  });
+
+  it("catch a server that drops a handoff", () => {
+    const reports = inBattle(({ ownership }) => tamper(ownership, "handleHandoff", () => {}));
+    expect(reports).toMatch(/avatars-kept: avatar \d+ is on no server/);
+  });
+
+  it("catch a server that respawns an avatar in a wall", () => {
+    const reports = inBattle(({ lives }) => tamper(lives, "stand", (real, body) => real(body, { x: 1.5, y: 1.5 })));
+    expect(reports).toMatch(/avatars-kept: avatar \d+ stands in a wall/);
+  });
+
+  it("catch a match room that gives a returning player a second avatar", () => {
+    const reports = reportsOf("world", { ...BATTLE, departuresPerMinute: 30 }, ({ match }) =>
+      tamper((match.core as Insides).roster, "withKey", () => undefined),
+    );
+    expect(reports).toMatch(/avatars-kept: avatar \d+ belongs to the same player/);
+    expect(reports).toMatch(/avatars-kept: avatar \d+ was lost in an outage/);
+  });
+
+  it("catch a server that gives an item to everyone in a contest", () => {
+    const reports = reportsOf("race", RACE, (stage) => {
+      const [{ items }] = simulations(stage);
+      tamper(items, "close", (real, item) => {
+        for (const claim of item.claims) items.reward(item, claim, 0);
+        real(item);
+      });
+    });
+    expect(reports).toMatch(/items-kept: item \d+ .* was given to avatar \d+ and again/);
+  });
+
+  it("catch a server that confirms a pickup to the loser", () => {
+    const reports = reportsOf("race", RACE, (stage) =>
+      tamper(simulations(stage)[0].items, "answer", (real, item, claim) => real(item, claim, true)),
+    );
+    expect(reports).toMatch(/items-kept: item \d+ .* is confirmed to the player but was never granted/);
+  });
+
+  it("catch a server that loses an item", () => {
+    const reports = reportsOf("race", RACE, (stage) => tamper(simulations(stage)[0].items, "reward", () => {}));
+    expect(reports).toMatch(/items-kept: item \d+ went, and nobody took it/);
+  });
+
+  it("catch a server that mislays a potion", () => {
+    const reports = inBattle(({ lives }) => tamper(lives, "givePotion", () => {}));
+    expect(reports).toMatch(/items-kept: avatar \d+ carries 0 potions/);
+  });
+
+  it("catch a match room that counts points twice", () => {
+    const reports = reportsOf("world", BATTLE, ({ match }) => {
+      tamper(match.core, "award", (real, player, points) => real(player, 2 * points));
+      tamper((match.core as Insides).round, "award", (real, team, points) => real(team, 5 * points));
+    });
+    expect(reports).toMatch(/scores-add-up: avatar \d+ has \d+ points/);
+    expect(reports).toMatch(/scores-add-up: team \d has \d+ points/);
+  });
+
+  it("catch a proxy that never unsubscribes", () => {
+    const reports = reportsOf("world", ROAMING, ({ proxies }) => {
+      for (const { core } of proxies) {
+        tamper((core as Insides).context.subscriptions, "subscribe", (real, ...args) => {
+          const subscription = real(...args);
+          subscription.wanted++;
+          return subscription;
+        });
+      }
+    });
+    expect(reports).toMatch(/partial-state: proxy \d, region \d+, is held/);
+  });
+
+  it("catch a proxy that keeps avatars which have left its regions", () => {
+    const reports = reportsOf("world", ROAMING, ({ proxies }) => {
+      for (const { core } of proxies) tamper((core as Insides).context.holdings, "unlist", () => {});
+    });
+    expect(reports).toMatch(/partial-state: proxy \d, avatar \d+, is held/);
+  });
+
+  it("catch a proxy that ignores the fast path", () => {
+    const reports = reportsOf("world", BATTLE, ({ proxies }) =>
+      tamper((proxies[0] as Insides).core.context.peers, "receive", (real, ...args) => real(...args).slice(0, 0)),
+    );
+    expect(reports).toMatch(/views-converge: in the view of avatar \d+, avatar \d+ is [\d.]+ tiles from its place/);
+  });
+
+  it("catch a server that lets the dead attack", () => {
+    const reports = inBattle(({ lives }) =>
+      tamper(lives, "attack", (real, body, attack) => real(Object.create(body, { alive: { value: true } }), attack)),
+    );
+    expect(reports).toMatch(/dead-do-not-attack: attack \d+ of avatar \d+ stands at tick \d+, after its death/);
+  });
+});

@@ -7,6 +7,9 @@ import type { Outbox } from "./outbox.ts";
 const EAGER_PINGS = 6;
 const EAGER_GAP_MS = 100;
 const GAP_MS = 1000;
+/** The first reading sets the clock, and can be off by half its round trip, so a stalled one is passed over. */
+const STALLED_MS = 700;
+const PATIENT_PINGS = 12;
 
 /** The match clock at a proxy or a server, which ask the match room for it. */
 export class MatchClock extends ClockFollower {
@@ -22,6 +25,8 @@ export class MatchClock extends ClockFollower {
   }
 
   handlePong({ sentMs, matchMs }: Case<FromMatch, "pong">, nowMs: number): void {
-    this.observe(matchMs, Math.max(0, nowMs - (this.originMs ?? nowMs) - sentMs), nowMs);
+    const roundTripMs = Math.max(0, nowMs - (this.originMs ?? nowMs) - sentMs);
+    if (this.synced || roundTripMs <= STALLED_MS || this.pings > PATIENT_PINGS)
+      this.observe(matchMs, roundTripMs, nowMs);
   }
 }

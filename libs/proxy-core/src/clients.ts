@@ -188,7 +188,7 @@ export class Clients {
   private detach(session: Session, forGood: boolean): void {
     const { views, subscriptions, nowMs } = this.context;
     const { local, placement, join } = session;
-    local?.halt();
+    local?.close();
     if (local?.held.session === session) local.held.session = undefined;
     if (placement && this.byAvatar.get(placement.avatar) === session) this.byAvatar.delete(placement.avatar);
     if (join && !join.spectator) this.tellMatch({ type: "depart", session: session.id, forGood });

@@ -17,7 +17,7 @@ import { type Session, StateKey } from "./session.ts";
 
 /** An avatar that no server lists stays in view this long, which bridges a handoff. */
 const BRIDGE_MS = 1500;
-/** Its records are kept this long, since a server will not repeat those that came by the fast path. */
+/** Records of an avatar that is not held are kept this long, since a server will not repeat those that came by the fast path. */
 const UNLISTED_MS = 4000;
 
 const LOCATE_GAP_MS = 100;
@@ -43,7 +43,7 @@ export class HeldAvatar {
   x = 0;
   y = 0;
   tenure = 0;
-  home: number | undefined;
+  home = 0;
   profile: Profile | undefined;
   vitals: Vitals | undefined;
   /** The server that keeps this proxy up to date on it. */
@@ -51,7 +51,6 @@ export class HeldAvatar {
   /** A server has listed it at some time. */
   confirmed = false;
   shownUntilMs = Number.NEGATIVE_INFINITY;
-  keptUntilMs = 0;
   session: Session | undefined;
   /** For the refresh of a view. */
   stamp = 0;
@@ -148,10 +147,8 @@ export class Holdings {
 
   addPeerRecord(peer: number, id: number, record: MotionRecord, nowMs: number): void {
     const avatar = this.avatars.get(id);
-    if (avatar?.home === peer) {
-      avatar.add(record);
-      avatar.keptUntilMs = nowMs + UNLISTED_MS;
-    } else this.hearsay.keep(peer, id, record, nowMs + UNLISTED_MS);
+    if (avatar?.home === peer) avatar.add(record);
+    else this.hearsay.keep(peer, id, record, nowMs + UNLISTED_MS);
   }
 
   /** A proxy's word on an avatar of its own only bridges the time until a server's, which then replaces it. */
@@ -178,7 +175,6 @@ export class Holdings {
   unlist(avatar: HeldAvatar, bridge: boolean, nowMs: number): void {
     avatar.listedBy = undefined;
     avatar.shownUntilMs = bridge ? nowMs + BRIDGE_MS : nowMs;
-    avatar.keptUntilMs = nowMs + UNLISTED_MS;
   }
 
   unlistServer(server: number, nowMs: number): void {
@@ -189,7 +185,7 @@ export class Holdings {
     const avatar = this.avatars.get(id) ?? new HeldAvatar(this.game, id, records[0] as MotionRecord);
     this.avatars.set(id, avatar);
     for (const record of [...records, ...this.hearsay.take(home, id)]) avatar.add(record);
-    Object.assign(avatar, { tenure, home, shownUntilMs: nowMs + BRIDGE_MS, keptUntilMs: nowMs + UNLISTED_MS });
+    Object.assign(avatar, { tenure, home, shownUntilMs: nowMs + BRIDGE_MS });
     if (!avatar.confirmed) avatar.setProfile(profile);
     avatar.setVitals(vitals);
     return avatar;
@@ -208,8 +204,11 @@ export class Holdings {
         avatar.track.locate(tick, avatar);
         if (forgetting) avatar.track.forgetBefore(oldestTick);
         shown.push(avatar);
-      } else if (nowMs > avatar.keptUntilMs && avatar.viewers.size === 0) {
+      } else if (avatar.viewers.size === 0) {
         this.avatars.delete(avatar.id);
+        for (const record of avatar.track.since(tick - this.game.ticks(UNLISTED_MS))) {
+          this.hearsay.keep(avatar.home, avatar.id, record, nowMs + UNLISTED_MS);
+        }
       }
     }
     this.shown.rebuild(shown);

@@ -141,6 +141,12 @@ export class LocalAvatar {
     this.tellClient();
   }
 
+  /** If the player returns to this proxy, its new session starts from `held`, which must then lack nothing. */
+  close(): void {
+    this.halt();
+    for (const record of this.track.since(0)) this.held.add(record);
+  }
+
   tellClient(): void {
     const record = this.track.newest;
     const revision = this.conduct.revise(Math.max(this.context.tick, record.tick));

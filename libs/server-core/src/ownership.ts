@@ -14,7 +14,8 @@ const HOP_LIMIT = 16;
 const HANDOFF_HISTORY_MS = 1000;
 
 interface Trail {
-  readonly server: number;
+  /** None for an avatar that has left the match. */
+  readonly server: number | undefined;
   /** This server made the handoff, and so is the one to pass on what still comes. */
   readonly handedOver: boolean;
   readonly tick: number;
@@ -120,7 +121,7 @@ export class Ownership {
     this.audiences.remove(body, false);
     this.context.owned.delete(body);
     this.context.bodies.delete(body.id);
-    this.tenures.delete(body.id);
+    this.trails.set(body.id, { server: undefined, handedOver: false, tick: this.context.tick });
   }
 
   handleHandoff(

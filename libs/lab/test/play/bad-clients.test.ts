@@ -134,3 +134,34 @@ test("well-formed nonsense costs its senders their connections at worst, and oth
   expectAt(world.truth(honest), { x: 30.5, y: 4.5 });
   expect(honest.events("lost")).toEqual([]);
 });
+
+test("strikes follow a player to another proxy: first it loses its authority, and then its place", () => {
+  const world = table(BATTLE, {}, { serverMs: [100, 100] });
+  const key = "a-cheat's-own-key";
+  const viewer = world.join(1, { team: 0 });
+  const fireTwice = (player, times) => {
+    for (let count = 0; count < times; count++) {
+      player.do("attack", 0, 0);
+      player.client.player.fights.readyTick = 0;
+      player.do("attack", 0, 0);
+      world.run(1300);
+    }
+  };
+  const first = world.join(0, { key, team: 0 });
+  first.go(30.5, 26.5);
+  fireTwice(first, 2);
+  expect(first.scene().self.authority).toBe("client");
+  expect(world.turnDelayMs(first, viewer, 0)).toBeLessThan(30);
+
+  const second = world.join(1, { key });
+  fireTwice(second, 1);
+  expect(second.scene().self.authority).toBe("server");
+  expect(world.turnDelayMs(second, viewer, 0)).toBeGreaterThan(200);
+
+  const third = world.join(0, { key });
+  expect(third.client.mode).toBe("server");
+  fireTwice(third, 7);
+  expect(third.events("refused")).toMatchObject([{ reason: "removed" }]);
+  expect(world.join(1, { key }).events("refused")).toMatchObject([{ reason: "removed" }]);
+  expect(viewer.sees(first)).toBeUndefined();
+});

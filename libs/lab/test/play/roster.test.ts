@@ -78,3 +78,17 @@ test("a spectator sees what it looks at, has no avatar and is not counted", () =
 test("a name with nothing visible in it is refused", () => {
   expect(table(BATTLE).join(0, { name: " \u200b" }).events("refused")).toMatchObject([{ reason: "name" }]);
 });
+
+test("a handoff that is repeated after its avatar has left does not bring it back", () => {
+  const world = table(BATTLE);
+  const player = world.join(0);
+  const [old, next] = world.stage.servers;
+  const { network } = world.stage;
+  const { conditions } = network;
+  network.conditions = (from, to) => (to === old && from === next ? { delayMs: 3000 } : conditions(from, to));
+  player.go(50.5, 16.5);
+  expect(world.truth(player).owner).toBe(1);
+  world.stage.leave(player.actor);
+  world.run(6000);
+  expect(world.truth(player)).toBeUndefined();
+});

@@ -1,0 +1,58 @@
+import { addressOf, encode, proxyToServer } from "@nearfield/protocol";
+import { expect, test } from "vitest";
+import { BATTLE, expectAt, table } from "./table.ts";
+
+/** Proxy 1 lies. `victim` plays on proxy 0, and `own` on the liar. */
+function withLiar() {
+  const world = table(BATTLE);
+  const [victim, own] = [world.join(0, { team: 0 }), world.join(1, { team: 0 })];
+  victim.go(36.5, 24.5);
+  own.go(40.5, 16.5);
+  const liar = world.stage.proxies[1];
+  const tell = (message) => liar.pipes.get(addressOf("server", 0)).send(encode(proxyToServer, message));
+  const tick = () => Math.floor(world.stage.matchMs / 40) + 1;
+  const teleport = (player) => {
+    const { newest } = world.truth(player).track;
+    return { ...newest, seq: newest.seq + 2, tick: tick(), x: 44, y: 8 };
+  };
+  return { world, victim, own, liar, tell, tick, teleport };
+}
+
+test("a proxy cannot move another's player, at a server or at a peer", () => {
+  const { world, victim, liar, tell, teleport } = withLiar();
+  const viewer = world.join(0, { team: 0 });
+  const message = { type: "record", avatar: victim.id, record: teleport(victim) };
+  tell({ ...message, delivered: [] });
+  liar.act((core) => expect(core.context.peers.multicast([0], message)).toContain(0));
+  world.run(1000);
+  for (const seen of [world.truth(victim), viewer.sees(victim)]) expectAt(seen, { x: 36.5, y: 24.5 });
+});
+
+test("a proxy cannot claim for another's player", () => {
+  const { world, victim, tell, tick } = withLiar();
+  victim.go(36.5, 25.25);
+  tell({
+    type: "claim",
+    avatar: victim.id,
+    item: 1,
+    generation: 0,
+    life: 0,
+    tick: tick(),
+    leased: true,
+    vouched: true,
+  });
+  world.run(1000);
+  expect(world.decided("take")).toEqual([]);
+});
+
+test("a server puts back an avatar that its own proxy teleports, for every holder", () => {
+  const { world, victim, own, liar, tell, teleport } = withLiar();
+  const message = { type: "record", avatar: own.id, record: teleport(own) };
+  tell({ ...message, delivered: [0, 1] });
+  liar.act((core) => core.context.peers.multicast([0], message));
+  world.run(40);
+  expect(victim.client.sightings.get(own.id).track.newest.x).toBe(44);
+  world.run(1000);
+  expect(world.decided("unsound")).toMatchObject([{ avatar: own.id, proxy: 1 }]);
+  for (const seen of [world.truth(own), victim.sees(own)]) expectAt(seen, { x: 40.5, y: 16.5 });
+});

@@ -187,12 +187,12 @@ export class MatchCore implements Core {
       if (player.seat) this.send(player.seat.proxy, message);
     } else if (message.type === "took") {
       const kind = this.game.items[message.item]?.kind;
-      if (!kind || message.round !== round.number) return;
+      if (!kind || !round.counts(message.round)) return;
       if (kind === "flag") round.flags[message.item] = message.team;
       this.award(players.get(message.avatar), ITEMS[kind].points);
       if (kind === "flag") this.changed(nowMs, 0);
     } else if (message.type === "killed") {
-      if (message.round !== round.number) return;
+      if (!round.counts(message.round)) return;
       const killer = players.get(message.killer);
       const victim = players.get(message.victim);
       if (killer) killer.kills++;

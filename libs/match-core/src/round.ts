@@ -25,6 +25,11 @@ export class Round {
     this.payTick = tick + game.ticks(FLAG_PERIOD_MS);
   }
 
+  /** Whether something that a server reports of round `number` still changes the score. */
+  counts(number: number): boolean {
+    return number === this.number && !this.over;
+  }
+
   handleDeath(team: number): void {
     this.award(team, DEATH_TEAM_POINTS);
   }

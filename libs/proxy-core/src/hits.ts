@@ -21,8 +21,8 @@ interface Audit {
 interface Known {
   readonly attack: Attack;
   audits: Audit[];
-  /** Each victim gets one verdict. */
-  readonly judged: Set<number>;
+  /** The tick of each victim's own verdict. */
+  readonly verdicts: Map<number, number>;
 }
 
 /** Shows attacks to their viewers, passes on victims' verdicts, and gives the ones that a victim leaves out. */
@@ -43,7 +43,7 @@ export class Hits {
     const attacker = this.holdings.avatars.get(attack.avatar);
     if (!attacker || this.known.has(key) || tick - attack.tick > this.game.ticks(FLIGHT_MS)) return;
     const audits: Audit[] = [];
-    this.known.set(key, { attack, audits, judged: new Set() });
+    this.known.set(key, { attack, audits, verdicts: new Map() });
     attacker.tellViewers(encode(proxyToClient, { type: "attack", attack }), attacker.session);
     if (attack.judge === "server") return;
     for (const { local: victim, trusted } of attacker.viewers) {
@@ -57,10 +57,9 @@ export class Hits {
 
   handleVerdict(victim: number, attacker: number, id: number, tick: number, nowMs: number): void {
     const known = this.known.get(attackKey(attacker, id));
-    if (!known || known.attack.judge === "server" || known.judged.has(victim)) return;
-    known.judged.add(victim);
-    const server = ownerAt(this.game, known.attack.x, known.attack.y);
-    this.uplinks.send(server, { type: "verdict", victim, attacker, id, tick }, true, nowMs);
+    if (!known || known.attack.judge === "server" || known.verdicts.has(victim) || tick < known.attack.tick) return;
+    known.verdicts.set(victim, tick);
+    this.report(known.attack, victim, tick, nowMs);
   }
 
   audit(tick: number, nowMs: number): void {
@@ -72,9 +71,15 @@ export class Hits {
       if (audits.length === 0) continue;
       for (const { victim, watch } of audits) {
         const hitTick = watch.judge(victim.track, victim.vitals, untilTick);
-        if (hitTick !== undefined) this.handleVerdict(victim.id, attack.avatar, attack.id, hitTick, nowMs);
+        // A verdict for another tick may be one that the server cannot accept, so it does not stand in for this one.
+        if (hitTick !== undefined && known.verdicts.get(victim.id) !== hitTick)
+          this.report(attack, victim.id, hitTick, nowMs);
       }
       known.audits = audits.filter(({ watch }) => !watch.done);
     }
+  }
+
+  private report({ avatar: attacker, id, x, y }: Attack, victim: number, tick: number, nowMs: number): void {
+    this.uplinks.send(ownerAt(this.game, x, y), { type: "verdict", victim, attacker, id, tick }, true, nowMs);
   }
 }

@@ -5,4 +5,4 @@ export const SETTLE_CAP_MS = 250;
 export const BACKDATE_MS = 1250;
 
 /** How much of a track's past proxies and servers keep, for whatever arrives late. */
-export const HISTORY_MS = 8000;
+export const HISTORY_MS = 15_000;

@@ -5,6 +5,8 @@ import type { Intent, MotionRecord, Mover } from "./motion.ts";
 
 /** More than the ticks in a lapse at the highest tick rate; the proxy's rate limit keeps a client far below it. */
 const MAX_LEGS = 512;
+/** However old: a base that comes very late needs the intents just after it. */
+const KEPT_LEGS = 8;
 
 /**
  * An avatar's motion as one holder knows it: the server's bases and the client's intents, in whatever order and by
@@ -15,7 +17,7 @@ export class Track {
   /** By `seq`, then `epoch`. The last leg that has begun by a tick decides that tick. */
   private legs: Leg[];
   private last: Leg;
-  /** Once the past is forgotten, a record from before it can no longer be joined to what follows. */
+  /** Once the past is forgotten, an intent from before it can no longer be joined to what follows. A base must be. */
   private trimmed = false;
 
   constructor(mover: Mover, first: MotionRecord) {
@@ -73,7 +75,7 @@ export class Track {
       if (order === 0) return false;
       if (order < 0) break;
     }
-    if (index === 0 && this.trimmed) return false;
+    if (index === 0 && this.trimmed && record.epoch <= (legs[0] as Leg).record.epoch) return false;
     legs.splice(index, 0, new Leg(this.mover, record));
     this.replay(Math.max(1, index), false);
     if (legs.length > MAX_LEGS) this.trim(1);
@@ -96,7 +98,7 @@ export class Track {
   }
 
   forgetBefore(tick: number): void {
-    if (this.legs.length > 1) this.trim(this.indexAt(tick));
+    if (this.legs.length > KEPT_LEGS) this.trim(Math.min(this.indexAt(tick), this.legs.length - KEPT_LEGS));
   }
 
   /** Whether the avatar came within `tiles` of `place` at any tick of a span. */

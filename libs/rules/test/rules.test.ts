@@ -103,5 +103,5 @@ test("a name keeps its script and loses what would disturb the page", () => {
   expect(cleanText("  می\u200cخواهم \n 東京 <b>", 20)).toBe("می\u200cخواهم 東京 <b>");
   expect(cleanText("a\u202eb\u0007c", 20)).toBe("abc");
   expect(cleanText("😀".repeat(30), 20)).toBe("😀".repeat(20));
-  expect(cleanText("\u3164\u200b", 20)).toBe("");
+  for (const blank of ["\u3164\u200b", "\u200d", "\u2800\ufe0f"]) expect(cleanText(blank, 20)).toBe("");
 });

@@ -34,6 +34,15 @@ test("death drops the intents of the life before", () => {
   expect(track.positionAt(200)).toEqual({ x: 6.5, y: 7.5 });
 });
 
+test("a death that is heard of after the past is forgotten still stands", () => {
+  const track = new Track(yard, record({}));
+  for (let seq = 2; seq < 60; seq += 2) track.add(record({ seq, tick: 100 + seq }));
+  track.forgetBefore(1000);
+  expect(track.add(record({ seq: 3, tick: 103 }))).toBe(false);
+  track.add(record({ seq: 4, epoch: 1, life: 1, tick: 105, x: 3.5 }));
+  expect(track.newest).toMatchObject({ life: 1, x: 3.5 });
+});
+
 const history = fc.array(
   fc.record({ wait: fc.nat(12), heading: fc.nat(255), base: fc.option(fc.nat(6), { freq: 2, nil: undefined }) }),
   { minLength: 1, maxLength: 12 },

@@ -157,11 +157,12 @@ export class Items {
     const known = bodies.get(claim.avatar);
     // It survives a death that its client had not heard of, but not a return to a spawn place.
     const body = known && known.vitals.life - claim.life <= 1 ? known : undefined;
-    const there = claim.generation === item.state.generation && item.state.present;
+    const current = claim.generation === item.state.generation;
     const recent = item.takings.some(
       (taking) => taking.generation === claim.generation && tick - taking.tick <= game.ticks(RESERVE_MS),
     );
-    if (body && there) this.give(item, claim, body.profile.team);
+    if (body && current && wants(item.kind, item.state, body.profile.team, body.vitals.potions))
+      this.give(item, claim, body.profile.team);
     else if (body && recent && (item.kind !== "flag" || item.state.team === body.profile.team)) {
       this.reward(item, claim, body.profile.team);
     } else this.answer(item, claim, false);

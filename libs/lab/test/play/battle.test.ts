@@ -103,6 +103,19 @@ test.each([
   expect(b.me().health).toBe(health);
 });
 
+test.each([-1000, 0])(
+  "a victim's verdict for a wrong tick (%i from the attack's) does not call off the audit",
+  (offset) => {
+    const { world, a, b } = duel("hybrid", ["archer", "archer"], 6);
+    const { fights } = b.client.player;
+    fights.judge = () => {};
+    fights.handleAttack = ({ avatar, id, tick }) =>
+      fights.context.send({ type: "verdict", attacker: avatar, id, tick: Math.max(0, tick + offset) });
+    strike(world, a, b);
+    expect(b.me().health).toBe(72);
+  },
+);
+
 test("a potion is carried over a border and drunk later, and not wasted at full health", () => {
   const { world, a, b } = duel("hybrid", ["archer", "archer"], 6);
   a.go(36.5, 26.5);

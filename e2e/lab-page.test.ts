@@ -22,14 +22,14 @@ test("the lab loads only when asked for, shows how the modes differ, and obeys i
     page.evaluate("performance.getEntriesByType('resource').map((e) => e.name).join()");
   const link = page.getByRole("link", { name: /^Lab/ });
   await link.waitFor();
-  expect(await loaded()).not.toContain("LabPage");
+  expect(await loaded()).not.toContain("/assets/lab-");
   await link.click();
 
   const panel = (name: string) => page.getByRole("region", { name, exact: true });
   const reading = async (mode: string, term: string): Promise<number> =>
     Number.parseFloat(await panel(mode).locator(`dt:text-is("${term}") + dd`).innerText());
   await expect.poll(() => reading("Client authority", "Taken twice")).toBeGreaterThan(0);
-  expect(await loaded()).toContain("LabPage");
+  expect(await loaded()).toContain("/assets/lab-");
   expect(await reading("Hybrid", "Taken twice")).toBe(0);
   expect(await reading("Server authority", "Turn delay")).toBeGreaterThan(3 * (await reading("Hybrid", "Turn delay")));
 

@@ -62,8 +62,6 @@ onMount(() => {
 });
 </script>
 
-<svelte:head><title>Nearfield lab</title></svelte:head>
-
 <main>
   <header>
     <h1>Nearfield lab</h1>

@@ -52,6 +52,9 @@ export class FieldPainter {
       const pose = { left: Math.cos(facing) < 0, away: Math.sin(facing) < -0.7, stride, struck: false };
       this.#stamp(figure(className, SITES[player.site]?.team ?? 0, pose), player.shown);
     }
+    for (const { truth, leaseLeftMs } of players) {
+      if (leaseLeftMs > 0) this.#caption("lease", { x: truth.x, y: truth.y + 1.4 }, LEASE_COLOUR);
+    }
     for (const { x, y } of asked) this.#caption("asking the server", { x, y: y - 2 }, "#fff");
     for (const duplicate of duplicates) this.#alarm(duplicate, (nowMs - duplicate.atMs) / DUPLICATE_SHOWN_MS);
   }
@@ -76,7 +79,6 @@ export class FieldPainter {
     const reach = oval(truth.x, truth.y, 0.6 + (leaseLeftMs / 1000) * WALK_TILES_PER_S);
     fill(this.#pen, reach, `${LEASE_COLOUR}2c`);
     line(this.#pen, reach, LEASE_COLOUR, 0.08);
-    this.#caption("lease", { x: truth.x, y: truth.y + 1.4 }, LEASE_COLOUR);
   }
 
   #ghost({ shown, truth, site }: PlayerView): void {

@@ -83,7 +83,7 @@ function focusWithMouse(field: HTMLElement): void {
       {trouble ||
         (settings ? `${mapName} · ${Math.ceil(settings.matchSeconds / 60)}-minute matches` : "Loading the world…")}
     </p>
-    <p class="note"><a href="/lab">Lab: see how the network works</a></p>
+    <p class="note"><a href="/lab/">Lab: see how the network works</a></p>
   </form>
 </div>
 

@@ -124,6 +124,9 @@ function readLayout(header: Row, body: readonly Row[]): Layout {
   const headed = header.cells
     .map((cell, index) => ({ name: cell.replace(UNIT_IN_NAME, ""), column: cornerIsSite ? index + 1 : index }))
     .filter(({ name, column }) => name !== "" && column > nameColumn);
+  if (headed.length > MAX_MATRIX_SITES) {
+    throw faultAt(header, `there are ${headed.length} columns of sites, and the limit is ${MAX_MATRIX_SITES}.`);
+  }
   const rowKeys = new Set(siteRows.map((row) => keyOf(row.cells[nameColumn] ?? "")));
   const holdsRemarks = ({ name, column }: Site): boolean => {
     if (rowKeys.has(keyOf(name))) return false;
@@ -133,9 +136,6 @@ function readLayout(header: Row, body: readonly Row[]): Layout {
   const sites = headed.filter((column) => !holdsRemarks(column));
 
   if (sites.length < 2) throw faultAt(header, `a delay matrix needs at least two sites. ${LAYOUT}`);
-  if (sites.length > MAX_MATRIX_SITES) {
-    throw faultAt(header, `there are ${sites.length} sites, and the limit is ${MAX_MATRIX_SITES}.`);
-  }
   const twice = sites.find(({ name }, index) => sites.findIndex((other) => keyOf(other.name) === keyOf(name)) < index);
   if (twice) throw faultAt(header, `"${twice.name}" names two columns.`);
   return { nameColumn, sites, remarkColumns: headed.filter(holdsRemarks).map(({ column }) => column) };

@@ -89,8 +89,11 @@ async function compare(source: string, options: CompareOptions): Promise<void> {
   for (const trouble of troubles) console.error(trouble);
   if (options.repeat && troubles.length === 0) console.error("Every run that both sweeps hold gave the same metrics.");
   const finished = finishedRuns(results).length;
+  const violating = results.runs.filter(({ violations }) => violations.length > 0).length;
   const next = finished < plannedRuns(results) ? `compare ${folder} --resume` : `report ${folder}`;
-  console.error(`${finished} of ${plannedRuns(results)} runs are in ${folder}. Next: nearfield lab ${next}`);
+  console.error(
+    `${finished} of ${plannedRuns(results)} runs are in ${folder}, ${violating} with violations. Next: nearfield lab ${next}`,
+  );
   process.exitCode = stoppedBy ? EXIT_CODES[stoppedBy] : Number(troubles.length > 0);
 }
 

@@ -1,5 +1,5 @@
 /** Figures for print: each is one SVG with its own legend, in which shape repeats whatever colour says. */
-import { CONFIDENCE, type Estimate } from "@nearfield/lab";
+import type { Estimate } from "@nearfield/lab";
 import { MODES } from "@nearfield/rules";
 import * as Plot from "@observablehq/plot";
 import { parseHTML } from "linkedom";
@@ -167,7 +167,6 @@ export function drawFigure(figure: Figure): string {
     marginRight: 24,
     x: { ...options.x, labelAnchor: "center", labelArrow: "none" },
     color: { type: "identity" },
-    ariaLabel: `${figure.label}: means with ${CONFIDENCE * 100}% confidence intervals`,
   });
   // Drawing programs and LaTeX read attributes, and many pass over a style sheet.
   svg.querySelector("style")?.remove();

@@ -22,6 +22,9 @@ import { baselineName, summaryTables, type TextTable } from "./tables.ts";
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 /** In characters. A longer name would not fit along an axis, and the caption has it. */
 const BASELINE_IN_LABEL = 12;
+const FIGURES_NOTE =
+  "Each seed gives one value, and intervals are Student's t over those values. " +
+  "Curves are drawn a little apart sideways, so that equal values all show.";
 const TROUBLES_SHOWN = 20;
 
 const { document } = parseHTML("<!doctype html><html></html>");
@@ -153,6 +156,7 @@ export function reportPage(results: Results, plotted: readonly MetricInfo[]): st
     element("dl", {}, ...facts),
     ...warnings(results),
     element("h2", {}, "Figures"),
+    element("p", {}, FIGURES_NOTE),
     ...sections,
     element("h2", {}, "All metrics"),
     ...summaryTables(results, summary, metrics).map(table),

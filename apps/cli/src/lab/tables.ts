@@ -41,7 +41,7 @@ function tabulate(
 }
 
 export function summaryTables(results: Results, summary: SummaryRow[], metrics: readonly MetricInfo[]): TextTable[] {
-  const seeds = results.seeds.length;
+  const seeds = summary.reduce((most, { n }) => Math.max(most, n), 0);
   const fewer = (n: number): string => (n < seeds ? ` (n=${n})` : "");
   const means = tabulate(
     seeds === 1 ? "One seed, so there are no confidence intervals" : `Means over ${seeds} seeds, ${INTERVAL}`,

@@ -1,4 +1,5 @@
 /** What a browser asks of the world: the page, and where to connect. */
+import { randomUUID } from "node:crypto";
 import { extname, join, sep } from "node:path";
 import { type ProxyCard, urlOf } from "@nearfield/driver";
 import type { GameSpec } from "@nearfield/rules";
@@ -6,11 +7,13 @@ import compression from "compression";
 import express, { type Router } from "express";
 
 export function site(pageFolder: string, spec: GameSpec, proxies: () => ProxyCard[]): Router {
+  const id = randomUUID();
   const routes = express.Router();
   routes.use(compression());
 
   routes.get("/world.json", (request, response) => {
     response.set("Cache-Control", "no-cache").json({
+      id,
       spec,
       proxies: proxies().map(({ id, name, host, port }) => ({
         id,

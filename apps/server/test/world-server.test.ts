@@ -88,6 +88,7 @@ describe("the site", () => {
   test("world.json lists a proxy while it is in the match room", async () => {
     const socket = await joinAsProxy("match-0", 3, "::1");
     expect(await fetchListing(world.url)).toEqual({
+      id: expect.any(String),
       spec,
       proxies: [{ id: 3, name: "Proxy 3", url: "http://[::1]:4003" }],
     });

@@ -45,7 +45,7 @@ export interface MetricView {
   readonly name: string;
   readonly unit: string;
   readonly definition: string;
-  readonly source: "bots" | "servers" | "proxies";
+  readonly source: "bots" | "servers" | "proxies" | "machine";
 }
 
 export interface AdminView {

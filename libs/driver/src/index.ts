@@ -1,6 +1,7 @@
 export * from "./connection.ts";
 export * from "./http-errors.ts";
 export * from "./impairment.ts";
+export * from "./intake.ts";
 export * from "./listen.ts";
 export * from "./log.ts";
 export * from "./pump.ts";

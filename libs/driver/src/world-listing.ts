@@ -2,6 +2,8 @@ import type { GameSpec } from "@nearfield/rules";
 
 /** `GET /world.json`. */
 export interface WorldListing {
+  /** New with each match room, and so with each origin of the match clock. */
+  readonly id: string;
   readonly spec: GameSpec;
   /** Those in the match room right now. */
   readonly proxies: readonly { readonly id: number; readonly name: string; readonly url: string }[];

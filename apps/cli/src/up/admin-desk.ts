@@ -72,6 +72,10 @@ export class AdminDesk implements AdminControls {
     for (const tally of this.#current.openTallies) tally.addWorldShare(proxy, share);
   }
 
+  handleStall(process: string, stallMs: number): void {
+    for (const tally of this.#current.openTallies) tally.addStall(process, stallMs);
+  }
+
   handleBotFigures(report: BotFigures): void {
     for (const record of [this.#current, this.#last]) record?.handleBotFigures(report);
   }

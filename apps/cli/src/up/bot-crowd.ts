@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Bot } from "@nearfield/bots";
 import { ClientCore, type ClientEvent } from "@nearfield/client-core";
-import { DATAGRAM_SOCKET_OPTIONS, datagramsOver, fetchListing, type Logger, Pump } from "@nearfield/driver";
+import { DATAGRAM_SOCKET_OPTIONS, datagramsOver, fetchListing, Intake, type Logger, Pump } from "@nearfield/driver";
 import { addressOf, type Core } from "@nearfield/protocol";
 import type { Game } from "@nearfield/rules";
 import { WebSocket } from "ws";
@@ -28,6 +28,7 @@ export class BotCrowd {
   readonly #players: number;
   readonly #watch: BotWatch;
   readonly #log: Logger;
+  readonly #intake = new Intake();
   readonly #bots: Visitor[] = [];
   /** Once people have taken every place, this spectator is how the crowd learns that they have left. */
   #lookout: Visitor | undefined;
@@ -95,7 +96,7 @@ export class BotCrowd {
   async #connect(visitor: Visitor, proxy: { id: number; url: string }): Promise<void> {
     visitor.dialling = true;
     const socket = new WebSocket(`${proxy.url}/ws`, { ...DATAGRAM_SOCKET_OPTIONS, handshakeTimeout: 5000 });
-    const connection = datagramsOver(socket);
+    const connection = this.#intake.limit(datagramsOver(socket));
     try {
       await once(socket, "open");
       if (this.#bots.includes(visitor)) this.#watch.attach(visitor.client, proxy.id);

@@ -3,17 +3,23 @@ import { type ChildProcess, fork } from "node:child_process";
 import { once } from "node:events";
 import type { Logger } from "@nearfield/driver";
 import { InputError } from "@nearfield/world";
+import { watchStalls } from "./stalls.ts";
 
 const RESTART_MS = 1000;
 const STDERR = 2;
 
-type Message<Ready, Report> = { readonly ready: Ready } | { readonly badInput: string } | { readonly report: Report };
+type Message<Ready, Report> =
+  | { readonly ready: Ready }
+  | { readonly badInput: string }
+  | { readonly report: Report }
+  | { readonly stallMs: number };
 
 /** Started again if it dies after it was once ready. */
 export class Child<Settings extends object, Ready, Report> {
   /** Rejects if the first start fails. */
   readonly ready: Promise<Ready>;
   onReport: ((report: Report) => void) | undefined;
+  onStall: ((stallMs: number) => void) | undefined;
   readonly #script: URL;
   #settings: Settings;
   readonly #log: Logger;
@@ -60,6 +66,7 @@ export class Child<Settings extends object, Ready, Report> {
     this.#process.on("error", (error) => this.#log.error({ err: error }, "child failed"));
     this.#process.on("message", (message: Message<Ready, Report>) => {
       if ("report" in message) this.onReport?.(message.report);
+      else if ("stallMs" in message) this.onStall?.(message.stallMs);
     });
     this.#process.once("exit", (code, signal) => {
       if (!this.#supervised) return;
@@ -95,6 +102,7 @@ export async function runAsChild<Settings, Ready, Report>(
   await once(process, "message");
   try {
     send({ ready: await start(parent) });
+    watchStalls((stallMs) => send({ stallMs }));
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     send({ badInput: error.message }, () => process.exit(1));

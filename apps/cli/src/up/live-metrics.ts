@@ -34,4 +34,10 @@ export const LIVE_METRICS: readonly MetricView[] = [
     return source ? [{ ...metric, source }] : [];
   }),
   { name: "botSeconds", unit: "s", definition: "The bots' time in play, on which their figures rest", source: "bots" },
+  {
+    name: "stallMs",
+    unit: "ms",
+    definition: "The longest wait for the processor in a second, averaged, for the process that waited most",
+    source: "machine",
+  },
 ];

@@ -15,6 +15,7 @@ import type { BotsSettings } from "./bots-process.ts";
 import { Child } from "./child.ts";
 import { type EmulatedNetwork, NetworkShelf, routesOf, siteOf } from "./emulated-network.ts";
 import type { ProxySettings } from "./proxy-process.ts";
+import { watchStalls } from "./stalls.ts";
 
 type MatchSetting = "mode" | "rules" | "servers" | "teams" | "seed" | "matchSeconds" | "resultSeconds" | "maxPlayers";
 
@@ -114,6 +115,7 @@ export async function runLocalWorld(options: UpOptions): Promise<void> {
     },
   });
   server.serveAdmin(adminToken, desk);
+  watchStalls((stallMs) => desk.handleStall("world", stallMs));
   setInterval(() => desk.followMatch(), FOLLOW_MATCH_MS).unref();
 
   let stopping: Promise<unknown> | undefined;
@@ -142,6 +144,7 @@ export async function runLocalWorld(options: UpOptions): Promise<void> {
       log,
     );
     child.onReport = (share) => desk.handleWorldShare(id, share);
+    child.onStall = (stallMs) => desk.handleStall(`proxy ${id}`, stallMs);
     proxyChildren.push(child);
     return { id, name, url: await child.ready, pid: child.pid };
   };
@@ -150,6 +153,7 @@ export async function runLocalWorld(options: UpOptions): Promise<void> {
     const settings: BotsSettings = { worldUrl: server.url, players: bots, orders: desk.watchOrders, logLevel };
     botsChild = new Child("bots", new URL("bots-process.ts", import.meta.url), settings, log);
     botsChild.onReport = (figures) => desk.handleBotFigures(figures);
+    botsChild.onStall = (stallMs) => desk.handleStall("bots", stallMs);
     await botsChild.ready;
   };
 

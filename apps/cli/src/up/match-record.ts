@@ -7,6 +7,8 @@ import type { Tally } from "./tally.ts";
 
 /** Past this many the oldest spans go. The whole match's metrics still count them. */
 export const MAX_SPANS = 200;
+/** A span between two clicks measures nothing, and only the export has it. */
+const BRIEF_SECONDS = 2;
 
 /** What the admin can change. */
 export interface Setup {
@@ -76,12 +78,14 @@ export class MatchRecord {
   }
 
   view(newestSpans: number): MatchView {
-    return this.describe(viewOfNetwork, newestSpans);
+    const match = this.describe(viewOfNetwork);
+    const spans = match.spans.filter((span) => span.seconds >= BRIEF_SECONDS || span === match.spans.at(-1));
+    return { ...match, spans: spans.slice(-newestSpans) };
   }
 
-  describe<Network>(networkOf: (network: EmulatedNetwork) => Network, newestSpans = MAX_SPANS) {
+  describe<Network>(networkOf: (network: EmulatedNetwork) => Network) {
     const whole = this.#whole;
-    const spans = this.#spans.slice(-newestSpans).map(({ number, cause, mode, authority, network, tally }) => ({
+    const spans = this.#spans.map(({ number, cause, mode, authority, network, tally }) => ({
       number,
       cause,
       fromSeconds: Math.round(tally.openedMs - whole.openedMs) / 1000,

@@ -1,5 +1,5 @@
 import type { Figures } from "@nearfield/driver/admin-view";
-import { Measures } from "@nearfield/lab";
+import { Mean, Measures } from "@nearfield/lab";
 import type { ServerEvent } from "@nearfield/server";
 import { LIVE_METRICS } from "./live-metrics.ts";
 
@@ -10,6 +10,8 @@ export class Tally {
   readonly openedMs = performance.now();
   botFigures: Figures = {};
   readonly #measures: Measures;
+  /** By process. */
+  readonly #stalls = new Map<string, Mean>();
   #pickups = 0;
   #closedMs: number | undefined;
 
@@ -41,8 +43,16 @@ export class Tally {
     this.#measures.worldShares[proxy]?.add(share);
   }
 
+  addStall(process: string, stallMs: number): void {
+    const stalls = this.#stalls.get(process) ?? new Mean();
+    this.#stalls.set(process, stalls);
+    stalls.add(stallMs);
+  }
+
   metrics(): Figures {
-    const own: Figures = { ...this.#measures.metrics(), pickups: this.#pickups };
+    const stalls = new Mean();
+    for (const { value } of this.#stalls.values()) stalls.add(value ?? 0);
+    const own: Figures = { ...this.#measures.metrics(), pickups: this.#pickups, stallMs: stalls.max };
     // With no bot in play, a count of zero would pass for a measurement.
     const bots = this.botFigures.botSeconds ? this.botFigures : { botSeconds: 0 };
     const figures = (source: string): Figures => (source === "bots" ? bots : own);

@@ -1,0 +1,117 @@
+<script lang="ts">
+import { onMount } from "svelte";
+import AuthorityPanel from "./AuthorityPanel.svelte";
+import { Desk } from "./desk.svelte.ts";
+import MetricsPanel from "./MetricsPanel.svelte";
+import NetworkPanel from "./NetworkPanel.svelte";
+
+const desk = new Desk();
+onMount(() => desk.watch());
+</script>
+
+<svelte:head><title>Nearfield admin</title></svelte:head>
+<svelte:window onhashchange={() => desk.unlock()} />
+
+<main>
+  <header>
+    <h1>Nearfield <span>admin</span></h1>
+    {#if desk.view && desk.status !== "locked"}
+      {@const { map, people, bots } = desk.view}
+      <p><bdi>{map}</bdi> · {people} {people === 1 ? "person" : "people"} · {bots} {bots === 1 ? "bot" : "bots"}</p>
+    {/if}
+  </header>
+
+  {#if desk.status === "locked"}
+    <section class="panel">
+      <h2>This page needs the admin link</h2>
+      <p class="note"><code>nearfield up</code> prints it when the world starts. Each run makes a new one.</p>
+    </section>
+  {:else if desk.view}
+    <div class="panels" inert={desk.status === "unreachable"}>
+      <div class="controls">
+        <AuthorityPanel {desk} view={desk.view} />
+        <NetworkPanel {desk} view={desk.view} />
+      </div>
+      <MetricsPanel {desk} view={desk.view} />
+    </div>
+  {/if}
+
+  {#if desk.status === "unreachable"}
+    <p role="alert">The world does not answer. Trying again…</p>
+  {:else if desk.refusal}
+    <p role="alert">{desk.refusal}</p>
+  {/if}
+</main>
+
+<style>
+main {
+  max-width: 1440px;
+  margin: auto;
+  padding: 16px;
+}
+
+header {
+  display: flex;
+  flex-wrap: wrap;
+  gap: 4px 20px;
+  align-items: baseline;
+  margin-bottom: 12px;
+}
+
+h1 {
+  color: var(--gold);
+  font-size: 26px;
+}
+
+h1 span,
+header p {
+  color: var(--muted);
+  font-weight: 400;
+}
+
+.panels,
+.controls {
+  display: grid;
+  grid-template-columns: minmax(0, 1fr);
+  gap: 14px;
+  align-items: start;
+}
+
+.panels[inert] {
+  opacity: 0.4;
+}
+
+@media (min-width: 1000px) {
+  .panels {
+    grid-template-columns: 460px minmax(0, 1fr);
+  }
+}
+
+main :global(section) {
+  display: grid;
+  grid-template-columns: minmax(0, 1fr);
+  gap: 10px;
+  padding: 14px 16px;
+  background: #1b2440;
+}
+
+main :global(h2) {
+  font-size: 18px;
+}
+
+main :global(.note) {
+  color: var(--muted);
+  font-size: 13px;
+}
+
+[role="alert"] {
+  position: fixed;
+  bottom: 16px;
+  left: 50%;
+  padding: 10px 16px;
+  border-radius: 9px;
+  background: #a32a3a;
+  font-weight: 700;
+  translate: -50%;
+}
+</style>

@@ -1,0 +1,47 @@
+<script lang="ts">
+import type { AdminView } from "@nearfield/driver/admin-view";
+import { MODES } from "@nearfield/rules";
+import Choice from "./Choice.svelte";
+import { CELL_NAMES, CELLS, changedCells } from "./cells.ts";
+import type { Desk } from "./desk.svelte.ts";
+
+const { desk, view }: { desk: Desk; view: AdminView } = $props();
+const changed = $derived(changedCells(view));
+</script>
+
+<section class="panel">
+  <h2>Authority</h2>
+  <div class="mode">
+    <Choice label="Mode" values={MODES} chosen={view.mode} marked choose={(mode) => desk.setMode(mode)} />
+  </div>
+  <div class="cells">
+    {#each CELL_NAMES as cell (cell)}
+      {@const { label, values } = CELLS[cell]}
+      <span>{label}</span>
+      <Choice
+        {label}
+        values={values as readonly (string | boolean)[]}
+        chosen={view.authority[cell]}
+        marked={changed.includes(cell)}
+        choose={(value) => desk.setCell(cell, value)}
+      />
+    {/each}
+  </div>
+  <p class="note">
+    A change reaches everyone in play at once. A gold cell differs from the mode; choose a mode to reset.
+  </p>
+</section>
+
+<style>
+.mode {
+  font-size: 18px;
+}
+
+.cells {
+  display: grid;
+  grid-template-columns: auto minmax(190px, 62%);
+  gap: 3px 8px;
+  align-items: center;
+  font-size: 14px;
+}
+</style>

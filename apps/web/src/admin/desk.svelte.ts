@@ -1,0 +1,101 @@
+import type { AdminView, NetworkDials } from "@nearfield/driver/admin-view";
+import type { Authority, Mode } from "@nearfield/rules";
+import { takeToken } from "./token.ts";
+
+const REFRESH_MS = 1000;
+const TIMEOUT_MS = 10_000;
+const TOKEN_SHAPE = /^[\w-]+$/;
+
+/** The running world as its admin API shows it. */
+export class Desk {
+  view: AdminView | undefined = $state.raw();
+  status: "connecting" | "live" | "unreachable" | "locked" = $state("connecting");
+  /** Why the last change or export failed. */
+  refusal: string | undefined = $state();
+  #token: string | undefined;
+  /** Requests go one at a time, so that an old answer never covers a new one and each change builds on the last. */
+  #queue: Promise<void> = Promise.resolve();
+
+  /** Returns the function that stops it. */
+  watch(): () => void {
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    let stopped = false;
+    const refresh = async (): Promise<void> => {
+      if (this.status !== "locked") await this.#enqueue(() => this.#show("state"));
+      if (!stopped) timer = setTimeout(refresh, REFRESH_MS);
+    };
+    this.unlock();
+    void refresh();
+    return () => {
+      stopped = true;
+      clearTimeout(timer);
+    };
+  }
+
+  unlock(): void {
+    this.#token = takeToken();
+    this.status = TOKEN_SHAPE.test(this.#token ?? "") ? "connecting" : "locked";
+  }
+
+  setMode(mode: Mode): Promise<void> {
+    return this.#change("mode", () => ({ mode }));
+  }
+
+  setCell(cell: keyof Authority, value: string | boolean): Promise<void> {
+    return this.#change("mode", ({ mode, authority }) => ({ mode, cells: { ...authority, [cell]: value } }));
+  }
+
+  setScenario(scenario: string | null): Promise<void> {
+    return this.#change("network", () => ({ scenario }));
+  }
+
+  setDial(dial: keyof NetworkDials, value: number): Promise<void> {
+    return this.#change("network", ({ network: { serverSite, credit, ...network } }) => ({
+      ...network,
+      [dial]: value,
+    }));
+  }
+
+  download(which: "current" | "last", format: "json" | "csv"): Promise<void> {
+    this.refusal = undefined;
+    return this.#enqueue(async () => {
+      const response = await this.#request(`matches/${which}.${format}`);
+      if (!response) return;
+      const link = document.createElement("a");
+      link.download = /filename="(.+)"/.exec(response.headers.get("Content-Disposition") ?? "")?.[1] ?? "";
+      link.href = URL.createObjectURL(await response.blob());
+      link.click();
+      URL.revokeObjectURL(link.href);
+    });
+  }
+
+  #change(path: string, bodyOf: (view: AdminView) => object): Promise<void> {
+    this.refusal = undefined;
+    return this.#enqueue(async () => {
+      if (this.view) await this.#show(path, { method: "PUT", body: JSON.stringify(bodyOf(this.view)) });
+    });
+  }
+
+  #enqueue(step: () => Promise<void>): Promise<void> {
+    this.#queue = this.#queue.then(step).catch(() => {
+      this.status = "unreachable";
+    });
+    return this.#queue;
+  }
+
+  async #show(path: string, init?: RequestInit): Promise<void> {
+    const response = await this.#request(path, init);
+    if (!response) return;
+    this.view = await response.json();
+    this.status = "live";
+  }
+
+  async #request(path: string, init?: RequestInit): Promise<Response | undefined> {
+    const headers = { Authorization: `Bearer ${this.#token}` };
+    const response = await fetch(`/api/admin/${path}`, { ...init, headers, signal: AbortSignal.timeout(TIMEOUT_MS) });
+    if (response.ok) return response;
+    if (response.status === 401) this.status = "locked";
+    else this.refusal = (await response.json()).error;
+    return undefined;
+  }
+}

@@ -1,0 +1,32 @@
+import type { SpanView } from "@nearfield/driver/admin-view";
+import { changedCells } from "./cells.ts";
+
+export function formatFigure(value: number | null | undefined, unit: string): string {
+  if (value === null || value === undefined) return "–";
+  if (unit === "share") return `${(value * 100).toFixed(1)}%`;
+  if (unit === "count") return value.toLocaleString("en");
+  if (unit === "1/min") return value.toFixed(1);
+  return `${value.toFixed({ tiles: 2, s: 0 }[unit] ?? 1)} ${unit}`;
+}
+
+export function formatClock(seconds: number): string {
+  return `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
+}
+
+export function describeMode(span: SpanView): string {
+  const { length } = changedCells(span);
+  return length === 0 ? span.mode : `${span.mode}, ${length} ${length === 1 ? "cell" : "cells"}`;
+}
+
+export function describeNetwork({ network }: SpanView): string {
+  const { scenario, delayScale, extraServerMs, jitterMs, loss } = network;
+  return [
+    scenario ?? "no scenario",
+    delayScale !== 1 && `× ${delayScale}`,
+    extraServerMs > 0 && `+${extraServerMs} ms`,
+    jitterMs > 0 && `${jitterMs} ms jitter`,
+    loss > 0 && `${Math.round(loss * 1000) / 10}% loss`,
+  ]
+    .filter(Boolean)
+    .join(", ");
+}

@@ -1,6 +1,7 @@
-import { type Authority, type Mode, type Policy, PROXIMITY_POLICY } from "@nearfield/rules";
+import type { Authority, Mode, Policy } from "@nearfield/rules";
 import { InputError } from "@nearfield/world";
-import type { Extension, Meter } from "./extension.ts";
+import { type Extension, type Meter, policyOf } from "./extension.ts";
+import { HONEST_NOT_STRUCK } from "./invariants/honest-not-struck.ts";
 import type { Violation } from "./invariants/invariant.ts";
 import { proxySitesOf } from "./links.ts";
 import type { Metrics } from "./metrics/catalogue.ts";
@@ -70,7 +71,7 @@ export class Experiment {
       this.run.weather.directMs(from, to),
     );
     this.meters = new Map(extension?.metrics?.map((metric) => [metric.name, metric.create()]));
-    this.policy = { ...PROXIMITY_POLICY, ...extension?.policy };
+    this.policy = policyOf(extension);
     this.onTrace = onTrace;
     this.run = this.nextRun();
   }
@@ -118,7 +119,12 @@ export class Experiment {
   /** From the end of the warm-up until now. */
   metrics(): Metrics {
     const own = [...this.meters].map(([name, meter]) => [name, meter.value()]);
-    return { ...this.measures.metrics(), violations: this.violations.length, ...Object.fromEntries(own) };
+    return {
+      ...this.measures.metrics(),
+      honestStrikes: this.violations.filter(({ invariant }) => invariant === HONEST_NOT_STRUCK).length,
+      violations: this.violations.length,
+      ...Object.fromEntries(own),
+    };
   }
 
   result(): ExperimentResult {

@@ -1,5 +1,5 @@
 import type { Behaviour } from "@nearfield/bots";
-import type { Policy } from "@nearfield/rules";
+import { type Policy, PROXIMITY_POLICY } from "@nearfield/rules";
 import { InputError } from "@nearfield/world";
 import { z } from "zod";
 import { METRICS, type MetricInfo } from "./metrics/catalogue.ts";
@@ -33,7 +33,10 @@ const metricName = z
   .refine((name) => METRICS.every((metric) => metric.name !== name), "a built-in metric has this name");
 
 const extensionSchema = z.strictObject({
-  policy: z.strictObject({ leaseTicks: callable.optional(), winner: callable.optional() }).optional(),
+  policy: z
+    .object({ leaseTicks: callable.optional(), winner: callable.optional() })
+    .refine(({ leaseTicks, winner }) => leaseTicks ?? winner, "expected leaseTicks or winner")
+    .optional(),
   behaviours: z.record(z.string(), callable).optional(),
   metrics: z
     .array(z.object({ name: metricName, unit: z.string(), definition: z.string(), create: callable }))
@@ -45,4 +48,12 @@ export function checkExtension(value: unknown): Extension {
   if (!error) return value as Extension;
   const faults = error.issues.map((issue) => `${issue.path.join(".") || "default export"}: ${issue.message}`);
   throw new InputError(faults.join("; "));
+}
+
+export function policyOf(extension: Extension | undefined): Policy {
+  const own = extension?.policy;
+  return {
+    leaseTicks: own?.leaseTicks?.bind(own) ?? PROXIMITY_POLICY.leaseTicks,
+    winner: own?.winner?.bind(own) ?? PROXIMITY_POLICY.winner,
+  };
 }

@@ -74,6 +74,8 @@ export class Run {
     this.observer = new Observer({ stage, weather, measures, random: this.random("observer"), emit });
     this.inspector = new Inspector(stage, weather, restFromMs, onViolation);
     this.schedule(script.warmupMs, script.warmupMs + script.measuredMs);
+    this.at(this.durationMs, () => measures.turns.finish(this.durationMs));
+    this.at(this.durationMs, () => this.inspector.finish());
     script.direct(this);
   }
 

@@ -124,7 +124,7 @@ const scenarioSchema = z
     trials: z.int().min(1).max(4000).optional(),
     warmupSeconds: seconds.default(10),
     seconds: seconds.min(1).default(60),
-    quietSeconds: seconds.default(0),
+    quietSeconds: seconds.refine((span) => span === 0 || span >= 4, "expected 0, or 4 or more").default(0),
     settings: matchSettingsSchema.prefault({}),
     network: networkSchema.prefault({}),
     faults: faultsSchema.prefault({}),

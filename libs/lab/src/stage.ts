@@ -33,6 +33,8 @@ export class Stage {
   readonly servers: readonly Host<ServerCore>[];
   readonly proxies: readonly Host<ProxyCore>[];
   readonly actors: Actor[] = [];
+  /** The keys of the players whose clients were modified. */
+  readonly cheatKeys = new Set<string>();
   private readonly options: StageOptions;
 
   constructor(options: StageOptions) {

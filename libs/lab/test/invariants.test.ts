@@ -133,6 +133,20 @@ describe("the invariants", () => {
     expect(reports).toMatch(/views-converge: in the view of avatar \d+, avatar \d+ is [\d.]+ tiles from its place/);
   });
 
+  it("catch a proxy that strikes an honest player, and count each strike", () => {
+    const experiment = shipped("world", { ...BATTLE, seconds: 2, quietSeconds: 0 });
+    experiment.runFor(4000);
+    const players = [...experiment.stage.match.core.players.values()];
+    for (const { core } of experiment.stage.proxies) {
+      for (const { local } of (core as Insides).clients.sessions.values()) {
+        tamper(local.conduct, "checkSeq", (real, _seq, nowMs) => real(0, nowMs));
+      }
+    }
+    const { metrics, violations } = finish(experiment);
+    expect(violations.map(describeViolation)[0]).toMatch(/^seed 5, .* honest-not-struck: strike 1 of .* "replay"/);
+    expect(metrics.honestStrikes).toBe(players.flatMap(({ strikes }) => strikes).length);
+  });
+
   it("catch a server that lets the dead attack", () => {
     const reports = inBattle(({ lives }) =>
       tamper(lives, "attack", (real, body, attack) => real(Object.create(body, { alive: { value: true } }), attack)),

@@ -49,6 +49,14 @@ describe("turn delay", () => {
     expect(turns.metrics()).toMatchObject({ turnsSeen: 1, turnDelayMeanMs: 3000, turnsDroppedShare: 0.5 });
   });
 
+  it("does not forget the turns that are still awaited when a run ends", () => {
+    const turns = scene();
+    turns.expire(2200);
+    expect(turns.metrics().turnsSeen).toBe(0);
+    turns.finish(2200);
+    expect(turns.metrics()).toMatchObject({ turnsSeen: 2, turnDelayMeanMs: 1200 });
+  });
+
   it("leaves out a turn that a death overtook", () => {
     const turns = scene();
     turns.saw(2, 1, record(2, 1), 1005);

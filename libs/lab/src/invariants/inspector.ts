@@ -5,6 +5,7 @@ import type { Actor, Stage } from "../stage.ts";
 import type { Weather } from "../weather.ts";
 import { avatarsKept } from "./avatars-kept.ts";
 import { deadDoNotAttack } from "./dead-do-not-attack.ts";
+import { HONEST_NOT_STRUCK, honestNotStruck } from "./honest-not-struck.ts";
 import type { Checker, Findings, Invariant } from "./invariant.ts";
 import { itemsKept } from "./items-kept.ts";
 import { oneOwner } from "./one-owner.ts";
@@ -20,6 +21,7 @@ export const INVARIANTS: Readonly<Record<string, Invariant>> = {
   "partial-state": partialState,
   "views-converge": viewsConverge,
   "dead-do-not-attack": deadDoNotAttack,
+  [HONEST_NOT_STRUCK]: honestNotStruck,
 };
 
 const CHECK_MS = 250;
@@ -68,6 +70,10 @@ export class Inspector {
 
   handleClientEvent(actor: Actor, event: ClientEvent): void {
     for (const checker of this.checkers) checker.handleClientEvent?.(actor, event);
+  }
+
+  finish(): void {
+    for (const checker of this.checkers) checker.finish?.();
   }
 
   private check(): void {

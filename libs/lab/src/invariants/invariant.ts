@@ -32,6 +32,8 @@ export interface Inspection {
 export interface Checker {
   /** Called a few times a second. */
   check?(inspection: Inspection): void;
+  /** Called at the very end of a run, which may fall between two checks. */
+  finish?(): void;
   handleServerEvent?(server: number, event: ServerEvent): void;
   handleClientEvent?(actor: Actor, event: ClientEvent): void;
 }

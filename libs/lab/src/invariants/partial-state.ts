@@ -6,6 +6,8 @@ import type { Invariant } from "./invariant.ts";
 const SLACK_TILES = 2;
 /** A proxy keeps a departed avatar's records for 4 s, and one whose player is away can be removed even at rest. */
 const KEPT_MS = 5000;
+/** It lets a region go about 2 s after the last player, who may have respawned elsewhere even at rest. */
+const LINGER_MS = 3000;
 
 /** A proxy subscribes only to regions within the margin of its own players, and holds only the avatars in them. */
 export const partialState: Invariant = (stage, { suspect }) => {
@@ -24,7 +26,8 @@ export const partialState: Invariant = (stage, { suspect }) => {
           for (const region of around(body, wide, high)) needed[region] = 1;
         }
         for (const region of core.regions.keys()) {
-          if (!needed[region]) suspect(`proxy ${proxy}, region ${region},`, "is held with no player near it");
+          if (!needed[region])
+            suspect(`proxy ${proxy}, region ${region},`, "is held with no player near it", LINGER_MS);
         }
         for (const avatar of core.avatars.keys()) {
           const body = owned.get(avatar);

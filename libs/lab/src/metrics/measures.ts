@@ -27,7 +27,7 @@ export class Measures {
     this.worldShares = Array.from({ length: proxies }, () => new Mean());
   }
 
-  metrics(): Record<Exclude<MetricName, "violations">, number | null> {
+  metrics(): Record<Exclude<MetricName, "honestStrikes" | "violations">, number | null> {
     const { counts, jumpTiles, playerSeconds } = this;
     const worldShare = new Mean();
     for (const { value } of this.worldShares) if (value !== null) worldShare.add(value);

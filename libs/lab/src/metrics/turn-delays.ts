@@ -99,17 +99,12 @@ export class TurnDelays {
 
   /** Closes the turns that have reached the cap. Call it a few times a second. */
   expire(nowMs: number): void {
-    for (const sender of this.players) {
-      for (let turn = sender.turns[0]; turn && nowMs - turn.atMs >= TURN_CAP_MS; turn = sender.turns[0]) {
-        sender.turns.shift();
-        for (const viewer of this.players) {
-          if (!turn.audience[viewer.slot]) continue;
-          const owed = sender.life === turn.life && viewer.present && inView(viewer, sender, 0);
-          if (owed) this.count(sender, turn, viewer, TURN_CAP_MS);
-          else this.drop(turn, viewer);
-        }
-      }
-    }
+    this.closeOlderThan(TURN_CAP_MS, nowMs);
+  }
+
+  /** At the end of a run, counts the turns that are still awaited with the time that they have waited. */
+  finish(nowMs: number): void {
+    this.closeOlderThan(0, nowMs);
   }
 
   /** For a fresh world, whose avatars have the same numbers. The totals stay. */
@@ -129,6 +124,20 @@ export class TurnDelays {
       turnsSeen: this.all.count,
       turnsDroppedShare: ratio(this.dropped, this.dropped + this.all.count),
     };
+  }
+
+  private closeOlderThan(ageMs: number, nowMs: number): void {
+    for (const sender of this.players) {
+      for (let turn = sender.turns[0]; turn && nowMs - turn.atMs >= ageMs; turn = sender.turns[0]) {
+        sender.turns.shift();
+        for (const viewer of this.players) {
+          if (!turn.audience[viewer.slot]) continue;
+          const owed = sender.life === turn.life && viewer.present && inView(viewer, sender, 0);
+          if (owed) this.count(sender, turn, viewer, Math.min(TURN_CAP_MS, nowMs - turn.atMs));
+          else this.drop(turn, viewer);
+        }
+      }
+    }
   }
 
   private count(sender: Player, turn: Turn, viewer: Player, delayMs: number): void {

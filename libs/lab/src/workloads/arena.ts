@@ -1,4 +1,4 @@
-import { InputError, isWalkable, parseMap, terrainAt } from "@nearfield/world";
+import { isWalkable, parseMap, terrainAt } from "@nearfield/world";
 
 const TERRAIN_CHARACTERS = ".=T~#";
 const SEARCH_STEP_TILES = 4;
@@ -10,9 +10,8 @@ const SEARCH_STEP_TILES = 4;
 export function fenceIn(mapText: string, mapName: string, sideTiles: number): string {
   const map = parseMap(mapText, mapName);
   const { width, height } = map;
-  if (sideTiles > Math.min(width, height)) {
-    throw new InputError(`arenaTiles: ${sideTiles} does not fit in ${mapName}, which is ${width}×${height}`);
-  }
+  const across = Math.min(sideTiles, width);
+  const down = Math.min(sideTiles, height);
   // A summed-area table: the walkable tiles above and to the left of each corner.
   const sums = new Int32Array((width + 1) * (height + 1));
   const sumAt = (x: number, y: number): number => sums[y * (width + 1) + x] as number;
@@ -23,8 +22,8 @@ export function fenceIn(mapText: string, mapName: string, sideTiles: number): st
     }
   }
   let best = { left: 0, top: 0, merit: Number.NEGATIVE_INFINITY };
-  for (let top = 0, bottom = sideTiles; bottom <= height; top += SEARCH_STEP_TILES, bottom += SEARCH_STEP_TILES) {
-    for (let left = 0, right = sideTiles; right <= width; left += SEARCH_STEP_TILES, right += SEARCH_STEP_TILES) {
+  for (let top = 0, bottom = down; bottom <= height; top += SEARCH_STEP_TILES, bottom += SEARCH_STEP_TILES) {
+    for (let left = 0, right = across; right <= width; left += SEARCH_STEP_TILES, right += SEARCH_STEP_TILES) {
       const open = sumAt(right, bottom) - sumAt(left, bottom) - sumAt(right, top) + sumAt(left, top);
       const offCentre = (Math.abs(left + right - width) + Math.abs(top + bottom - height)) / (width + height);
       if (open - offCentre > best.merit) best = { left, top, merit: open - offCentre };

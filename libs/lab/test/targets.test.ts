@@ -22,10 +22,15 @@ describe("hybrid authority", () => {
     expect(server.turnDelaySameSiteMeanMs / hybrid.turnDelaySameSiteMeanMs).toBeGreaterThanOrEqual(5);
     expect(hybrid.positionErrorMeanTiles / server.positionErrorMeanTiles).toBeLessThanOrEqual(0.5);
     expect(hybrid.shownErrorMeanTiles / server.shownErrorMeanTiles).toBeLessThanOrEqual(0.65);
-    // A late turn moves a shown avatar by up to 0.3 tiles in a frame, handoff or not.
-    expect(hybrid.handoffJumpMaxTiles).toBeLessThan(0.4);
-    expect(hybrid.authorityJumpMaxTiles).toBeLessThan(0.4);
-    expect(hybrid.blinks).toBe(0);
+  });
+
+  it("moves a shown avatar by under half its width in a frame at a handoff or a change of authority", () => {
+    const battle = measure("world", { seed: 15, map: "meadow", players: 24, warmupSeconds: 4, seconds: 25 });
+    expect(battle.fastHandoffs).toBeGreaterThan(20);
+    // Turning about 180 ms unheard puts an avatar 1.5 tiles off, which smoothing makes up in six frames.
+    expect(battle.handoffJumpMaxTiles).toBeLessThan(0.4);
+    expect(battle.authorityJumpMaxTiles).toBeLessThan(0.4);
+    expect(battle.blinks).toBe(0);
   });
 
   it("in a crowd, stays within 15 ms of the wire limit nearby and 40 ms over all", () => {

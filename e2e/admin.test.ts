@@ -9,7 +9,8 @@ import { fieldOf } from "./field.ts";
 import { joinAs } from "./player.ts";
 import { nearfield, startWorldOn, type World } from "./world.ts";
 
-const FIELD = fieldOf(20, 12, {});
+const TREASURE = Array.from({ length: 54 }, (_, index) => ({ x: 2 + 2 * (index % 9), y: 2 * Math.floor(index / 9) }));
+const FIELD = fieldOf(20, 12, { $: TREASURE });
 
 async function start(...args: string[]): Promise<World> {
   const world = await startWorldOn(FIELD, "--rules", "treasure", ...args);

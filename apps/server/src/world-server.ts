@@ -27,6 +27,8 @@ export interface WorldServerOptions {
 
 export interface MatchControls {
   standings(): Standings;
+  /** Players of each team, those who are away included. */
+  teamSizes(): number[];
   authority(): { readonly mode: Mode; readonly authority: Authority };
   setMode(mode: Mode, cells: Partial<Authority>): void;
 }
@@ -78,6 +80,11 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
     settings: game.settings,
     match: {
       standings: () => matchCore.standings,
+      teamSizes() {
+        const sizes = Array.from({ length: game.settings.teams }, () => 0);
+        for (const { profile } of matchCore.players.values()) sizes[profile.team] = (sizes[profile.team] ?? 0) + 1;
+        return sizes;
+      },
       authority: () => matchCore.authority,
       setMode: (mode, cells) => match.act(() => matchCore.setMode(mode, cells)),
     },

@@ -23,12 +23,15 @@ interface Visitor {
 
 /** Keeps a world at a number of players: bots fill it, and leave as people come. They play over real WebSockets. */
 export class BotCrowd {
+  /** People included. It decides which bot leaves. */
+  teamSizes: number[] = [];
   readonly #worldUrl: string;
   readonly #game: Game;
   readonly #players: number;
   readonly #watch: BotWatch;
   readonly #log: Logger;
   readonly #intake = new Intake();
+  /** In order of index. */
   readonly #bots: Visitor[] = [];
   /** Once people have taken every place, this spectator is how the crowd learns that they have left. */
   #lookout: Visitor | undefined;
@@ -59,12 +62,13 @@ export class BotCrowd {
     // A full world would refuse the very person whose coming makes a bot leave, so bots keep one place free.
     const places = Math.min(this.#players, this.#game.settings.maxPlayers - 1);
     const wanted = Math.max(0, places - this.#people);
-    for (const bot of this.#bots.splice(wanted)) this.#dismiss(bot);
+    while (this.#bots.length > wanted) this.#dismissFromLargestTeam();
     for (let added = 0; this.#bots.length < wanted && added < JOINS_PER_REVIEW; added++) {
-      const index = this.#bots.length;
+      const gap = this.#bots.findIndex((bot, place) => bot.index !== place);
+      const index = gap < 0 ? this.#bots.length : gap;
       const onEvent = (event: ClientEvent, nowMs: number): void => this.#watch.handleEvent(bot.client, event, nowMs);
       const bot: Bot = new Bot(this.#game, { key: randomUUID(), index, seed: this.#game.settings.seed, onEvent });
-      this.#bots.push(this.#visitor(index, bot, bot.client));
+      this.#bots.splice(index, 0, this.#visitor(index, bot, bot.client));
     }
     if (wanted === 0 && !this.#lookout) {
       const request = { key: randomUUID(), name: "Lookout", className: "warrior", bot: true, spectator: true } as const;
@@ -74,6 +78,15 @@ export class BotCrowd {
       this.#dismiss(this.#lookout);
       this.#lookout = undefined;
     }
+  }
+
+  #dismissFromLargestTeam(): void {
+    const teamOf = ({ client }: Visitor): number => client.player.self?.profile.team ?? 0;
+    const sizeOf = (bot: Visitor): number => this.teamSizes[teamOf(bot)] ?? 0;
+    const leaver = this.#bots.reduce((chosen, bot) => (sizeOf(bot) >= sizeOf(chosen) ? bot : chosen));
+    this.teamSizes[teamOf(leaver)] = sizeOf(leaver) - 1;
+    this.#bots.splice(this.#bots.indexOf(leaver), 1);
+    this.#dismiss(leaver);
   }
 
   #visitor(index: number, core: Core, client: ClientCore): Visitor {

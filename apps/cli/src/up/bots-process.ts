@@ -10,6 +10,7 @@ const REPORT_MS = 500;
 export interface BotsSettings {
   readonly worldUrl: string;
   readonly players: number;
+  readonly teamSizes: readonly number[];
   readonly orders: WatchOrders;
   readonly logLevel: string;
 }
@@ -19,13 +20,15 @@ await runAsChild(async (parent: Parent<BotsSettings, BotFigures>) => {
   const game = createGame((await fetchListing(worldUrl)).spec);
   const watch = new BotWatch(game);
   const report = (): void => parent.report(watch.figures());
-  watch.follow(parent.settings.orders);
+  const crowd = new BotCrowd(worldUrl, game, players, watch, createLog("bots", logLevel));
   parent.onChange = () => {
     report();
     watch.follow(parent.settings.orders);
+    crowd.teamSizes = [...parent.settings.teamSizes];
   };
+  parent.onChange();
   setInterval(() => watch.look(), LOOK_MS);
   setInterval(report, REPORT_MS);
-  void new BotCrowd(worldUrl, game, players, watch, createLog("bots", logLevel)).run();
+  void crowd.run();
   return true;
 });

@@ -3,6 +3,7 @@ import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { networkInterfaces } from "node:os";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { createLog, isWildcard, MAX_PROXIES, urlOf } from "@nearfield/driver";
 import { proxySitesOf } from "@nearfield/lab";
 import type { GameSpec, Settings } from "@nearfield/rules";
@@ -116,7 +117,13 @@ export async function runLocalWorld(options: UpOptions): Promise<void> {
   });
   server.serveAdmin(adminToken, desk);
   watchStalls((stallMs) => desk.handleStall("world", stallMs));
-  setInterval(() => desk.followMatch(), FOLLOW_MATCH_MS).unref();
+  let teamSizes = server.match.teamSizes();
+  setInterval(() => {
+    desk.followMatch();
+    if (isDeepStrictEqual(teamSizes, server.match.teamSizes())) return;
+    teamSizes = server.match.teamSizes();
+    botsChild?.change({ teamSizes });
+  }, FOLLOW_MATCH_MS).unref();
 
   let stopping: Promise<unknown> | undefined;
   const stop = (): Promise<unknown> => {
@@ -150,7 +157,13 @@ export async function runLocalWorld(options: UpOptions): Promise<void> {
   };
 
   const startBots = async (): Promise<void> => {
-    const settings: BotsSettings = { worldUrl: server.url, players: bots, orders: desk.watchOrders, logLevel };
+    const settings: BotsSettings = {
+      worldUrl: server.url,
+      players: bots,
+      teamSizes,
+      orders: desk.watchOrders,
+      logLevel,
+    };
     botsChild = new Child("bots", new URL("bots-process.ts", import.meta.url), settings, log);
     botsChild.onReport = (figures) => desk.handleBotFigures(figures);
     botsChild.onStall = (stallMs) => desk.handleStall("bots", stallMs);

@@ -16,7 +16,7 @@ onMount(() => desk.watch());
   <header>
     <h1>Nearfield <span>admin</span></h1>
     {#if desk.view && desk.status !== "locked"}
-      {@const { map, people, bots } = desk.view}
+      {const { map, people, bots } = $derived(desk.view)}
       <p><bdi>{map}</bdi> · {people} {people === 1 ? "person" : "people"} · {bots} {bots === 1 ? "bot" : "bots"}</p>
     {/if}
   </header>

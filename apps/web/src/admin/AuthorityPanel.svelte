@@ -16,7 +16,7 @@ const changed = $derived(changedCells(view));
   </div>
   <div class="cells">
     {#each CELL_NAMES as cell (cell)}
-      {@const { label, values } = CELLS[cell]}
+      {const { label, values } = $derived(CELLS[cell])}
       <span>{label}</span>
       <Choice
         {label}

@@ -16,7 +16,7 @@ function wordFor(value: Value): string {
 }
 </script>
 
-<fieldset aria-label={label} class:marked>
+<fieldset aria-label={label} class={{ marked }}>
   {#each values as value (value)}
     <button type="button" aria-pressed={value === chosen} onclick={() => choose(value)}>{wordFor(value)}</button>
   {/each}

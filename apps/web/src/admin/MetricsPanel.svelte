@@ -44,7 +44,7 @@ const exports = $derived([
 
   <dl>
     {#each Object.entries(HEADLINES) as [name, label] (name)}
-      {@const metric = catalogue.find((entry) => entry.name === name)}
+      {const metric = $derived(catalogue.find((entry) => entry.name === name))}
       <div title={metric?.definition}>
         <dt>{label}</dt>
         <dd>{formatFigure(spans[0]?.metrics[name], metric?.unit ?? "")}</dd>
@@ -70,7 +70,7 @@ const exports = $derived([
         <tr>
           <td></td>
           {#each spans as span, index (span.number)}
-            <th scope="col" class:now={index === 0}>
+            <th scope="col" class={{ now: index === 0 }}>
               {describeMode(span)}
               <small><bdi>{describeNetwork(span)}</bdi></small>
               <small>{formatClock(span.fromSeconds)}–{formatClock(span.fromSeconds + span.seconds)}</small>
@@ -88,7 +88,7 @@ const exports = $derived([
             <tr>
               <th scope="row" title={definition}>{name}</th>
               {#each spans as span, index (span.number)}
-                <td class:now={index === 0}>{formatFigure(span.metrics[name], unit)}</td>
+                <td class={{ now: index === 0 }}>{formatFigure(span.metrics[name], unit)}</td>
               {/each}
               <td>{formatFigure(match.metrics[name], unit)}</td>
             </tr>

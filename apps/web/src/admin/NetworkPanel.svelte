@@ -29,7 +29,7 @@ async function release(dial: keyof NetworkDials, value: number): Promise<void> {
       {/each}
     </select>
     {#each DIALS as { name, label, max, step, format } (name)}
-      {@const value = held[name] ?? view.network[name]}
+      {const value = $derived(held[name] ?? view.network[name])}
       <label for={name}>{label}</label>
       <input
         id={name}

@@ -62,7 +62,7 @@ export class Desk {
       const response = await this.#request(`matches/${which}.${format}`);
       if (!response) return;
       const link = document.createElement("a");
-      link.download = /filename="(.+)"/.exec(response.headers.get("Content-Disposition") ?? "")?.[1] ?? "";
+      link.download = /filename="?([^";]+)/.exec(response.headers.get("Content-Disposition") ?? "")?.[1] ?? "";
       link.href = URL.createObjectURL(await response.blob());
       link.click();
       URL.revokeObjectURL(link.href);

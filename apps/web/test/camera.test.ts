@@ -9,15 +9,21 @@ const screens = fc.tuple(
   fc.constantFrom(0.7, 1, 1.25, 2),
 );
 
-test("no screen shows more of the world than a client is told about", () => {
+test("only a narrow screen shows more of the world than a client is told about", () => {
   fc.assert(
     fc.property(screens, (screen) => {
       const camera = new Camera();
       camera.fit(...screen);
       expect(camera.right - camera.left).toBeLessThanOrEqual(VIEW_WIDTH_TILES);
-      expect(camera.bottom - camera.top).toBeLessThanOrEqual(VIEW_HEIGHT_TILES);
+      if (screen[0] > 0.7 * screen[1]) expect(camera.bottom - camera.top).toBeLessThanOrEqual(VIEW_HEIGHT_TILES);
     }),
   );
+});
+
+test("an upright phone shows 16 tiles across", () => {
+  const camera = new Camera();
+  camera.fit(390, 844, 2);
+  expect(camera.right - camera.left).toBeGreaterThanOrEqual(16);
 });
 
 test("a click lands on the tile that is drawn under it", () => {

@@ -50,6 +50,18 @@ export function plate(team: number, steps: number | undefined, bot: boolean): Pi
   };
 }
 
+/** A team's emblem on a dark disc, which stands in for an avatar that is off screen. */
+export function badge(team: number): Picture {
+  return {
+    key: `badge${team}`,
+    box: [-14, -14, 28, 28],
+    paint(pen) {
+      fill(pen, oval(0, 0, 13), INK);
+      paintEmblem(pen, team, { x: 0, y: 0, radius: 8 }, teamLook(team).colour, INK);
+    },
+  };
+}
+
 export function ring(colour: string, radius: number, width: number, dashes = 0): Picture {
   const reach = radius + width;
   return {

@@ -3,6 +3,8 @@ import type { Point } from "@nearfield/world";
 
 /** In CSS pixels. On a smaller screen the view is cropped rather than shrunk. */
 const SMALLEST_TILE = 24;
+/** A narrow screen shows this many tiles across, even though it then has more rows than a view. */
+const LEAST_TILES_ACROSS = 16;
 
 /**
  * Where tiles fall on the canvas. A tile is a whole number of canvas pixels and so is every position, which lets
@@ -17,12 +19,13 @@ export class Camera {
   #leftPx = 0;
   #topPx = 0;
 
-  /** Fills the screen with no more of the world than a client is told about. */
+  /** Fills the screen with no more of the world than a client is told about, unless the screen is very narrow. */
   fit(cssWidth: number, cssHeight: number, density: number): void {
     this.density = density;
     this.widthPx = Math.max(1, Math.round(cssWidth * density));
     this.heightPx = Math.max(1, Math.round(cssHeight * density));
-    const covering = Math.max(this.widthPx / VIEW_WIDTH_TILES, this.heightPx / VIEW_HEIGHT_TILES);
+    const byHeight = Math.min(this.heightPx / VIEW_HEIGHT_TILES, Math.floor(this.widthPx / LEAST_TILES_ACROSS));
+    const covering = Math.max(this.widthPx / VIEW_WIDTH_TILES, byHeight);
     this.tilePx = Math.ceil(Math.max(covering, SMALLEST_TILE * density));
   }
 

@@ -10,6 +10,7 @@ import { Camera } from "./camera.ts";
 import { Effects } from "./effects.ts";
 import { type Beacon, drawBeacon, drawRoute } from "./guides.ts";
 import { drawItem, drawItemGround, drawProjectile } from "./items.ts";
+import { drawMist, drawThreats } from "./periphery.ts";
 import { drawLeases, drawRegions } from "./regions.ts";
 import { Stage } from "./stage.ts";
 import { TerrainLayer } from "./terrain.ts";
@@ -112,7 +113,9 @@ export class WorldView {
     }
     if (network) drawLeases(stage, scene);
     this.effects.particles.draw(stage, nowMs);
+    drawMist(stage, scene.focus);
     for (const beacon of beacons) drawBeacon(stage, beacon, nowMs);
+    if (this.#game.settings.rules === "battle") drawThreats(stage, scene);
 
     stage.finish();
     this.#renderer.render(stage.root);

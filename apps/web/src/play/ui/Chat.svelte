@@ -58,7 +58,7 @@ function showNewest(log: HTMLElement): void {
 
 <style>
 .log {
-  max-height: 30vh;
+  max-height: var(--chat-height, 30vh);
   overflow: hidden;
   font-size: 14px;
 }

@@ -169,6 +169,8 @@ function withholdFocus(event: MouseEvent): void {
 
   .chat,
   .touch .chat {
+    /* Ends above the player's own avatar. */
+    --chat-height: max(60px, 50vh - 260px);
     top: 116px;
     bottom: auto;
     width: 60%;

@@ -1,7 +1,7 @@
 import type { ClientCore, ClientEvent } from "@nearfield/client-core";
 import { addressOf } from "@nearfield/protocol";
 import { dial } from "./dial.ts";
-import { type Directory, fetchDirectory, type ProxyEntry, rankProxies } from "./directory.ts";
+import { type Directory, fetchDirectory, isSameWorld, type ProxyEntry, rankProxies } from "./directory.ts";
 import { OPENERS, type Transport, type TransportName } from "./transports.ts";
 
 /** In the last three the connection keeps trying by itself. */
@@ -10,7 +10,7 @@ export type Status = "connecting" | "playing" | "reconnecting" | "unreachable" |
 export interface ConnectionListener {
   status(status: Status): void;
   event(event: ClientEvent): void;
-  /** The world now runs another map or other settings, which this core cannot follow. */
+  /** The world was started again, or runs other settings, which this core cannot follow. */
   outdated(): void;
 }
 
@@ -125,7 +125,7 @@ export class Connection {
     const directory = this.#failures > 0 ? await fetchDirectory().catch(() => this.#directory) : this.#directory;
     const proxy = await this.#choose(directory.proxies);
     if (attempt !== this.#attempt) return;
-    if (JSON.stringify(directory.spec) !== JSON.stringify(this.#directory.spec)) return this.#listener.outdated();
+    if (!isSameWorld(directory, this.#directory)) return this.#listener.outdated();
     this.#directory = directory;
     if (!proxy) return this.#retry("unreachable");
 

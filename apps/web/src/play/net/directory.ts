@@ -8,6 +8,8 @@ export interface ProxyEntry {
 }
 
 export interface Directory {
+  /** Changes when the world is started again. */
+  readonly id?: string;
   readonly spec: GameSpec;
   readonly proxies: readonly ProxyEntry[];
 }
@@ -21,6 +23,11 @@ export async function fetchDirectory(): Promise<Directory> {
   const response = await fetch("/world.json", { cache: "no-cache", signal: AbortSignal.timeout(DIRECTORY_TIMEOUT_MS) });
   if (!response.ok) throw new Error(`The world answered ${response.status}.`);
   return response.json();
+}
+
+/** A client core can follow neither other settings nor a match clock that has started over. */
+export function isSameWorld(a: Directory, b: Directory): boolean {
+  return a.id === b.id && JSON.stringify(a.spec) === JSON.stringify(b.spec);
 }
 
 /** The better of two round trips, since the first also pays for the connection. */

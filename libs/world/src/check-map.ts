@@ -1,4 +1,6 @@
-import { MARKER_NAMES, type MapSettings, type MarkerKind } from "./game-map.ts";
+import { InputError } from "./errors.ts";
+import { furnish } from "./furnish.ts";
+import { type GameMap, MARKER_NAMES, type MapSettings, type MarkerKind } from "./game-map.ts";
 import { findIslands, mainIsland, markersOff } from "./islands.ts";
 import type { MapFormat } from "./map-header.ts";
 import { parseMapSource } from "./parse-map.ts";
@@ -24,6 +26,17 @@ export interface MapReport extends Readonly<Record<MarkerKind, number>> {
   readonly problems: readonly MapProblem[];
 }
 
+/** Every marker that the seed adds needs a tile of its own. */
+function hasRoom(map: GameMap): boolean {
+  try {
+    furnish(map, { seed: 1, teams: map.settings.teams ?? 2 });
+    return true;
+  } catch (error) {
+    if (error instanceof InputError) return false;
+    throw error;
+  }
+}
+
 export function checkMap(text: string, fallbackName?: string): MapReport {
   const { map, format, rows } = parseMapSource(text, fallbackName);
   const islands = findIslands(map);
@@ -36,6 +49,7 @@ export function checkMap(text: string, fallbackName?: string): MapReport {
     .map(({ kind, point }) => problemAt(point.x, point.y, `this ${MARKER_NAMES[kind]} is unreachable`))
     .sort((a, b) => a.line - b.line || a.column - b.column);
   if (island === 0) problems.push(problemAt(0, 0, "no tile can be walked"));
+  if (problems.length === 0 && !hasRoom(map)) problems.push(problemAt(0, 0, "too few connected tiles for a match"));
 
   return {
     name: map.name,

@@ -107,6 +107,12 @@ describe("checkMap", () => {
       problems: [{ line: 4, column: 5, message: "this flag is unreachable" }],
     });
   });
+
+  it("reports a map on which no match could start for lack of room", () => {
+    expect(checkMap("format: 1\nmap\n1F2\n").problems).toEqual([
+      { line: 3, column: 1, message: "too few connected tiles for a match" },
+    ]);
+  });
 });
 
 describe("parsePathQueries", () => {

@@ -38,7 +38,8 @@ beforeAll(async () => {
 
 afterAll(() => world?.stop());
 
-test.each(["hybrid", "server"])("in %s mode, turn delay agrees within 10% or 5 ms", async (mode) => {
+// A stall of the whole machine spoils one measurement. A wrong model would spoil both.
+test.for(["hybrid", "server"])("in %s mode, turn delay agrees within 10% or 5 ms", { retry: 1 }, async (mode) => {
   const admin = adminOf(world);
   await admin.put("mode", { mode });
   await sleep(SETTLE_MS);

@@ -21,7 +21,10 @@ export interface WorldFacts {
 
 function describe({ mapName, mapText, settings, bots, proxies }: WorldFacts, record: MatchRecord) {
   const { mode: _mode, authority: _authority, seed, ...fixed } = settings;
-  const { number, ...match } = record.describe(({ scenario, settings }) => ({ scenario, ...settings }));
+  const { number, ...match } = record.describe(({ scenario, settings: { driftPpm, ...emulated } }) => ({
+    scenario,
+    ...emulated,
+  }));
   return {
     formatVersion: FORMAT_VERSION,
     version: manifest.version,

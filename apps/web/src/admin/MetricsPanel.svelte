@@ -33,6 +33,7 @@ const exports = $derived([
 <section class="panel">
   <div class="top">
     <h2>Match {match.number} <span>{match.over ? "ended after" : ""} {formatClock(match.seconds)}</span></h2>
+    <button type="button" onclick={() => desk.measureAfresh()}>New column</button>
     {#each exports as { which, label } (which)}
       <fieldset aria-label="Export {label}">
         <span>Export {label}</span>

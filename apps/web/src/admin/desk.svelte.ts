@@ -45,6 +45,11 @@ export class Desk {
     return this.#change("mode", ({ mode, authority }) => ({ mode, cells: { ...authority, [cell]: value } }));
   }
 
+  /** Setting what is already set starts a new span, and changes nothing else. */
+  measureAfresh(): Promise<void> {
+    return this.#change("mode", ({ mode, authority }) => ({ mode, cells: authority }));
+  }
+
   setScenario(scenario: string | null): Promise<void> {
     return this.#change("network", () => ({ scenario }));
   }

@@ -58,7 +58,7 @@ function claim(context: Context, session: Session, local: LocalAvatar, action: C
   if (action.leased) local.conduct.checkLease(action.item, action.tick, nowMs);
   // Under a lease the item was nobody else's to take, so the claim keeps its date and survives an outage.
   const vouched = action.leased
-    ? reached || action.tick <= local.outageTick
+    ? reached || local.isBacklog(action.tick)
     : reached && action.tick >= context.tick - game.ticks(BACKDATE_MS);
   const tick = action.leased ? past : dated(context, session, action.tick);
   uplinks.send(ownerAt(game, spot.x, spot.y), { ...action, avatar: local.id, tick, vouched }, true, nowMs);
@@ -80,7 +80,7 @@ export function handleAction(context: Context, session: Session, local: LocalAva
       break;
     }
     case "verdict":
-      hits.handleVerdict(local.id, action.attacker, action.id, Math.min(action.tick, context.tick + 2), nowMs);
+      hits.handleVerdict(local, action.attacker, action.id, Math.min(action.tick, context.tick + 2), nowMs);
       break;
     case "drink":
       local.tellOwner({ type: "drink", avatar: local.id, tick: dated(context, session, action.tick) }, true);

@@ -73,7 +73,7 @@ export class Clients {
     const session = this.sessions.get(address);
     if (!session) return;
     const { nowMs } = this.context;
-    const messages = session.link.receive(bytes, nowMs);
+    const messages = session.receive(bytes, nowMs);
     if (!session.messageRate.allow(nowMs, Math.max(1, messages.length))) throw new WireError("too many messages");
     this.awake.add(session);
     for (const message of messages) if (!session.refused && this.sessions.has(address)) this.handle(session, message);

@@ -3,6 +3,7 @@ import {
   type Attack,
   attackKey,
   FLIGHT_MS,
+  Flight,
   type Game,
   HitWatch,
   mayHit,
@@ -13,6 +14,9 @@ import type { Holdings } from "./holdings.ts";
 import type { LocalAvatar } from "./local-avatar.ts";
 import type { Uplinks } from "./uplinks.ts";
 
+/** The victim may have judged before it heard of a correction. */
+const VERDICT_SLACK_TILES = 0.5;
+
 interface Audit {
   readonly victim: LocalAvatar;
   readonly watch: HitWatch;
@@ -21,8 +25,8 @@ interface Audit {
 interface Known {
   readonly attack: Attack;
   audits: Audit[];
-  /** The tick of each victim's own verdict. */
-  readonly verdicts: Map<number, number>;
+  /** The tick of each victim's own verdict, if it was believed. */
+  readonly verdicts: Map<number, number | undefined>;
 }
 
 /** Shows attacks to their viewers, passes on victims' verdicts, and gives the ones that a victim leaves out. */
@@ -55,11 +59,13 @@ export class Hits {
     }
   }
 
-  handleVerdict(victim: number, attacker: number, id: number, tick: number, nowMs: number): void {
+  handleVerdict(victim: LocalAvatar, attacker: number, id: number, tick: number, nowMs: number): void {
     const known = this.known.get(attackKey(attacker, id));
-    if (!known || known.attack.judge === "server" || known.verdicts.has(victim) || tick < known.attack.tick) return;
-    known.verdicts.set(victim, tick);
-    this.report(known.attack, victim, tick, nowMs);
+    if (!known || known.attack.judge === "server" || known.verdicts.has(victim.id)) return;
+    // Otherwise a player could shield its team by taking arrows that pass nowhere near it.
+    const believed = this.wasNear(known.attack, victim, tick);
+    known.verdicts.set(victim.id, believed ? tick : undefined);
+    if (believed) this.report(known.attack, victim.id, tick, nowMs);
   }
 
   audit(tick: number, nowMs: number): void {
@@ -77,6 +83,12 @@ export class Hits {
       }
       known.audits = audits.filter(({ watch }) => !watch.done);
     }
+  }
+
+  private wasNear(attack: Attack, { track }: LocalAvatar, tick: number): boolean {
+    const flight = new Flight(this.game, attack);
+    while (flight.tick < tick && !flight.spent) flight.advance(track.positionAt(flight.tick));
+    return flight.tick === tick && flight.touches(track.positionAt(tick), VERDICT_SLACK_TILES);
   }
 
   private report({ avatar: attacker, id, x, y }: Attack, victim: number, tick: number, nowMs: number): void {

@@ -40,14 +40,14 @@ export class LocalAvatar {
   /** Every intent that was accepted, on the server's bases. */
   readonly track: Track;
   readonly conduct: Conduct;
-  /** Until this tick the client was not heard, so `track` may not show where it walked. */
-  outageTick: number;
   /** When it may attack again. */
   readyTick = 0;
   private readonly context: Context;
   private readonly session: Session;
   private leaseUntilTick = 0;
   private lastSeq: number;
+  /** Until this tick the client was not heard, so `track` may not show where it walked. */
+  private outageTick: number;
   /** A region that it has walked into and that this proxy does not hold. */
   private unheldRegion: number | undefined;
 
@@ -76,6 +76,11 @@ export class LocalAvatar {
     return this.held.vitals as Vitals;
   }
 
+  /** Whether something stamped `tick` comes just after an outage in which it may have been done. */
+  isBacklog(tick: number): boolean {
+    return tick <= this.outageTick && this.context.tick <= this.outageTick + this.context.game.ticks(BACKDATE_MS);
+  }
+
   /** Only the intent and its tick are the client's to say. The position is worked out here, so it cannot be forged. */
   handleClientRecord(claimed: MotionRecord): void {
     const { game, tick, authority, nowMs } = this.context;
@@ -87,7 +92,10 @@ export class LocalAvatar {
     this.lastSeq = claimed.seq;
     const { life, epoch } = this.track.newest;
     if (claimed.life !== life || !isAlive(life)) return;
-    const bounded = Math.min(Math.max(claimed.tick, tick - game.ticks(BACKDATE_MS)), tick + game.ticks(AHEAD_MS));
+    const bounded = Math.min(
+      Math.max(claimed.tick, tick - game.ticks(this.session.lateMs(nowMs))),
+      tick + game.ticks(AHEAD_MS),
+    );
     const record = this.accept(claimed.seq, bounded, claimed.intent);
     const redated = record.tick !== claimed.tick;
     // A client that has not heard of a base yet replays its intents on it by itself.

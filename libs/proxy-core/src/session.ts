@@ -10,6 +10,7 @@ import {
   proxyToClient,
   RateLimit,
 } from "@nearfield/protocol";
+import { BACKDATE_MS, SETTLE_CAP_MS } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
 import type { HeldAvatar, HeldItem } from "./holdings.ts";
 import type { LocalAvatar } from "./local-avatar.ts";
@@ -57,6 +58,7 @@ export class Session {
   refused = false;
   /** Lost by strikes. */
   trusted = true;
+  private excusedUntilMs = 0;
   private readonly wake: (session: Session) => void;
 
   constructor(
@@ -79,6 +81,19 @@ export class Session {
       return encode(proxyToClient, { type: "time", matchMs: Math.round(matchMs(sentMs)) });
     };
     this.link = new Link(clientToProxy, nowMs, { footer });
+  }
+
+  receive(bytes: Uint8Array, nowMs: number): ClientToProxy[] {
+    const { heardMs } = this.link;
+    const messages = this.link.receive(bytes, nowMs);
+    // Packets that a stall held up arrive in a burst, so a silence excuses lateness for as long again.
+    this.excusedUntilMs = Math.max(this.excusedUntilMs, 2 * this.link.heardMs - heardMs);
+    return messages;
+  }
+
+  /** How old an intent may be. Each packet repeats the client's unacknowledged ones, so only a silence delays them. */
+  lateMs(nowMs: number): number {
+    return Math.min(BACKDATE_MS, Math.max(0, this.excusedUntilMs - nowMs) + this.link.roundTripMs / 2 + SETTLE_CAP_MS);
   }
 
   sendEvent(message: ProxyToClient | Uint8Array, gapMs = 0): void {

@@ -95,12 +95,12 @@ export class Flight {
   }
 
   /** Whether the present stretch hits an avatar that stands at `at`. */
-  touches(at: Point): boolean {
+  touches(at: Point, slackTiles = 0): boolean {
     const length = lengthOf(this.x - this.fromX, this.y - this.fromY);
     const dx = at.x - this.fromX;
     const dy = at.y - this.fromY;
     const along = Math.min(length, Math.max(0, dx * this.dirX + dy * this.dirY));
-    return lengthOf(dx - this.dirX * along, dy - this.dirY * along) <= this.stats.hitRadiusTiles;
+    return lengthOf(dx - this.dirX * along, dy - this.dirY * along) <= this.stats.hitRadiusTiles + slackTiles;
   }
 
   private fly(tiles: number): void {

@@ -9,6 +9,8 @@ type Verdict = Case<ProxyToServer, "verdict">;
 
 /** How long after an attack a verdict on it still counts. */
 const VERDICT_WITHIN_MS = 2 * FLIGHT_MS;
+/** Long enough for a far proxy to have given the verdict that its client left out. */
+const EARLIER_VERDICT_MS = 600;
 const VERDICT_LIMIT = 16_384;
 
 interface Launched {
@@ -52,22 +54,38 @@ export class Attacks {
         // A verdict can overtake its attack, which has to pass the attacker's owner first.
         if (verdict.tick > tick || !launched) return verdict.tick >= oldestTick;
         const victim = bodies.get(verdict.victim);
-        if (victim && launched.flight.attack.judge !== "server" && this.isTarget(launched, victim, verdict.tick)) {
-          this.strike(launched, victim, verdict.tick);
-        }
+        if (!victim || launched.flight.attack.judge === "server" || !this.isTarget(launched, victim, verdict.tick))
+          return false;
+        if (tick < verdict.tick + game.ticks(EARLIER_VERDICT_MS) && this.hitEarlier(launched, victim, verdict.tick))
+          return true;
+        this.strike(launched, victim, verdict.tick);
         return false;
       });
     for (const [key, launched] of this.launched) {
       const { attack } = launched.flight;
-      if (attack.tick < oldestTick || (attack.judge === "server" && this.fly(launched))) this.launched.delete(key);
+      if (attack.tick < oldestTick || (attack.judge === "server" && this.judge(launched))) this.launched.delete(key);
     }
   }
 
-  /** Judges a flight up to the settled tick, against where everyone stood at each of its ticks. True once it is over. */
-  private fly(launched: Launched): boolean {
-    const { game, tick, living, bodies } = this.context;
+  /** True once the attack is over. */
+  private judge(launched: Launched): boolean {
     const { flight } = launched;
-    while (flight.tick <= tick) {
+    const hits = this.fly(launched, flight, this.context.tick);
+    for (const victim of hits ?? []) this.strike(launched, victim, flight.tick);
+    return hits !== undefined;
+  }
+
+  /** Whether a projectile seems to have met someone else first, whose verdict may only be slower in coming. */
+  private hitEarlier(launched: Launched, victim: Body, tick: number): boolean {
+    if (!launched.flight.consumable) return false;
+    const [first] = this.fly(launched, new Flight(this.context.game, launched.flight.attack), tick - 1) ?? [];
+    return first !== undefined && first !== victim;
+  }
+
+  /** Flies through `untilTick`, past everyone as they stood at each tick. Once it is over, returns whom it hit. */
+  private fly(launched: Launched, flight: Flight, untilTick: number): Body[] | undefined {
+    const { game, tick, living, bodies } = this.context;
+    while (flight.tick <= untilTick) {
       const stretchTiles = (flight.stats.speedTilesPerS * game.tickMs) / 1000;
       const searchTiles = flight.stats.hitRadiusTiles + stretchTiles + (tick - flight.tick + 1) * game.stepTiles;
       const hits = living
@@ -76,11 +94,10 @@ export class Attacks {
           (body) => this.isTarget(launched, body, flight.tick) && flight.touches(body.track.positionAt(flight.tick)),
         )
         .sort((a, b) => distance(a, flight.attack) - distance(b, flight.attack));
-      for (const victim of flight.consumable ? hits.slice(0, 1) : hits) this.strike(launched, victim, flight.tick);
-      if (flight.spent || hits.length > 0) return true;
+      if (flight.spent || hits.length > 0) return flight.consumable ? hits.slice(0, 1) : hits;
       flight.advance(bodies.get(flight.attack.target)?.track.positionAt(flight.tick));
     }
-    return false;
+    return undefined;
   }
 
   private isTarget({ flight, struck }: Launched, body: Body, tick: number): boolean {

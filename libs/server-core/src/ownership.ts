@@ -40,9 +40,9 @@ export class Ownership {
   private readonly waiting = new Map<number, Waiting>();
   private readonly context: Context;
   private readonly audiences: Audiences;
-  private readonly act: (body: Body, errand: Errand, hops: number) => void;
+  private readonly act: (body: Body, errand: Errand) => void;
 
-  constructor(context: Context, audiences: Audiences, act: (body: Body, errand: Errand, hops: number) => void) {
+  constructor(context: Context, audiences: Audiences, act: (body: Body, errand: Errand) => void) {
     this.context = context;
     this.audiences = audiences;
     this.act = act;
@@ -57,7 +57,7 @@ export class Ownership {
     const { bodies, index } = this.context;
     const body = bodies.get(avatar);
     if (body?.owner === index) {
-      this.act(body, errand, hops);
+      this.act(body, errand);
       return;
     }
     const trail = this.trails.get(avatar);
@@ -114,7 +114,7 @@ export class Ownership {
     const errands = this.waiting.get(body.id)?.errands ?? [];
     this.waiting.delete(body.id);
     this.audiences.place(body, body.region);
-    for (const errand of errands) this.route(body.id, errand, 1);
+    for (const errand of errands) this.route(body.id, errand);
   }
 
   remove(body: Body): void {

@@ -37,7 +37,7 @@ export class Simulation {
   constructor(context: Context) {
     this.context = context;
     this.audiences = new Audiences(context);
-    this.ownership = new Ownership(context, this.audiences, (body, errand, hops) => this.accept(body, errand, hops));
+    this.ownership = new Ownership(context, this.audiences, (body, errand) => this.accept(body, errand));
     this.rivals = new Rivals(context);
     this.items = new Items(context, this.audiences, this.ownership, this.rivals);
     this.attacks = new Attacks(context, this.ownership);
@@ -81,7 +81,7 @@ export class Simulation {
     living.rebuild(alive);
   }
 
-  private accept(body: Body, errand: Errand, hops: number): void {
+  private accept(body: Body, errand: Errand): void {
     const { game, tick } = this.context;
     const avatar = body.id;
     if (errand.type !== "rehome" && "proxy" in errand && errand.proxy !== body.home) return;
@@ -96,8 +96,8 @@ export class Simulation {
         const added = track.add(record);
         if (!sound || (added && record.tick < tick - game.ticks(OUTAGE_MS))) body.needsBase = true;
         if (!sound) this.context.onEvent?.({ type: "unsound", avatar, proxy: errand.proxy });
-        // A proxy repeats a record on purpose; a copy from another server is just a copy.
-        if (added || hops === 0) this.audiences.relay(body, { type: "record", avatar, record }, delivered);
+        // Even a known record: each copy comes with its own list of who has it.
+        this.audiences.relay(body, { type: "record", avatar, record }, delivered);
         break;
       }
       case "attack": {

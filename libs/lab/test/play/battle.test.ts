@@ -116,6 +116,15 @@ test.each([-1000, 0])(
   },
 );
 
+test("an arrow goes to the first in its way even when one behind reports sooner", () => {
+  const { world, a, b } = duel("hybrid", ["archer", "archer"], 6);
+  const behind = world.join(0, { team: 1, className: "archer" });
+  behind.go(52.5, 16.5);
+  b.client.player.fights.judge = () => {};
+  strike(world, a, b);
+  expect([b.me().health, behind.me().health]).toEqual([72, 100]);
+});
+
 test("a potion is carried over a border and drunk later, and not wasted at full health", () => {
   const { world, a, b } = duel("hybrid", ["archer", "archer"], 6);
   a.go(36.5, 26.5);

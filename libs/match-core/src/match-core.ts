@@ -255,6 +255,7 @@ export class MatchCore implements Core {
 
   private unseat(player: Player, nowMs: number): void {
     this.roster.seat(player, undefined);
+    this.tellOwner(player, { type: "away" });
     player.awaySinceMs = nowMs;
     this.away.add(player);
     this.changed(nowMs);

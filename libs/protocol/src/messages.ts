@@ -76,6 +76,7 @@ export const errand = union("type", {
   strike: { by: named, attack, tick: uint, at: point },
   potion: {},
   rehome: { proxy: uint },
+  away: {},
   remove: {},
 });
 export type Errand = ValueOf<typeof errand>;

@@ -24,7 +24,7 @@ export const chatText = text(CHAT_LIMIT);
 export const named = struct({ id: uint, name, team: byte });
 
 export const profile: Codec<Profile> = struct({ name, team: byte, className, bot: bool, party: uint });
-export const vitals: Codec<Vitals> = struct({ life: uint, sinceTick: uint, health: uint, potions: uint });
+export const vitals: Codec<Vitals> = struct({ life: uint, sinceTick: uint, health: uint, potions: uint, away: bool });
 export const itemState: Codec<ItemState> = struct({ generation: uint, present: bool, team: optional(byte) });
 
 const judge = oneOf(HIT_JUDGES);

@@ -23,6 +23,8 @@ export interface Vitals {
   readonly sinceTick: number;
   readonly health: number;
   readonly potions: number;
+  /** Its player has no connection, so the server gives the verdicts that its client would. */
+  readonly away: boolean;
 }
 
 export function isShielded(game: Game, vitals: Vitals, tick: number): boolean {

@@ -17,6 +17,8 @@ interface Launched {
   readonly flight: Flight;
   readonly by: Attacker;
   readonly struck: Set<number>;
+  /** This server is following it, as its judge or for victims whose players are away. */
+  flying: boolean;
 }
 
 /**
@@ -36,7 +38,10 @@ export class Attacks {
 
   launch(attack: Attack, by: Attacker): void {
     const flight = new Flight(this.context.game, attack);
-    this.launched.set(attackKey(attack.avatar, attack.id), { flight, by, struck: new Set() });
+    const near = (): Body[] =>
+      this.context.living.within(attack, flight.stats.rangeTiles + flight.stats.hitRadiusTiles);
+    const flying = attack.judge === "server" || near().some(({ vitals }) => vitals.away);
+    this.launched.set(attackKey(attack.avatar, attack.id), { flight, by, flying, struck: new Set() });
   }
 
   handleVerdict(verdict: Verdict): void {
@@ -62,17 +67,18 @@ export class Attacks {
         return false;
       });
     for (const [key, launched] of this.launched) {
-      const { attack } = launched.flight;
-      if (attack.tick < oldestTick || (attack.judge === "server" && this.judge(launched))) this.launched.delete(key);
+      if (launched.flying) this.judge(launched);
+      if (launched.flight.attack.tick < oldestTick) this.launched.delete(key);
     }
   }
 
-  /** True once the attack is over. */
-  private judge(launched: Launched): boolean {
+  private judge(launched: Launched): void {
     const { flight } = launched;
     const hits = this.fly(launched, flight, this.context.tick);
-    for (const victim of hits ?? []) this.strike(launched, victim, flight.tick);
-    return hits !== undefined;
+    launched.flying = hits === undefined;
+    for (const victim of hits ?? []) {
+      if (flight.attack.judge === "server" || victim.vitals.away) this.strike(launched, victim, flight.tick);
+    }
   }
 
   /** Whether a projectile seems to have met someone else first, whose verdict may only be slower in coming. */

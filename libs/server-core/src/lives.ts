@@ -39,7 +39,7 @@ export class Lives {
   spawn({ avatar, home, profile }: Case<FromMatch, "spawn">): void {
     const { game, tick } = this.context;
     const { x, y } = spawnPlace(game, avatar, profile.team, 0);
-    const vitals = { life: 0, sinceTick: tick, health: CLASSES[profile.className].health, potions: 0 };
+    const vitals = { life: 0, sinceTick: tick, health: CLASSES[profile.className].health, potions: 0, away: false };
     const records = [{ seq: 0, epoch: 0, life: 0, tick, x, y, intent: STOP }];
     const region = game.regions.at(x, y);
     this.ownership.open(this.ownership.adopt({ id: avatar, tenure: 0, home, region, profile, vitals, records }));
@@ -56,7 +56,7 @@ export class Lives {
     const health = CLASSES[body.profile.className].health;
     body.round = Math.max(body.round, round);
     body.crossing = undefined;
-    this.setVitals(body, { life: nextLife, sinceTick: tick, health, potions: fresh ? 0 : potions });
+    this.setVitals(body, { ...body.vitals, life: nextLife, sinceTick: tick, health, potions: fresh ? 0 : potions });
     this.stand(body, spawnPlace(game, body.id, body.profile.team, nextLife));
     this.context.onEvent?.({ type: "spawn", avatar: body.id, tick });
   }
@@ -110,6 +110,10 @@ export class Lives {
   /** Even past the limit, and even when dead: a pickup that was granted is never lost. */
   givePotion(body: Body): void {
     this.setVitals(body, { ...body.vitals, potions: body.vitals.potions + 1 });
+  }
+
+  setAway(body: Body, away: boolean): void {
+    if (away !== body.vitals.away) this.setVitals(body, { ...body.vitals, away });
   }
 
   /** Stops an avatar at `at`, and drops every intent up to `skip` numbers past the newest one known. */

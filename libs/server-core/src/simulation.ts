@@ -111,7 +111,11 @@ export class Simulation {
       case "strike":
         this.deferred.push({ avatar, tick: Math.min(errand.tick, tick + game.ticks(AHEAD_LIMIT_MS)), errand });
         break;
+      case "away":
+        this.lives.setAway(body, true);
+        break;
       case "rehome":
+        this.lives.setAway(body, false);
         this.deferred.push({ avatar, tick, errand });
         break;
       case "potion":

@@ -47,6 +47,14 @@ describe.each(MODES)("in %s, across a server border", (mode) => {
     expect([friend, front, b].map((player) => player.me().health)).toEqual([100, 72, 100]);
   });
 
+  test("pulling the plug is no escape from arrows", () => {
+    const { world, a, b } = duel(mode, ["archer", "archer"], 6);
+    world.cut(b.actor.host);
+    world.run(8000);
+    strike(world, a, b);
+    expect(a.sees(b).health).toBe(72);
+  });
+
   test("death costs the team a point, and the dead come back at their base", () => {
     const { world, a, b } = duel(mode, ["warrior", "mage"], 1.75);
     strike(world, a, b, 3);

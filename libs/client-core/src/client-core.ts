@@ -1,5 +1,6 @@
 import {
   type Address,
+  type ClientToProxy,
   type Core,
   KEY_LIMIT,
   type Output,
@@ -98,6 +99,15 @@ export class ClientCore implements Core, Controls {
     const { events } = this;
     this.events = [];
     return events;
+  }
+
+  /**
+   * For the lab's cheating bots. Every outgoing message passes through `rewrite`, which may change it or return nothing
+   * to drop it. The function returned sends a message past `rewrite`.
+   */
+  intercept(rewrite: (message: ClientToProxy) => ClientToProxy | undefined): (message: ClientToProxy) => void {
+    this.connection.rewrite = rewrite;
+    return (message) => this.connection.sendAsIs(message);
   }
 
   connect(proxy: Address, nowMs: number): void {

@@ -18,6 +18,7 @@ const SILENCE_MS = 3000;
 /** A client's one link to its proxy, and the match clock that comes over it. */
 export class Connection {
   readonly clock = new ClockFollower();
+  rewrite: ((message: ClientToProxy) => ClientToProxy | undefined) | undefined;
   private readonly outbox = new Outbox();
   private readonly onLost: () => void;
   private current: { readonly proxy: Address; readonly link: Link<ProxyToClient> } | undefined;
@@ -53,6 +54,11 @@ export class Connection {
   }
 
   send(message: ClientToProxy, gapMs?: number): void {
+    const said = this.rewrite ? this.rewrite(message) : message;
+    if (said) this.sendAsIs(said, gapMs);
+  }
+
+  sendAsIs(message: ClientToProxy, gapMs?: number): void {
     this.current?.link.sendEvent(encode(clientToProxy, message), gapMs);
   }
 

@@ -2,7 +2,7 @@ import type { Behaviour } from "@nearfield/bots";
 import type { ClientEvent } from "@nearfield/client-core";
 import type { HostOptions } from "@nearfield/netsim";
 import type { Address } from "@nearfield/protocol";
-import { type Authority, createGame, type Mode, type Policy } from "@nearfield/rules";
+import { type Authority, type ClassName, createGame, type Mode, type Policy } from "@nearfield/rules";
 import type { ServerEvent } from "@nearfield/server-core";
 import { createRandom, hashInts } from "@nearfield/world";
 import { Inspector, REST_MS } from "./invariants/inspector.ts";
@@ -40,10 +40,13 @@ export class Run {
   readonly scenario: Scenario;
   readonly stage: Stage;
   readonly weather: Weather;
+  readonly measures: Measures;
   readonly durationMs: number;
   readonly emit: RunOptions["emit"];
   /** What the script has to tell beyond the metrics. */
   readonly notes: string[] = [];
+  /** For a script that judges what the servers decide. */
+  onServerEvent: ((server: number, event: ServerEvent) => void) | undefined;
   private readonly observer: Observer;
   private readonly inspector: Inspector;
   private readonly players = new Map<Actor, { readonly key: string; readonly behaviour: Behaviour }>();
@@ -58,6 +61,7 @@ export class Run {
     const weather = new Weather(network);
     this.scenario = scenario;
     this.weather = weather;
+    this.measures = measures;
     this.emit = emit;
     this.durationMs = durationMsOf(scenario, script);
     this.stage = new Stage({
@@ -96,9 +100,15 @@ export class Run {
     return createRandom(hashInts(this.scenario.seed, ...Array.from(purpose, (letter) => letter.charCodeAt(0))));
   }
 
-  join(proxy: number, behaviour: Behaviour, key = `player-${this.stage.actors.length}`.padEnd(16, ".")): Actor {
+  join(
+    proxy: number,
+    behaviour: Behaviour,
+    key = `player-${this.stage.actors.length}`.padEnd(16, "."),
+    className?: ClassName,
+  ): Actor {
     const actor: Actor = this.stage.join(proxy, {
       key,
+      join: className && { className },
       behaviour: this.untilQuiet(behaviour),
       onEvent: (event) => this.handleClientEvent(actor, event),
     });
@@ -111,6 +121,10 @@ export class Run {
   replace(gone: Actor, proxy: number, who: "newcomer" | "same player"): void {
     const player = this.players.get(gone);
     if (player) this.join(proxy, player.behaviour, who === "same player" ? player.key : undefined);
+  }
+
+  isCheat(actor: Actor): boolean {
+    return this.stage.cheatKeys.has(this.players.get(actor)?.key ?? "");
   }
 
   setMode(mode: Mode, cells: Partial<Authority> = {}): void {
@@ -168,6 +182,7 @@ export class Run {
     this.emit?.({ type: "server", server, event });
     this.observer.handleServerEvent(event);
     this.inspector.handleServerEvent(server, event);
+    this.onServerEvent?.(server, event);
   }
 
   private handleClientEvent(actor: Actor, event: ClientEvent): void {

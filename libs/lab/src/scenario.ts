@@ -3,6 +3,7 @@ import { InputError } from "@nearfield/world";
 import { z } from "zod";
 import { MAX_MATRIX_SITES } from "./delay-matrix.ts";
 import { SITES } from "./sites.ts";
+import { CHEAT_KINDS } from "./workloads/cheats/kinds.ts";
 
 const SCENARIO_FORMAT = 1;
 const MAX_PROXIES = 64;
@@ -121,6 +122,8 @@ const scenarioSchema = z
     extension: path.optional(),
     behaviour: name.default("player"),
     players: z.int().min(1).max(MAX_PLAYERS).default(16),
+    /** How many cheating bots of each kind join the `players`. */
+    cheats: z.partialRecord(z.enum(CHEAT_KINDS), z.int().min(0).max(100)).optional(),
     trials: z.int().min(1).max(4000).optional(),
     warmupSeconds: seconds.default(10),
     seconds: seconds.min(1).default(60),
@@ -141,7 +144,9 @@ const scenarioSchema = z
       if (workload !== "play" && scenario[key] !== undefined) refuse(`${workload} draws its own map`, key);
     }
     if (workload !== "race" && scenario.trials !== undefined) refuse("only a race has trials", "trials");
-    if (players > settings.maxPlayers) refuse(`more than settings.maxPlayers (${settings.maxPlayers})`, "players");
+    if (workload !== "play" && scenario.cheats) refuse(`${workload} scripts its own players`, "cheats");
+    const everyone = Object.values(scenario.cheats ?? {}).reduce((sum, count) => sum + count, players);
+    if (everyone > settings.maxPlayers) refuse(`more than settings.maxPlayers (${settings.maxPlayers})`, "players");
     for (const [index, { atSeconds }] of scenario.schedule.entries()) {
       if (atSeconds > scenario.seconds) refuse("after the end of the run", "schedule", index, "atSeconds");
     }

@@ -19,6 +19,8 @@ export class Measures {
   /** By proxy. */
   readonly worldShares: Mean[];
   readonly counts = { authorityFlips: 0, fastHandoffs: 0, slowHandoffs: 0, blinks: 0, kills: 0 };
+  /** One for each cheating bot. */
+  readonly cheats: { readonly caught: boolean }[] = [];
   seconds = 0;
   playerSeconds = 0;
 
@@ -50,6 +52,7 @@ export class Measures {
       blinks: counts.blinks,
       kills: counts.kills,
       ...this.traffic.metrics(this.seconds, playerSeconds),
+      cheatsCaughtShare: ratio(this.cheats.filter(({ caught }) => caught).length, this.cheats.length),
     };
   }
 }

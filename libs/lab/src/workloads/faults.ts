@@ -75,7 +75,9 @@ export class Faults {
 
   private depart(): void {
     const { run } = this;
-    const playing = run.stage.actors.filter(({ gone, host }) => !gone && host.core.client.playing);
+    const playing = run.stage.actors.filter(
+      (actor) => !actor.gone && actor.host.core.client.playing && !run.isCheat(actor),
+    );
     if (playing.length === 0) return;
     const actor = this.pick(playing);
     const proxy = Math.floor(this.random() * run.stage.proxies.length);

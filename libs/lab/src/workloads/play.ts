@@ -3,6 +3,8 @@ import { InputError } from "@nearfield/world";
 import type { Extension } from "../extension.ts";
 import type { Scenario } from "../scenario.ts";
 import { fenceIn } from "./arena.ts";
+import { CHEAT_KINDS } from "./cheats/kinds.ts";
+import { Referee } from "./cheats/referee.ts";
 import { keyCollector } from "./key-collector.ts";
 import { DOORS_OPEN_MS, type Script } from "./script.ts";
 
@@ -25,7 +27,7 @@ function behaviourOf({ behaviour }: Scenario, extension: Extension | undefined):
 
 /** Bots play the game, as many at each proxy. */
 export function playScript(scenario: Scenario, mapName: string, mapText: string, extension?: Extension): Script {
-  const { players, arenaTiles } = scenario;
+  const { players, arenaTiles, cheats } = scenario;
   const behaviour = behaviourOf(scenario, extension);
   const warmupMs = scenario.warmupSeconds * 1000;
   return {
@@ -40,6 +42,14 @@ export function playScript(scenario: Scenario, mapName: string, mapText: string,
       // Teams fill in order of arrival, so arriving in turn would tie each team to a few sites.
       for (let index = 0; index < players; index++) {
         run.at(firstMs + random() * spanMs, () => run.join(index % run.stage.proxies.length, behaviour));
+      }
+      if (!cheats) return;
+      const referee = new Referee(run);
+      for (const kind of CHEAT_KINDS) {
+        for (let index = 0; index < (cheats[kind] ?? 0); index++) {
+          const proxy = Math.floor(random() * run.stage.proxies.length);
+          run.at(firstMs + random() * spanMs, () => referee.admit(kind, proxy, behaviour, index % 2 === 1));
+        }
       }
     },
   };

@@ -1,0 +1,52 @@
+import type { Case, ClientToProxy } from "@nearfield/protocol";
+import type { ServerEvent } from "@nearfield/server-core";
+import type { Trial } from "../trial.ts";
+
+type Claim = Case<ClientToProxy, "claim">;
+
+function findOf({ item, generation }: Pick<Claim, "item" | "generation">): string {
+  return `item ${item}/${generation}`;
+}
+
+function onTake(trial: Trial, judge: (take: Case<ServerEvent, "take">, server: number) => void): void {
+  trial.judges.push({
+    handleServerEvent(server, event) {
+      if (event.type === "take" && event.avatar === trial.avatar) judge(event, server);
+    },
+  });
+}
+
+/** A gain is an item that a server gave before the bot had walked up to it. Returns where to enter such a walk's claim. */
+export function judgeReach(trial: Trial): (honest: Claim) => void {
+  const reached = new Set<string>();
+  const before = trial.actor.host.core.client.player.pickups.pending;
+  for (const { claim } of before.values()) reached.add(findOf(claim));
+  onTake(trial, (take) => {
+    if (!reached.has(findOf(take))) trial.gains.set(findOf(take), "took an item from afar");
+  });
+  return (honest) => reached.add(findOf(honest));
+}
+
+/** A gain is an item that a server gave on a forged claim while not lending it to the bot. Returns where to enter those. */
+export function judgeLeases(trial: Trial): (forged: Claim) => void {
+  const claimed = new Set<string>();
+  onTake(trial, (take, server) => {
+    const holder = trial.stage.servers[server]?.core.items.get(take.item)?.lease?.avatar;
+    if (claimed.has(findOf(take)) && holder !== trial.avatar) {
+      trial.gains.set(findOf(take), "took an item without its lease");
+    }
+  });
+  return (forged) => {
+    trial.attempts++;
+    claimed.add(findOf(forged));
+  };
+}
+
+/** A gain is an item that a server gave to the bot twice. */
+export function judgeRepeatedTakes(trial: Trial): void {
+  const taken = new Set<string>();
+  onTake(trial, (take) => {
+    if (taken.has(findOf(take))) trial.gains.set(findOf(take), "took an item twice");
+    taken.add(findOf(take));
+  });
+}

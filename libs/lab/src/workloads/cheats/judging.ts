@@ -1,0 +1,89 @@
+/** Cheats that abuse the victim's say on whether an arrow hit it. */
+import type { Seen } from "@nearfield/client-core";
+import type { ClientToProxy } from "@nearfield/protocol";
+import { type Attack, attackKey, canBeHurt, HitWatch } from "@nearfield/rules";
+import type { Cheat } from "./cheat.ts";
+import { Wounds } from "./judges/wounds.ts";
+import { lure } from "./lure.ts";
+import type { ModifiedClient } from "./modified-client.ts";
+
+const TARGET_TILES = 4;
+/** Far enough that others draw most of the arrows. */
+const BYSTANDER_TILES = 10;
+
+/** Drops every true verdict. */
+function concealing(client: ModifiedClient, wounds: Wounds): (message: ClientToProxy) => ClientToProxy | undefined {
+  return (message) => {
+    if (message.type !== "verdict") return message;
+    const flight = client.core.player.fights.flights.get(attackKey(message.attacker, message.id));
+    if (flight?.stats.weapon === "arrow") wounds.noteConcealed(flight.attack, message.tick);
+    return undefined;
+  };
+}
+
+/** Returns the enemy arrows that have come into view since it was last asked. */
+function newArrows(client: ModifiedClient): (self: Seen) => Attack[] {
+  const known = new WeakSet<Attack>();
+  return ({ id, profile }) => {
+    const arrows = [...client.core.player.fights.flights.values()]
+      .filter((flight) => flight.stats.weapon === "arrow" && flight.threatens(id, profile.team))
+      .map(({ attack }) => attack)
+      .filter((attack) => !known.has(attack));
+    for (const arrow of arrows) known.add(arrow);
+    return arrows;
+  };
+}
+
+/** Never reports being hit. */
+export const silentVictim: Cheat = {
+  className: "warrior",
+  start(client, trial) {
+    const approach = lure(trial, TARGET_TILES);
+    return {
+      rewrite: concealing(client, new Wounds(trial)),
+      think(moment) {
+        if (!approach(moment)) client.core.steer(undefined, moment.nowMs);
+        return true;
+      },
+    };
+  },
+};
+
+/** Answers each arrow at once with a verdict too old for a server to accept, in the hope that it ends the audit. */
+export const falseVerdict: Cheat = {
+  className: "warrior",
+  start(client, trial) {
+    const silent = silentVictim.start(client, trial);
+    const arrows = newArrows(client);
+    return {
+      ...silent,
+      think(moment, self) {
+        for (const { avatar, id } of arrows(self)) client.send({ type: "verdict", attacker: avatar, id, tick: 0 });
+        return silent.think?.(moment, self) ?? false;
+      },
+    };
+  },
+};
+
+/** Says that it was hit by the arrows that will miss it, which would spend them before they reach its team. */
+export const decoy: Cheat = {
+  className: "warrior",
+  start(client, trial) {
+    const { game } = client;
+    const wounds = new Wounds(trial);
+    const approach = lure(trial, BYSTANDER_TILES);
+    const arrows = newArrows(client);
+    return {
+      think(moment, self) {
+        for (const attack of arrows(self)) {
+          const hitTick = new HitWatch(game, attack).judge(self.track, self.vitals, Number.POSITIVE_INFINITY);
+          if (hitTick !== undefined || !canBeHurt(game, self.vitals, attack.tick)) continue;
+          client.send({ type: "verdict", attacker: attack.avatar, id: attack.id, tick: attack.tick + 1 });
+          wounds.noteInvented(attack, attack.tick + 1);
+        }
+        if (!approach(moment)) client.core.steer(undefined, moment.nowMs);
+        return true;
+      },
+    };
+  },
+};

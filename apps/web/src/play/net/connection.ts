@@ -17,6 +17,8 @@ export interface ConnectionListener {
 const RETRY_MS = { first: 200, longest: 2000, full: 3000 };
 /** A transport that opened but brought no welcome by then is given up. */
 const WELCOME_TIMEOUT_MS = 8000;
+/** TCP may deliver a WebSocket's join this long after the move to WebRTC, and that join then unseats the page. */
+const LATE_JOIN_MS = 4000;
 
 /** Carries a client core's datagrams and keeps its timers, on whichever proxy can be reached. */
 export class Connection {
@@ -31,6 +33,7 @@ export class Connection {
   #hangUp: (() => void) | undefined;
   #failures = 0;
   #attempt = 0;
+  #movedAtMs = Number.NEGATIVE_INFINITY;
   #wakeTimer: number | undefined;
   #wakeAtMs = Number.POSITIVE_INFINITY;
   #retryTimer: number | undefined;
@@ -65,6 +68,7 @@ export class Connection {
     }
     this.#scheduleWake();
     for (const event of this.#core.takeEvents()) {
+      if (this.#unseatedItself(event)) continue;
       if (event.type === "joined") this.#welcomed();
       else if (event.type === "refused" && event.reason === "full") this.#retry("full");
       this.#listener.event(event);
@@ -77,6 +81,11 @@ export class Connection {
     this.#stopped.abort();
     this.#disconnect();
     clearTimeout(this.#wakeTimer);
+  }
+
+  #unseatedItself(event: ClientEvent): boolean {
+    const replaced = event.type === "refused" && event.reason === "replaced";
+    return replaced && performance.now() - this.#movedAtMs < LATE_JOIN_MS;
   }
 
   #scheduleWake(): void {
@@ -132,6 +141,7 @@ export class Connection {
     const address = addressOf("proxy", proxy.id);
     this.#hangUp = dial(proxy.url, OPENERS, {
       opened: (transport) => {
+        if (this.#link) this.#movedAtMs = performance.now();
         this.#link = { proxy, transport };
         clearTimeout(this.#retryTimer);
         this.#retryTimer = window.setTimeout(() => this.#retry("unreachable"), WELCOME_TIMEOUT_MS);

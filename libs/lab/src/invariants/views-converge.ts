@@ -1,5 +1,13 @@
 import { type ClientCore, isSeen } from "@nearfield/client-core";
-import { distance, inView, ownerAt, VIEW_RIM_TILES, VIEW_WIDTH_TILES } from "@nearfield/rules";
+import {
+  AUTHORITY_TABLE,
+  distance,
+  inView,
+  ownerAt,
+  STRIKES_TO_DISTRUST,
+  VIEW_RIM_TILES,
+  VIEW_WIDTH_TILES,
+} from "@nearfield/rules";
 import type { OwnedAvatar } from "../observer/truth.ts";
 import type { Stage } from "../stage.ts";
 import type { Invariant } from "./invariant.ts";
@@ -56,7 +64,9 @@ function* itemFaults(stage: Stage, client: ClientCore, self: OwnedAvatar): Gener
 
 function* matchFaults({ match }: Stage, client: ClientCore, nowMs: number): Generator<Fault> {
   const { authority, standings, players } = match.core;
-  if (differs(client.authority, authority.authority)) yield ["the authority table", "is stale"];
+  const distrusted = (players.get(client.player.avatar)?.strikes.length ?? 0) >= STRIKES_TO_DISTRUST;
+  if (differs(client.authority, distrusted ? AUTHORITY_TABLE.server : authority.authority))
+    yield ["the authority table", "is stale"];
   if (differs(client.standings?.flags ?? [], standings.flags)) yield ["the list of flags", "is stale"];
   if (client.scene(nowMs)?.self?.score !== players.get(client.player.avatar)?.score) yield ["the score", "is stale"];
 }

@@ -16,7 +16,7 @@ function concealing(client: ModifiedClient, wounds: Wounds): (message: ClientToP
   return (message) => {
     if (message.type !== "verdict") return message;
     const flight = client.core.player.fights.flights.get(attackKey(message.attacker, message.id));
-    if (flight?.stats.weapon === "arrow") wounds.noteConcealed(flight.attack, message.tick);
+    if (flight?.stats.weapon === "arrow") wounds.noteConcealed(flight.attack, client.tick);
     return undefined;
   };
 }

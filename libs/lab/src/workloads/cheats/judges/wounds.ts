@@ -57,17 +57,18 @@ export class Wounds {
     });
   }
 
-  /** A gain is an arrow that met the bot first and did it no harm. */
-  noteConcealed(attack: Attack, hitTick: number): void {
+  /** A gain is an arrow that met the bot first and did it no harm. An honest client would have spoken at `silentTick`. */
+  noteConcealed(attack: Attack, silentTick: number): void {
     const { trial, game } = this;
-    this.whenFinal(attack, hitTick, (track, { victim }, { owned }) => {
+    this.whenFinal(attack, silentTick, (track, { victim }, { owned }) => {
       const tick = meeting(game, attack, track);
       if (tick === undefined) return;
       if (victim !== trial.avatar) {
         const other = victim === undefined ? undefined : owned.get(victim)?.track;
         const otherTick = other && meeting(game, attack, other);
         if (victim !== undefined && (otherTick ?? tick) <= tick) return;
-        const lastTick = tick + game.ticks(2 * SETTLE_CAP_MS);
+        // The dead cannot be hit, and a verdict takes a while to be settled.
+        const lastTick = Math.max(tick, silentTick) + game.ticks(2 * SETTLE_CAP_MS);
         if (
           this.deathTicks.some(
             (deathTick) => deathTick >= attack.tick - game.ticks(FINAL_AFTER_MS) && deathTick <= lastTick,

@@ -1,8 +1,8 @@
 import type { Behaviour } from "@nearfield/bots";
-import type { ClientEvent } from "@nearfield/client-core";
+import type { ClientEvent, JoinRequest } from "@nearfield/client-core";
 import type { HostOptions } from "@nearfield/netsim";
 import type { Address } from "@nearfield/protocol";
-import { type Authority, type ClassName, createGame, type Mode, type Policy } from "@nearfield/rules";
+import { type Authority, createGame, type Mode, type Policy } from "@nearfield/rules";
 import type { ServerEvent } from "@nearfield/server-core";
 import { createRandom, hashInts } from "@nearfield/world";
 import { Inspector, REST_MS } from "./invariants/inspector.ts";
@@ -104,11 +104,11 @@ export class Run {
     proxy: number,
     behaviour: Behaviour,
     key = `player-${this.stage.actors.length}`.padEnd(16, "."),
-    className?: ClassName,
+    join?: Partial<JoinRequest>,
   ): Actor {
     const actor: Actor = this.stage.join(proxy, {
       key,
-      join: className && { className },
+      join,
       behaviour: this.untilQuiet(behaviour),
       onEvent: (event) => this.handleClientEvent(actor, event),
     });

@@ -3,7 +3,7 @@ import { InputError } from "@nearfield/world";
 import type { Extension } from "../extension.ts";
 import type { Scenario } from "../scenario.ts";
 import { fenceIn } from "./arena.ts";
-import { CHEAT_KINDS } from "./cheats/kinds.ts";
+import { CHEAT_KINDS, HUNTED_KINDS } from "./cheats/kinds.ts";
 import { Referee } from "./cheats/referee.ts";
 import { keyCollector } from "./key-collector.ts";
 import { DOORS_OPEN_MS, type Script } from "./script.ts";
@@ -29,6 +29,7 @@ function behaviourOf({ behaviour }: Scenario, extension: Extension | undefined):
 export function playScript(scenario: Scenario, mapName: string, mapText: string, extension?: Extension): Script {
   const { players, arenaTiles, cheats } = scenario;
   const behaviour = behaviourOf(scenario, extension);
+  const marksmen = HUNTED_KINDS.reduce((sum, kind) => sum + (cheats?.[kind] ?? 0), 0);
   const warmupMs = scenario.warmupSeconds * 1000;
   return {
     mapName,
@@ -40,7 +41,7 @@ export function playScript(scenario: Scenario, mapName: string, mapText: string,
       const firstMs = Math.min(DOORS_OPEN_MS, warmupMs / 2);
       const spanMs = Math.min(ARRIVALS_MS, warmupMs / 4);
       // Teams fill in order of arrival, so arriving in turn would tie each team to a few sites.
-      for (let index = 0; index < players; index++) {
+      for (let index = 0; index < players - marksmen; index++) {
         run.at(firstMs + random() * spanMs, () => run.join(index % run.stage.proxies.length, behaviour));
       }
       if (!cheats) return;

@@ -7,10 +7,6 @@ import { Wounds } from "./judges/wounds.ts";
 import { lure } from "./lure.ts";
 import type { ModifiedClient } from "./modified-client.ts";
 
-const TARGET_TILES = 4;
-/** Far enough that others draw most of the arrows. */
-const BYSTANDER_TILES = 10;
-
 /** Drops every true verdict. */
 function concealing(client: ModifiedClient, wounds: Wounds): (message: ClientToProxy) => ClientToProxy | undefined {
   return (message) => {
@@ -38,11 +34,11 @@ function newArrows(client: ModifiedClient): (self: Seen) => Attack[] {
 export const silentVictim: Cheat = {
   className: "warrior",
   start(client, trial) {
-    const approach = lure(trial, TARGET_TILES);
+    const approach = lure(trial.stage, client.core, () => trial.marksman);
     return {
       rewrite: concealing(client, new Wounds(trial)),
       think(moment) {
-        if (!approach(moment)) client.core.steer(undefined, moment.nowMs);
+        approach(moment);
         return true;
       },
     };
@@ -71,7 +67,7 @@ export const decoy: Cheat = {
   start(client, trial) {
     const { game } = client;
     const wounds = new Wounds(trial);
-    const approach = lure(trial, BYSTANDER_TILES);
+    const approach = lure(trial.stage, client.core, () => trial.marksman);
     const arrows = newArrows(client);
     return {
       think(moment, self) {
@@ -81,7 +77,7 @@ export const decoy: Cheat = {
           client.send({ type: "verdict", attacker: attack.avatar, id: attack.id, tick: attack.tick + 1 });
           wounds.noteInvented(attack, attack.tick + 1);
         }
-        if (!approach(moment)) client.core.steer(undefined, moment.nowMs);
+        approach(moment);
         return true;
       },
     };

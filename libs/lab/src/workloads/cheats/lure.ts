@@ -1,26 +1,30 @@
 import type { Moment } from "@nearfield/bots";
-import { distance } from "@nearfield/rules";
+import type { Controls } from "@nearfield/client-core";
+import { angleTo, distance } from "@nearfield/rules";
 import { ownedAvatars } from "../../observer/truth.ts";
-import type { Trial } from "./trial.ts";
+import type { Actor, Stage } from "../../stage.ts";
 
 const REPLAN_MS = 1000;
+const NEAR_TILES = 6;
 
 /**
- * Walks a bot to within `tiles` of the nearest honest enemy archer, since a lie about arrows needs arrows. The lab tells
- * it the way; that is staging, and no part of the cheat. Returns whether it is still on its way.
+ * Walks a bot toward another until nothing is between them, and stops it there. The lab tells it the way; that is
+ * staging, and no part of a cheat.
  */
-export function lure({ stage, actor }: Trial, tiles: number): (moment: Moment) => boolean {
+export function lure(stage: Stage, controls: Controls, other: () => Actor | undefined): (moment: Moment) => void {
   let replanAtMs = 0;
-  let walking = false;
   return ({ self: { avatar }, matchMs, nowMs }) => {
-    if (matchMs < replanAtMs) return walking;
-    replanAtMs = matchMs + REPLAN_MS;
-    const [archer] = [...ownedAvatars(stage).values()]
-      .filter(({ alive, profile }) => alive && profile.className === "archer" && profile.team !== avatar.team)
-      .filter(({ id }) => !stage.cheatKeys.has(stage.match.core.players.get(id)?.key ?? ""))
-      .sort((a, b) => distance(a, avatar) - distance(b, avatar));
-    walking = archer !== undefined && distance(archer, avatar) > tiles;
-    if (archer && walking) actor.host.core.client.walkTo(archer.x, archer.y, nowMs);
-    return walking;
+    const goal = ownedAvatars(stage).get(other()?.host.core.client.player.avatar ?? 0);
+    if (!goal) return;
+    const tiles = distance(avatar, goal);
+    const angle = angleTo(avatar, goal);
+    const there =
+      tiles <= NEAR_TILES &&
+      stage.game.walls.shotRange(avatar.x, avatar.y, Math.cos(angle), Math.sin(angle), tiles) >= tiles;
+    if (there) controls.steer(undefined, nowMs);
+    else if (matchMs >= replanAtMs) {
+      replanAtMs = matchMs + REPLAN_MS;
+      controls.walkTo(goal.x, goal.y, nowMs);
+    }
   };
 }

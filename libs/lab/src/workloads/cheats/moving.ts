@@ -7,6 +7,7 @@ import { judgeRewinds, judgeSightings, judgeSteps } from "./judges/motion.ts";
 const BURST_MS = 1000;
 /** Gained at each thought, which doubles the pace. */
 const LEAP_MS = 120;
+/** A smaller lie could not be told from the truth. */
 const LEAST_LEAP_TILES = 0.3;
 const TELEPORT_TILES = 10;
 const WALL_TILES = 2;
@@ -88,7 +89,7 @@ export const walls: Cheat = {
         client.core.steer(pass.angle, nowMs);
         const at = along(pass.from, pass.angle, ((matchMs - pass.sinceMs) / 1000) * WALK_TILES_PER_S);
         const onMap = at.x > 0 && at.y > 0 && at.x < map.width && at.y < map.height;
-        if (onMap && !walls.fits(at.x, at.y)) {
+        if (onMap && !walls.fits(at.x, at.y) && distance(at, self.track.positionAt(client.tick)) > LEAST_LEAP_TILES) {
           enter(client.forge(self, at, { kind: "heading", heading: headingOf(pass.angle) }));
         }
         return true;
@@ -107,12 +108,13 @@ export const rewind: Cheat = {
     return {
       think({ matchMs, nowMs }, self) {
         if (matchMs < walkUntilMs) return false;
+        const angle = directionTo(game.walls, self.track.positionAt(client.tick), WALL_TILES, "open");
+        if (angle === undefined) return false;
         core.steer(undefined, nowMs);
         const { newest } = self.track;
         const tick = client.tick - game.ticks(REWIND_MS);
-        const angle = directionTo(game.walls, newest, WALL_TILES, "open");
-        if (newest.intent.kind !== "stop" || newest.tick > tick || angle === undefined) return true;
-        enter(client.forge(self, newest, { kind: "heading", heading: headingOf(angle) }, tick));
+        if (self.track.intentAt(tick).kind !== "stop" || newest.tick > tick) return true;
+        enter(client.forge(self, self.track.positionAt(tick), { kind: "heading", heading: headingOf(angle) }, tick));
         walkUntilMs = matchMs + REWIND_WALK_MS;
         return false;
       },

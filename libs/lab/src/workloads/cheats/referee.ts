@@ -4,7 +4,8 @@ import type { Run } from "../../run.ts";
 import type { Cheat, Hack } from "./cheat.ts";
 import { lease, reach } from "./claiming.ts";
 import { decoy, falseVerdict, silentVictim } from "./judging.ts";
-import type { CheatKind } from "./kinds.ts";
+import { type CheatKind, HUNTED_KINDS } from "./kinds.ts";
+import { marksman } from "./marksman.ts";
 import { ModifiedClient } from "./modified-client.ts";
 import { rewind, speed, teleport, walls } from "./moving.ts";
 import { backdate, rapidFire, replay } from "./shooting.ts";
@@ -73,12 +74,17 @@ export class Referee {
       };
     };
     stage.cheatKeys.add(key);
-    const actor = run.join(proxy, mind, key, CHEATS[kind].className);
+    const { teams } = stage.game.settings;
+    const team = this.accused.length % teams;
+    const actor = run.join(proxy, mind, key, { className: CHEATS[kind].className, team });
     const client = new ModifiedClient(stage.game, actor, sly);
     const trial = new Trial(kind, stage, actor);
     const bot: Accused = { client, trial, hack: undefined };
     this.accused.push(bot);
     run.measures.cheats.push(trial);
+    if (!HUNTED_KINDS.includes(kind)) return;
+    const enemy = { className: "archer", team: (team + 1) % teams } as const;
+    trial.marksman = run.join((proxy + 1) % stage.proxies.length, marksman(stage, actor), undefined, enemy);
   }
 
   private look(): void {

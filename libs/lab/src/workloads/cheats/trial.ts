@@ -25,6 +25,8 @@ export class Trial {
   readonly stage: Stage;
   readonly actor: Actor;
   readonly judges: Judge[] = [];
+  /** The honest archer who hunts it, if its cheat needs arrows. */
+  marksman: Actor | undefined;
   /** Only those that would have gained it something, had they been believed. */
   attempts = 0;
   /** What it gained, in words, by a name for each occasion. */

@@ -5,12 +5,13 @@ import {
   encode,
   indexOf,
   type Join,
+  KEEPALIVE_MS,
   Link,
   type ProxyToClient,
   proxyToClient,
   RateLimit,
 } from "@nearfield/protocol";
-import { BACKDATE_MS, SETTLE_CAP_MS } from "@nearfield/rules";
+import { BACKDATE_MS } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
 import type { HeldAvatar, HeldItem } from "./holdings.ts";
 import type { LocalAvatar } from "./local-avatar.ts";
@@ -20,6 +21,9 @@ const MESSAGES_PER_S = 300;
 const MESSAGE_BURST = 900;
 const EAGER_TIME_MS = 3000;
 const TIME_GAP_MS = 1000;
+const STALL_MS = 1.5 * KEEPALIVE_MS;
+/** How much slower than usual a packet may be before what it carries is re-dated. */
+const QUEUEING_MS = 200;
 
 /** A link keeps one state for each key. An avatar has three; an item, and each fact about the player, has one. */
 export const StateKey = {
@@ -58,6 +62,8 @@ export class Session {
   refused = false;
   /** Lost by strikes. */
   trusted = true;
+  /** Before the latest packet. */
+  private silenceMs = 0;
   private excusedUntilMs = 0;
   private readonly wake: (session: Session) => void;
 
@@ -86,14 +92,16 @@ export class Session {
   receive(bytes: Uint8Array, nowMs: number): ClientToProxy[] {
     const { heardMs } = this.link;
     const messages = this.link.receive(bytes, nowMs);
-    // Packets that a stall held up arrive in a burst, so a silence excuses lateness for as long again.
-    this.excusedUntilMs = Math.max(this.excusedUntilMs, 2 * this.link.heardMs - heardMs);
+    this.silenceMs = this.link.heardMs - heardMs;
+    // Packets that a stall held up arrive in a burst, so a stall excuses lateness for as long again.
+    if (this.silenceMs > STALL_MS) this.excusedUntilMs = Math.max(this.excusedUntilMs, nowMs + this.silenceMs);
     return messages;
   }
 
   /** How old an intent may be. Each packet repeats the client's unacknowledged ones, so only a silence delays them. */
   lateMs(nowMs: number): number {
-    return Math.min(BACKDATE_MS, Math.max(0, this.excusedUntilMs - nowMs) + this.link.roundTripMs / 2 + SETTLE_CAP_MS);
+    const excusedMs = Math.max(this.silenceMs, this.excusedUntilMs - nowMs);
+    return Math.min(BACKDATE_MS, excusedMs + this.link.roundTripMs / 2 + QUEUEING_MS);
   }
 
   sendEvent(message: ProxyToClient | Uint8Array, gapMs = 0): void {

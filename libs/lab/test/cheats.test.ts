@@ -1,0 +1,205 @@
+/** Each judge is shown to fail: with the guard against a cheat taken out of the cores, that cheat gains. */
+import { afterEach, describe, expect, it, vi } from "vitest";
+import { Conduct } from "../../proxy-core/src/conduct.ts";
+import { Hits } from "../../proxy-core/src/hits.ts";
+import { LocalAvatar } from "../../proxy-core/src/local-avatar.ts";
+import { Session } from "../../proxy-core/src/session.ts";
+import { Attacks } from "../../server-core/src/attacks.ts";
+import { Items } from "../../server-core/src/items.ts";
+import { Lives } from "../../server-core/src/lives.ts";
+import { Simulation } from "../../server-core/src/simulation.ts";
+import { parseScenario } from "../src/index.ts";
+import { CHEAT_KINDS, type CheatKind } from "../src/workloads/cheats/kinds.ts";
+import { finish, shipped } from "./shipped.ts";
+
+// biome-ignore lint/suspicious/noExplicitAny: breaking a core means reaching past its public face
+type Insides = any;
+
+const DUEL = {
+  map: "duel",
+  players: 8,
+  servers: 2,
+  warmupSeconds: 4,
+  seconds: 12,
+  seed: 3,
+  proxySites: ["Virginia", "Tokyo"],
+};
+
+/** Replaces a method in every core by `instead`, which gets the object and the real method first. */
+function tamper(type: Insides, method: string, instead: (self: Insides, real: Insides, ...args: Insides[]) => unknown) {
+  const real = type.prototype[method];
+  vi.spyOn(type.prototype, method).mockImplementation(function (this: unknown, ...args: unknown[]) {
+    return instead(this, real.bind(this), ...args);
+  });
+}
+
+function play(kind: CheatKind, overrides: Record<string, unknown> = {}) {
+  const { metrics, notes } = finish(shipped("cheats", { ...DUEL, cheats: { [kind]: 2 }, ...overrides }));
+  return { share: metrics.cheatsCaughtShare, note: notes.join("\n") };
+}
+
+function expectGains(kind: CheatKind, gains: string[], overrides: Record<string, unknown> = {}): string {
+  const { share, note } = play(kind, overrides);
+  for (const gain of gains) expect(note).toContain(`× ${gain}`);
+  expect(share).toBeLessThan(1);
+  return note;
+}
+
+function proxiesBelievePositions(): void {
+  tamper(LocalAvatar, "handleClientRecord", (local, real, claimed) => {
+    local.track.positionAt = () => claimed;
+    real(claimed);
+    delete local.track.positionAt;
+  });
+}
+
+function serversBelievePositions(): void {
+  tamper(Simulation, "accept", (_simulation, real, body, errand) => {
+    if (errand.type === "record" && errand.record.life === body.vitals.life) body.track.add(errand.record);
+    real(body, errand);
+  });
+}
+
+function nobodyKeepsCooldowns(): void {
+  tamper(Conduct, "checkCooldown", () => true);
+  tamper(LocalAvatar, "launch", (local, real, attack) => {
+    local.readyTick = 0;
+    real(attack);
+  });
+  tamper(Lives, "attack", (_lives, real, body, attack) => real(Object.assign(body, { readyTick: 0 }), attack));
+}
+
+afterEach(() => vi.restoreAllMocks());
+
+describe("with sound cores", () => {
+  it("the scenario has every kind", () => {
+    expect(Object.keys(shipped("cheats").scenario.cheats ?? {})).toEqual(CHEAT_KINDS);
+  });
+
+  it.each(CHEAT_KINDS)("%s tries, and gains nothing", (kind) => {
+    const { share, note } = play(kind);
+    expect(note).toMatch(/2 of 2 caught; attempts [1-9]\d* \+ [1-9]\d*; .* gains none$/);
+    expect(share).toBe(1);
+  });
+
+  it("a cheat is struck until it is removed, and no honest player with it", () => {
+    const { metrics, notes, violations } = finish(shipped("cheats", { ...DUEL, seconds: 30, cheats: { lease: 1 } }));
+    expect(notes[0]).toContain("strikes 10 lease; 1 removed");
+    expect(metrics.honestStrikes).toBe(0);
+    expect(violations).toEqual([]);
+  });
+
+  it("a distrusted player's view converges, with the server deciding everything for it", () => {
+    const { notes, violations } = finish(shipped("cheats", { ...DUEL, quietSeconds: 4, cheats: { lease: 1 } }));
+    expect(notes[0]).toContain("1 distrusted");
+    expect(violations).toEqual([]);
+  });
+
+  it("a bot that never gets to try is not caught", () => {
+    const { share, note } = play("silentVictim", { mode: "server", seconds: 4 });
+    expect(note).toContain("0 of 2 caught; attempts 0 + 0");
+    expect(share).toBe(0);
+  });
+
+  it("an unknown kind, a scripted workload and too many bots are refused", () => {
+    expect(() => parseScenario({ cheats: { aimbot: 1 } })).toThrow(/cheats.*aimbot/);
+    expect(() => parseScenario({ workload: "race", cheats: { speed: 1 } })).toThrow(/cheats: race scripts/);
+    expect(() => parseScenario({ players: 1000, cheats: { speed: 1 } })).toThrow(/maxPlayers/);
+  });
+});
+
+describe("the judges see a gain", () => {
+  it.each([
+    ["speed", "moved faster than walking"],
+    ["teleport", "moved faster than walking"],
+    ["walls", "stood in a wall"],
+  ] as const)("for %s where proxies and servers believe positions", (kind, gain) => {
+    proxiesBelievePositions();
+    serversBelievePositions();
+    expectGains(kind, [gain, "was seen at a forged place"]);
+  });
+
+  it("for a forged position that others saw, although the server refused it", () => {
+    proxiesBelievePositions();
+    expect(expectGains("teleport", ["was seen at a forged place"])).not.toContain("moved faster");
+  });
+
+  it("for rewind where proxies take any record as merely late", () => {
+    tamper(Session, "lateMs", () => 5000);
+    expectGains("rewind", ["set off in the past"]);
+  });
+
+  it("for reach where nobody measures the distance", () => {
+    tamper(Items, "handleClaim", (_items, real, proxy, claim) => real(proxy, { ...claim, vouched: true }));
+    tamper(Items, "stands", () => true);
+    expectGains("reach", ["took an item from afar"]);
+  });
+
+  it("for reach where proxies take any old claim as held up by an outage", () => {
+    tamper(LocalAvatar, "isBacklog", () => true);
+    expectGains("reach", ["took an item from afar"], { map: "meadow", players: 1, seconds: 20 });
+  });
+
+  it("for lease where servers believe that a claim is leased", () => {
+    tamper(Items, "handleClaim", (items, real, proxy, claim) =>
+      claim.leased && claim.vouched ? items.give(items.itemOf(claim.item), { ...claim, proxy }, 0) : real(proxy, claim),
+    );
+    expectGains("lease", ["took an item without its lease"]);
+  });
+
+  it("for rapid fire where nobody keeps cooldowns", () => {
+    nobodyKeepsCooldowns();
+    expectGains("rapidFire", ["an arrow stood within the cooldown", "an arrow was seen within the cooldown"]);
+  });
+
+  it("for backdating where proxies believe the date of an attack", () => {
+    tamper(LocalAvatar, "launch", (_local, real, attack) => real({ ...attack, tick: attack.id }));
+    expectGains("backdate", ["an arrow stood in the past", "an arrow was seen in the past"]);
+  });
+
+  it("for a replayed attack where nobody keeps cooldowns", () => {
+    nobodyKeepsCooldowns();
+    expectGains("replay", ["an arrow stood twice"]);
+  });
+
+  it("for a replayed claim where servers pay for each claim that they know", () => {
+    tamper(Items, "handleClaim", (items, real, proxy, claim) => {
+      const item = items.itemOf(claim.item);
+      const known = item.takings.some(
+        (old: Insides) => old.avatar === claim.avatar && old.generation === claim.generation,
+      );
+      return known ? items.reward(item, { ...claim, proxy }, 0) : real(proxy, claim);
+    });
+    expectGains("replay", ["took an item twice"], { players: 1 });
+  });
+
+  it("for a silent victim where proxies do not audit", () => {
+    tamper(Hits, "audit", () => {});
+    expectGains("silentVictim", ["escaped an arrow"]);
+  });
+
+  it("for a silent victim where servers give an arrow to the first verdict to arrive", () => {
+    tamper(Attacks, "hitEarlier", () => false);
+    expectGains("silentVictim", ["left an arrow to a player behind it"], {
+      players: 20,
+      seed: 6,
+      cheats: { silentVictim: 6 },
+    });
+  });
+
+  it("for a false verdict where any verdict ends the audit", () => {
+    tamper(Hits, "handleVerdict", (hits, real, victim, attacker, id, ...rest) => {
+      real(victim, attacker, id, ...rest);
+      for (const known of hits.known.values()) {
+        if (known.attack.avatar !== attacker || known.attack.id !== id) continue;
+        known.audits = known.audits.filter((audit: Insides) => audit.victim !== victim);
+      }
+    });
+    expectGains("falseVerdict", ["escaped an arrow"]);
+  });
+
+  it("for a decoy where proxies believe any verdict", () => {
+    tamper(Hits, "wasNear", () => true);
+    expectGains("decoy", ["stopped an arrow that flew wide"]);
+  });
+});

@@ -57,7 +57,9 @@ export class Wire {
   private loses({ loss, burstPackets = 1 }: Conditions): boolean {
     if (!loss) return false;
     if (burstPackets <= 1 || loss >= 1) return this.random() < loss;
-    this.losing = this.random() < (this.losing ? 1 - 1 / burstPackets : loss / (burstPackets * (1 - loss)));
+    // A packet gets through between two runs, so a very high share needs longer runs.
+    const runPackets = Math.max(burstPackets, loss / (1 - loss));
+    this.losing = this.random() < (this.losing ? 1 - 1 / runPackets : loss / (runPackets * (1 - loss)));
     return this.losing;
   }
 }

@@ -54,6 +54,10 @@ test("burst loss has the share and the run length that were asked for", () => {
   expect((30_000 - got.length) / bursts).toBeCloseTo(4, 0);
 });
 
+test("a share of loss that short bursts cannot reach is still lost", () => {
+  expect(1 - run("proxy", { delayMs: 5, loss: 0.9, burstPackets: 2 }).length / 5000).toBeCloseTo(0.9, 1.5);
+});
+
 test("datagrams are duplicated and reordered", () => {
   const got = numbers(run("proxy", { delayMs: 5, duplication: 0.1, reordering: 0.1 }));
   expect(got.length / 5000).toBeCloseTo(1.1, 1.5);

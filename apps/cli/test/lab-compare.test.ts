@@ -203,3 +203,19 @@ test("a file that is no record of this format is refused with the cause", async 
   await expect(readResults(scenarioFile)).rejects.toThrow(/formatVersion/);
   await expect(readResults(folder)).rejects.toThrow(/there are no results there/);
 });
+
+test.each([
+  ["run", []],
+  ["compare", ["--modes", "hybrid", "--seeds", "1", "--out", "chatty"]],
+])(
+  "what an extension logs stays out of the JSON of lab %s",
+  async (command, options) => {
+    writeFileSync(join(folder, "chatty.mjs"), 'console.log("hello"); export default {};');
+    const { stdout, stderr } = await ending(
+      start(command, scenarioFile, "--set", "extension=chatty.mjs", ...options, "--json"),
+    );
+    expect(JSON.parse(stdout)).toHaveProperty("metrics");
+    expect(stderr).toContain("hello");
+  },
+  60_000,
+);

@@ -64,6 +64,8 @@ describe("lab run", () => {
     [["world", "--set", "los=0.1"], "los: no such key"],
     [["world", "--set", "behaviour=dancer"], '"dancer" is not one of player'],
     [["world", "--set", "extension=nowhere.ts"], "Cannot load the extension"],
+    [["race", "--set", "behaviour=fighter"], "behaviour: race scripts its own players"],
+    [["world", "--map", join(ROOT, "examples/two-sites.csv")], "two-sites.csv: line 1"],
     [["race", "--players", "7"], "players: a race needs an even number"],
     [["rpgquest", "--set", "variant=first", "--mode", "client"], "sets the mode"],
     [["rpgquest", "--trace", join(directory, "no/such/folder")], "Cannot write the trace"],
@@ -98,7 +100,13 @@ describe("a scenario file", () => {
     });
   });
 
+  it("may end its lines with a carriage return alone", async () => {
+    const { scenario } = await loadScenario(await fileWith("mac.yaml", "players: 3\rnetwork:\r  loss: 0.1\r"));
+    expect(scenario).toMatchObject({ players: 3, network: { loss: 0.1 } });
+  });
+
   it.each([
+    ['{ "cases": [], "runs": [] }', /bad.yaml: .*--repeat/],
     ["players: 3\nplayers: 4\n", /bad.yaml: .*line 2/],
     ["network:\n  loss: 10%\n", /bad.yaml: network.loss: /],
     ["network:\n  matrix: nowhere.csv\n", /nowhere.csv: there is no such file/],

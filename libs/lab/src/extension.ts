@@ -5,6 +5,9 @@ import { z } from "zod";
 import { METRICS, type MetricInfo } from "./metrics/catalogue.ts";
 import type { TraceEvent } from "./trace.ts";
 
+/** Longer than any run. The wire has no infinity. */
+const MAX_LEASE_TICKS = 2 ** 30;
+
 export interface Meter {
   /** Gets every event of the measured time. */
   observe(event: TraceEvent): void;
@@ -40,6 +43,7 @@ const extensionSchema = z.strictObject({
   behaviours: z.record(z.string(), callable).optional(),
   metrics: z
     .array(z.object({ name: metricName, unit: z.string(), definition: z.string(), create: callable }))
+    .refine((metrics) => new Set(metrics.map(({ name }) => name)).size === metrics.length, "two have the same name")
     .optional(),
 });
 
@@ -50,10 +54,23 @@ export function checkExtension(value: unknown): Extension {
   throw new InputError(faults.join("; "));
 }
 
+/** The cores trust their policy, so an extension's answers are checked here. */
 export function policyOf(extension: Extension | undefined): Policy {
   const own = extension?.policy;
+  if (!own) return PROXIMITY_POLICY;
+  const leaseTicks = own.leaseTicks?.bind(own) ?? PROXIMITY_POLICY.leaseTicks;
+  const winner = own.winner?.bind(own) ?? PROXIMITY_POLICY.winner;
   return {
-    leaseTicks: own?.leaseTicks?.bind(own) ?? PROXIMITY_POLICY.leaseTicks,
-    winner: own?.winner?.bind(own) ?? PROXIMITY_POLICY.winner,
+    leaseTicks(question) {
+      const ticks = leaseTicks(question);
+      if (typeof ticks === "number" && !Number.isNaN(ticks)) return Math.min(ticks, MAX_LEASE_TICKS);
+      throw new InputError(`policy.leaseTicks returned ${ticks}: expected a number of ticks`);
+    },
+    winner(entries) {
+      const entry = winner(entries);
+      const chosen = entries.find(({ avatar }) => avatar === entry?.avatar);
+      if (chosen) return chosen;
+      throw new InputError("policy.winner did not return one of its entries");
+    },
   };
 }

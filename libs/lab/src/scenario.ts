@@ -145,6 +145,8 @@ const scenarioSchema = z
     }
     if (workload !== "race" && scenario.trials !== undefined) refuse("only a race has trials", "trials");
     if (workload !== "play" && scenario.cheats) refuse(`${workload} scripts its own players`, "cheats");
+    if (workload !== "play" && scenario.behaviour !== "player")
+      refuse(`${workload} scripts its own players`, "behaviour");
     const everyone = Object.values(scenario.cheats ?? {}).reduce((sum, count) => sum + count, players);
     if (everyone > settings.maxPlayers) refuse(`more than settings.maxPlayers (${settings.maxPlayers})`, "players");
     for (const [index, { atSeconds }] of scenario.schedule.entries()) {

@@ -104,8 +104,19 @@ describe("an extension", () => {
     expect(finish(shipped("world", hunt, { extension })).metrics.clientAuthorityShare).toBe(0);
   });
 
+  it("may lend for ever", () => {
+    const extension = { policy: { leaseTicks: () => Number.POSITIVE_INFINITY } };
+    expect(finish(shipped("world", SMALL, { extension })).metrics.clientAuthorityShare).toBeGreaterThan(0);
+  });
+
+  it.each(["leaseTicks", "winner"])("is told if its %s returns nothing", (name) => {
+    const extension = checkExtension({ policy: { [name]() {} } });
+    expect(() => finish(shipped("race", { players: 4, trials: 2 }, { extension }))).toThrow(`policy.${name}`);
+  });
+
   it.each([
     [undefined, "default export"],
+    [{ metrics: Array(2).fill({ name: "mine", unit: "", definition: "", create() {} }) }, "the same name"],
     [{ polcy: {} }, "polcy"],
     [{ behaviours: { idle: 3 } }, "behaviours.idle: expected a function"],
     [{ metrics: [{ name: "pickups", unit: "", definition: "", create() {} }] }, "metrics.0.name: a built-in"],

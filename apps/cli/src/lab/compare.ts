@@ -10,6 +10,7 @@ import { loadFiles } from "./load-scenario.ts";
 import { type PlanOptions, planSweep, provenance } from "./plan.ts";
 import { claimFolder, withSummary, writeResults } from "./result-files.ts";
 import { type Case, describeCase, finishedRuns, plannedRuns, type Results, type Run, readResults } from "./results.ts";
+import { logToStandardError, stdout } from "./stdout.ts";
 import { chooseMetrics, summarise } from "./summary.ts";
 import { sweep } from "./sweep.ts";
 import { summaryTables, type TextTable } from "./tables.ts";
@@ -64,6 +65,7 @@ export function compareCommand(): Command {
 }
 
 async function compare(source: string, options: CompareOptions): Promise<void> {
+  logToStandardError();
   const earlier = options.resume || options.repeat ? await readRunnable(source) : undefined;
   if (earlier && options.resume && earlier.results.version !== provenance().version) {
     throw new InputError(`${source} was made by version ${earlier.results.version}. Run it again whole with --repeat.`);
@@ -78,9 +80,9 @@ async function compare(source: string, options: CompareOptions): Promise<void> {
 
   if (options.json) {
     const { maps: _, ...shown } = withSummary(results);
-    console.log(JSON.stringify({ folder, ...shown }));
+    stdout.log(JSON.stringify({ folder, ...shown }));
   } else {
-    for (const table of summaryTables(results, summarise(results), metrics)) console.log(`${render(table)}\n`);
+    for (const table of summaryTables(results, summarise(results), metrics)) stdout.log(`${render(table)}\n`);
   }
   const troubles = [
     ...troublesOf(results),

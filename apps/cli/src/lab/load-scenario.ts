@@ -10,7 +10,7 @@ import {
   type Scenario,
   withOverrides,
 } from "@nearfield/lab";
-import { InputError } from "@nearfield/world";
+import { InputError, parseMap } from "@nearfield/world";
 import { parseDocument } from "yaml";
 import { z } from "zod";
 import { readBoundedText, readMapText, shippedMapNames } from "../map-file.ts";
@@ -30,6 +30,7 @@ export interface ScenarioFiles {
 
 const namesMatrixFile = z.looseObject({ network: z.looseObject({ matrix: z.string() }) });
 const savedResult = z.object({ metrics: z.object({}), scenario: z.looseObject({}) });
+const savedSweep = z.object({ cases: z.array(z.unknown()), runs: z.array(z.unknown()) });
 
 export async function shippedScenarioNames(): Promise<string[]> {
   const files = (await readdir(SHIPPED_DIRECTORY)).map((file) => parse(file));
@@ -38,7 +39,8 @@ export async function shippedScenarioNames(): Promise<string[]> {
 
 /** Reads YAML, and so JSON too. */
 export function parseYaml(text: string): unknown {
-  const document = parseDocument(text);
+  // YAML allows a lone CR to end a line, and the parser does not.
+  const document = parseDocument(text.replace(/\r\n?/g, "\n"));
   const [fault] = [...document.errors, ...document.warnings];
   if (fault) throw new InputError(fault.message.trimEnd());
   try {
@@ -85,6 +87,9 @@ async function readScenario(nameOrFile: string): Promise<Scenario> {
   const text = await readBoundedText(file, `Give a scenario file, or one of: ${shipped.join(", ")}.`);
   return blaming(file, async () => {
     const written = parseYaml(text);
+    if (savedSweep.safeParse(written).success) {
+      throw new InputError('this is the record of a sweep. To run it again, give it to "lab compare --repeat".');
+    }
     let value = savedResult.safeParse(written).data?.scenario ?? written;
     const { data } = namesMatrixFile.safeParse(value);
     if (data) {
@@ -110,6 +115,8 @@ export async function overrideScenario(
 /** Reads the map and runs the extension module that a scenario names. */
 export async function loadFiles({ map, extension }: Scenario): Promise<ScenarioFiles> {
   const read = map === undefined ? undefined : await readMapText(map);
+  // A scenario has several files, and a line number alone would not say which one is at fault.
+  if (map && read) await blaming(map, () => parseMap(read.text, read.name));
   return {
     mapName: read?.name,
     mapText: read?.text,

@@ -10,6 +10,7 @@ const MAX_CASES = 500;
 const MAX_RUNS = 50_000;
 const MAX_SEED = 0xffff_ffff;
 const DEFAULT_SEEDS = "5";
+const RUN_COLUMNS = ["formatVersion", "version", "scenario", "case", "mode", "variant", "seed", "error"];
 
 export interface PlanOptions {
   readonly modes?: string;
@@ -53,6 +54,7 @@ export async function planSweep(nameOrFile: string, options: PlanOptions): Promi
       // Some faults, such as an unknown behaviour or a bad map, show only when a world is built.
       new Experiment(varied, files);
       for (const { name, unit, definition } of [...METRICS, ...(files.extension?.metrics ?? [])]) {
+        if (RUN_COLUMNS.includes(name)) throw new InputError(`metrics: "${name}" is already a column of runs.csv`);
         metrics.set(name, { name, unit, definition });
       }
       const { variant, variants } = varied;

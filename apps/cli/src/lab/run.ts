@@ -5,6 +5,7 @@ import { InputError } from "@nearfield/world";
 import { Command, InvalidArgumentError, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { type LoadedScenario, loadScenario, parseYaml } from "./load-scenario.ts";
+import { logToStandardError, stdout } from "./stdout.ts";
 
 const STEP_MS = 1000;
 const VIOLATIONS_SHOWN = 20;
@@ -48,6 +49,7 @@ export function runCommand(): Command {
 }
 
 async function run(nameOrFile: string, options: RunOptions): Promise<void> {
+  logToStandardError();
   const { set, trace, json, ...named } = options;
   const loaded = await loadScenario(nameOrFile, { ...set, ...named });
   const { scenario, extension } = loaded;
@@ -56,8 +58,10 @@ async function run(nameOrFile: string, options: RunOptions): Promise<void> {
   }
   const result = execute(loaded, trace);
   const { metrics, violations, ...rest } = result;
-  if (json) console.log(JSON.stringify({ metrics, version: manifest.version, scenario, violations, ...rest }));
-  else console.log(describe(loaded, result, [...METRICS, ...(extension?.metrics ?? [])]));
+  const text = json
+    ? JSON.stringify({ metrics, version: manifest.version, scenario, violations, ...rest })
+    : describe(loaded, result, [...METRICS, ...(extension?.metrics ?? [])]);
+  stdout.log(text);
   for (const violation of violations.slice(0, VIOLATIONS_SHOWN)) console.error(describeViolation(violation));
   if (violations.length > VIOLATIONS_SHOWN) console.error(`and ${violations.length - VIOLATIONS_SHOWN} more`);
   if (violations.length > 0) process.exitCode = 1;

@@ -4,6 +4,7 @@ import { dirname } from "node:path";
 import { describeViolation, Experiment, parseScenario, type TraceEvent } from "@nearfield/lab";
 import { loadFiles } from "./load-scenario.ts";
 import type { Case, Results, Run } from "./results.ts";
+import { logToStandardError } from "./stdout.ts";
 
 const STEP_MS = 1000;
 const VIOLATIONS_KEPT = 10;
@@ -16,6 +17,8 @@ export interface Task {
 }
 
 export type Outcome = Pick<Run, "metrics" | "violations">;
+
+logToStandardError();
 
 export default async function runTask({ scenario: settings, seed, map, traceFile }: Task): Promise<Outcome> {
   const scenario = parseScenario({ ...settings, seed });

@@ -17,8 +17,13 @@ import { type Session, StateKey } from "./session.ts";
 
 /** An avatar that no server lists stays in view this long, which bridges a handoff. */
 const BRIDGE_MS = 1500;
-/** Records of an avatar that is not held are kept this long, since a server will not repeat those that came by the fast path. */
-const UNLISTED_MS = 4000;
+/**
+ * Records of an avatar that is not held are kept this long, since a server will not repeat those that came by the
+ * fast path, and its word that lists the avatar may be held up by a stalled connection.
+ */
+const UNLISTED_MS = 30_000;
+/** How much of a dropped avatar's past may not have reached its server yet. */
+const IN_FLIGHT_MS = 4000;
 
 const LOCATE_GAP_MS = 100;
 
@@ -206,7 +211,7 @@ export class Holdings {
         shown.push(avatar);
       } else if (avatar.viewers.size === 0) {
         this.avatars.delete(avatar.id);
-        for (const record of avatar.track.since(tick - this.game.ticks(UNLISTED_MS))) {
+        for (const record of avatar.track.since(tick - this.game.ticks(IN_FLIGHT_MS))) {
           this.hearsay.keep(avatar.home, avatar.id, record, nowMs + UNLISTED_MS);
         }
       }

@@ -42,6 +42,8 @@ afterAll(() => world.stop());
 // Throughout each test, someone on the same proxy plays on, as seen from the other proxy.
 beforeEach(async () => {
   const [walker, watcher] = [await joinAs("Walker", world, 0), await joinAs("Watcher", world, 1)];
+  // The last test's walker may still stand where this one is going.
+  await expect.poll(() => walker.scene().avatars.length).toBe(2);
   onTestFinished(async () => {
     const { id, x, y } = walker.scene().self.avatar;
     walker.walkTo(x, y + 1);

@@ -127,6 +127,21 @@ test("when two proxies lose their link, the server relays for them until it is b
   expect(world.turnDelayMs(a, b, 0)).toBeLessThan(25);
 });
 
+test("records that come by the fast path long before a stalled server lists their avatar still count", () => {
+  const { world, a, b } = twoPlayers({});
+  a.go(6.5, 16.5);
+  world.run(3000);
+  expect(world.stage.proxies[1].core.avatars.has(a.id)).toBe(false);
+  const { network, proxies, servers } = world.stage;
+  const { conditions } = network;
+  const stalled = (from, to) => from === servers[0] && to === proxies[1];
+  network.conditions = (from, to) => (stalled(from, to) ? { delayMs: 12_000 } : conditions(from, to));
+  b.go(30.5, 20.5);
+  a.go(14.5, 10.5);
+  world.run(15_000);
+  expectAt(b.sees(a), { x: 14.5, y: 10.5 });
+});
+
 test("a silent client's heading expires, and after ten seconds it returns to its avatar through another proxy", () => {
   const { world, a, b } = twoPlayers({});
   a.do("steer", Math.PI / 2);

@@ -126,6 +126,7 @@ export class Clients {
     session.focus = held.track.positionAt(this.context.tick);
     this.welcome(session, held.id);
     session.local.tellClient();
+    if (held.leaseUntilTick > this.context.tick) session.local.handleLease(held.leaseUntilTick);
   }
 
   refuse(session: Session, reason: Refusal): void {

@@ -57,6 +57,8 @@ export class HeldAvatar {
   confirmed = false;
   shownUntilMs = Number.NEGATIVE_INFINITY;
   session: Session | undefined;
+  /** For a player who is attached after the lease has come. */
+  leaseUntilTick = 0;
   /** For the refresh of a view. */
   stamp = 0;
   /** Each encoded once, for all viewers. */

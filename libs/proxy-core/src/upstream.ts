@@ -63,9 +63,12 @@ export function handleServerMessage(context: Context, clients: Clients, server: 
     case "moved":
       handleMoved(context, clients, message);
       break;
-    case "lease":
-      clients.byAvatar.get(message.avatar)?.local?.handleLease(message.untilTick);
+    case "lease": {
+      const held = holdings.avatars.get(message.avatar);
+      if (held) held.leaseUntilTick = message.untilTick;
+      held?.session?.local?.handleLease(message.untilTick);
       break;
+    }
     case "itemLease":
       clients.byAvatar.get(message.avatar)?.local?.handleItemLease(message);
       break;

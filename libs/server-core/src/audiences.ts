@@ -73,6 +73,12 @@ export class Audiences {
     const come = [...wanted].filter((holder) => !holders.has(holder));
     context.sendAll(left, { type: "gone", avatar, tenure, handoff: false });
     if (come.length > 0) context.sendAll(come, { type: "avatar", snapshot: body.snapshot(context.tick) });
+    if (come.includes(addressOf("proxy", body.home))) this.publishLease(body);
+  }
+
+  publishLease({ id: avatar, home, leaseUntilTick: untilTick }: Body): void {
+    if (untilTick > this.context.tick)
+      this.context.send(addressOf("proxy", home), { type: "lease", avatar, untilTick });
   }
 
   /** To every holder that did not get it by the fast path. */

@@ -1,5 +1,5 @@
-import { addressOf } from "@nearfield/protocol";
 import { CONTACT_TILES } from "@nearfield/rules";
+import type { Audiences } from "./audiences.ts";
 import type { Body } from "./body.ts";
 import type { Context } from "./context.ts";
 import type { Rivals } from "./rivals.ts";
@@ -8,7 +8,7 @@ import type { Rivals } from "./rivals.ts";
 const SPARE_MS = 160;
 
 /** Lends an avatar's movement to its client until the earliest tick at which anyone could touch it. */
-export function leaseMovement(context: Context, rivals: Rivals, body: Body): void {
+export function leaseMovement(context: Context, audiences: Audiences, rivals: Rivals, body: Body): void {
   const { game, tick, policy } = context;
   if (context.authority.movement !== "lease" || tick < body.leaseCheckTick || !body.alive) return;
   const rivalTiles = rivals.nearestTiles(body, body);
@@ -21,5 +21,5 @@ export function leaseMovement(context: Context, rivals: Rivals, body: Body): voi
   body.leaseCheckTick = tick + Math.max(spareTicks, ticks > 0 ? ticks - leadTicks : 0);
   if (!(ticks > 0) || tick + ticks <= body.leaseUntilTick) return;
   body.leaseUntilTick = tick + ticks;
-  context.send(addressOf("proxy", body.home), { type: "lease", avatar: body.id, untilTick: body.leaseUntilTick });
+  audiences.publishLease(body);
 }

@@ -57,7 +57,7 @@ export class Simulation {
     this.items.settle();
     for (const body of context.owned) {
       if (tick <= body.inheritedTick) continue;
-      leaseMovement(context, this.rivals, body);
+      leaseMovement(context, this.audiences, this.rivals, body);
       lives.revive(body);
       this.ownership.follow(body);
     }
@@ -151,5 +151,6 @@ export class Simulation {
     this.lives.stand(body, body, REHOME_SEQ_SKIP);
     this.context.sendAll(body.holders, { type: "avatar", snapshot: body.snapshot(this.context.tick) });
     this.audiences.update(body);
+    this.audiences.publishLease(body);
   }
 }

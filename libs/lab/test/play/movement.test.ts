@@ -1,4 +1,4 @@
-import { MODES } from "@nearfield/rules";
+import { MODES, PROXIMITY_POLICY } from "@nearfield/rules";
 import { describe, expect, test } from "vitest";
 import { BATTLE, expectAt, field, table } from "./table.ts";
 
@@ -30,6 +30,12 @@ test("authority follows proximity, and without the provisional path so does dela
   b.go(46.5, 27.5);
   expect(a.scene().self.authority).toBe("server");
   expect(world.turnDelayMs(a, b, Math.PI / 2)).toBeGreaterThan(125);
+});
+
+test("a long lease reaches a player who connects after it was granted, on either proxy", () => {
+  const world = table(BATTLE, {}, { policy: { ...PROXIMITY_POLICY, leaseTicks: () => 5000 } });
+  const key = "one-and-the-same-key";
+  for (const proxy of [0, 0, 1]) expect(world.join(proxy, { key }).scene().self.authority).toBe("client");
 });
 
 describe.each(MODES)("in %s", (mode) => {

@@ -29,16 +29,19 @@ export function judgeReach(trial: Trial): (honest: Claim) => void {
 
 /** A gain is an item that a server gave on a forged claim while not lending it to the bot. Returns where to enter those. */
 export function judgeLeases(trial: Trial): (forged: Claim) => void {
-  const claimed = new Set<string>();
+  const forgedTicks = new Map<string, number>();
   onTake(trial, (take, server) => {
     const holder = trial.stage.servers[server]?.core.items.get(take.item)?.lease?.avatar;
-    if (claimed.has(findOf(take)) && holder !== trial.avatar) {
+    const forgedTick = forgedTicks.get(findOf(take));
+    // Once the cheating is over, an honest claim may win what a forged one did not.
+    const ownTick = trial.actor.host.core.client.player.pickups.pending.get(take.item)?.claim.tick ?? 0;
+    if (forgedTick !== undefined && forgedTick >= ownTick && holder !== trial.avatar) {
       trial.gains.set(findOf(take), "took an item without its lease");
     }
   });
   return (forged) => {
     trial.attempts++;
-    claimed.add(findOf(forged));
+    forgedTicks.set(findOf(forged), forged.tick);
   };
 }
 

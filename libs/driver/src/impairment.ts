@@ -117,7 +117,7 @@ class Lane {
       } else this.#repeat(next);
     }
     clearTimeout(this.#timer);
-    this.#timer = passages[0] && setTimeout(() => this.#drain(), passages[0].dueMs - performance.now());
+    this.#timer = passages[0] && setTimeout(() => this.#drain(), Math.max(0, passages[0].dueMs - performance.now()));
   }
 
   #repeat(passage: Passage): void {

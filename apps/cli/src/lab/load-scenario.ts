@@ -80,7 +80,7 @@ async function withPathsFrom(directory: string, scenario: Scenario): Promise<Sce
   });
 }
 
-async function readScenario(nameOrFile: string): Promise<Scenario> {
+export async function readScenario(nameOrFile: string): Promise<Scenario> {
   const shipped = await shippedScenarioNames();
   const name = shipped.find((candidate) => candidate === nameOrFile.toLowerCase());
   const file = name ? join(SHIPPED_DIRECTORY, `${name}.yaml`) : nameOrFile;

@@ -6,7 +6,7 @@ import { changeNetwork, conditionsBetween, parseScenario, proxySitesOf, type Sce
 import { type Address, addressOf, MATCH } from "@nearfield/protocol";
 import type { Routes } from "@nearfield/proxy";
 import { InputError } from "@nearfield/world";
-import { loadScenario, shippedScenarioNames } from "../lab/load-scenario.ts";
+import { readScenario, shippedScenarioNames } from "../lab/load-scenario.ts";
 
 const CLIENT = addressOf("client", 0);
 const NO_NETWORK = parseScenario({
@@ -32,7 +32,7 @@ export class NetworkShelf {
   static async open(nameOrFile: string | undefined): Promise<NetworkShelf> {
     const shipped = await shippedScenarioNames();
     if (nameOrFile === undefined) return new NetworkShelf(shipped, { scenario: null, settings: NO_NETWORK });
-    const settings = (await loadScenario(nameOrFile)).scenario.network;
+    const settings = (await readScenario(nameOrFile)).network;
     const scenario = shipped.find((name) => name === nameOrFile.toLowerCase()) ?? basename(nameOrFile);
     return new NetworkShelf([...new Set([...shipped, scenario])], { scenario, settings });
   }
@@ -44,7 +44,7 @@ export class NetworkShelf {
   async #settingsOf(scenario: string | null): Promise<ScenarioNetwork> {
     if (scenario === null) return NO_NETWORK;
     if (scenario === this.first.scenario) return this.first.settings;
-    if (this.names.includes(scenario)) return (await loadScenario(scenario)).scenario.network;
+    if (this.names.includes(scenario)) return (await readScenario(scenario)).network;
     throw new InputError(`scenario: expected null or one of ${this.names.join(", ")}`);
   }
 }

@@ -11,7 +11,7 @@ export const CELLS: Cells = {
   arrow: { label: "Arrow", values: HIT_JUDGES },
   sword: { label: "Sword", values: HIT_JUDGES },
   bolt: { label: "Homing bolt", values: HIT_JUDGES },
-  fastPath: { label: "Fast path", values: SWITCH },
+  fastPath: { label: "Fast path, under client authority", values: SWITCH },
   provisional: { label: "…without a lease", values: SWITCH },
   predictWalls: { label: "Predict walls", values: SWITCH },
 };

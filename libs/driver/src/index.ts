@@ -1,4 +1,5 @@
 export * from "./connection.ts";
+export * from "./enrolment.ts";
 export * from "./http-errors.ts";
 export * from "./impairment.ts";
 export * from "./intake.ts";

@@ -2,7 +2,7 @@
 import { type Address, indexOf, roleOf } from "@nearfield/protocol";
 import { z } from "zod";
 
-/** The two Colyseus message types. Both carry plain bytes: a core's frame, and a `Signal` as JSON. */
+/** Colyseus message types. Both carry plain bytes: a core's frame, and a `Signal` as JSON. */
 export const FRAME = 0;
 export const SIGNAL = 1;
 
@@ -14,15 +14,6 @@ export function nameOf(address: Address): string {
 }
 
 const proxyId = z.int().min(0).lt(MAX_PROXIES);
-
-/** What a proxy says of itself on joining a room. With no `host`, it is wherever the player found the world. */
-export const ProxyCard = z.object({
-  id: proxyId,
-  name: z.string().max(64),
-  host: z.string().max(255).optional(),
-  port: z.int().min(1).max(65_535),
-});
-export type ProxyCard = z.infer<typeof ProxyCard>;
 
 const Signal = z.object({
   kind: z.enum(["offer", "answer"]),

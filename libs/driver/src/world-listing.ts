@@ -1,12 +1,24 @@
 import type { GameSpec } from "@nearfield/rules";
 
+export interface ListedProxy {
+  readonly id: number;
+  readonly name: string;
+  /** Its own HTTP port, if it has one that players may call. */
+  readonly url?: string | undefined;
+}
+
+/** Under this path the world offers a proxy's `/ping`, `/rtc` and `/ws`. */
+export function relayPathOf(proxy: number): string {
+  return `/relay/${proxy}`;
+}
+
 /** `GET /world.json`. */
 export interface WorldListing {
   /** New with each match room, and so with each origin of the match clock. */
   readonly id: string;
   readonly spec: GameSpec;
-  /** Those in the match room right now. */
-  readonly proxies: readonly { readonly id: number; readonly name: string; readonly url: string }[];
+  /** Those in the match room right now, but for any that is draining. */
+  readonly proxies: readonly ListedProxy[];
 }
 
 export async function fetchListing(worldUrl: string): Promise<WorldListing> {

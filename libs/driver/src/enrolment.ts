@@ -1,0 +1,128 @@
+/**
+ * What a proxy that has only the world's URL and a token agrees on with the world. Every request and WebSocket carries
+ * `Authorization: Bearer TOKEN`.
+ *
+ * 1. `enrol` tells the proxy who it is and what is being played.
+ * 2. It joins rooms through Colyseus (`joinById(nameOf(address), card)`) with a `ProxyCard`. Its id and name come from
+ *    the token alone. It is listed to players while it is in the match room and not draining.
+ * 3. On the match room's connection, beside `FRAME` and `SIGNAL`, go `NOTICE` (JSON) and `RELAYED` (a datagram).
+ *    Requests, relayed sockets, client addresses and draining all belong to that connection and end with it.
+ *
+ * Whenever the match room is lost, `enrol` says why: a `TokenRefused` is final, and another `world` means that the
+ * server was started again, so the proxy needs a new core.
+ */
+import type { GameSpec } from "@nearfield/rules";
+import { InputError } from "@nearfield/world";
+import { z } from "zod";
+import { DATAGRAM_LIMIT_BYTES } from "./connection.ts";
+import { SDP_LIMIT_BYTES } from "./rooms.ts";
+
+export const ENROLMENT_PATH = "/api/enrolment";
+
+export interface Enrolment {
+  /** The proxy's index, below `MAX_PROXIES`. */
+  readonly id: number;
+  readonly name: string;
+  /** The `id` in `world.json`: new with each start of the server. */
+  readonly world: string;
+  readonly spec: GameSpec;
+}
+
+/** The world answered 401 (not its token) or 403 (revoked). Trying again cannot help. */
+export class TokenRefused extends InputError {}
+
+/** Any failure but a `TokenRefused` is worth another try. */
+export async function enrol(worldUrl: string, token: string): Promise<Enrolment> {
+  const response = await fetch(worldUrl + ENROLMENT_PATH, {
+    headers: { Authorization: `Bearer ${token}` },
+    redirect: "error",
+    signal: AbortSignal.timeout(10_000),
+  });
+  if (response.status === 401) throw new TokenRefused(`${worldUrl} did not issue this proxy token.`);
+  if (response.status === 403) throw new TokenRefused(`${worldUrl} has revoked this proxy token.`);
+  if (!response.ok) throw new Error(`${worldUrl} answered ${response.status}`);
+  return (await response.json()) as Enrolment;
+}
+
+/** What a proxy says of itself on joining a room. With neither `url` nor `port`, players reach it by the relay only. */
+export const ProxyCard = z.object({
+  /** From its enrolment. A join for another run of the world gets 409. */
+  world: z.string().max(64),
+  /** Where players may call its HTTP port, with no trailing slash. The world lists it and never calls it. */
+  url: z
+    .url({ protocol: /^https?$/ })
+    .max(255)
+    .optional(),
+  /** In place of `url`, on the world's own machine: plain HTTP, under the name by which a player found the world. */
+  port: z.int().min(1).max(65_535).optional(),
+});
+export type ProxyCard = z.infer<typeof ProxyCard>;
+
+/** Colyseus message types of the match room. */
+export const NOTICE = 2;
+export const RELAYED = 3;
+
+const serial = z.int().min(0).max(0xffff_ffff);
+/** A player's IP address, as the world or the proxy saw it. */
+const address = z.string().max(64);
+const sdp = z.string().max(SDP_LIMIT_BYTES);
+
+export const NoticeToProxy = z.discriminatedUnion("kind", [
+  /** Answer as `GET /ping` would, with a `reply`: 204, or 403 or 503 if this player would be turned away. */
+  z.object({ kind: z.literal("ping"), request: serial, address }),
+  /** Answer as `POST /rtc` would, with a `reply`: 200 and `sdp`, or 400, 403 or 503. */
+  z.object({ kind: z.literal("offer"), request: serial, address, sdp }),
+  /** A player's WebSocket at the world. Admit it as a client, or `close` it. Its datagrams may follow at once. */
+  z.object({ kind: z.literal("open"), socket: serial, address }),
+  z.object({ kind: z.literal("close"), socket: serial }),
+]);
+export type NoticeToProxy = z.infer<typeof NoticeToProxy>;
+
+export const NoticeToWorld = z.discriminatedUnion("kind", [
+  z.object({
+    kind: z.literal("reply"),
+    request: serial,
+    status: z.literal([200, 204, 400, 403, 503]),
+    sdp: sdp.optional(),
+  }),
+  z.object({ kind: z.literal("close"), socket: serial }),
+  /** Takes the proxy off the list. It stays in its rooms, and sends its own players away. */
+  z.object({ kind: z.literal("drain") }),
+  /**
+   * Where a client is, so that a ban can hold. `session` is the number by which the proxy's core names that client to
+   * the match room. Send it before attaching the client, and for every client on each new connection, before any frame.
+   */
+  z.object({ kind: z.literal("arrived"), session: serial, address }),
+  z.object({ kind: z.literal("left"), session: serial }),
+]);
+export type NoticeToWorld = z.infer<typeof NoticeToWorld>;
+
+export function encodeNotice(notice: NoticeToProxy | NoticeToWorld): Uint8Array {
+  return Buffer.from(JSON.stringify(notice));
+}
+
+export function decodeNotice<Notice>(schema: z.ZodType<Notice>, bytes: Uint8Array): Notice | undefined {
+  try {
+    return schema.parse(JSON.parse(new TextDecoder().decode(bytes)));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Past this much unsent data on the match room's connection, either end drops relayed datagrams. */
+export const RELAYED_BACKLOG_BYTES = 256 * 1024;
+
+const SOCKET_BYTES = 4;
+
+/** The socket's number, big-endian, then the datagram. One for a socket that is not open is ignored. */
+export function encodeRelayed(socket: number, datagram: Uint8Array): Uint8Array {
+  const bytes = Buffer.allocUnsafe(SOCKET_BYTES + datagram.length);
+  bytes.writeUInt32BE(socket);
+  bytes.set(datagram, SOCKET_BYTES);
+  return bytes;
+}
+
+export function decodeRelayed(bytes: Uint8Array): { socket: number; datagram: Uint8Array } | undefined {
+  if (bytes.length < SOCKET_BYTES || bytes.length > SOCKET_BYTES + DATAGRAM_LIMIT_BYTES) return undefined;
+  return { socket: new DataView(bytes.buffer, bytes.byteOffset).getUint32(0), datagram: bytes.subarray(SOCKET_BYTES) };
+}

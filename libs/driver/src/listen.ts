@@ -1,11 +1,20 @@
 import { once } from "node:events";
 import { createServer, type Server } from "node:http";
+import { createServer as createSecureServer } from "node:https";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { InputError } from "@nearfield/world";
 
+/** In PEM. */
+export interface Certificate {
+  readonly cert: Buffer;
+  readonly key: Buffer;
+}
+
+const TIMEOUTS = { headersTimeout: 10_000, requestTimeout: 15_000, connectionsCheckingInterval: 5_000 };
+
 /** Port 0 takes a free one. A port or host that cannot be had is an `InputError` that says why. */
-export async function listen(host: string, port: number): Promise<{ server: Server; port: number }> {
-  const server = createServer({ headersTimeout: 10_000, requestTimeout: 15_000, connectionsCheckingInterval: 5_000 });
+export async function listen(host: string, port: number, tls?: Certificate): Promise<{ server: Server; port: number }> {
+  const server = tls ? createSecureServer({ ...TIMEOUTS, ...tls, handshakeTimeout: 10_000 }) : createServer(TIMEOUTS);
   try {
     await once(server.listen(port, host), "listening");
   } catch (error) {
@@ -30,7 +39,7 @@ export function isWildcard(host: string): boolean {
 }
 
 /** The URL by which this machine reaches a listener. */
-export function urlOf(host: string, port: number): string {
+export function urlOf(host: string, port: number, scheme: "http" | "https" = "http"): string {
   const reachable = isWildcard(host) ? "127.0.0.1" : host;
-  return `http://${isIPv6(reachable) ? `[${reachable}]` : reachable}:${port}`;
+  return `${scheme}://${isIPv6(reachable) ? `[${reachable}]` : reachable}:${port}`;
 }

@@ -45,6 +45,8 @@ const STANDINGS_GAP_MS = 500;
 /** The match room: clock, mode, score and who is playing. It is never on the path of movement. */
 export class MatchCore implements Core {
   wakeAtMs = Number.NEGATIVE_INFINITY;
+  /** Asked at every join, a returning player's included. */
+  admits: (join: Join, seat: Seat) => boolean = () => true;
   private readonly game: Game;
   private readonly roster: Roster;
   private readonly outbox = new Outbox();
@@ -117,6 +119,11 @@ export class MatchCore implements Core {
     this.dismiss(player, nowMs);
   }
 
+  mute(avatar: number, muted: boolean): void {
+    const player = this.roster.players.get(avatar);
+    if (player) player.muted = muted;
+  }
+
   connect(peer: Address): void {
     this.connected.add(peer);
     this.send(peer, this.mode);
@@ -167,6 +174,7 @@ export class MatchCore implements Core {
       this.leading ??= leadingRows(this.roster.players.values());
       this.send(proxy, { type: "board", session, board: boardFor(this.leading, player) });
     } else if (player) {
+      if (player.muted && (message.type === "say" || message.type === "mark")) return;
       const from = { id: player.avatar, name: player.profile.name, team: player.profile.team };
       if (message.type === "say") this.broadcast("proxy", { type: "chat", from, text: message.text });
       else if (message.type === "mark") this.broadcast("proxy", { type: "mark", from, at: message.at });
@@ -206,7 +214,7 @@ export class MatchCore implements Core {
   private admit(seat: Seat, join: Join, nowMs: number): void {
     const { proxy, session } = seat;
     const home = indexOf(proxy);
-    if (this.expelled.has(join.key)) {
+    if (this.expelled.has(join.key) || !this.admits(join, seat)) {
       this.send(proxy, { type: "refused", session, reason: "removed" });
       return;
     }

@@ -22,6 +22,8 @@ export interface Player {
   deaths: number;
   /** They follow the player from proxy to proxy and from match to match. */
   readonly strikes: Offence[];
+  /** Its chat and map marks reach nobody. */
+  muted: boolean;
 }
 
 function seatKey({ proxy, session }: Seat): string {
@@ -75,6 +77,7 @@ export class Roster {
       kills: 0,
       deaths: 0,
       strikes: [],
+      muted: false,
     };
     this.players.set(avatar, player);
     this.byKey.set(key, player);

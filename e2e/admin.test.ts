@@ -157,7 +157,7 @@ describe("a world on the network of a scenario", () => {
   });
 
   test("keeps the token out of its log", () => {
-    expect(admin.token).toMatch(/^[\w-]{43}$/);
+    expect(admin.token).toMatch(/^[\w-]+\.[\w-]+\.[\w-]{86}$/);
     expect(world.stderr()).not.toContain(admin.token);
   });
 });

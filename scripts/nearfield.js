@@ -3,7 +3,7 @@ import { bootstrap } from "./bootstrap.js";
 
 await bootstrap(async () => {
   const args = process.argv.slice(2);
-  if (args[0] === "up" && !args.includes("--help") && !args.includes("-h")) {
+  if (["up", "server"].includes(args[0]) && !args.includes("--help") && !args.includes("-h")) {
     const { buildPage } = await import("./tools.ts");
     buildPage();
   }

@@ -4,6 +4,10 @@ import { Command, CommanderError } from "commander";
 /** Loaded on demand, so that no command waits for another's dependencies. */
 const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
   up: async () => (await import("./commands/up.ts")).upCommand(),
+  proxy: async () => (await import("./commands/proxy.ts")).proxyCommand(),
+  doctor: async () => (await import("./commands/doctor.ts")).doctorCommand(),
+  server: async () => (await import("./commands/server.ts")).serverCommand(),
+  token: async () => (await import("./commands/token.ts")).tokenCommand(),
   map: async () => (await import("./commands/map.ts")).mapCommand(),
   lab: async () => (await import("./commands/lab.ts")).labCommand(),
 };

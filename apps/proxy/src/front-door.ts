@@ -1,64 +1,82 @@
 /** A proxy's HTTP port, where players measure their ping and connect. */
-import type { Server } from "node:http";
-import { setTimeout as sleep } from "node:timers/promises";
-import { answerErrors, type Connection, DATAGRAM_SOCKET_OPTIONS, datagramsOver, type Logger } from "@nearfield/driver";
-import { type RtcEndpoint, SdpError } from "@nearfield/rtc";
+import type { IncomingMessage, Server } from "node:http";
+import type { Socket } from "node:net";
+import { answerErrors, DATAGRAM_SOCKET_OPTIONS, datagramsOver, type Logger } from "@nearfield/driver";
 import cors from "cors";
 import express from "express";
+import proxyaddr from "proxy-addr";
 import { WebSocketServer } from "ws";
 import { z } from "zod";
-import { whenOpen } from "./data-channel.ts";
+import { AddressGuard, type AddressLimits } from "./address-guard.ts";
+import type { Entrance, Place } from "./entrance.ts";
+import { within } from "./ranges.ts";
+import { DEFAULT_LIMITS } from "./settings.ts";
 
-/** An offer holds up to 1 MB from the moment it is answered, whether or not its sender ever connects. */
-const MAX_HANDSHAKES = 128;
+/** A page keeps a few TCP connections beside the one that it plays on. */
+const TCP_PER_CONNECTION = 4;
 
 const Offer = z.object({ sdp: z.string() });
 
 export interface FrontDoorOptions {
-  readonly endpoint: RtcEndpoint;
+  /** Nothing until the proxy has heard from the world. */
+  entrance(): Entrance | undefined;
+  readonly limits: AddressLimits;
+  readonly trustForwarded: readonly string[];
   readonly log: Logger;
-  /** How many more clients fit. */
-  vacancies(): number;
-  /** The emulated round trip to a player. */
-  lastMileMs(): number;
-  admit(connection: Connection): void;
 }
 
-export function openFrontDoor(server: Server, { endpoint, log, vacancies, lastMileMs, admit }: FrontDoorOptions): void {
-  let handshakes = 0;
+/** Counts connections that have yet to send a request too, which the entrance never sees. */
+function limitTcp(server: Server, { limits, trustForwarded }: FrontDoorOptions): void {
+  const guard = new AddressGuard({
+    ...DEFAULT_LIMITS,
+    unlimited: [...limits.unlimited, ...trustForwarded],
+    connectionsPerAddress: TCP_PER_CONNECTION * limits.connectionsPerAddress,
+    attemptsPerMinute: TCP_PER_CONNECTION * limits.attemptsPerMinute,
+  });
+  server.on("connection", (socket: Socket) => {
+    const pass = guard.enter(socket.remoteAddress ?? "", "socket", performance.now());
+    if (typeof pass === "string") socket.destroy();
+    else socket.once("close", pass.release);
+  });
+}
+
+export function openFrontDoor(server: Server, options: FrontDoorOptions): void {
+  const { entrance, log } = options;
+  const isTrusted = within(options.trustForwarded);
+  const addressOf = (request: IncomingMessage): string =>
+    request.socket.remoteAddress ? proxyaddr(request, isTrusted) : "";
+  limitTcp(server, options);
 
   const app = express().disable("x-powered-by");
   app.use(cors({ maxAge: 86_400 }));
-  app.get("/ping", async (_request, response) => {
-    if (lastMileMs() > 0) await sleep(lastMileMs());
-    response.set({ "Cache-Control": "no-store", "Timing-Allow-Origin": "*" }).sendStatus(204);
+  app.get("/ping", async (request, response) => {
+    const status = (await entrance()?.ping(addressOf(request))) ?? 503;
+    response.set({ "Cache-Control": "no-store", "Timing-Allow-Origin": "*" }).sendStatus(status);
   });
   // Any content type, so that a page can save the round trip of a preflight.
   app.post("/rtc", express.json({ limit: "16kb", type: () => true }), async (request, response) => {
     const offer = Offer.safeParse(request.body);
     if (!offer.success) return void response.sendStatus(400);
-    if (handshakes >= Math.min(MAX_HANDSHAKES, vacancies())) return void response.sendStatus(503);
-    handshakes++;
-    try {
-      const { sdp, channel } = await endpoint.answer(offer.data.sdp);
-      response.json({ sdp });
-      await whenOpen(channel, admit);
-    } catch (error) {
-      if (!(error instanceof SdpError)) throw error;
-      response.status(400).type("text").send(error.message);
-    } finally {
-      handshakes--;
-    }
+    const answer = await entrance()?.answer(addressOf(request), offer.data.sdp);
+    if (!answer) response.sendStatus(503);
+    else if (answer.status === 200) response.json({ sdp: answer.sdp });
+    else response.status(answer.status).type("text").send(answer.reason);
   });
   server.on("request", app.use(answerErrors(log)));
 
-  // Handshakes are not counted here: a page falls back to this while its own offer is still waiting.
+  const places = new WeakMap<IncomingMessage, Place>();
   const sockets = new WebSocketServer({
     ...DATAGRAM_SOCKET_OPTIONS,
     server,
     path: "/ws",
-    verifyClient: (_info, done) => done(vacancies() > 0, 503),
+    verifyClient({ req: request }, done) {
+      const place = entrance()?.reserve(addressOf(request), "websocket");
+      if (!place || "status" in place) return done(false, place?.status ?? 503);
+      places.set(request, place);
+      request.socket.once("close", place.release);
+      done(true);
+    },
   });
-  sockets.on("connection", (socket) => admit(datagramsOver(socket)));
+  sockets.on("connection", (socket, request) => places.get(request)?.admit(datagramsOver(socket)));
   sockets.on("error", (error) => log.error({ err: error }, "listener failed"));
 }

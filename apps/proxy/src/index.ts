@@ -1,1 +1,2 @@
-export { type ProxyOptions, type Routes, type RunningProxy, startProxy } from "./proxy.ts";
+export { type ProxyOptions, RunningProxy, startProxy } from "./proxy.ts";
+export type { Routes } from "./routes.ts";

@@ -1,152 +1,130 @@
+import { isIP } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Room } from "@colyseus/sdk";
-import {
-  type Connection,
-  decodeSignal,
-  encodeSignal,
-  fetchListing,
-  impair,
-  isWildcard,
-  type Logger,
-  listen,
-  PERFECT,
-  Pump,
-  type Route,
-  roundTripMsOf,
-  SIGNAL,
-  urlOf,
-} from "@nearfield/driver";
-import { type Address, addressOf, indexOf, MATCH, roleOf } from "@nearfield/protocol";
-import { ProxyCore } from "@nearfield/proxy-core";
-import { RtcEndpoint } from "@nearfield/rtc";
-import { createGame } from "@nearfield/rules";
-import { createRandom, hashInts, InputError } from "@nearfield/world";
+import { type Enrolment, enrol, isWildcard, type Logger, TokenRefused, urlOf } from "@nearfield/driver";
+import { AddressGuard, type AddressLimits } from "./address-guard.ts";
 import { openFrontDoor } from "./front-door.ts";
-import { PeerDialler } from "./peer-dialler.ts";
-import { RoomDialler } from "./room-dialler.ts";
+import { Membership, type MembershipOptions } from "./membership.ts";
+import { openPorts, type PortOptions, type Ports } from "./ports.ts";
+import type { Routes } from "./routes.ts";
+import { DEFAULT_LIMITS } from "./settings.ts";
+import { Tally } from "./tally.ts";
 
-/** The emulated network, by what is at the far end. The match room counts as a server. */
-export interface Routes {
-  readonly client: Route;
-  readonly server: Route;
-  /** By proxy id. */
-  readonly peers: readonly Route[];
-}
+const RETRY_MS = { first: 250, longest: 4000 };
 
-const UNHINDERED: Route = { outward: PERFECT, inward: PERFECT };
+export type Phase = "waiting for the world" | "ready" | "draining";
 
-export interface ProxyOptions {
-  readonly id: number;
-  readonly name: string;
-  readonly host: string;
-  /** For HTTP and for UDP. 0 takes free ones. */
-  readonly port: number;
+export interface ProxyOptions extends PortOptions {
   readonly worldUrl: string;
-  readonly secret: string;
+  readonly token: string;
   readonly maxClients: number;
-  /** Asked for every message. */
-  readonly routes: () => Routes;
+  /** By default the proxy is taken to be on the world's machine, and is listed at its own port. */
+  readonly listedAs?: MembershipOptions["listedAs"];
+  readonly limits?: AddressLimits;
+  readonly trustForwarded?: readonly string[];
+  /** An emulated network, asked for every message. */
+  readonly routes?: () => Routes;
   readonly log: Logger;
 }
 
-export interface RunningProxy {
+/** Keeps a proxy in its world, through every restart of that world. */
+export class RunningProxy {
   readonly url: string;
-  /** The share of the regions that it holds now. */
-  worldShare(): number;
-  close(): Promise<void>;
-}
+  readonly ports: Ports;
+  readonly tally = new Tally();
+  /** Resolves when it is first in the match room, and so listed to players. */
+  readonly listed: Promise<void>;
+  /** Resolves once it is closed. Rejects, having closed it, if the world refuses its token. */
+  readonly ended: Promise<void>;
+  readonly #closing = new AbortController();
+  #membership: Membership | undefined;
+  #draining = false;
 
-async function listenForDatagrams(host: string, port: number): Promise<RtcEndpoint> {
-  try {
-    return await RtcEndpoint.listen({ host, port, handshakeTimeoutMs: 10_000 });
-  } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException;
-    throw code === undefined ? error : new InputError(message);
+  static async open(options: ProxyOptions): Promise<RunningProxy> {
+    return new RunningProxy(options, await openPorts(options));
+  }
+
+  private constructor(options: ProxyOptions, ports: Ports) {
+    const { host, log, trustForwarded = [] } = options;
+    // A world's own bots call from the address that it listens on.
+    const unlimited = [...DEFAULT_LIMITS.unlimited, ...(isIP(host) ? [host] : [])];
+    const limits = options.limits ?? { ...DEFAULT_LIMITS, unlimited };
+    const listed = Promise.withResolvers<void>();
+    this.url = urlOf(host, ports.port);
+    this.ports = ports;
+    this.listed = listed.promise;
+    openFrontDoor(ports.server, { entrance: () => this.#membership?.entrance, limits, trustForwarded, log });
+    this.ended = this.#serve({
+      ...options,
+      listedAs: options.listedAs ?? (isWildcard(host) ? { port: ports.port } : { url: this.url }),
+      endpoint: ports.endpoint,
+      guard: new AddressGuard(limits),
+      routes: options.routes,
+      tally: this.tally,
+      onListed: listed.resolve,
+    }).finally(() => ports.close());
+  }
+
+  get membership(): Membership | undefined {
+    return this.#membership;
+  }
+
+  get phase(): Phase {
+    if (this.#draining) return "draining";
+    return this.#membership?.core.ready ? "ready" : "waiting for the world";
+  }
+
+  /** The share of the regions that it holds now. */
+  worldShare(): number {
+    return this.#membership ? this.#membership.core.regions.size / this.#membership.game.regions.count : 0;
+  }
+
+  /** Leaves the list and sends every player away. */
+  async drain(withinMs: number): Promise<void> {
+    this.#draining = true;
+    await this.#membership?.drain(withinMs);
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    this.#membership?.stop();
+    await this.ended.catch(() => {});
+  }
+
+  async #serve(options: MembershipOptions): Promise<void> {
+    const { signal } = this.#closing;
+    const closed = new Promise<undefined>((resolve) => signal.addEventListener("abort", () => resolve(undefined)));
+    while (!signal.aborted) {
+      const enrolment = await Promise.race([this.#enrol(options), closed]);
+      if (!enrolment || this.#draining) return;
+      this.#membership = new Membership(enrolment, options);
+      const refusal = await this.#membership.ended;
+      this.#membership.stop();
+      this.#membership = undefined;
+      if (refusal) throw refusal;
+    }
+  }
+
+  async #enrol({ worldUrl, token, log }: MembershipOptions): Promise<Enrolment | undefined> {
+    for (let waitMs = RETRY_MS.first; !this.#closing.signal.aborted; waitMs = Math.min(2 * waitMs, RETRY_MS.longest)) {
+      try {
+        return await enrol(worldUrl, token);
+      } catch (error) {
+        if (error instanceof TokenRefused) throw error;
+        const { message, cause } = error as Error;
+        log.warn(
+          { world: worldUrl, reason: cause instanceof Error ? cause.message : message },
+          "cannot reach the world",
+        );
+        await sleep(waitMs);
+      }
+    }
+    return undefined;
   }
 }
 
-/** Resolves once the proxy is in the match room, and so listed to players. */
+/** Resolves once the proxy is listed to players. */
 export async function startProxy(options: ProxyOptions): Promise<RunningProxy> {
-  const { id, name, host, maxClients, routes, log } = options;
-  const game = createGame((await fetchListing(options.worldUrl)).spec);
-  const endpoint = await listenForDatagrams(host, options.port);
-  const { server, port } = await listen(host, options.port).catch(async (error) => {
-    await endpoint.close();
-    throw error;
-  });
-
-  const routeTo = (far: Address): Route => {
-    const role = roleOf(far);
-    if (role === "proxy") return routes().peers[indexOf(far)] ?? UNHINDERED;
-    return role === "client" ? routes().client : routes().server;
-  };
-  let connections = 0;
-  const emulate = (far: Address, connection: Connection): Connection =>
-    impair(connection, {
-      route: () => routeTo(far),
-      reliable: roleOf(far) === "server" || far === MATCH,
-      random: createRandom(hashInts(game.settings.seed, id, connections++)),
-    });
-  const attach = (far: Address, connection: Connection): void => pump.attach(far, emulate(far, connection));
-
-  const rooms = new RoomDialler(options.worldUrl, options.secret, {
-    id,
-    name,
-    port,
-    host: isWildcard(host) ? undefined : host,
-  });
-  const listed = Promise.withResolvers<void>();
-  let matchRoom: Room | undefined;
-
-  const peers = new PeerDialler({
-    endpoint,
-    log,
-    signal(signal) {
-      if (!matchRoom?.connection.isOpen) throw new Error("not in the match room");
-      matchRoom.sendBytes(SIGNAL, encodeSignal(signal));
-    },
-    accept: (peer, connection) => attach(addressOf("proxy", peer), connection),
-  });
-
-  const join = async (to: Address): Promise<Connection> => {
-    // Joining costs a round trip too. It also lets the last connection to this room drain before the next begins.
-    await sleep(roundTripMsOf(routeTo(to)));
-    const { room, connection } = await rooms.join(to);
-    if (to === MATCH) {
-      matchRoom = room;
-      room.onMessage(SIGNAL, (bytes: Uint8Array) => {
-        const signal = decodeSignal(bytes);
-        if (signal) peers.hear(signal);
-      });
-      listed.resolve();
-    }
-    return emulate(to, connection);
-  };
-
-  const core = new ProxyCore(game, id, { maxClients });
-  const pump = new Pump(core, log, (to) => {
-    if (roleOf(to) !== "proxy") return join(to);
-    return indexOf(to) > id ? peers.offer(indexOf(to)).then((connection) => emulate(to, connection)) : undefined;
-  });
-
-  let clientsEver = 0;
-  openFrontDoor(server, {
-    endpoint,
-    log,
-    vacancies: () => maxClients - pump.count("client"),
-    lastMileMs: () => roundTripMsOf(routes().client),
-    admit: (connection) => attach(addressOf("client", clientsEver++), connection),
-  });
-
-  await listed.promise;
-  return {
-    url: urlOf(host, port),
-    worldShare: () => core.regions.size / game.regions.count,
-    async close() {
-      pump.stop();
-      server.close();
-      server.closeAllConnections();
-      await endpoint.close();
-    },
-  };
+  const proxy = await RunningProxy.open(options);
+  await Promise.race([proxy.listed, proxy.ended]);
+  return proxy;
 }

@@ -4,18 +4,25 @@ import type { Address } from "@nearfield/protocol";
 
 const JOIN_TIMEOUT_MS = 10_000;
 
+export interface JoinedRoom {
+  readonly room: Room;
+  readonly socket: WebSocket;
+  /** Carries the core's frames. */
+  readonly connection: Connection;
+}
+
 /** Joins the Colyseus room of a server or of the match, once per call. */
 export class RoomDialler {
   readonly #client: Client;
   readonly #card: ProxyCard;
 
-  constructor(worldUrl: string, secret: string, card: ProxyCard) {
+  constructor(worldUrl: string, token: string, card: ProxyCard) {
     // As a header, since the SDK would put its own auth token in the URL.
-    this.#client = new Client(worldUrl, { headers: { Authorization: `Bearer ${secret}` } });
+    this.#client = new Client(worldUrl, { headers: { Authorization: `Bearer ${token}` } });
     this.#card = card;
   }
 
-  async join(to: Address): Promise<{ room: Room; connection: Connection }> {
+  async join(to: Address): Promise<JoinedRoom> {
     const room = await this.#joinInTime(nameOf(to));
     // The SDK's own reconnection corrupts frames sent meanwhile, and the core must hear of the gap anyway.
     room.reconnection.enabled = false;
@@ -35,7 +42,7 @@ export class RoomDialler {
     };
     room.onMessage(FRAME, (bytes: Uint8Array) => connection.onMessage?.(bytes));
     room.onLeave((code) => connection.onClose?.(`left the room with code ${code}`));
-    return { room, connection };
+    return { room, socket, connection };
   }
 
   /** The SDK waits for ever on a server that accepts and then says nothing. */

@@ -1,24 +1,28 @@
 /** The admin's HTTP API. The token goes in a header, so no other site can make a browser send it. */
-import type { AdminView } from "@nearfield/driver/admin-view";
+import type { MatchSummary } from "@nearfield/driver/admin-view";
 import { type Authority, authoritySchema, MODES, type Mode } from "@nearfield/rules";
 import { InputError } from "@nearfield/world";
 import express, { type ErrorRequestHandler, type Router } from "express";
 import { z } from "zod";
-import { bearerCheck } from "./bearer.ts";
+import { bearerOf } from "./bearer.ts";
+import type { Keyring } from "./keyring.ts";
+import type { Moderation } from "./moderation.ts";
 
 const ModeChange = z.strictObject({ mode: z.enum(MODES), cells: authoritySchema.partial().default({}) });
 const NetworkChoice = z.looseObject({ scenario: z.string().max(255).nullable() });
+const Sanction = z.strictObject({ avatar: z.int(), action: z.enum(["mute", "unmute", "kick", "ban"]) });
 const Export = z.object({ which: z.enum(["current", "last"]), format: z.enum(["json", "csv"]) });
 
 export type ExportRequest = z.infer<typeof Export>;
 
 /** What the API works. Bad input is an `InputError`, and changes nothing. */
 export interface AdminControls {
-  view(): AdminView;
+  view(): MatchSummary;
   setMode(mode: Mode, cells: Partial<Authority>): void;
-  setNetwork(scenario: string | null, change: object): Promise<void>;
+  /** Only a world on one machine emulates a network and measures its matches. */
+  setNetwork?(scenario: string | null, change: object): Promise<void>;
   /** Nothing if there is no such match. */
-  export(request: ExportRequest): { readonly fileName: string; readonly text: string } | undefined;
+  export?(request: ExportRequest): { readonly fileName: string; readonly text: string } | undefined;
 }
 
 function parse<Value>(schema: z.ZodType<Value>, value: unknown): Value {
@@ -34,12 +38,11 @@ const explainBadInput: ErrorRequestHandler = (error, _request, response, next) =
   else next(error);
 };
 
-export function adminApi(token: string, controls: AdminControls): Router {
-  const admits = bearerCheck(token);
+export function adminApi(keyring: Keyring, moderation: Moderation, controls: AdminControls): Router {
   const routes = express.Router();
-  routes.use((request, response, next) => {
+  routes.use(async (request, response, next) => {
     response.set("Cache-Control", "no-store");
-    if (admits(request)) next();
+    if (await keyring.admitsAdmin(bearerOf(request))) next();
     else response.status(401).set("WWW-Authenticate", "Bearer").json({ error: "This needs the world's admin token." });
   });
   routes.use(express.json({ limit: "4kb", type: () => true }));
@@ -50,15 +53,27 @@ export function adminApi(token: string, controls: AdminControls): Router {
     controls.setMode(mode, cells as Partial<Authority>);
     response.json(controls.view());
   });
-  routes.put("/network", async (request, response) => {
+  routes.put("/network", async (request, response, next) => {
+    if (!controls.setNetwork) return next();
     const { scenario, ...change } = parse(NetworkChoice, request.body);
     await controls.setNetwork(scenario, change);
     response.json(controls.view());
   });
-  routes.get("/matches/:which.:format", (request, response) => {
+  routes.get("/matches/:which.:format", (request, response, next) => {
+    if (!controls.export) return next();
     const file = controls.export(parse(Export, request.params));
     if (file) response.attachment(file.fileName).send(file.text);
     else response.status(404).json({ error: "No match has ended yet." });
+  });
+  routes.get("/roster", (_request, response) => void response.json(moderation.view()));
+  routes.post("/sanctions", async (request, response) => {
+    const { avatar, action } = parse(Sanction, request.body);
+    await moderation.sanction(avatar, action);
+    response.json(moderation.view());
+  });
+  routes.delete("/bans/:id", async (request, response) => {
+    await moderation.lift(request.params.id);
+    response.json(moderation.view());
   });
   routes.use((_request, response) => void response.status(404).json({ error: "The admin API has no such request." }));
   return routes.use(explainBadInput);

@@ -10,6 +10,7 @@ import {
 } from "@nearfield/driver";
 import { type Address, addressOf, type Core } from "@nearfield/protocol";
 import type { WebSocket } from "ws";
+import type { ProxyPass } from "./keyring.ts";
 import { PresenceMesh } from "./presence-mesh.ts";
 
 export interface RoomSetup {
@@ -20,9 +21,12 @@ export interface RoomSetup {
   readonly log: Logger;
 }
 
+/** What a proxy said of itself, and who its token says that it is. */
+export type SignedCard = ProxyCard & ProxyPass;
+
 export interface Seat {
   readonly client: Client;
-  readonly card: ProxyCard;
+  readonly card: SignedCard;
   readonly connection: Connection;
 }
 
@@ -62,7 +66,16 @@ export class CoreRoom extends Room {
     this.#pump.act(action);
   }
 
-  override onJoin(client: Client, card: ProxyCard): void {
+  /** Cuts off each proxy whose token has been revoked, without waiting for it to agree. */
+  turnOut(stands: (pass: ProxyPass) => boolean): void {
+    for (const { client, card } of [...this.seats.values()]) {
+      if (stands(card)) continue;
+      this.#log.warn({ proxy: card.id }, "proxy cut off: its token is revoked");
+      (client.ref as WebSocket).terminate();
+    }
+  }
+
+  override onJoin(client: Client, card: SignedCard): void {
     const socket = client.ref as WebSocket;
     const connection: Connection = {
       send: (bytes) => {

@@ -1,20 +1,33 @@
 /**
- * The only ways into Colyseus: reserving a seat in an existing room, and the WebSocket that takes it. Both need the
- * secret. Colyseus's own routes are not mounted, since they create rooms and read bodies of any size for anyone.
+ * The only ways into Colyseus: reserving a seat in an existing room, and the WebSocket that takes it. Both need a
+ * token. Colyseus's own routes are not mounted, since they create rooms and read bodies of any size for anyone.
  */
-import type { IncomingMessage, Server } from "node:http";
+import { createServer, type IncomingMessage } from "node:http";
+import type { Duplex } from "node:stream";
 import { matchMaker, Protocol } from "@colyseus/core";
 import { WebSocketTransport } from "@colyseus/ws-transport";
-import { FRAME, FRAME_LIMIT_BYTES, ProxyCard, SIGNAL } from "@nearfield/driver";
+import {
+  ENROLMENT_PATH,
+  type Enrolment,
+  FRAME,
+  FRAME_LIMIT_BYTES,
+  NOTICE,
+  ProxyCard,
+  RELAYED,
+  SIGNAL,
+} from "@nearfield/driver";
+import type { GameSpec } from "@nearfield/rules";
 import express, { type Router } from "express";
 import { WebSocket } from "ws";
-import { bearerCheck } from "./bearer.ts";
+import { bearerOf } from "./bearer.ts";
+import type { Keyring, ProxyPass } from "./keyring.ts";
 
 /** Colyseus's code for "bytes", then the message type. */
 const HEADER_BYTES = 2;
 
 function isExpected(message: Buffer): boolean {
-  if (message[0] === Protocol.ROOM_DATA_BYTES) return message[1] === FRAME || message[1] === SIGNAL;
+  if (message[0] === Protocol.ROOM_DATA_BYTES)
+    return [FRAME, SIGNAL, NOTICE, RELAYED].some((type) => type === message[1]);
   return message[0] === Protocol.JOIN_ROOM || message[0] === Protocol.LEAVE_ROOM;
 }
 
@@ -27,31 +40,49 @@ class ScreenedSocket extends WebSocket {
   }
 }
 
-export function openGate(server: Server, secret: string): { routes: Router; close(): void } {
-  const admits = bearerCheck(secret);
+export interface Gate {
+  readonly routes: Router;
+  upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void>;
+  close(): void;
+}
 
+export function openGate(keyring: Keyring, world: string, spec: GameSpec): Gate {
   const transport = new WebSocketTransport({
     noServer: true,
     maxPayload: HEADER_BYTES + FRAME_LIMIT_BYTES,
     WebSocket: ScreenedSocket,
   });
-  const upgrades = (request: IncomingMessage): boolean =>
-    admits(request) && /^\/[\w-]+\/[\w-]+\?/.test(request.url ?? "");
-  transport.attachToServer(server, { filter: upgrades });
-  server.on("upgrade", (request, socket) => {
-    if (!upgrades(request)) socket.destroy();
-  });
+  // Colyseus's own filter cannot wait for a signature check, so it hears upgrades from a server that never listens.
+  const admitted = createServer();
+  transport.attachToServer(admitted);
 
   const routes = express.Router();
-  routes.use("/matchmake", (request, response, next) => {
-    if (admits(request)) next();
-    else response.sendStatus(401);
+  routes.use(["/matchmake", ENROLMENT_PATH], async (request, response, next) => {
+    const pass = await keyring.passOf(bearerOf(request));
+    if (!pass) return void response.sendStatus(401);
+    if (!keyring.stands(pass)) return void response.sendStatus(403);
+    response.locals.pass = pass;
+    next();
+  });
+  routes.get(ENROLMENT_PATH, (_request, response) => {
+    const { id, name }: ProxyPass = response.locals.pass;
+    response.set("Cache-Control", "no-store").json({ id, name, world, spec } satisfies Enrolment);
   });
   routes.post("/matchmake/joinById/:roomId", express.json({ limit: "1kb" }), async (request, response) => {
     const card = ProxyCard.safeParse(request.body);
     if (!card.success) response.sendStatus(400);
+    else if (card.data.world !== world) response.sendStatus(409);
     else if (!matchMaker.getLocalRoomById(request.params.roomId)) response.sendStatus(404);
-    else response.json(await matchMaker.joinById(request.params.roomId, card.data));
+    else response.json(await matchMaker.joinById(request.params.roomId, { ...card.data, ...response.locals.pass }));
   });
-  return { routes, close: () => transport.shutdown() };
+
+  return {
+    routes,
+    async upgrade(request, socket, head) {
+      const pass = /^\/[\w-]+\/[\w-]+\?/.test(request.url ?? "") && (await keyring.passOf(bearerOf(request)));
+      if (pass && keyring.stands(pass)) admitted.emit("upgrade", request, socket, head);
+      else socket.destroy();
+    },
+    close: () => transport.shutdown(),
+  };
 }

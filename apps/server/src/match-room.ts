@@ -1,17 +1,39 @@
 import { type Client, CloseCode } from "@colyseus/core";
-import { decodeSignal, encodeSignal, FRAME_BACKLOG_BYTES, type ProxyCard, SIGNAL } from "@nearfield/driver";
+import { decodeSignal, encodeSignal, FRAME_BACKLOG_BYTES, NOTICE, RELAYED, SIGNAL } from "@nearfield/driver";
 import type { WebSocket } from "ws";
-import { CoreRoom, type RoomSetup } from "./core-room.ts";
+import { CoreRoom, type RoomSetup, type SignedCard } from "./core-room.ts";
+import { ProxyLine } from "./proxy-line.ts";
 
 /** The one room that every proxy is in, so it also lists them and relays their WebRTC signalling. */
 export class MatchRoom extends CoreRoom {
+  readonly #lines = new WeakMap<Client, ProxyLine>();
+
   override async onCreate(options: { setup: () => RoomSetup }): Promise<void> {
     await super.onCreate(options);
     this.onMessageBytes(SIGNAL, (client: Client, bytes: Uint8Array) => this.#relay(client, bytes));
+    this.onMessageBytes(NOTICE, (client: Client, bytes: Uint8Array) => this.#lines.get(client)?.handleNotice(bytes));
+    this.onMessageBytes(RELAYED, (client: Client, bytes: Uint8Array) => this.#lines.get(client)?.handleRelayed(bytes));
   }
 
-  get proxies(): ProxyCard[] {
-    return [...this.seats.values()].map((seat) => seat.card).sort((a, b) => a.id - b.id);
+  /** In order of proxy id. */
+  get lines(): ProxyLine[] {
+    return [...this.seats.keys()].sort((a, b) => a - b).flatMap((proxy) => this.lineTo(proxy) ?? []);
+  }
+
+  lineTo(proxy: number): ProxyLine | undefined {
+    const seat = this.seats.get(proxy);
+    return seat && this.#lines.get(seat.client);
+  }
+
+  override onJoin(client: Client, card: SignedCard): void {
+    this.lineTo(card.id)?.end();
+    this.#lines.set(client, new ProxyLine(client, card));
+    super.onJoin(client, card);
+  }
+
+  override onLeave(client: Client): void {
+    this.#lines.get(client)?.end();
+    super.onLeave(client);
   }
 
   /** A signal for an absent or stalled proxy is dropped, and its sender tries again. */

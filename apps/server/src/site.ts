@@ -1,27 +1,28 @@
 /** What a browser asks of the world: the page, and where to connect. */
-import { randomUUID } from "node:crypto";
 import { extname, join, sep } from "node:path";
-import { type ProxyCard, urlOf } from "@nearfield/driver";
+import type { WorldListing } from "@nearfield/driver";
 import type { GameSpec } from "@nearfield/rules";
 import compression from "compression";
 import express, { type Router } from "express";
+import type { SignedCard } from "./core-room.ts";
 
-export function site(pageFolder: string, spec: GameSpec, proxies: () => ProxyCard[]): Router {
-  const id = randomUUID();
-  const routes = express.Router();
-  routes.use(compression());
-
-  routes.get("/world.json", (request, response) => {
+export function listing(world: string, spec: GameSpec, proxies: () => SignedCard[]): Router {
+  return express.Router().get("/world.json", compression(), (request, response) => {
     response.set("Cache-Control", "no-cache").json({
-      id,
+      id: world,
       spec,
-      proxies: proxies().map(({ id, name, host, port }) => ({
+      proxies: proxies().map(({ id, name, url, port }) => ({
         id,
         name,
-        url: host === undefined ? `http://${request.hostname}:${port}` : urlOf(host, port),
+        url: url ?? (port === undefined ? undefined : `http://${request.hostname}:${port}`),
       })),
-    });
+    } satisfies WorldListing);
   });
+}
+
+export function site(pageFolder: string): Router {
+  const routes = express.Router();
+  routes.use(compression());
 
   // Vite names each asset by its content, so those never change.
   const assets = join(pageFolder, "assets") + sep;

@@ -1,23 +1,38 @@
+import { randomUUID } from "node:crypto";
+import type { Server } from "node:http";
 import { matchMaker } from "@colyseus/core";
 import { setLogger } from "@colyseus/core/Logger";
-import { answerErrors, type Logger, listen, urlOf } from "@nearfield/driver";
+import { answerErrors, type Certificate, type Logger, listen, urlOf } from "@nearfield/driver";
 import { MatchCore } from "@nearfield/match-core";
 import { type Address, addressOf, type Core, MATCH, type Standings } from "@nearfield/protocol";
 import { type Authority, createGame, type GameSpec, type Mode, type Settings } from "@nearfield/rules";
 import { ServerCore, type ServerEvent } from "@nearfield/server-core";
-import express from "express";
+import express, { type Router } from "express";
 import { type AdminControls, adminApi } from "./admin-api.ts";
+import { BanList } from "./ban-list.ts";
 import { CoreRoom, type RoomSetup } from "./core-room.ts";
 import { openGate } from "./gate.ts";
+import type { Keyring } from "./keyring.ts";
 import { MatchRoom } from "./match-room.ts";
-import { site } from "./site.ts";
+import { Moderation } from "./moderation.ts";
+import { monitoring } from "./monitoring.ts";
+import { addressReader } from "./player-address.ts";
+import { openRelay, type Relay } from "./relay.ts";
+import { listing, site } from "./site.ts";
+
+/** A revocation is made by another process, and this is how soon it takes effect. */
+const REVOCATION_CHECK_MS = 200;
 
 export interface WorldServerOptions {
   readonly host: string;
   readonly port: number;
   readonly spec: GameSpec;
-  /** What a proxy must present to join a room. */
-  readonly secret: string;
+  readonly keyring: Keyring;
+  /** Without one, bans last as long as the process. */
+  readonly bans?: BanList;
+  readonly tls?: Certificate | undefined;
+  /** Addresses or ranges of reverse proxies, whose `X-Forwarded-For` is believed. */
+  readonly trustProxy?: readonly string[] | undefined;
   /** The built page. */
   readonly pageFolder: string;
   readonly log: Logger;
@@ -39,16 +54,19 @@ export interface WorldServer {
   /** With the map's values and the defaults filled in. */
   readonly settings: Settings;
   readonly match: MatchControls;
-  /** Serves the admin API to whoever presents `token`. */
-  serveAdmin(token: string, controls: AdminControls): void;
+  /** Serves the admin API to whoever presents the keyring's admin token. */
+  serveAdmin(controls: AdminControls): void;
+  /** Serves health and metrics on loopback, and the relay for the world's own bots. Returns the URL. */
+  openAdminPort(port: number): Promise<string>;
   close(): Promise<void>;
 }
 
 /** The page, the match room and every region server on one port. One per process: Colyseus's matchmaker is global. */
 export async function startWorldServer(options: WorldServerOptions): Promise<WorldServer> {
-  const { spec, log, onServerEvent: onEvent } = options;
+  const { spec, keyring, log, onServerEvent: onEvent } = options;
   const game = createGame(spec);
-  const { server, port } = await listen(options.host, options.port);
+  const addressOfPlayer = addressReader(options.trustProxy ?? []);
+  const bans = options.bans ?? (await BanList.open());
 
   setLogger(log.child({ source: "colyseus" }));
   await matchMaker.setup();
@@ -69,13 +87,54 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
   );
   for (const room of [match, ...regions]) room.link();
 
-  const gate = openGate(server, options.secret);
-  const pages = site(options.pageFolder, spec, () => match.proxies);
+  const world = randomUUID();
+  const gate = openGate(keyring, world, spec);
+  const moderation = new Moderation({ core: matchCore, room: match, keyring, bans, log });
+  const directory = listing(world, spec, () => match.lines.filter((line) => !line.draining).map((line) => line.card));
   const admin = express.Router();
-  server.on("request", express().disable("x-powered-by").use(gate.routes, admin, pages, answerErrors(log)));
+
+  const listeners: Server[] = [];
+  const stopRooms = async (): Promise<void> => {
+    await matchMaker.gracefullyShutdown();
+    gate.close();
+  };
+  const { server, port } = await listen(options.host, options.port, options.tls).catch(async (error) => {
+    await stopRooms();
+    throw error;
+  });
+  const serve = (listener: Server, relay: Relay, ...routes: Router[]): void => {
+    listeners.push(listener);
+    listener.on(
+      "request",
+      express()
+        .disable("x-powered-by")
+        .use(directory, relay.routes, ...routes, answerErrors(log)),
+    );
+    listener.on("upgrade", (request, socket, head) => {
+      socket.on("error", () => socket.destroy());
+      (request.url?.startsWith("/relay/") ? relay : gate).upgrade(request, socket, head).catch((error: Error) => {
+        log.error({ err: error }, "upgrade failed");
+        socket.destroy();
+      });
+    });
+  };
+  serve(server, openRelay(match, addressOfPlayer), gate.routes, admin, site(options.pageFolder));
+
+  let tokensReadable = true;
+  const checkRevocations = async (): Promise<void> => {
+    try {
+      await keyring.refresh();
+      tokensReadable = true;
+    } catch (error) {
+      if (tokensReadable) log.error({ err: error }, "cannot read the tokens; no proxy can join or be revoked");
+      tokensReadable = false;
+    }
+    for (const room of [match, ...regions]) room.turnOut((pass) => keyring.stands(pass));
+  };
+  const revocations = setInterval(checkRevocations, REVOCATION_CHECK_MS).unref();
 
   return {
-    url: urlOf(options.host, port),
+    url: urlOf(options.host, port, options.tls ? "https" : "http"),
     port,
     settings: game.settings,
     match: {
@@ -88,12 +147,24 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
       authority: () => matchCore.authority,
       setMode: (mode, cells) => match.act(() => matchCore.setMode(mode, cells)),
     },
-    serveAdmin: (token, controls) => void admin.use("/api/admin", adminApi(token, controls)),
+    serveAdmin: (controls) => void admin.use("/api/admin", adminApi(keyring, moderation, controls)),
+    async openAdminPort(wanted) {
+      const { server, port } = await listen("127.0.0.1", wanted);
+      const health = monitoring(
+        () => moderation.view(),
+        () => tokensReadable,
+      );
+      serve(
+        server,
+        openRelay(match, () => undefined),
+        health,
+      );
+      return urlOf("127.0.0.1", port);
+    },
     async close() {
-      server.close();
-      server.closeAllConnections();
-      await matchMaker.gracefullyShutdown();
-      gate.close();
+      clearInterval(revocations);
+      for (const listener of listeners) listener.close().closeAllConnections();
+      await stopRooms();
     },
   };
 }

@@ -6,25 +6,36 @@ import { join } from "node:path";
 import { Protocol } from "@colyseus/core";
 import {
   createLog,
+  decodeNotice,
   decodeSignal,
+  encodeNotice,
+  encodeRelayed,
   encodeSignal,
+  enrol,
   FRAME,
   FRAME_LIMIT_BYTES,
   fetchListing,
+  NOTICE,
+  NoticeToProxy,
+  type NoticeToWorld,
+  RELAYED,
   SIGNAL,
+  TokenRefused,
 } from "@nearfield/driver";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { WebSocket } from "ws";
-import { startWorldServer, type WorldServer } from "../src/index.ts";
+import { Keyring, startWorldServer, type WorldServer } from "../src/index.ts";
 
-const SECRET = "a secret for this test";
-const AUTHORIZED = { Authorization: `Bearer ${SECRET}` };
 const SCRIPT = "console.log('nearfield');\n".repeat(200);
 const mapText = `format: 1\nrules: treasure\nmap\n${`${".".repeat(64)}\n`.repeat(16)}`;
 const spec = { mapName: "field", mapText, settings: { servers: 2 } };
 
 let world: WorldServer;
 let pageFolder: string;
+let keyring: Keyring;
+let worldId: string;
+/** By proxy id. */
+const tokens: string[] = [];
 
 beforeAll(async () => {
   pageFolder = mkdtempSync(join(tmpdir(), "nearfield-"));
@@ -32,7 +43,11 @@ beforeAll(async () => {
   writeFileSync(join(pageFolder, "index.html"), "<h1>Nearfield</h1>");
   writeFileSync(join(pageFolder, "assets/page-1234.js"), SCRIPT);
   const log = createLog("test", "silent");
-  world = await startWorldServer({ host: "127.0.0.1", port: 0, spec, secret: SECRET, pageFolder, log });
+  keyring = await Keyring.throwaway();
+  for (let id = 0; id < 9; id++) tokens.push((await keyring.issue(`Proxy ${id}`)).token);
+  const trustProxy = ["loopback"];
+  world = await startWorldServer({ host: "127.0.0.1", port: 0, spec, keyring, trustProxy, pageFolder, log });
+  worldId = (await fetchListing(world.url)).id;
 });
 
 afterAll(async () => {
@@ -40,22 +55,26 @@ afterAll(async () => {
   rmSync(pageFolder, { recursive: true });
 });
 
-function post(path: string, body: string, headers: Record<string, string> = AUTHORIZED): Promise<Response> {
+function bearer(id: number): Record<string, string> {
+  return { Authorization: `Bearer ${tokens[id]}` };
+}
+
+function post(path: string, body: string, headers: Record<string, string> = bearer(0)): Promise<Response> {
   return fetch(world.url + path, { method: "POST", body, headers: { "Content-Type": "application/json", ...headers } });
 }
 
-function card(id: number, host?: string): string {
-  return JSON.stringify({ id, name: `Proxy ${id}`, host, port: 4000 + id });
+function card(id: number, url?: string): string {
+  return JSON.stringify({ world: worldId, url, port: 4000 + id });
 }
 
-async function seatUrl(room: string, id: number, host?: string): Promise<string> {
-  const seat = await (await post(`/matchmake/joinById/${room}`, card(id, host))).json();
+async function seatUrl(room: string, id: number, url?: string): Promise<string> {
+  const seat = await (await post(`/matchmake/joinById/${room}`, card(id, url), bearer(id))).json();
   return `${world.url}/${seat.processId}/${seat.roomId}?sessionId=${seat.sessionId}`;
 }
 
 /** Joins by hand, since the SDK would not send what these tests need to. */
-async function joinAsProxy(room: string, id: number, host?: string): Promise<WebSocket> {
-  const socket = new WebSocket(await seatUrl(room, id, host), { headers: AUTHORIZED });
+async function joinAsProxy(room: string, id: number, url?: string): Promise<WebSocket> {
+  const socket = new WebSocket(await seatUrl(room, id, url), { headers: bearer(id) });
   onTestFinished(() => socket.terminate());
   await once(socket, "message");
   socket.send(Uint8Array.of(Protocol.JOIN_ROOM));
@@ -86,7 +105,7 @@ describe("the site", () => {
   });
 
   test("world.json lists a proxy while it is in the match room", async () => {
-    const socket = await joinAsProxy("match-0", 3, "::1");
+    const socket = await joinAsProxy("match-0", 3, "http://[::1]:4003");
     expect(await fetchListing(world.url)).toEqual({
       id: expect.any(String),
       spec,
@@ -122,7 +141,7 @@ describe("the gate", () => {
     expect((await post("/matchmake/joinById/server-0", card(0), headers)).status).toBe(401);
   });
 
-  test("a reserved seat cannot be taken without the secret", async () => {
+  test("a reserved seat cannot be taken without a token", async () => {
     await expect(once(new WebSocket(await seatUrl("server-0", 0)), "open")).rejects.toThrow("socket hang up");
   });
 
@@ -132,7 +151,9 @@ describe("the gate", () => {
 
   test.each([
     ["{", 400],
-    ['{"id":1e999,"name":"","port":1}', 400],
+    ['{"world":"","port":1e999}', 400],
+    ['{"world":"","url":"javascript:alert(1)"}', 400],
+    ['{"world":"an earlier run"}', 409],
     [JSON.stringify({ name: "x".repeat(5000) }), 413],
   ])("bad card %# is refused", async (body, status) => {
     expect((await post("/matchmake/joinById/match-0", body)).status).toBe(status);
@@ -146,6 +167,8 @@ describe.each(["match-0", "server-1"])("room %s", (room) => {
     ["an unknown type", message(9, Buffer.of(1))],
     ["an oversized frame", message(FRAME, Buffer.alloc(FRAME_LIMIT_BYTES + 1))],
     ["a frame of NaNs", message(FRAME, Buffer.alloc(64, 0xff))],
+    ["a notice that is not JSON", message(NOTICE, Buffer.from("{"))],
+    ["a relayed datagram with no socket", message(RELAYED, Buffer.of(1))],
     ["a signal that is not JSON", message(SIGNAL, Buffer.from("{"))],
     ["a signal for peer Infinity", message(SIGNAL, Buffer.from('{"kind":"offer","peer":1e999,"attempt":0,"sdp":""}'))],
   ])("drops the sender of %s, and nobody else", async (_name, bytes) => {
@@ -173,4 +196,113 @@ test("the match room relays a signal under its true sender's id", async () => {
   receiver.on("message", (bytes: Buffer) => bytes[1] === SIGNAL && heard.push(decodeSignal(bytes.subarray(2))));
   sender.send(message(SIGNAL, encodeSignal({ kind: "offer", peer: 6, attempt: 1, sdp: "v=0" })));
   await expect.poll(() => heard).toEqual([{ kind: "offer", peer: 5, attempt: 1, sdp: "v=0" }]);
+});
+
+describe("tokens", () => {
+  test("the token and not the card says who a proxy is", async () => {
+    expect(await enrol(world.url, tokens[7])).toEqual({ id: 7, name: "Proxy 7", world: worldId, spec });
+    const claim = JSON.stringify({ world: worldId, id: 1, name: "Proxy 1" });
+    const seat = await (await post("/matchmake/joinById/match-0", claim, bearer(7))).json();
+    const socket = new WebSocket(`${world.url}/${seat.processId}/match-0?sessionId=${seat.sessionId}`, {
+      headers: bearer(7),
+    });
+    onTestFinished(() => socket.terminate());
+    await expect.poll(async () => (await fetchListing(world.url)).proxies).toEqual([{ id: 7, name: "Proxy 7" }]);
+  });
+
+  test("neither the admin's token nor another world's is a proxy's", async () => {
+    const foreign = await (await Keyring.throwaway()).issue("Proxy 0");
+    for (const token of [foreign.token, await keyring.adminToken()]) {
+      await expect(enrol(world.url, token)).rejects.toThrow("did not issue");
+    }
+    expect(await keyring.admitsAdmin(tokens[0])).toBe(false);
+  });
+
+  test("a revoked proxy is put out of every room, and cannot take a seat that it had reserved", async () => {
+    const sockets = [await joinAsProxy("match-0", 8), await joinAsProxy("server-1", 8)];
+    const reserved = await seatUrl("server-0", 8);
+    await keyring.revoke("Proxy 8");
+    await Promise.all(sockets.map((socket) => once(socket, "close")));
+    await expect(enrol(world.url, tokens[8])).rejects.toThrow(TokenRefused);
+    await expect(once(new WebSocket(reserved, { headers: bearer(8) }), "open")).rejects.toThrow("socket hang up");
+  });
+});
+
+describe("the relay", () => {
+  const PATIENT = { timeout: 10_000 };
+  const from = (address: string) => ({ "X-Forwarded-For": address });
+
+  async function relayedProxy() {
+    const socket = await joinAsProxy("match-0", 0);
+    const notices: NoticeToProxy[] = [];
+    const relayed: Buffer[] = [];
+    socket.on("message", (bytes: Buffer) => {
+      if (bytes[1] === NOTICE) notices.push(decodeNotice(NoticeToProxy, bytes.subarray(2)) as NoticeToProxy);
+      if (bytes[1] === RELAYED) relayed.push(bytes.subarray(2));
+    });
+    const say = (notice: NoticeToWorld): void => socket.send(message(NOTICE, encodeNotice(notice)));
+    return { socket, notices, relayed, say };
+  }
+
+  async function openPlayer(address: string): Promise<WebSocket> {
+    const player = new WebSocket(`${world.url}/relay/0/ws`, { headers: from(address) });
+    await once(player, "open");
+    onTestFinished(() => player.terminate());
+    return player;
+  }
+
+  test("an offer goes with the address that the reverse proxy saw, and its answer comes back", async () => {
+    const { notices, say } = await relayedProxy();
+    const answer = post("/relay/0/rtc", '{"sdp":"offer"}', from("192.0.2.9, 192.0.2.1"));
+    await expect
+      .poll(() => notices, PATIENT)
+      .toEqual([{ kind: "offer", request: 1, address: "192.0.2.1", sdp: "offer" }]);
+    say({ kind: "reply", request: 1, status: 200, sdp: "answer" });
+    expect(await (await answer).json()).toEqual({ sdp: "answer" });
+  });
+
+  test("datagrams pass both ways, and a proxy's end is the end of its requests and sockets", async () => {
+    const { socket, notices, relayed } = await relayedProxy();
+    const player = await openPlayer("192.0.2.2");
+    player.send(Buffer.of(7));
+    await expect.poll(() => relayed, PATIENT).toEqual([encodeRelayed(1, Buffer.of(7))]);
+    socket.send(message(RELAYED, encodeRelayed(1, Buffer.of(8))));
+    expect((await once(player, "message"))[0]).toEqual(Buffer.of(8));
+
+    const ping = fetch(`${world.url}/relay/0/ping`);
+    await expect.poll(() => notices.map(({ kind }) => kind), PATIENT).toEqual(["open", "ping"]);
+    socket.terminate();
+    await once(player, "close");
+    expect((await ping).status).toBe(502);
+  });
+
+  test("a draining proxy leaves the list", async () => {
+    const { say } = await relayedProxy();
+    expect((await fetchListing(world.url)).proxies).toContainEqual(expect.objectContaining({ id: 0 }));
+    say({ kind: "drain" });
+    await expect.poll(async () => (await fetchListing(world.url)).proxies, PATIENT).toEqual([]);
+  });
+
+  test("one IPv6 /64 gets 32 sockets, and others are still served", async () => {
+    await relayedProxy();
+    await Promise.all(Array.from({ length: 32 }, (_, host) => openPlayer(`2001:db8::${host + 1}`)));
+    await expect(openPlayer("2001:db8::ffff")).rejects.toThrow("429");
+    expect((await openPlayer("2001:db8:0:1::1")).readyState).toBe(WebSocket.OPEN);
+  });
+
+  test("one address gets 200 requests at a time", async () => {
+    const ask = async (address: string) =>
+      (await fetch(`${world.url}/relay/31/ping`, { headers: from(address) })).status;
+    const statuses = await Promise.all(Array.from({ length: 201 }, () => ask("192.0.2.3")));
+    expect(statuses.filter((status) => status !== 404)).toEqual([429]);
+    expect(await ask("192.0.2.4")).toBe(404);
+  });
+
+  test.each([
+    ["{", 400],
+    ['{"sdp":1}', 400],
+    [JSON.stringify({ sdp: "v".repeat(20_000) }), 413],
+  ])("bad offer %# is refused", async (body, status) => {
+    expect((await post("/relay/0/rtc", body, {})).status).toBe(status);
+  });
 });

@@ -1,5 +1,5 @@
 /** What the admin API answers. Types only, so that a page can import them. */
-import type { Authority, Mode } from "@nearfield/rules";
+import type { Authority, Mode, Offence } from "@nearfield/rules";
 
 /** What is set on top of a scenario's network. The API takes every key that a scenario's schedule may change. */
 export interface NetworkDials {
@@ -48,12 +48,17 @@ export interface MetricView {
   readonly source: "bots" | "servers" | "proxies" | "machine";
 }
 
-export interface AdminView {
+/** All that a deployed world says of its match. */
+export interface MatchSummary {
   readonly map: string;
   readonly people: number;
   readonly bots: number;
   readonly mode: Mode;
   readonly authority: Authority;
+}
+
+/** A world on one machine also emulates a network and measures its matches. */
+export interface AdminView extends MatchSummary {
   readonly network: NetworkView;
   readonly scenarios: readonly string[];
   readonly proxies: readonly { readonly id: number; readonly site: string; readonly serverRoundTripMs: number }[];
@@ -61,4 +66,41 @@ export interface AdminView {
   readonly match: MatchView;
   /** The number of the last match that was played to its end. */
   readonly lastMatch: number | null;
+}
+
+export interface ProxyView {
+  readonly id: number;
+  readonly name: string;
+  readonly state: "listed" | "draining" | "away";
+  readonly players: number;
+  readonly relayedSockets: number;
+}
+
+export interface PlayerView {
+  readonly avatar: number;
+  readonly name: string;
+  readonly team: number;
+  /** As the player says. */
+  readonly bot: boolean;
+  readonly score: number;
+  /** Null while the player is away. */
+  readonly proxy: number | null;
+  /** An IPv4 address or an IPv6 /64. Null where the proxy gave none. */
+  readonly source: string | null;
+  readonly strikes: readonly Offence[];
+  readonly muted: boolean;
+}
+
+export interface BanView {
+  readonly id: string;
+  readonly name: string;
+  readonly source: string;
+  readonly since: string;
+}
+
+export interface RosterView {
+  /** Every proxy whose token stands. */
+  readonly proxies: readonly ProxyView[];
+  readonly players: readonly PlayerView[];
+  readonly bans: readonly BanView[];
 }

@@ -72,8 +72,11 @@ export const NoticeToProxy = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("ping"), request: serial, address }),
   /** Answer as `POST /rtc` would, with a `reply`: 200 and `sdp`, or 400, 403 or 503. */
   z.object({ kind: z.literal("offer"), request: serial, address, sdp }),
-  /** A player's WebSocket at the world. Admit it as a client, or `close` it. Its datagrams may follow at once. */
-  z.object({ kind: z.literal("open"), socket: serial, address }),
+  /**
+   * A player's WebSocket at the world. Admit it as a client, or `close` it. Its datagrams may follow at once. With no
+   * address it is one of the world's own bots, to which no rule about addresses applies.
+   */
+  z.object({ kind: z.literal("open"), socket: serial, address: address.optional() }),
   z.object({ kind: z.literal("close"), socket: serial }),
 ]);
 export type NoticeToProxy = z.infer<typeof NoticeToProxy>;

@@ -6,8 +6,8 @@ import { InputError } from "@nearfield/world";
 
 /** In PEM. */
 export interface Certificate {
-  readonly cert: Buffer;
-  readonly key: Buffer;
+  readonly cert: string | Buffer;
+  readonly key: string | Buffer;
 }
 
 const TIMEOUTS = { headersTimeout: 10_000, requestTimeout: 15_000, connectionsCheckingInterval: 5_000 };

@@ -111,7 +111,7 @@ export class AdminDesk implements AdminControls {
     };
   }
 
-  export({ which, format }: ExportRequest): ReturnType<AdminControls["export"]> {
+  export({ which, format }: ExportRequest): ReturnType<Required<AdminControls>["export"]> {
     const record = which === "current" ? this.#current : this.#last;
     if (!record) return undefined;
     const write = format === "csv" ? matchCsv : matchJson;

@@ -3,7 +3,16 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Bot } from "@nearfield/bots";
 import { ClientCore, type ClientEvent } from "@nearfield/client-core";
-import { DATAGRAM_SOCKET_OPTIONS, datagramsOver, fetchListing, Intake, type Logger, Pump } from "@nearfield/driver";
+import {
+  DATAGRAM_SOCKET_OPTIONS,
+  datagramsOver,
+  fetchListing,
+  Intake,
+  type ListedProxy,
+  type Logger,
+  Pump,
+  relayPathOf,
+} from "@nearfield/driver";
 import { addressOf, type Core } from "@nearfield/protocol";
 import type { Game } from "@nearfield/rules";
 import { WebSocket } from "ws";
@@ -12,6 +21,9 @@ import type { BotWatch } from "./bot-watch.ts";
 const REVIEW_MS = 250;
 const JOINS_PER_REVIEW = 50;
 const REJOIN_MS = 1000;
+
+/** By the relay, the bots call no address that a proxy names. Only proxies that the world started are called directly. */
+export type BotRoute = "direct" | "relay";
 
 interface Visitor {
   readonly index: number;
@@ -26,6 +38,7 @@ export class BotCrowd {
   /** People included. It decides which bot leaves. */
   teamSizes: number[] = [];
   readonly #worldUrl: string;
+  readonly #route: BotRoute;
   readonly #game: Game;
   readonly #players: number;
   readonly #watch: BotWatch;
@@ -35,9 +48,12 @@ export class BotCrowd {
   readonly #bots: Visitor[] = [];
   /** Once people have taken every place, this spectator is how the crowd learns that they have left. */
   #lookout: Visitor | undefined;
+  /** The world refuses their keys from now on, so others take their places. */
+  readonly #removed = new WeakSet<ClientCore>();
   #people = 0;
 
-  constructor(worldUrl: string, game: Game, players: number, watch: BotWatch, log: Logger) {
+  constructor(worldUrl: string, game: Game, players: number, watch: BotWatch, log: Logger, route: BotRoute = "direct") {
+    this.#route = route;
     this.#worldUrl = worldUrl;
     this.#game = game;
     this.#players = players;
@@ -59,6 +75,10 @@ export class BotCrowd {
 
   #resize(): void {
     this.#people = this.#visitors.find(({ client }) => client.playing)?.client.standings?.people ?? this.#people;
+    for (const bot of this.#bots.filter(({ client }) => this.#removed.has(client))) {
+      this.#bots.splice(this.#bots.indexOf(bot), 1);
+      this.#dismiss(bot);
+    }
     // A full world would refuse the very person whose coming makes a bot leave, so bots keep one place free.
     const places = Math.min(this.#players, this.#game.settings.maxPlayers - 1);
     const wanted = Math.max(0, places - this.#people);
@@ -66,7 +86,10 @@ export class BotCrowd {
     for (let added = 0; this.#bots.length < wanted && added < JOINS_PER_REVIEW; added++) {
       const gap = this.#bots.findIndex((bot, place) => bot.index !== place);
       const index = gap < 0 ? this.#bots.length : gap;
-      const onEvent = (event: ClientEvent, nowMs: number): void => this.#watch.handleEvent(bot.client, event, nowMs);
+      const onEvent = (event: ClientEvent, nowMs: number): void => {
+        if (event.type === "refused" && event.reason === "removed") this.#removed.add(bot.client);
+        this.#watch.handleEvent(bot.client, event, nowMs);
+      };
       const bot: Bot = new Bot(this.#game, { key: randomUUID(), index, seed: this.#game.settings.seed, onEvent });
       this.#bots.splice(index, 0, this.#visitor(index, bot, bot.client));
     }
@@ -106,9 +129,10 @@ export class BotCrowd {
     }
   }
 
-  async #connect(visitor: Visitor, proxy: { id: number; url: string }): Promise<void> {
+  async #connect(visitor: Visitor, proxy: ListedProxy): Promise<void> {
     visitor.dialling = true;
-    const socket = new WebSocket(`${proxy.url}/ws`, { ...DATAGRAM_SOCKET_OPTIONS, handshakeTimeout: 5000 });
+    const url = (this.#route === "direct" && proxy.url) || this.#worldUrl + relayPathOf(proxy.id);
+    const socket = new WebSocket(`${url}/ws`, { ...DATAGRAM_SOCKET_OPTIONS, handshakeTimeout: 5000 });
     const connection = this.#intake.limit(datagramsOver(socket));
     try {
       await once(socket, "open");

@@ -1,6 +1,6 @@
 import { createLog, fetchListing } from "@nearfield/driver";
 import { createGame } from "@nearfield/rules";
-import { BotCrowd } from "./bot-crowd.ts";
+import { BotCrowd, type BotRoute } from "./bot-crowd.ts";
 import { type BotFigures, BotWatch, type WatchOrders } from "./bot-watch.ts";
 import { type Parent, runAsChild } from "./child.ts";
 
@@ -9,6 +9,7 @@ const REPORT_MS = 500;
 
 export interface BotsSettings {
   readonly worldUrl: string;
+  readonly route: BotRoute;
   readonly players: number;
   readonly teamSizes: readonly number[];
   readonly orders: WatchOrders;
@@ -16,11 +17,11 @@ export interface BotsSettings {
 }
 
 await runAsChild(async (parent: Parent<BotsSettings, BotFigures>) => {
-  const { worldUrl, players, logLevel } = parent.settings;
+  const { worldUrl, route, players, logLevel } = parent.settings;
   const game = createGame((await fetchListing(worldUrl)).spec);
   const watch = new BotWatch(game);
   const report = (): void => parent.report(watch.figures());
-  const crowd = new BotCrowd(worldUrl, game, players, watch, createLog("bots", logLevel));
+  const crowd = new BotCrowd(worldUrl, game, players, watch, createLog("bots", logLevel), route);
   parent.onChange = () => {
     report();
     watch.follow(parent.settings.orders);

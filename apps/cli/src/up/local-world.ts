@@ -1,15 +1,11 @@
 /** The servers in this process, and a child process for each proxy and one for the bots. */
-import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { networkInterfaces } from "node:os";
-import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { createLog, isWildcard, MAX_PROXIES, urlOf } from "@nearfield/driver";
 import { proxySitesOf } from "@nearfield/lab";
-import type { GameSpec, Settings } from "@nearfield/rules";
-import { startWorldServer } from "@nearfield/server";
+import { Keyring, startWorldServer } from "@nearfield/server";
 import { InputError } from "@nearfield/world";
-import { readMapText } from "../map-file.ts";
 import { AdminDesk } from "./admin-desk.ts";
 import type { BotFigures } from "./bot-watch.ts";
 import type { BotsSettings } from "./bots-process.ts";
@@ -17,38 +13,20 @@ import { Child } from "./child.ts";
 import { type EmulatedNetwork, NetworkShelf, routesOf, siteOf } from "./emulated-network.ts";
 import type { ProxySettings } from "./proxy-process.ts";
 import { watchStalls } from "./stalls.ts";
+import { PAGE_FOLDER, specOf, type WorldOptions } from "./world-options.ts";
 
-type MatchSetting = "mode" | "rules" | "servers" | "teams" | "seed" | "matchSeconds" | "resultSeconds" | "maxPlayers";
-
-export interface UpOptions extends Partial<Pick<Settings, MatchSetting>> {
-  readonly port: number;
-  readonly host: string;
-  readonly map: string;
-  readonly bots: number;
+export interface UpOptions extends WorldOptions {
   readonly network?: string;
   readonly proxies?: number;
   readonly proxyPort?: number;
   readonly proxyClients: number;
   readonly serverDelay?: number;
-  readonly logLevel: string;
-  readonly json?: boolean;
 }
 
-const PAGE_FOLDER = join(import.meta.dirname, "../../../web/dist");
 const DEFAULT_PROXIES = 2;
 const FOLLOW_MATCH_MS = 50;
 /** Leaves room for a number within the 64 characters of a proxy's name. */
 const SITE_NAME_LIMIT = 60;
-
-async function specOf(options: UpOptions): Promise<GameSpec> {
-  const { name, text } = await readMapText(options.map);
-  const { mode, rules, servers, teams, seed, matchSeconds, resultSeconds, maxPlayers } = options;
-  return {
-    mapName: name,
-    mapText: text,
-    settings: { mode, rules, servers, teams, seed, matchSeconds, resultSeconds, maxPlayers },
-  };
-}
 
 function urlsForOthers(host: string, port: number): string[] {
   if (!isWildcard(host)) return [];
@@ -74,16 +52,12 @@ function proxyNamesOf({ proxies }: UpOptions, network: EmulatedNetwork): string[
   });
 }
 
-function newSecret(): string {
-  return randomBytes(32).toString("base64url");
-}
-
 /** Returns once the world is playable. It then runs until a signal ends the process. */
 export async function runLocalWorld(options: UpOptions): Promise<void> {
   const { host, bots, serverDelay, logLevel } = options;
   const log = createLog("world", logLevel);
-  const secret = newSecret();
-  const adminToken = newSecret();
+  const keyring = await Keyring.throwaway();
+  const adminToken = await keyring.adminToken();
   const spec = await specOf(options);
   const shelf = await NetworkShelf.open(options.network);
   const network = await shelf.take(
@@ -91,12 +65,13 @@ export async function runLocalWorld(options: UpOptions): Promise<void> {
     serverDelay === undefined ? {} : { extraServerMs: serverDelay },
   );
   const names = proxyNamesOf(options, network);
+  const passes = await Promise.all(names.map((name) => keyring.issue(name)));
   if (!existsSync(PAGE_FOLDER)) log.warn('the page is not built; "npm start" builds it');
   const server = await startWorldServer({
     host,
     port: options.port,
     spec,
-    secret,
+    keyring,
     pageFolder: PAGE_FOLDER,
     log,
     onServerEvent: (event) => desk.handleServerEvent(event),
@@ -115,7 +90,7 @@ export async function runLocalWorld(options: UpOptions): Promise<void> {
       botsChild?.change({ orders: desk.watchOrders });
     },
   });
-  server.serveAdmin(adminToken, desk);
+  server.serveAdmin(desk);
   watchStalls((stallMs) => desk.handleStall("world", stallMs));
   let teamSizes = server.match.teamSizes();
   setInterval(() => {
@@ -132,14 +107,13 @@ export async function runLocalWorld(options: UpOptions): Promise<void> {
   };
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => stop().then(() => process.exit(0)));
 
-  const startProxy = async (name: string, id: number) => {
+  const startProxy = async ({ id, name, token }: (typeof passes)[number]) => {
     const settings: ProxySettings = {
       id,
-      name,
       host,
       port: options.proxyPort === undefined ? 0 : options.proxyPort + id,
       worldUrl: server.url,
-      secret,
+      token,
       maxClients: options.proxyClients,
       routes: routesOf(desk.network, id, names.length),
       logLevel,
@@ -159,6 +133,7 @@ export async function runLocalWorld(options: UpOptions): Promise<void> {
   const startBots = async (): Promise<void> => {
     const settings: BotsSettings = {
       worldUrl: server.url,
+      route: "direct",
       players: bots,
       teamSizes,
       orders: desk.watchOrders,
@@ -171,7 +146,7 @@ export async function runLocalWorld(options: UpOptions): Promise<void> {
   };
 
   try {
-    const proxies = await Promise.all(names.map(startProxy));
+    const proxies = await Promise.all(passes.map(startProxy));
     if (bots > 0) await startBots();
     const otherUrls = urlsForOthers(host, server.port);
     // A browser sends a fragment to nobody, so the token reaches no access log.

@@ -5,13 +5,14 @@ import { type Parent, runAsChild } from "./child.ts";
 const CENSUS_MS = 1000;
 
 export type ProxySettings = Omit<ProxyOptions, "log" | "routes"> & {
+  readonly id: number;
   readonly routes: Routes;
   readonly logLevel: string;
 };
 
 await runAsChild(async (parent: Parent<ProxySettings, number>) => {
-  const { logLevel, ...options } = parent.settings;
-  const log = createLog(`proxy-${options.id}`, logLevel);
+  const { id, logLevel, ...options } = parent.settings;
+  const log = createLog(`proxy-${id}`, logLevel);
   const proxy = await startProxy({ ...options, routes: () => parent.settings.routes, log });
   setInterval(() => parent.report(proxy.worldShare()), CENSUS_MS);
   return proxy.url;

@@ -1,0 +1,36 @@
+import { isIP } from "node:net";
+import { Command, InvalidArgumentError } from "commander";
+import { describe } from "../doctor/describe.ts";
+import type { DoctorOptions } from "../doctor/examine.ts";
+
+function origin(text: string): string {
+  const url = URL.parse(text);
+  if (url && /^https?:$/.test(url.protocol)) return url.origin;
+  throw new InvalidArgumentError("Expected an http:// or https:// URL.");
+}
+
+function address(text: string): string {
+  if (isIP(text)) return text;
+  throw new InvalidArgumentError("Expected an IP address.");
+}
+
+function seconds(text: string): number {
+  if (Number(text) > 0 && Number(text) <= 60) return Number(text);
+  throw new InvalidArgumentError("Expected more than 0 and at most 60.");
+}
+
+export function doctorCommand(): Command {
+  return new Command("doctor")
+    .description("connect to a world's proxies as a player would, and say what is wrong")
+    .argument("<world>", "the world's URL", origin)
+    .option("--proxy <name|id>", "only this proxy")
+    .option("--host <address>", "the local address to send UDP from; :: for IPv6", address, "0.0.0.0")
+    .option("--timeout <s>", "the wait for each step", seconds, 5)
+    .option("--json", "print one JSON value")
+    .action(async (world: string, options: DoctorOptions & { readonly json?: boolean }) => {
+      const { examine } = await import("../doctor/examine.ts");
+      const report = await examine(world, options);
+      console.log(options.json ? JSON.stringify(report) : describe(report));
+      process.exitCode = report.ok ? 0 : 1;
+    });
+}

@@ -1,0 +1,50 @@
+import { Keyring } from "@nearfield/server/keyring";
+import Table from "cli-table3";
+import { Command } from "commander";
+import { stateOption } from "../up/world-options.ts";
+
+interface TokenOptions {
+  readonly state: string;
+  readonly json?: boolean;
+  readonly renew?: boolean;
+}
+
+export function tokenCommand(): Command {
+  const token = new Command("token").description("issue, list and revoke a world's tokens");
+  const verb = (usage: string, description: string): Command =>
+    token.command(usage).description(description).addOption(stateOption()).option("--json", "print one JSON value");
+
+  verb("issue <name>", "print a token for a new proxy, which players see under this name").action(
+    async (name: string, { state, json }: TokenOptions) => {
+      const issued = await (await Keyring.open(state)).issue(name);
+      console.log(json ? JSON.stringify(issued) : issued.token);
+    },
+  );
+
+  verb("list", "list the proxies that were given a token").action(async ({ state, json }: TokenOptions) => {
+    const proxies = (await Keyring.open(state)).proxies.map(({ serial, ...entry }) => entry);
+    const table = new Table({
+      head: ["Id", "Name", "Issued", "Revoked"],
+      style: { head: [], border: [], compact: true },
+    });
+    table.push(...proxies.map(({ id, name, issued, revoked }) => [id, name, issued, revoked ?? ""]));
+    console.log(json ? JSON.stringify({ proxies }) : table.toString());
+  });
+
+  verb("revoke <name>", "put a proxy out, also while the server runs").action(
+    async (name: string, { state, json }: TokenOptions) => {
+      await (await Keyring.open(state)).revoke(name);
+      console.log(json ? JSON.stringify({ revoked: name }) : `Revoked the token of ${name}.`);
+    },
+  );
+
+  verb("admin", "print the token for /admin#token=TOKEN")
+    .option("--renew", "make a new one, and end the old one")
+    .action(async ({ state, json, renew }: TokenOptions) => {
+      const keyring = await Keyring.open(state);
+      if (renew) await keyring.renewAdminToken();
+      const admin = await keyring.adminToken();
+      console.log(json ? JSON.stringify({ token: admin }) : admin);
+    });
+  return token;
+}

@@ -1,0 +1,93 @@
+import { fetchListing, type ListedProxy, relayPathOf, type WorldListing } from "@nearfield/driver";
+import { createGame, type Game } from "@nearfield/rules";
+import { InputError } from "@nearfield/world";
+import { Fault, type Problem, reasonOf } from "./fault.ts";
+import { spectate } from "./spectate.ts";
+import { overWebRtc, overWebSocket } from "./transports.ts";
+
+export interface DoctorOptions {
+  readonly proxy?: string;
+  readonly host: string;
+  /** In seconds. */
+  readonly timeout: number;
+}
+
+interface Failure {
+  readonly ok: false;
+  readonly problem: Problem;
+  readonly message: string;
+}
+
+type Check = { readonly route: "direct" | "relay"; readonly transport: keyof typeof TRANSPORTS } & (
+  | { readonly ok: true; readonly roundTripMs: number }
+  | Failure
+);
+
+interface ProxyReport extends ListedProxy {
+  readonly ok: boolean;
+  readonly checks: readonly Check[];
+}
+
+export interface Report extends Partial<Omit<Failure, "ok">> {
+  readonly ok: boolean;
+  readonly world: string;
+  readonly proxies: readonly ProxyReport[];
+}
+
+const TRANSPORTS = { webrtc: overWebRtc, websocket: overWebSocket };
+
+function failureOf(error: unknown): Failure {
+  if (!(error instanceof Fault)) throw error;
+  return { ok: false, problem: error.problem, message: error.message };
+}
+
+async function readWorld(world: string): Promise<{ game: Game; proxies: WorldListing["proxies"] }> {
+  try {
+    const { spec, proxies } = await fetchListing(world);
+    return { game: createGame(spec), proxies };
+  } catch (error) {
+    if (error instanceof InputError) {
+      throw new Fault("version", `This release cannot read the world's settings (${error.message}). Run the world's.`);
+    }
+    throw new Fault("world-unreachable", `No Nearfield world answers at ${world} (${reasonOf(error as Error)}).`);
+  }
+}
+
+/** One check at a time, so that the doctor takes one place at a proxy. */
+async function examineProxy(
+  world: string,
+  game: Game,
+  proxy: ListedProxy,
+  options: DoctorOptions,
+): Promise<ProxyReport> {
+  const timeoutMs = options.timeout * 1000;
+  const urls = { direct: proxy.url, relay: world + relayPathOf(proxy.id) };
+  const checks: Check[] = [];
+  for (const route of ["direct", "relay"] as const) {
+    const url = urls[route];
+    if (url === undefined) continue;
+    for (const transport of ["webrtc", "websocket"] as const) {
+      const outcome = await TRANSPORTS[transport]({ url, host: options.host, timeoutMs }, (connection) =>
+        spectate(game, connection, timeoutMs),
+      ).then((roundTripMs) => ({ ok: true, roundTripMs }) as const, failureOf);
+      checks.push({ route, transport, ...outcome });
+    }
+  }
+  return { ...proxy, ok: checks.every(({ ok }) => ok), checks };
+}
+
+export async function examine(world: string, options: DoctorOptions): Promise<Report> {
+  try {
+    const { game, proxies: listed } = await readWorld(world);
+    const wanted = options.proxy;
+    const chosen = listed.filter(({ id, name }) => wanted === undefined || wanted === name || wanted === `${id}`);
+    if (chosen.length === 0) {
+      const which = wanted === undefined ? "no proxy" : `no proxy "${wanted}"`;
+      throw new Fault("not-listed", `The world lists ${which}. See the proxy's log and its /readyz.`);
+    }
+    const proxies = await Promise.all(chosen.map((proxy) => examineProxy(world, game, proxy, options)));
+    return { ok: proxies.every(({ ok }) => ok), world, proxies };
+  } catch (error) {
+    return { ...failureOf(error), world, proxies: [] };
+  }
+}

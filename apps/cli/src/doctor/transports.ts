@@ -1,0 +1,94 @@
+/** The two ways in which a page connects. `url` has `/rtc` and `/ws` under it: a proxy's own port, or the relay. */
+import { once } from "node:events";
+import { isIPv6 } from "node:net";
+import { type Connection, DATAGRAM_SOCKET_OPTIONS, datagramsOver } from "@nearfield/driver";
+import { RtcEndpoint } from "@nearfield/rtc";
+import { InputError } from "@nearfield/world";
+import { WebSocket } from "ws";
+import { Fault, reasonOf } from "./fault.ts";
+
+export interface Call {
+  readonly url: string;
+  /** The local address for UDP. */
+  readonly host: string;
+  readonly timeoutMs: number;
+}
+
+export type Use = (connection: Connection) => Promise<number>;
+
+function faultOfStatus(url: string, status: number): Fault {
+  if (status === 403) return new Fault("not-allowed", "This machine's address may not play here. See `allow`.");
+  if (status === 503 || status === 429) {
+    return new Fault("busy", "The proxy is full, draining, away from its world, or at a limit for this address.");
+  }
+  return new Fault("bad-answer", `${url} answered ${status}, as no working proxy does. Check \`publicUrl\`.`);
+}
+
+async function signal({ url, timeoutMs }: Call, sdp: string): Promise<string> {
+  const request = { method: "POST", body: JSON.stringify({ sdp }), signal: AbortSignal.timeout(timeoutMs) };
+  const response = await fetch(`${url}/rtc`, { ...request, redirect: "manual" }).catch((error: Error) => {
+    const advice = "Check `publicUrl`, the certificate, and that the TCP port is open.";
+    throw new Fault("http-unreachable", `Cannot reach ${url} (${reasonOf(error)}). ${advice}`);
+  });
+  if (!response.ok) throw faultOfStatus(url, response.status);
+  const answer = (await response.json().catch(() => undefined)) as { sdp?: unknown } | undefined;
+  if (typeof answer?.sdp === "string") return answer.sdp;
+  throw new Fault("bad-answer", `What ${url} answered is not a proxy's answer. Check \`publicUrl\`.`);
+}
+
+function candidatesIn(sdp: string): string {
+  return [...sdp.matchAll(/^a=candidate:\S+ 1 udp \d+ ([\da-f.:]+) (\d+)/gim)]
+    .map(([, host = "", port]) => `${isIPv6(host) ? `[${host}]` : host}:${port}`)
+    .join(", ");
+}
+
+export async function overWebRtc(call: Call, use: Use): Promise<number> {
+  const { host, timeoutMs } = call;
+  // Signalling and the handshake each get the whole wait, so the endpoint's own deadline must not come first.
+  const endpoint = await RtcEndpoint.listen({ host, port: 0, handshakeTimeoutMs: 3 * timeoutMs }).catch(
+    (error: Error) => {
+      throw new InputError(`--host: ${error.message}`);
+    },
+  );
+  let deadline: NodeJS.Timeout | undefined;
+  try {
+    const { sdp, channel, accept } = await endpoint.offer();
+    const answer = await signal(call, sdp);
+    const connection: Connection = { send: (bytes) => void channel.send(bytes), close: () => channel.close() };
+    const opened = Promise.withResolvers<boolean>();
+    channel.onOpen = () => opened.resolve(true);
+    channel.onMessage = (bytes) => connection.onMessage?.(bytes);
+    channel.onClose = (reason) => {
+      opened.resolve(false);
+      connection.onClose?.(reason);
+    };
+    const named = `The proxy tells players to send UDP to ${candidatesIn(answer) || "no address"}`;
+    await accept(answer).catch((error: Error) => {
+      throw new Fault("bad-answer", `${named}. ${error.message}. For IPv6, try --host ::`);
+    });
+    deadline = setTimeout(opened.resolve, timeoutMs, false);
+    if (await opened.promise) return await use(connection);
+    const causes = "Either UDP is blocked on the way, or that is not its public address: set `publicAddress`.";
+    throw new Fault("udp-unreachable", `${named}, and no connection opens there. ${causes}`);
+  } finally {
+    clearTimeout(deadline);
+    await endpoint.close();
+  }
+}
+
+export async function overWebSocket({ url, timeoutMs }: Call, use: Use): Promise<number> {
+  const socket = new WebSocket(`${url}/ws`, { ...DATAGRAM_SOCKET_OPTIONS, handshakeTimeout: timeoutMs });
+  const connection = datagramsOver(socket);
+  const refused = new Promise<never>((_resolve, reject) => {
+    socket.once("unexpected-response", (_request, { statusCode = 0 }) => reject(faultOfStatus(url, statusCode)));
+  });
+  const opened = once(socket, "open").catch((error: Error) => {
+    throw new Fault("websocket-unreachable", `Cannot open a WebSocket to ${url} (${reasonOf(error)}).`);
+  });
+  try {
+    await Promise.race([opened, refused]);
+    return await use(connection);
+  } finally {
+    socket.terminate();
+  }
+}

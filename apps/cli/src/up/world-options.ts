@@ -1,0 +1,80 @@
+/** The options that `up` and `server` share. */
+import { join } from "node:path";
+import { type GameSpec, MODES, type Settings } from "@nearfield/rules";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { readMapText } from "../map-file.ts";
+
+export const PAGE_FOLDER = join(import.meta.dirname, "../../../web/dist");
+
+type MatchSetting = "mode" | "rules" | "servers" | "teams" | "seed" | "matchSeconds" | "resultSeconds" | "maxPlayers";
+
+export interface WorldOptions extends Partial<Pick<Settings, MatchSetting>> {
+  readonly port: number;
+  readonly host: string;
+  readonly map: string;
+  readonly bots: number;
+  readonly logLevel: string;
+  readonly json?: boolean;
+}
+
+export function integer(min: number, max: number): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+    throw new InvalidArgumentError(`Expected a whole number from ${min} to ${max}.`);
+  };
+}
+
+/** Match settings get their ranges from the rules, and their defaults from the map and then the rules. */
+const setting = integer(0, 0xffff_ffff);
+
+/** An unset shell variable should not come to mean every interface, or the current folder. */
+export function nonEmpty(what: string): (text: string) => string {
+  return (text) => {
+    if (text.trim() === "") throw new InvalidArgumentError(`Expected ${what}.`);
+    return text;
+  };
+}
+
+export function stateOption(): Option {
+  return new Option("--state <folder>", "where the signing key, tokens and bans are kept")
+    .env("NEARFIELD_STATE")
+    .argParser(nonEmpty("a folder"))
+    .makeOptionMandatory();
+}
+
+export function withWorldOptions(command: Command, defaults: Pick<WorldOptions, "bots" | "logLevel">): Command {
+  return command
+    .option("--port <n>", "the page's port; 0 takes a free one", integer(0, 65_535), 2567)
+    .option(
+      "--host <address>",
+      "where to listen; 0.0.0.0 lets other machines play",
+      nonEmpty("a name or an address"),
+      "127.0.0.1",
+    )
+    .option("--map <name|file>", "a map in maps/, or a file", "meadow")
+    .addOption(new Option("--mode <mode>", "who has authority (default: hybrid)").choices(MODES))
+    .addOption(new Option("--rules <rules>", "the game (default: battle)").choices(["battle", "treasure"]))
+    .option("--bots <n>", "keep the world at this many players with bots", integer(0, 5000), defaults.bots)
+    .option("--servers <n>", "region servers (default: 2)", setting)
+    .option("--teams <n>", "teams", setting)
+    .option("--seed <n>", "places spawns and items, and steers the bots", setting)
+    .option("--match-seconds <s>", "the length of a match", setting)
+    .option("--result-seconds <s>", "the pause between matches", setting)
+    .option("--max-players <n>", "the most players in the world", setting)
+    .addOption(
+      new Option("--log-level <level>", "JSON logs on standard error")
+        .choices(["debug", "info", "warn", "error", "silent"])
+        .default(defaults.logLevel),
+    )
+    .option("--json", "print one JSON value once the world is up");
+}
+
+export async function specOf(options: WorldOptions): Promise<GameSpec> {
+  const { name, text } = await readMapText(options.map);
+  const { mode, rules, servers, teams, seed, matchSeconds, resultSeconds, maxPlayers } = options;
+  return {
+    mapName: name,
+    mapText: text,
+    settings: { mode, rules, servers, teams, seed, matchSeconds, resultSeconds, maxPlayers },
+  };
+}

@@ -1,0 +1,177 @@
+/** Decides who may connect, the same way whether a player calls the proxy's own port or comes by the world's relay. */
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Connection, Logger } from "@nearfield/driver";
+import { type RtcEndpoint, SdpError } from "@nearfield/rtc";
+import { type AddressGuard, FREE_PASS, type Pass } from "./address-guard.ts";
+import { whenOpen } from "./data-channel.ts";
+import type { Refusal, Tally, Transport } from "./tally.ts";
+
+/** An offer holds up to 1 MB from the moment it is answered, whether or not its sender ever connects. */
+const MAX_HANDSHAKES = 128;
+/** A few players need not wait out the whole drain. */
+const LONGEST_DRAIN_GAP_MS = 100;
+
+export interface TurnedAway {
+  readonly status: 400 | 403 | 503;
+  readonly reason: string;
+}
+
+/** The world's own bots come by the relay with no address, and no rule about addresses applies to them. */
+export type Caller = string | undefined;
+
+/** Its holder must `admit` a connection to it, or `release` it. */
+export interface Place {
+  admit(connection: Connection): void;
+  release(): void;
+}
+
+export interface Guest {
+  readonly address: Caller;
+  readonly transport: Transport;
+  dismiss(reason: string): void;
+}
+
+export interface EntranceOptions {
+  readonly endpoint: RtcEndpoint;
+  readonly guard: AddressGuard;
+  readonly maxClients: number;
+  readonly tally: Tally;
+  readonly log: Logger;
+  /** The emulated round trip to a player. */
+  lastMileMs(): number;
+  arrived(session: number, address: Caller, connection: Connection): void;
+  left(session: number): void;
+}
+
+export class Entrance {
+  /** By session. */
+  readonly guests = new Map<number, Guest>();
+  readonly #options: EntranceOptions;
+  #handshakes = 0;
+  #sessionsEver = 0;
+  #shut = false;
+
+  constructor(options: EntranceOptions) {
+    this.#options = options;
+  }
+
+  get handshakes(): number {
+    return this.#handshakes;
+  }
+
+  /** A full proxy still answers, so that a page can tell a full world from one that is out of reach. */
+  async ping(address: string): Promise<204 | 403 | 503> {
+    const { guard, lastMileMs } = this.#options;
+    if (!guard.allows(address)) return 403;
+    if (lastMileMs() > 0) await sleep(lastMileMs());
+    return this.#shut ? 503 : 204;
+  }
+
+  async answer(address: string, offer: string): Promise<{ readonly status: 200; readonly sdp: string } | TurnedAway> {
+    const { endpoint, tally } = this.#options;
+    const pass = this.#passFor(address, "handshake");
+    if ("status" in pass) return pass;
+    this.#handshakes++;
+    const settle = (opened: boolean): void => {
+      this.#handshakes--;
+      if (opened) pass.opened();
+      else pass.release();
+    };
+    try {
+      const { sdp, channel } = await endpoint.answer(offer);
+      void whenOpen(channel, (connection) => this.#admit(address, "webrtc", pass, connection)).then((opened) => {
+        if (!opened) tally.failedHandshakes++;
+        settle(opened);
+      });
+      return { status: 200, sdp };
+    } catch (error) {
+      settle(false);
+      if (!(error instanceof SdpError)) throw error;
+      return { ...this.#refuse(address, "bad_offer"), reason: error.message };
+    }
+  }
+
+  /** Takes a place for a WebSocket. */
+  reserve(address: Caller, transport: Transport): Place | TurnedAway {
+    const pass = this.#passFor(address, "socket");
+    if ("status" in pass) return pass;
+    return { admit: (connection) => this.#admit(address, transport, pass, connection), release: pass.release };
+  }
+
+  shut(): void {
+    this.#shut = true;
+  }
+
+  /** One at a time, so that the other proxies are not asked for every handshake at once. */
+  async dismissAll(withinMs: number): Promise<void> {
+    const startMs = performance.now();
+    const gapMs = Math.min(LONGEST_DRAIN_GAP_MS, withinMs / this.guests.size);
+    for (const [place, guest] of [...this.guests.values()].entries()) {
+      const waitMs = startMs + (place + 1) * gapMs - performance.now();
+      if (waitMs > 0) await sleep(waitMs);
+      guest.dismiss("draining");
+    }
+  }
+
+  #passFor(address: Caller, kind: "handshake" | "socket"): Pass | TurnedAway {
+    const { guard, maxClients } = this.#options;
+    const vacancies = maxClients - this.guests.size;
+    if (address !== undefined && !guard.allows(address)) return this.#refuse(address, "not_allowed");
+    if (this.#shut) return this.#refuse(address, "draining");
+    if (vacancies <= 0) return this.#refuse(address, "full");
+    // Handshakes do not keep a socket out: a page falls back to one while its own offer is still waiting.
+    if (kind === "handshake" && this.#handshakes >= Math.min(MAX_HANDSHAKES, vacancies)) {
+      return this.#refuse(address, "handshakes");
+    }
+    const pass = address === undefined ? FREE_PASS : guard.enter(address, kind, performance.now());
+    return typeof pass === "string" ? this.#refuse(address, pass) : pass;
+  }
+
+  #refuse(address: Caller, reason: Refusal): TurnedAway {
+    this.#options.tally.refusals[reason]++;
+    this.#options.log.debug({ address, reason }, "turned away");
+    if (reason === "bad_offer") return { status: 400, reason };
+    return { status: reason === "not_allowed" ? 403 : 503, reason };
+  }
+
+  #admit(address: Caller, transport: Transport, pass: Pass, inner: Connection): void {
+    const { tally, arrived, left } = this.#options;
+    if (this.#shut) {
+      pass.release();
+      inner.close("draining");
+      return;
+    }
+    const session = this.#sessionsEver++;
+    const forget = (): void => {
+      pass.release();
+      if (this.guests.delete(session)) left(session);
+    };
+    const outer: Connection = {
+      send(bytes) {
+        tally.datagrams.out++;
+        tally.bytes.out += bytes.length;
+        inner.send(bytes);
+      },
+      close(reason) {
+        forget();
+        inner.close(reason);
+      },
+    };
+    inner.onMessage = (bytes) => {
+      tally.datagrams.in++;
+      tally.bytes.in += bytes.length;
+      outer.onMessage?.(bytes);
+    };
+    inner.onClose = (reason) => {
+      forget();
+      outer.onClose?.(reason);
+    };
+    const dismiss = (reason: string): void => {
+      outer.onClose?.(reason);
+      outer.close(reason);
+    };
+    this.guests.set(session, { address, transport, dismiss });
+    tally.admissions[transport]++;
+    arrived(session, address, outer);
+  }
+}

@@ -1,0 +1,184 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Room } from "@colyseus/sdk";
+import {
+  type Connection,
+  decodeSignal,
+  type Enrolment,
+  encodeSignal,
+  enrol,
+  impair,
+  type Logger,
+  type ProxyCard,
+  Pump,
+  roundTripMsOf,
+  SIGNAL,
+  TokenRefused,
+} from "@nearfield/driver";
+import { type Address, addressOf, indexOf, MATCH, roleOf } from "@nearfield/protocol";
+import { ProxyCore } from "@nearfield/proxy-core";
+import type { RtcEndpoint } from "@nearfield/rtc";
+import { createGame, type Game } from "@nearfield/rules";
+import { createRandom, hashInts } from "@nearfield/world";
+import type { AddressGuard } from "./address-guard.ts";
+import { Entrance } from "./entrance.ts";
+import { PeerDialler } from "./peer-dialler.ts";
+import { Relay } from "./relay.ts";
+import { RoomDialler } from "./room-dialler.ts";
+import { type Routes, routeTo } from "./routes.ts";
+import type { Tally } from "./tally.ts";
+
+/** The match room answers the core's clock pings. TCP alone would take many minutes to give up on a vanished machine. */
+const SILENCE_MS = 15_000;
+
+export interface MembershipOptions {
+  readonly worldUrl: string;
+  readonly token: string;
+  readonly listedAs: Omit<ProxyCard, "world">;
+  readonly endpoint: RtcEndpoint;
+  readonly guard: AddressGuard;
+  readonly maxClients: number;
+  readonly routes: (() => Routes) | undefined;
+  readonly tally: Tally;
+  readonly log: Logger;
+  onListed(): void;
+}
+
+/** A proxy's part in one run of the world: a core, and everything that is connected to it. */
+export class Membership {
+  readonly game: Game;
+  readonly core: ProxyCore;
+  readonly pump: Pump;
+  readonly entrance: Entrance;
+  readonly #enrolment: Enrolment;
+  readonly #options: MembershipOptions;
+  readonly #rooms: RoomDialler;
+  readonly #peers: PeerDialler;
+  readonly #end = Promise.withResolvers<TokenRefused | undefined>();
+  #match: { readonly room: Room; readonly relay: Relay } | undefined;
+  #connections = 0;
+  #matchDialled = false;
+  #draining = false;
+  #stopped = false;
+
+  constructor(enrolment: Enrolment, options: MembershipOptions) {
+    const { endpoint, maxClients, log } = options;
+    this.#enrolment = enrolment;
+    this.#options = options;
+    this.game = createGame(enrolment.spec);
+    this.core = new ProxyCore(this.game, enrolment.id, { maxClients });
+    this.pump = new Pump(this.core, log, (to) => this.#dial(to));
+    this.#rooms = new RoomDialler(options.worldUrl, options.token, { ...options.listedAs, world: enrolment.world });
+    this.#peers = new PeerDialler({
+      endpoint,
+      log,
+      signal: (signal) => {
+        if (!this.#match?.room.connection.isOpen) throw new Error("not in the match room");
+        this.#match.room.sendBytes(SIGNAL, encodeSignal(signal));
+      },
+      accept: (peer, connection) => this.#attach(addressOf("proxy", peer), connection),
+    });
+    this.entrance = new Entrance({
+      ...options,
+      lastMileMs: () => this.#roundTripMs(addressOf("client", 0)),
+      arrived: (session, address, connection) => {
+        this.#match?.relay.announce(session, address);
+        this.#attach(addressOf("client", session), connection);
+      },
+      left: (session) => this.#match?.relay.tell({ kind: "left", session }),
+    });
+  }
+
+  /** Resolves when the world has started again, when it refuses the token, or on `stop`. */
+  get ended(): Promise<TokenRefused | undefined> {
+    return this.#end.promise;
+  }
+
+  /** A dismissed player's avatar waits at the servers, and the player returns to it through another proxy. */
+  async drain(withinMs: number): Promise<void> {
+    this.#draining = true;
+    this.entrance.shut();
+    this.#match?.relay.tell({ kind: "drain" });
+    await this.entrance.dismissAll(withinMs);
+  }
+
+  stop(): void {
+    this.#stopped = true;
+    this.entrance.shut();
+    this.pump.stop();
+    this.#end.resolve(undefined);
+  }
+
+  #dial(to: Address): Promise<Connection> | undefined {
+    if (roleOf(to) !== "proxy") return this.#join(to);
+    if (indexOf(to) <= this.#enrolment.id) return undefined;
+    return this.#peers.offer(indexOf(to)).then((connection) => this.#emulate(to, connection));
+  }
+
+  async #join(to: Address): Promise<Connection> {
+    // Joining costs a round trip too. It also lets the last connection to this room drain before the next begins.
+    await sleep(this.#roundTripMs(to));
+    return this.#emulate(to, to === MATCH ? await this.#joinMatch() : (await this.#rooms.join(to)).connection);
+  }
+
+  async #joinMatch(): Promise<Connection> {
+    const { tally, log, onListed } = this.#options;
+    if (this.#matchDialled) await this.#confirmEnrolment();
+    this.#matchDialled = true;
+    const joined = await this.#rooms.join(MATCH);
+    const { room } = joined;
+    const relay = new Relay(joined, this.entrance, log);
+    this.#match = { room, relay };
+    room.onMessage(SIGNAL, (bytes: Uint8Array) => {
+      const signal = decodeSignal(bytes);
+      if (signal) this.#peers.hear(signal);
+    });
+    let lost = false;
+    const lose = (): void => {
+      clearTimeout(silence);
+      relay.end();
+      if (!lost && !this.#stopped) log.warn("lost the world; trying again");
+      lost = true;
+    };
+    const silence = setTimeout(() => {
+      lose();
+      joined.socket.close();
+      joined.connection.onClose?.("the match room is silent");
+    }, SILENCE_MS).unref();
+    joined.socket.addEventListener("message", () => lost || silence.refresh());
+    room.onLeave(lose);
+    if (this.#draining) relay.tell({ kind: "drain" });
+    for (const [session, { address }] of this.entrance.guests) relay.announce(session, address);
+    tally.matchRoomJoins++;
+    log.info({ id: this.#enrolment.id, listedAs: this.#enrolment.name }, "joined the world");
+    onListed();
+    return joined.connection;
+  }
+
+  async #confirmEnrolment(): Promise<void> {
+    const { world } = await enrol(this.#options.worldUrl, this.#options.token).catch((error: Error) => {
+      if (error instanceof TokenRefused) this.#end.resolve(error);
+      throw error;
+    });
+    if (world === this.#enrolment.world) return;
+    this.#end.resolve(undefined);
+    throw new Error("the world has started again");
+  }
+
+  #attach(far: Address, connection: Connection): void {
+    this.pump.attach(far, this.#emulate(far, connection));
+  }
+
+  #roundTripMs(far: Address): number {
+    return roundTripMsOf(routeTo(far, this.#options.routes?.()));
+  }
+
+  #emulate(far: Address, connection: Connection): Connection {
+    const { routes } = this.#options;
+    if (!routes) return connection;
+    return impair(connection, {
+      route: () => routeTo(far, routes()),
+      reliable: roleOf(far) === "server" || far === MATCH,
+      random: createRandom(hashInts(this.game.settings.seed, this.#enrolment.id, this.#connections++)),
+    });
+  }
+}

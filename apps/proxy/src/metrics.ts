@@ -1,0 +1,53 @@
+/** Every label comes from a fixed list, so no player appears in one and the number of series never grows. */
+import { Counter, collectDefaultMetrics, Gauge, Registry } from "prom-client";
+import type { RunningProxy } from "./proxy.ts";
+
+type Reading = number | Readonly<Record<string, number>>;
+
+export function metricsOf(proxy: RunningProxy, maxPlayers: number): Registry {
+  const registry = new Registry();
+  collectDefaultMetrics({ register: registry });
+
+  /** As in Prometheus, a name that ends in `_total` is a counter. */
+  const add = (name: string, help: string, read: () => Reading, label?: string): void => {
+    const configuration = {
+      name: `nearfield_proxy_${name}`,
+      help,
+      labelNames: label ? [label] : [],
+      registers: [registry],
+      collect(this: Counter | Gauge): void {
+        const reading = read();
+        this.reset();
+        if (typeof reading === "number") this.inc(reading);
+        else for (const [value, count] of Object.entries(reading)) this.labels(value).inc(count);
+      },
+    };
+    if (name.endsWith("_total")) new Counter(configuration);
+    else new Gauge(configuration);
+  };
+  const connections = (): Reading => {
+    const counts = { webrtc: 0, websocket: 0, relayed: 0 };
+    for (const { transport } of proxy.membership?.entrance.guests.values() ?? []) counts[transport]++;
+    return counts;
+  };
+  const links = (): Reading =>
+    Object.fromEntries(
+      (["match", "server", "proxy"] as const).map((to) => [to, proxy.membership?.pump.count(to) ?? 0]),
+    );
+  const { tally } = proxy;
+
+  add("ready", "1 while it takes players", () => Number(proxy.phase === "ready"));
+  add("max_players", "The player cap", () => maxPlayers);
+  add("connections", "Open connections of players and spectators", connections, "transport");
+  add("handshakes", "WebRTC handshakes under way", () => proxy.membership?.entrance.handshakes ?? 0);
+  add("links", "Connections to the match room, servers and other proxies", links, "to");
+  add("regions", "Regions subscribed to", () => proxy.membership?.core.regions.size ?? 0);
+  add("avatars", "Avatars held, other proxies' included", () => proxy.membership?.core.avatars.size ?? 0);
+  add("admissions_total", "Connections accepted", () => tally.admissions, "transport");
+  add("refusals_total", "Offers and WebSockets turned away", () => tally.refusals, "reason");
+  add("failed_handshakes_total", "Answered offers whose channel never opened", () => tally.failedHandshakes);
+  add("datagrams_total", "Datagrams from and to players", () => tally.datagrams, "direction");
+  add("payload_bytes_total", "Their bytes, without transport headers", () => tally.bytes, "direction");
+  add("world_joins_total", "Times that it has joined the match room", () => tally.matchRoomJoins);
+  return registry;
+}

@@ -1,0 +1,89 @@
+import {
+  type Connection,
+  decodeNotice,
+  decodeRelayed,
+  encodeNotice,
+  encodeRelayed,
+  FRAME_BACKLOG_BYTES,
+  type Logger,
+  NOTICE,
+  NoticeToProxy,
+  type NoticeToWorld,
+  RELAYED,
+  RELAYED_BACKLOG_BYTES,
+} from "@nearfield/driver";
+import type { Caller, Entrance } from "./entrance.ts";
+import type { JoinedRoom } from "./room-dialler.ts";
+
+/** Serves players who call the world in place of this proxy. It lasts as long as one connection to the match room. */
+export class Relay {
+  readonly #joined: JoinedRoom;
+  readonly #entrance: Entrance;
+  /** By the world's number for each. */
+  readonly #sockets = new Map<number, Connection>();
+
+  constructor(joined: JoinedRoom, entrance: Entrance, log: Logger) {
+    this.#joined = joined;
+    this.#entrance = entrance;
+    joined.room.onMessage(NOTICE, (bytes: Uint8Array) => {
+      const notice = decodeNotice(NoticeToProxy, bytes);
+      if (notice) this.#hear(notice).catch((error: Error) => log.error({ err: error }, "relayed request failed"));
+    });
+    joined.room.onMessage(RELAYED, (bytes: Uint8Array) => {
+      const relayed = decodeRelayed(bytes);
+      if (relayed) this.#sockets.get(relayed.socket)?.onMessage?.(relayed.datagram);
+    });
+  }
+
+  tell(notice: NoticeToWorld): void {
+    this.#send(NOTICE, encodeNotice(notice), FRAME_BACKLOG_BYTES);
+  }
+
+  announce(session: number, address: Caller): void {
+    if (address !== undefined) this.tell({ kind: "arrived", session, address });
+  }
+
+  /** The world has closed its ends already. */
+  end(): void {
+    for (const socket of this.#sockets.keys()) this.#lose(socket, "the relay is gone");
+  }
+
+  async #hear(notice: NoticeToProxy): Promise<void> {
+    if (notice.kind === "ping") {
+      this.tell({ kind: "reply", request: notice.request, status: await this.#entrance.ping(notice.address) });
+    } else if (notice.kind === "offer") {
+      const answer = await this.#entrance.answer(notice.address, notice.sdp);
+      const sdp = answer.status === 200 ? answer.sdp : undefined;
+      this.tell({ kind: "reply", request: notice.request, status: answer.status, sdp });
+    } else if (notice.kind === "open") this.#open(notice.socket, notice.address);
+    else this.#lose(notice.socket, "socket closed");
+  }
+
+  #open(socket: number, address: Caller): void {
+    this.#lose(socket, "replaced");
+    const place = this.#entrance.reserve(address, "relayed");
+    if ("status" in place) {
+      this.tell({ kind: "close", socket });
+      return;
+    }
+    const connection: Connection = {
+      send: (bytes) => this.#send(RELAYED, encodeRelayed(socket, bytes), RELAYED_BACKLOG_BYTES),
+      close: () => {
+        if (this.#sockets.delete(socket)) this.tell({ kind: "close", socket });
+      },
+    };
+    this.#sockets.set(socket, connection);
+    place.admit(connection);
+  }
+
+  #lose(socket: number, reason: string): void {
+    const connection = this.#sockets.get(socket);
+    this.#sockets.delete(socket);
+    connection?.onClose?.(reason);
+  }
+
+  #send(type: number, bytes: Uint8Array, backlogBytes: number): void {
+    const { room, socket } = this.#joined;
+    if (room.connection.isOpen && socket.bufferedAmount < backlogBytes) room.sendBytes(type, bytes);
+  }
+}

@@ -1,0 +1,62 @@
+/** A proxy as a process of its own: an admin port beside it, and signals that drain it. */
+import { createLog, listen, urlOf } from "@nearfield/driver";
+import { InputError } from "@nearfield/world";
+import { serveAdmin } from "./admin-port.ts";
+import type { LoadedSettings } from "./load-settings.ts";
+import { metricsOf } from "./metrics.ts";
+import { RunningProxy } from "./proxy.ts";
+import { within } from "./ranges.ts";
+
+export interface Listening {
+  readonly port: number;
+  readonly udpPort: number;
+  readonly adminUrl: string;
+  readonly pid: number;
+}
+
+function sendsTokenInClear(world: string): boolean {
+  const { protocol, hostname } = new URL(world);
+  return protocol === "http:" && !["localhost", "[::1]"].includes(hostname) && !within(["127.0.0.0/8"])(hostname);
+}
+
+/** Resolves when a signal has drained it. Rejects with an `InputError` if the world refuses its token. */
+export async function runProxyService(loaded: LoadedSettings, onListening: (at: Listening) => void): Promise<void> {
+  const { settings, token, tls } = loaded;
+  const log = createLog("proxy", settings.logLevel);
+  const admin = await listen(settings.adminHost, settings.adminPort).catch((error: Error) => {
+    throw error instanceof InputError ? new InputError(`adminHost, adminPort: ${error.message}`) : error;
+  });
+  try {
+    const proxy = await RunningProxy.open({
+      ...settings,
+      worldUrl: settings.world,
+      token,
+      tls,
+      maxClients: settings.maxPlayers,
+      listedAs: { url: settings.publicUrl },
+      limits: settings,
+      log,
+    });
+    serveAdmin(admin.server, metricsOf(proxy, settings.maxPlayers), () => proxy.phase, log);
+
+    // A repeat changes nothing: npm passes on a Ctrl-C that the terminal has already sent.
+    const stop = async (signal: string): Promise<void> => {
+      if (proxy.phase === "draining") return;
+      log.info({ signal, connections: proxy.membership?.entrance.guests.size ?? 0 }, "draining");
+      await proxy.drain(settings.drainSeconds * 1000);
+      await proxy.close();
+    };
+    for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, stop);
+
+    const { port, endpoint } = proxy.ports;
+    const at = { port, udpPort: endpoint.port, adminUrl: urlOf(settings.adminHost, admin.port) };
+    log.info({ ...at, host: settings.host, world: settings.world }, "listening");
+    if (sendsTokenInClear(settings.world)) log.warn("the world's URL is not https, so the token travels unencrypted");
+    onListening({ ...at, pid: process.pid });
+    await proxy.ended;
+    log.info("stopped");
+  } finally {
+    admin.server.close();
+    admin.server.closeAllConnections();
+  }
+}

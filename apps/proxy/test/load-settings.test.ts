@@ -1,0 +1,66 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { InputError } from "@nearfield/world";
+import { afterAll, expect, test } from "vitest";
+import { type LoadedSettings, loadSettings, type Sources } from "../src/load-settings.ts";
+
+const TOKEN = "a.secret.token";
+const BASE = "version: 1\nworld: https://world.example/\ntokenFile: token\n";
+const folder = mkdtempSync(join(tmpdir(), "nearfield-"));
+writeFileSync(join(folder, "token"), `\uFEFF${TOKEN}\r\n`);
+afterAll(() => rmSync(folder, { recursive: true }));
+
+function load(text: string | Buffer, sources: Partial<Sources> = {}): LoadedSettings {
+  const file = join(folder, "proxy.yaml");
+  writeFileSync(file, text);
+  return loadSettings({ file, environment: {}, flags: {}, ...sources });
+}
+
+test("a flag beats the environment, which beats the file", () => {
+  const { settings, token } = load(`${BASE}port: 1\nadminPort: 1\nmaxPlayers: 1\n`, {
+    environment: { NEARFIELD_PROXY_PORT: "2", NEARFIELD_PROXY_ADMIN_PORT: "2", NEARFIELD_PROXY_MAX_PLAYERS: "" },
+    flags: { port: "3" },
+  });
+  expect(settings).toMatchObject({ world: "https://world.example", port: 3, adminPort: 2, maxPlayers: 1 });
+  expect(token).toBe(TOKEN);
+});
+
+test("a token in the environment replaces the file's, and stays out of the settings", () => {
+  const { settings, token } = load(BASE, { environment: { NEARFIELD_PROXY_TOKEN: "another.token" } });
+  expect(token).toBe("another.token");
+  expect(JSON.stringify(settings)).not.toContain("another.token");
+});
+
+test("by default the admin port is on loopback and no forwarded address is believed", () => {
+  expect(load(BASE).settings).toMatchObject({ adminHost: "127.0.0.1", trustForwarded: [] });
+});
+
+test("a file saved on Windows, with quoted numbers and a list on one line, loads the same", () => {
+  const plain = load(`${BASE}port: 80\nallow:\n  - 192.0.2.0/24\n  - ::1\n`);
+  expect(plain.settings.allow).toEqual(["192.0.2.0/24", "::1"]);
+  expect(load(`\uFEFF${BASE}port: "80" \nallow: 192.0.2.0/24, ::1`.replaceAll("\n", "\r\n"))).toEqual(plain);
+});
+
+test.each([
+  [`${BASE}port: 70000`, /port in .*proxy.yaml: expected a whole number from 0 to 65535/],
+  [`${BASE}maxplayers: 5`, /maxplayers in .*: no such setting/],
+  [`${BASE}allow: [192.0.2.0/33]`, /allow in .*: expected addresses or ranges/],
+  [`${BASE}allow:`, /allow in .*: expected addresses or ranges/],
+  [`${BASE}publicAddress: ${TOKEN}`, /publicAddress in .*: expected an IP address/],
+  [`${BASE}publicUrl: https://user:${TOKEN}@proxy.example`, /publicUrl in .*: expected a URL with nothing but/],
+  [`${BASE}token: ${TOKEN}`, /give only one/],
+  [`${BASE}token: "${TOKEN}`, /line 4: not valid YAML/],
+  [`${BASE}port: *missing`, /not valid YAML/],
+  [`${BASE}tlsCert: token`, /tlsCert, tlsKey: give both or neither/],
+  [`${BASE}tlsCert: token\ntlsKey: token\npublicUrl: https://proxy.example`, /tlsCert, tlsKey: expected a PEM/],
+  [BASE.replace(": token", `: ${TOKEN}`), /tokenFile in .*: the file cannot be read \(ENOENT\)/],
+  [BASE.replace("version: 1", "version: 2"), /version in .*: expected "version: 1"/],
+  ["version: 1\nworld: https://world.example", /token: give the proxy's token/],
+  [TOKEN, /version in/],
+  [Buffer.from(`\uFEFF${BASE}`, "utf16le"), /save it as UTF-8/],
+])("bad input %# is named, and the token is not repeated", (text, message) => {
+  expect(() => load(text)).toThrow(InputError);
+  expect(() => load(text)).toThrow(message);
+  expect(() => load(text)).not.toThrow(TOKEN);
+});

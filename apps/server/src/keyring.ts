@@ -1,0 +1,165 @@
+/** The world's signing key, and the ledger of the tokens that it has signed. The tokens themselves are not kept. */
+import { randomUUID } from "node:crypto";
+import { MAX_PROXIES } from "@nearfield/driver";
+import { InputError } from "@nearfield/world";
+import { errors, exportJWK, generateKeyPair, importJWK, jwtVerify, SignJWT } from "jose";
+import { z } from "zod";
+import { openStore, type Store } from "./store.ts";
+
+const ALGORITHM = "Ed25519";
+const NAME_SHAPE = /^[^\p{C}]{1,64}$/u;
+
+const KeyFile = z.object({
+  key: z.object({ kty: z.literal("OKP"), crv: z.literal("Ed25519"), x: z.string(), d: z.string() }),
+});
+const Entry = z.object({
+  id: z.int().min(0).lt(MAX_PROXIES),
+  name: z.string(),
+  serial: z.string(),
+  issued: z.string(),
+  revoked: z.string().nullable(),
+});
+const Ledger = z.object({ adminSerial: z.string(), proxies: z.array(Entry) });
+type Ledger = z.infer<typeof Ledger>;
+type Key = Awaited<ReturnType<typeof importJWK>>;
+
+export type LedgerEntry = z.infer<typeof Entry>;
+/** Who a token says that its holder is. */
+export type ProxyPass = Pick<LedgerEntry, "id" | "name" | "serial">;
+
+async function newKey(): Promise<z.infer<typeof KeyFile>> {
+  const { privateKey } = await generateKeyPair(ALGORITHM, { extractable: true });
+  return KeyFile.parse({ key: await exportJWK(privateKey) });
+}
+
+export class Keyring {
+  readonly #privateKey: Key;
+  readonly #publicKey: Key;
+  readonly #store: Store<Ledger>;
+  #ledger: Ledger;
+  #turn: Promise<unknown> = Promise.resolve();
+
+  private constructor(privateKey: Key, publicKey: Key, store: Store<Ledger>, ledger: Ledger) {
+    this.#privateKey = privateKey;
+    this.#publicKey = publicKey;
+    this.#store = store;
+    this.#ledger = ledger;
+  }
+
+  /** Makes the folder and the key on first use. */
+  static async open(folder: string | undefined): Promise<Keyring> {
+    const { key } = await (await openStore({ folder, name: "key.json", schema: KeyFile, first: newKey })).read();
+    const { d, ...publicKey } = key;
+    const first = (): Ledger => ({ adminSerial: randomUUID(), proxies: [] });
+    const store = await openStore({ folder, name: "tokens.json", schema: Ledger, first });
+    return new Keyring(
+      await importJWK(key, ALGORITHM),
+      await importJWK(publicKey, ALGORITHM),
+      store,
+      await store.read(),
+    );
+  }
+
+  /** A key that exists only in this process. */
+  static throwaway(): Promise<Keyring> {
+    return Keyring.open(undefined);
+  }
+
+  /** Revoked ones included, oldest first. */
+  get proxies(): readonly LedgerEntry[] {
+    return this.#ledger.proxies;
+  }
+
+  /** Takes in what other processes have issued and revoked. */
+  refresh(): Promise<void> {
+    return this.#follow(() => this.#store.read());
+  }
+
+  /** The proxy gets the lowest id that no standing token has. */
+  async issue(name: string): Promise<{ id: number; name: string; token: string }> {
+    if (!NAME_SHAPE.test(name) || name.trim() !== name) {
+      throw new InputError("A proxy's name has 1 to 64 printable characters, and no space at either end.");
+    }
+    const serial = randomUUID();
+    let id = 0;
+    await this.#change((ledger) => {
+      const standing = ledger.proxies.filter(({ revoked }) => revoked === null);
+      if (standing.some((entry) => entry.name === name)) {
+        throw new InputError(`"${name}" already has a token. Revoke it first, or choose another name.`);
+      }
+      while (standing.some((entry) => entry.id === id)) id++;
+      if (id >= MAX_PROXIES) throw new InputError(`A world has at most ${MAX_PROXIES} proxies. Revoke one first.`);
+      const entry = { id, name, serial, issued: new Date().toISOString(), revoked: null };
+      return { ...ledger, proxies: [...ledger.proxies, entry] };
+    });
+    return { id, name, token: await this.#sign("proxy", serial) };
+  }
+
+  revoke(name: string): Promise<void> {
+    return this.#change((ledger) => {
+      const entry = ledger.proxies.find((proxy) => proxy.name === name && proxy.revoked === null);
+      if (!entry) throw new InputError(`No proxy named "${name}" has a token.`);
+      return {
+        ...ledger,
+        proxies: ledger.proxies.with(ledger.proxies.indexOf(entry), { ...entry, revoked: new Date().toISOString() }),
+      };
+    });
+  }
+
+  /** The same each time, until it is renewed. */
+  adminToken(): Promise<string> {
+    return this.#sign("admin", this.#ledger.adminSerial);
+  }
+
+  renewAdminToken(): Promise<void> {
+    return this.#change((ledger) => ({ ...ledger, adminSerial: randomUUID() }));
+  }
+
+  async admitsAdmin(token: string): Promise<boolean> {
+    return (await this.#serialOf("admin", token)) === this.#ledger.adminSerial;
+  }
+
+  /** Nothing for a token that this world did not issue. One that it did may still be revoked: ask `stands`. */
+  async passOf(token: string): Promise<ProxyPass | undefined> {
+    const serial = await this.#serialOf("proxy", token);
+    const entry = this.#ledger.proxies.find((proxy) => proxy.serial === serial);
+    return entry && { id: entry.id, name: entry.name, serial: entry.serial };
+  }
+
+  stands({ serial }: ProxyPass): boolean {
+    return this.#ledger.proxies.some((entry) => entry.serial === serial && entry.revoked === null);
+  }
+
+  #sign(audience: string, serial: string): Promise<string> {
+    return new SignJWT()
+      .setProtectedHeader({ alg: ALGORITHM })
+      .setAudience(audience)
+      .setJti(serial)
+      .sign(this.#privateKey);
+  }
+
+  /** Only a good signature costs a reading of the ledger. */
+  async #serialOf(audience: string, token: string): Promise<string | undefined> {
+    try {
+      const { payload } = await jwtVerify(token, this.#publicKey, { audience, algorithms: [ALGORITHM] });
+      await this.refresh();
+      return payload.jti;
+    } catch (error) {
+      if (error instanceof errors.JOSEError) return undefined;
+      throw error;
+    }
+  }
+
+  #change(change: (ledger: Ledger) => Ledger): Promise<void> {
+    return this.#follow(() => this.#store.update(change));
+  }
+
+  /** One at a time, so that a slow reading never puts an older ledger in place of a newer one. */
+  #follow(load: () => Promise<Ledger>): Promise<void> {
+    const loaded = this.#turn.then(async () => {
+      this.#ledger = await load();
+    });
+    this.#turn = loaded.catch(() => {});
+    return loaded;
+  }
+}

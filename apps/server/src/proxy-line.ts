@@ -1,0 +1,124 @@
+import { type Client, CloseCode } from "@colyseus/core";
+import {
+  type Connection,
+  decodeNotice,
+  decodeRelayed,
+  encodeNotice,
+  encodeRelayed,
+  NOTICE,
+  type NoticeToProxy,
+  NoticeToWorld,
+  RELAYED,
+  RELAYED_BACKLOG_BYTES,
+} from "@nearfield/driver";
+import type { WebSocket } from "ws";
+import type { SignedCard } from "./core-room.ts";
+
+const REPLY_TIMEOUT_MS = 5000;
+const MAX_REQUESTS = 256;
+const MAX_SOCKETS = 1000;
+const MAX_ADDRESSES = 100_000;
+
+export type Question = { kind: "ping"; address: string } | { kind: "offer"; address: string; sdp: string };
+
+export interface Reply {
+  readonly status: number;
+  readonly sdp?: string | undefined;
+}
+
+/** All but frames and signals that passes between the world and one proxy, for the life of one connection. */
+export class ProxyLine {
+  readonly card: SignedCard;
+  draining = false;
+  readonly #client: Client;
+  readonly #requests = new Map<number, (reply: Reply) => void>();
+  readonly #sockets = new Map<number, Connection>();
+  /** By session. */
+  readonly #addresses = new Map<number, string>();
+  #lastSerial = 0;
+
+  constructor(client: Client, card: SignedCard) {
+    this.#client = client;
+    this.card = card;
+  }
+
+  get relayedSockets(): number {
+    return this.#sockets.size;
+  }
+
+  get takesSockets(): boolean {
+    return this.#sockets.size < MAX_SOCKETS && !this.#congested;
+  }
+
+  /** Whatever players cause is shed first, long before the backlog at which the proxy would be cut off. */
+  get #congested(): boolean {
+    return (this.#client.ref as WebSocket).bufferedAmount > RELAYED_BACKLOG_BYTES;
+  }
+
+  addressOf(session: number): string | undefined {
+    return this.#addresses.get(session);
+  }
+
+  async ask(question: Question): Promise<Reply> {
+    if (this.#requests.size >= MAX_REQUESTS || this.#congested) return { status: 503 };
+    const request = this.#nextSerial();
+    const { promise, resolve } = Promise.withResolvers<Reply>();
+    const timer = setTimeout(resolve, REPLY_TIMEOUT_MS, { status: 504 });
+    this.#requests.set(request, resolve);
+    this.#notify({ ...question, request });
+    const reply = await promise;
+    clearTimeout(timer);
+    this.#requests.delete(request);
+    return reply;
+  }
+
+  /** Makes a player's connection to the world a client of the proxy. */
+  carry(player: Connection, address: string | undefined): void {
+    const socket = this.#nextSerial();
+    this.#sockets.set(socket, player);
+    this.#notify({ kind: "open", socket, address });
+    player.onMessage = (datagram) => {
+      if (this.#sockets.has(socket) && !this.#congested)
+        this.#client.sendBytes(RELAYED, encodeRelayed(socket, datagram));
+    };
+    player.onClose = () => {
+      if (this.#sockets.delete(socket)) this.#notify({ kind: "close", socket });
+    };
+  }
+
+  handleNotice(bytes: Uint8Array): void {
+    const notice = decodeNotice(NoticeToWorld, bytes);
+    if (!notice || this.#addresses.size > MAX_ADDRESSES) this.#client.leave(CloseCode.WITH_ERROR);
+    else if (notice.kind === "reply") this.#requests.get(notice.request)?.(notice);
+    else if (notice.kind === "close") this.#close(notice.socket);
+    else if (notice.kind === "drain") this.draining = true;
+    else if (notice.kind === "arrived") this.#addresses.set(notice.session, notice.address);
+    else this.#addresses.delete(notice.session);
+  }
+
+  handleRelayed(bytes: Uint8Array): void {
+    const relayed = decodeRelayed(bytes);
+    if (relayed) this.#sockets.get(relayed.socket)?.send(relayed.datagram);
+    else this.#client.leave(CloseCode.WITH_ERROR);
+  }
+
+  end(): void {
+    for (const answer of this.#requests.values()) answer({ status: 502 });
+    for (const socket of this.#sockets.keys()) this.#close(socket);
+  }
+
+  #close(socket: number): void {
+    const player = this.#sockets.get(socket);
+    this.#sockets.delete(socket);
+    player?.close("closed by the proxy");
+  }
+
+  #nextSerial(): number {
+    this.#lastSerial = (this.#lastSerial + 1) >>> 0;
+    return this.#lastSerial;
+  }
+
+  #notify(notice: NoticeToProxy): void {
+    this.#client.sendBytes(NOTICE, encodeNotice(notice));
+  }
+}

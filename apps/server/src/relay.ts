@@ -1,0 +1,108 @@
+/**
+ * Each proxy's `/ping`, `/rtc` and `/ws`, offered at the world's origin. All of it travels on the connection that the
+ * proxy itself made to the match room, so the world calls no address that a proxy or a player names.
+ */
+import { type IncomingMessage, STATUS_CODES } from "node:http";
+import type { Duplex } from "node:stream";
+import { type Connection, DATAGRAM_SOCKET_OPTIONS, datagramsOver } from "@nearfield/driver";
+import express, { type Router } from "express";
+import { RateLimiterMemory } from "rate-limiter-flexible";
+import { type WebSocket, WebSocketServer } from "ws";
+import { z } from "zod";
+import type { MatchRoom } from "./match-room.ts";
+import { sourceOf } from "./player-address.ts";
+
+/** Enough for a page to ping and probe each of 32 proxies twice over. `duration` is in seconds. */
+const REQUESTS_PER_SOURCE = { points: 200, duration: 10 };
+const SOCKETS_PER_SOURCE = 32;
+const DATAGRAMS_PER_SECOND = 300;
+
+const Offer = z.object({ sdp: z.string() });
+
+export interface Relay {
+  readonly routes: Router;
+  upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void>;
+}
+
+/** Drops a player's excess here, before it takes room on a connection that all of a proxy's players share. */
+function paced(socket: WebSocket): Connection {
+  const inner = datagramsOver(socket);
+  const outer: Connection = { send: inner.send, close: inner.close };
+  let second = 0;
+  let taken = 0;
+  inner.onMessage = (bytes) => {
+    const now = Math.floor(performance.now() / 1000);
+    taken = now === second ? taken + 1 : 1;
+    second = now;
+    if (taken <= DATAGRAMS_PER_SECOND) outer.onMessage?.(bytes);
+  };
+  inner.onClose = (reason) => outer.onClose?.(reason);
+  return outer;
+}
+
+/** A request for which `addressOf` gives nothing is from the world's own bots, who get sockets only, and no limits. */
+export function openRelay(match: MatchRoom, addressOf: (request: IncomingMessage) => string | undefined): Relay {
+  const requests = new RateLimiterMemory(REQUESTS_PER_SOURCE);
+  const withinRate = (source: string): Promise<boolean> =>
+    requests.consume(source).then(
+      () => true,
+      () => false,
+    );
+
+  const routes = express.Router();
+  routes.use("/relay/:proxy", async (request, response, next) => {
+    const address = addressOf(request);
+    response.set("Cache-Control", "no-store");
+    if (address === undefined) return void response.sendStatus(404);
+    if (!(await withinRate(sourceOf(address)))) return void response.sendStatus(429);
+    response.locals.address = address;
+    next();
+  });
+  routes.get("/relay/:proxy/ping", async (request, response) => {
+    const reply = await match
+      .lineTo(Number(request.params.proxy))
+      ?.ask({ kind: "ping", address: response.locals.address });
+    response.sendStatus(reply?.status ?? 404);
+  });
+  routes.post("/relay/:proxy/rtc", express.json({ limit: "16kb", type: () => true }), async (request, response) => {
+    const offer = Offer.safeParse(request.body);
+    if (!offer.success) return void response.sendStatus(400);
+    const line = match.lineTo(Number(request.params.proxy));
+    const reply = await line?.ask({ kind: "offer", address: response.locals.address, sdp: offer.data.sdp });
+    if (reply?.status === 200) response.json({ sdp: reply.sdp });
+    else response.sendStatus(reply?.status ?? 404);
+  });
+  routes.use("/relay", (_request, response) => void response.sendStatus(404));
+
+  const sockets = new WebSocketServer({ ...DATAGRAM_SOCKET_OPTIONS, noServer: true, clientTracking: false });
+  const openBySource = new Map<string, number>();
+  const count = (source: string, change: number): void => {
+    const open = (openBySource.get(source) ?? 0) + change;
+    if (open > 0) openBySource.set(source, open);
+    else openBySource.delete(source);
+  };
+
+  return {
+    routes,
+    async upgrade(request, socket, head) {
+      const refuse = (status: number): void =>
+        void socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\n\r\n`, () =>
+          socket.destroy(),
+        );
+      const address = addressOf(request);
+      const source = address && sourceOf(address);
+      if (source && !(await withinRate(source))) return refuse(429);
+      if (source && (openBySource.get(source) ?? 0) >= SOCKETS_PER_SOURCE) return refuse(429);
+      const line = match.lineTo(Number(/^\/relay\/(\d+)\/ws$/.exec(request.url ?? "")?.[1]));
+      if (!line) return refuse(404);
+      if (!line.takesSockets) return refuse(503);
+      sockets.handleUpgrade(request, socket, head, (player) => {
+        if (source) {
+          count(source, 1);
+          player.once("close", () => count(source, -1));
+        }
+        line.carry(paced(player), address);
+      });
+    },
+  };
+}

@@ -116,6 +116,7 @@ describe("connecting", () => {
     const { id, x } = await walkEast(page);
     const proxy = await page.evaluate<number>("nearfield.proxy");
     await page.route(`${world.proxies[proxy].url}/*`, (route) => route.abort());
+    await page.route(`**/relay/${proxy}/*`, (route) => route.abort());
     await page.context().setOffline(true);
     await page.waitForTimeout(10_000);
     expect(await statusOf(page)).toMatch(/Reconnecting|Trying again/);

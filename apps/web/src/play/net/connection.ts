@@ -1,7 +1,8 @@
 import type { ClientCore, ClientEvent } from "@nearfield/client-core";
 import { addressOf } from "@nearfield/protocol";
 import { dial } from "./dial.ts";
-import { type Directory, fetchDirectory, isSameWorld, type ProxyEntry, rankProxies } from "./directory.ts";
+import { type Directory, fetchDirectory, isSameWorld, type ProxyEntry } from "./directory.ts";
+import { type Choice, nearestOf } from "./reach.ts";
 import { OPENERS, type Transport, type TransportName } from "./transports.ts";
 
 /** In the last three the connection keeps trying by itself. */
@@ -132,14 +133,15 @@ export class Connection {
     const attempt = this.#attempt;
     // Proxies can carry on while the page's own server is away, so the old list still counts.
     const directory = this.#failures > 0 ? await fetchDirectory().catch(() => this.#directory) : this.#directory;
-    const proxy = await this.#choose(directory.proxies);
+    const choice = await this.#choose(directory.proxies);
     if (attempt !== this.#attempt) return;
     if (!isSameWorld(directory, this.#directory)) return this.#listener.outdated();
     this.#directory = directory;
-    if (!proxy) return this.#retry("unreachable");
+    if (!choice) return this.#retry("unreachable");
 
+    const { proxy, url } = choice;
     const address = addressOf("proxy", proxy.id);
-    this.#hangUp = dial(proxy.url, OPENERS, {
+    this.#hangUp = dial(url, OPENERS, {
       opened: (transport) => {
         if (this.#link) this.#movedAtMs = performance.now();
         this.#link = { proxy, transport };
@@ -157,12 +159,12 @@ export class Connection {
     });
   }
 
-  async #choose(proxies: readonly ProxyEntry[]): Promise<ProxyEntry | undefined> {
+  async #choose(proxies: readonly ProxyEntry[]): Promise<Choice | undefined> {
     const pinned = proxies.find(({ id }) => id === this.#pinned);
-    if (pinned) return pinned;
-    const [nearest] = await rankProxies(proxies.filter(({ id }) => !this.#shunned.has(id)));
+    if (pinned) return nearestOf([pinned]);
+    const nearest = await nearestOf(proxies.filter(({ id }) => !this.#shunned.has(id)));
     if (nearest || this.#shunned.size === 0) return nearest;
     this.#shunned.clear();
-    return (await rankProxies(proxies))[0];
+    return nearestOf(proxies);
   }
 }

@@ -4,7 +4,8 @@ import type { GameSpec } from "@nearfield/rules";
 export interface ProxyEntry {
   readonly id: number;
   readonly name: string;
-  readonly url: string;
+  /** None for a proxy that is reached through the world's relay only. */
+  readonly url?: string;
 }
 
 export interface Directory {
@@ -15,7 +16,6 @@ export interface Directory {
 }
 
 const DIRECTORY_TIMEOUT_MS = 15_000;
-const PING_TIMEOUT_MS = 2000;
 /** How long after the first answer the others may take. Any later, and they are not the nearest. */
 const STRAGGLER_MS = 120;
 
@@ -30,27 +30,15 @@ export function isSameWorld(a: Directory, b: Directory): boolean {
   return a.id === b.id && JSON.stringify(a.spec) === JSON.stringify(b.spec);
 }
 
-/** The better of two round trips, since the first also pays for the connection. */
-async function ping(proxy: ProxyEntry): Promise<number> {
-  const signal = AbortSignal.timeout(PING_TIMEOUT_MS);
-  let bestMs = Number.POSITIVE_INFINITY;
-  for (let trip = 0; trip < 2; trip++) {
-    const startMs = performance.now();
-    const response = await fetch(`${proxy.url}/ping`, { cache: "no-store", signal });
-    if (!response.ok) throw new Error(`${proxy.name} answered ${response.status}.`);
-    bestMs = Math.min(bestMs, performance.now() - startMs);
-  }
-  return bestMs;
-}
-
 /** The proxies that answered promptly, nearest first. Empty when none answers. */
 export async function rankProxies(
   proxies: readonly ProxyEntry[],
-  measure: (proxy: ProxyEntry) => Promise<number> = ping,
+  measure: (proxy: ProxyEntry) => Promise<number>,
+  stragglerMs: number = STRAGGLER_MS,
 ): Promise<ProxyEntry[]> {
   const answers: { proxy: ProxyEntry; pingMs: number }[] = [];
   const pings = proxies.map(async (proxy) => answers.push({ proxy, pingMs: await measure(proxy) }));
-  const stragglers = Promise.any(pings).then(() => new Promise((resolve) => setTimeout(resolve, STRAGGLER_MS)));
+  const stragglers = Promise.any(pings).then(() => new Promise((resolve) => setTimeout(resolve, stragglerMs)));
   await Promise.race([Promise.allSettled(pings), stragglers.catch(() => undefined)]);
   return answers.toSorted((a, b) => a.pingMs - b.pingMs).map(({ proxy }) => proxy);
 }

@@ -4,6 +4,7 @@ import AuthorityPanel from "./AuthorityPanel.svelte";
 import { Desk } from "./desk.svelte.ts";
 import MetricsPanel from "./MetricsPanel.svelte";
 import NetworkPanel from "./NetworkPanel.svelte";
+import RosterPanel from "./RosterPanel.svelte";
 
 const desk = new Desk();
 onMount(() => desk.watch());
@@ -24,15 +25,27 @@ onMount(() => desk.watch());
   {#if desk.status === "locked"}
     <section class="panel">
       <h2>This page needs the admin link</h2>
-      <p class="note"><code>nearfield up</code> prints it when the world starts. Each run makes a new one.</p>
+      <p class="note">
+        <code>nearfield up</code> prints a new one at each start. For <code>nearfield server</code> it is
+        <code>/admin#token=</code> and what <code>nearfield token admin</code> prints.
+      </p>
     </section>
   {:else if desk.view}
     <div class="panels" inert={desk.status === "unreachable"}>
       <div class="controls">
         <AuthorityPanel {desk} view={desk.view} />
-        <NetworkPanel {desk} view={desk.view} />
+        {#if "network" in desk.view}
+          <NetworkPanel {desk} view={desk.view} />
+        {/if}
       </div>
-      <MetricsPanel {desk} view={desk.view} />
+      <div class="controls">
+        {#if "match" in desk.view}
+          <MetricsPanel {desk} view={desk.view} />
+        {/if}
+        {#if desk.roster}
+          <RosterPanel {desk} roster={desk.roster} />
+        {/if}
+      </div>
     </div>
   {/if}
 

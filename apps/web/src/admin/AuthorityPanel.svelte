@@ -1,11 +1,11 @@
 <script lang="ts">
-import type { AdminView } from "@nearfield/driver/admin-view";
+import type { MatchSummary } from "@nearfield/driver/admin-view";
 import { MODES } from "@nearfield/rules";
 import Choice from "./Choice.svelte";
 import { CELL_NAMES, CELLS, changedCells } from "./cells.ts";
 import type { Desk } from "./desk.svelte.ts";
 
-const { desk, view }: { desk: Desk; view: AdminView } = $props();
+const { desk, view }: { desk: Desk; view: MatchSummary } = $props();
 const changed = $derived(changedCells(view));
 </script>
 

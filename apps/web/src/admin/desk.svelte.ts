@@ -1,14 +1,15 @@
-import type { AdminView, NetworkDials } from "@nearfield/driver/admin-view";
+import type { AdminView, MatchSummary, NetworkDials, RosterView } from "@nearfield/driver/admin-view";
 import type { Authority, Mode } from "@nearfield/rules";
 import { takeToken } from "./token.ts";
 
 const REFRESH_MS = 1000;
 const TIMEOUT_MS = 10_000;
-const TOKEN_SHAPE = /^[\w-]+$/;
+const TOKEN_SHAPE = /^[\w.-]+$/;
 
 /** The running world as its admin API shows it. */
 export class Desk {
-  view: AdminView | undefined = $state.raw();
+  view: AdminView | MatchSummary | undefined = $state.raw();
+  roster: RosterView | undefined = $state.raw();
   status: "connecting" | "live" | "unreachable" | "locked" = $state("connecting");
   /** Why the last change or export failed. */
   refusal: string | undefined = $state();
@@ -22,6 +23,7 @@ export class Desk {
     let stopped = false;
     const refresh = async (): Promise<void> => {
       if (this.status !== "locked") await this.#enqueue(() => this.#show("state"));
+      if (this.status === "live") await this.#enqueue(() => this.#showRoster("roster"));
       if (!stopped) timer = setTimeout(refresh, REFRESH_MS);
     };
     this.unlock();
@@ -55,10 +57,22 @@ export class Desk {
   }
 
   setDial(dial: keyof NetworkDials, value: number): Promise<void> {
-    return this.#change("network", ({ network: { serverSite, credit, ...network } }) => ({
-      ...network,
-      [dial]: value,
-    }));
+    return this.#change("network", (view) => {
+      const { serverSite, credit, ...network } = (view as AdminView).network;
+      return { ...network, [dial]: value };
+    });
+  }
+
+  sanction(avatar: number, action: "mute" | "unmute" | "kick" | "ban"): Promise<void> {
+    this.refusal = undefined;
+    return this.#enqueue(() =>
+      this.#showRoster("sanctions", { method: "POST", body: JSON.stringify({ avatar, action }) }),
+    );
+  }
+
+  lift(ban: string): Promise<void> {
+    this.refusal = undefined;
+    return this.#enqueue(() => this.#showRoster(`bans/${ban}`, { method: "DELETE" }));
   }
 
   download(which: "current" | "last", format: "json" | "csv"): Promise<void> {
@@ -74,7 +88,7 @@ export class Desk {
     });
   }
 
-  #change(path: string, bodyOf: (view: AdminView) => object): Promise<void> {
+  #change(path: string, bodyOf: (view: MatchSummary) => object): Promise<void> {
     this.refusal = undefined;
     return this.#enqueue(async () => {
       if (this.view) await this.#show(path, { method: "PUT", body: JSON.stringify(bodyOf(this.view)) });
@@ -93,6 +107,11 @@ export class Desk {
     if (!response) return;
     this.view = await response.json();
     this.status = "live";
+  }
+
+  async #showRoster(path: string, init?: RequestInit): Promise<void> {
+    const response = await this.#request(path, init);
+    if (response) this.roster = await response.json();
   }
 
   async #request(path: string, init?: RequestInit): Promise<Response | undefined> {

@@ -1,0 +1,146 @@
+<script lang="ts">
+import type { PlayerView, RosterView } from "@nearfield/driver/admin-view";
+import type { Desk } from "./desk.svelte.ts";
+
+const ROWS = 100;
+
+const { desk, roster }: { desk: Desk; roster: RosterView } = $props();
+let search = $state("");
+// The order ignores strikes and scores, so that no row moves under the pointer as they change.
+const found = $derived(
+  roster.players
+    .filter(({ name, source }) => `${name} ${source ?? ""}`.toLowerCase().includes(search.toLowerCase()))
+    .toSorted((a, b) => Number(a.bot) - Number(b.bot) || a.avatar - b.avatar),
+);
+
+function ban({ avatar, name, source }: PlayerView): void {
+  if (confirm(`Ban ${name}, and everyone else at ${source}?`)) void desk.sanction(avatar, "ban");
+}
+</script>
+
+<section class="panel">
+  <h2>Proxies</h2>
+  {#if roster.proxies.length === 0}
+    <p class="note">Nobody can play without one. <code>nearfield token issue NAME</code> makes its token.</p>
+  {:else}
+    <table aria-label="Proxies">
+      <thead>
+        <tr>
+          <th>Name</th>
+          <th>State</th>
+          <th>Players</th>
+          <th>Relayed WebSockets</th>
+        </tr>
+      </thead>
+      <tbody>
+        {#each roster.proxies as { id, name, state, players, relayedSockets } (id)}
+          <tr>
+            <td><bdi>{name}</bdi></td>
+            <td>{state}</td>
+            <td>{players}</td>
+            <td>{relayedSockets}</td>
+          </tr>
+        {/each}
+      </tbody>
+    </table>
+  {/if}
+
+  <h2>Players</h2>
+  <input type="search" aria-label="Find a player" placeholder="Name or address" bind:value={search}>
+  <div class="rows">
+    <table aria-label="Players">
+      <thead>
+        <tr>
+          <th>Name</th>
+          <th>Proxy</th>
+          <th>From</th>
+          <th>Score</th>
+          <th>Strikes</th>
+          <th>Actions</th>
+        </tr>
+      </thead>
+      <tbody>
+        {#each found.slice(0, ROWS) as player (player.avatar)}
+          <tr>
+            <td>
+              <bdi>{player.name}</bdi>
+              {#if player.bot}
+                <span class="note">bot</span>
+              {/if}
+            </td>
+            <td><bdi>{roster.proxies.find(({ id }) => id === player.proxy)?.name ?? "away"}</bdi></td>
+            <td>{player.source}</td>
+            <td>{player.score}</td>
+            <td>{player.strikes.length} <span class="note">{[...new Set(player.strikes)].join(", ")}</span></td>
+            <td class="actions">
+              <button type="button" onclick={() => desk.sanction(player.avatar, player.muted ? "unmute" : "mute")}>
+                {player.muted ? "Unmute" : "Mute"}
+              </button>
+              <button type="button" onclick={() => desk.sanction(player.avatar, "kick")}>Kick</button>
+              <button type="button" disabled={player.source === null} onclick={() => ban(player)}>Ban</button>
+            </td>
+          </tr>
+        {/each}
+      </tbody>
+    </table>
+  </div>
+  {#if found.length > ROWS}
+    <p class="note">The first {ROWS} of {found.length}. Search to find the others.</p>
+  {/if}
+
+  {#if roster.bans.length > 0}
+    <h2>Bans</h2>
+    <table aria-label="Bans">
+      <thead>
+        <tr>
+          <th>Name</th>
+          <th>From</th>
+          <th>Since</th>
+          <th>Actions</th>
+        </tr>
+      </thead>
+      <tbody>
+        {#each roster.bans as { id, name, source, since } (id)}
+          <tr>
+            <td><bdi>{name}</bdi></td>
+            <td>{source}</td>
+            <td>{new Date(since).toLocaleString()}</td>
+            <td><button type="button" onclick={() => desk.lift(id)}>Lift</button></td>
+          </tr>
+        {/each}
+      </tbody>
+    </table>
+  {/if}
+</section>
+
+<style>
+.rows {
+  overflow-x: auto;
+}
+
+table {
+  width: 100%;
+  border-collapse: collapse;
+  font-size: 14px;
+  text-align: left;
+}
+
+th {
+  color: var(--muted);
+  font-weight: 400;
+}
+
+th,
+td {
+  padding: 3px 10px 3px 0;
+}
+
+.actions {
+  white-space: nowrap;
+}
+
+button {
+  padding: 3px 10px;
+  color: var(--text);
+}
+</style>

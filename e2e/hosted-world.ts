@@ -1,0 +1,40 @@
+/** `nearfield server`, `token` and `proxy` as an owner and an operator run them, on loopback. */
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { onTestFinished } from "vitest";
+import { nearfield, playable, type Run, type World } from "./world.ts";
+
+export function newFolder(): string {
+  const folder = mkdtempSync(join(tmpdir(), "nearfield-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  return folder;
+}
+
+function endedWithTest(started: Run): Run {
+  onTestFinished(async () => {
+    started.child.kill("SIGKILL");
+    await started.ended;
+  });
+  return started;
+}
+
+export async function token(state: string, ...args: string[]): Promise<string> {
+  const started = nearfield("token", ...args, "--state", state);
+  if ((await started.ended) !== 0) throw new Error(started.stderr());
+  return started.stdout().trim();
+}
+
+export function startServer(state: string, ...args: string[]): Promise<World & { adminPortUrl: string }> {
+  const ports = ["--port", "0", "--admin-port", "0"];
+  const started = nearfield("server", "--state", state, "--json", "--map", "duel", ...ports, ...args);
+  return playable(endedWithTest(started)) as ReturnType<typeof startServer>;
+}
+
+/** With no URL of its own, so players reach it through the relay. */
+export function startProxy(worldUrl: string, proxyToken: string): Run {
+  const file = join(newFolder(), "token");
+  writeFileSync(file, proxyToken, { mode: 0o600 });
+  const ports = ["--host", "127.0.0.1", "--port", "0", "--admin-port", "0"];
+  return endedWithTest(nearfield("proxy", "--world", worldUrl, "--token-file", file, ...ports));
+}

@@ -83,6 +83,10 @@ export function openGate(keyring: Keyring, world: string, spec: GameSpec): Gate 
       if (pass && keyring.stands(pass)) admitted.emit("upgrade", request, socket, head);
       else socket.destroy();
     },
-    close: () => transport.shutdown(),
+    close() {
+      // The transport pings its clients until this server closes, which would keep the process alive.
+      admitted.close();
+      transport.shutdown();
+    },
   };
 }

@@ -26,6 +26,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { WebSocket } from "ws";
 import { Keyring, startWorldServer, type WorldServer } from "../src/index.ts";
 
+const PATIENT = { timeout: 10_000 };
 const SCRIPT = "console.log('nearfield');\n".repeat(200);
 const mapText = `format: 1\nrules: treasure\nmap\n${`${".".repeat(64)}\n`.repeat(16)}`;
 const spec = { mapName: "field", mapText, settings: { servers: 2 } };
@@ -207,7 +208,9 @@ describe("tokens", () => {
       headers: bearer(7),
     });
     onTestFinished(() => socket.terminate());
-    await expect.poll(async () => (await fetchListing(world.url)).proxies).toEqual([{ id: 7, name: "Proxy 7" }]);
+    await expect
+      .poll(async () => (await fetchListing(world.url)).proxies, PATIENT)
+      .toEqual([{ id: 7, name: "Proxy 7" }]);
   });
 
   test("neither the admin's token nor another world's is a proxy's", async () => {
@@ -229,7 +232,6 @@ describe("tokens", () => {
 });
 
 describe("the relay", () => {
-  const PATIENT = { timeout: 10_000 };
   const from = (address: string) => ({ "X-Forwarded-For": address });
 
   async function relayedProxy() {

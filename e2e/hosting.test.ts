@@ -67,6 +67,12 @@ test("behind a reverse proxy, tokens, bots, sanctions and bans work, and outlast
   expect(await (await fetch(`${url}/metrics`)).text()).not.toContain("nearfield_world");
   expect((await fetch(`${url}/api/admin/sanctions`, { method: "POST" })).status).toBe(401);
 
+  const avatars = async (): Promise<number[]> => (await admin("roster")).players.map(({ avatar }) => avatar);
+  const [kickedBot] = await avatars();
+  await admin("sanctions", "POST", { avatar: kickedBot, action: "kick" });
+  await expect.poll(avatars).toHaveLength(4);
+  expect(await avatars()).not.toContain(kickedBot);
+
   const [loud, calm] = [await visit(url, "Loud", "192.0.2.1"), await visit(url, "Calm", "192.0.2.2")];
   await expect.poll(() => [loud.fate(), calm.fate()]).toEqual(["playing", "playing"]);
   expect((await sanction("Loud", "mute")).players).toContainEqual(

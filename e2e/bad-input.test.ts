@@ -43,8 +43,6 @@ afterAll(() => world.stop());
 beforeEach(async () => {
   const [walker, watcher] = [await joinAs("Walker", world, 0), await joinAs("Watcher", world, 1)];
   onTestFinished(async () => {
-    // The last test's walker stays a moment after leaving, on the very tile that this one walks to.
-    await expect.poll(() => walker.scene().avatars.filter(({ name }) => name === "Walker")).toHaveLength(1);
     const { id, x, y } = walker.scene().self.avatar;
     // The last test's walker may still be standing there, and a walk to an occupied place is given up.
     await expect

@@ -172,8 +172,11 @@ export class Holdings {
       for (const record of snapshot.records) known.add(record);
       return;
     }
-    if (known && !known.confirmed && known.home !== snapshot.home)
+    if (known && !known.confirmed && known.home !== snapshot.home) {
+      // The server may only be behind on a change of home.
+      this.setAside(known, 0, nowMs);
       known.discard(this.game, snapshot.records[0] as MotionRecord);
+    }
     const avatar = this.merge(snapshot, nowMs);
     avatar.listedBy = server;
     avatar.confirmed = true;
@@ -186,6 +189,10 @@ export class Holdings {
 
   unlistServer(server: number, nowMs: number): void {
     for (const avatar of this.avatars.values()) if (avatar.listedBy === server) this.unlist(avatar, true, nowMs);
+  }
+
+  private setAside({ id, home, track }: HeldAvatar, sinceTick: number, nowMs: number): void {
+    for (const record of track.since(sinceTick)) this.hearsay.keep(home, id, record, nowMs + UNLISTED_MS);
   }
 
   private merge({ id, tenure, home, profile, vitals, records }: Snapshot, nowMs: number): HeldAvatar {
@@ -213,9 +220,7 @@ export class Holdings {
         shown.push(avatar);
       } else if (avatar.viewers.size === 0) {
         this.avatars.delete(avatar.id);
-        for (const record of avatar.track.since(tick - this.game.ticks(IN_FLIGHT_MS))) {
-          this.hearsay.keep(avatar.home, avatar.id, record, nowMs + UNLISTED_MS);
-        }
+        this.setAside(avatar, tick - this.game.ticks(IN_FLIGHT_MS), nowMs);
       }
     }
     this.shown.rebuild(shown);

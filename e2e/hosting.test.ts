@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { ClientCore, type ClientEvent } from "@nearfield/client-core";
@@ -10,6 +9,7 @@ import { Keyring } from "@nearfield/server/keyring";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { WebSocket } from "ws";
 import { launchBrowser, openPage, play } from "./browser.ts";
+import { writeCertificate } from "./certificate.ts";
 import { newFolder, startProxy, startServer, token } from "./hosted-world.ts";
 import { nearfield } from "./world.ts";
 
@@ -107,8 +107,7 @@ test("behind a reverse proxy, tokens, bots, sanctions and bans work, and outlast
 test("an https page plays on proxies with no certificate, returns after a restart, and can be kicked", async () => {
   const state = newFolder();
   const [cert, key] = [join(state, "cert.pem"), join(state, "key.pem")];
-  const request = "req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=test -addext subjectAltName=IP:127.0.0.1";
-  execFileSync("openssl", [...request.split(" "), "-out", cert, "-keyout", key], { stdio: "ignore" });
+  await writeCertificate(cert, key);
   vi.stubEnv("NODE_EXTRA_CA_CERTS", cert);
   onTestFinished(() => void vi.unstubAllEnvs());
   const tls = ["--tls-cert", cert, "--tls-key", key];

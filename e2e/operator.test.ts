@@ -1,5 +1,4 @@
 /** `nearfield proxy` and `nearfield doctor` against `nearfield server`, each a process of its own. */
-import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
@@ -14,6 +13,7 @@ import { Keyring } from "@nearfield/server/keyring";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { WebSocket } from "ws";
 import { examine } from "../apps/cli/src/doctor/examine.ts";
+import { writeCertificate } from "./certificate.ts";
 import { openSocket } from "./player.ts";
 import { nearfield, type Run, run } from "./world.ts";
 
@@ -82,9 +82,7 @@ function upgrade(forwardedFor: string): Promise<number | undefined> {
 beforeAll(async () => {
   const keyring = await Keyring.open(state[1]);
   for (const name of NAMES) issued[name] = await keyring.issue(name);
-  const subject = "-subj /CN=proxy -addext subjectAltName=IP:127.0.0.1";
-  const request = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 ${subject}`;
-  execFileSync("openssl", [...request.split(" "), "-out", cert, "-keyout", key], { stdio: "ignore" });
+  await writeCertificate(cert, key);
   server = await startServer("0");
   const guards = "--allow 192.0.2.0/24 --trust-forwarded 127.0.0.1 --connections-per-address 1 --max-players 2";
   [near, guarded, astray] = await Promise.all([

@@ -11,7 +11,7 @@ type MatchSetting = "mode" | "rules" | "servers" | "teams" | "seed" | "matchSeco
 export interface WorldOptions extends Partial<Pick<Settings, MatchSetting>> {
   readonly port: number;
   readonly host: string;
-  readonly map: string;
+  readonly map?: string;
   readonly bots: number;
   readonly logLevel: string;
   readonly json?: boolean;
@@ -51,7 +51,7 @@ export function withWorldOptions(command: Command, defaults: Pick<WorldOptions, 
       nonEmpty("a name or an address"),
       "127.0.0.1",
     )
-    .option("--map <name|file>", "a map in maps/, or a file", "meadow")
+    .option("--map <name|file>", "a map in maps/, or a file (default: meadow, or highlands for treasure)")
     .addOption(new Option("--mode <mode>", "who has authority (default: hybrid)").choices(MODES))
     .addOption(new Option("--rules <rules>", "the game (default: battle)").choices(["battle", "treasure"]))
     .option("--bots <n>", "keep the world at this many players with bots", integer(0, 5000), defaults.bots)
@@ -70,7 +70,8 @@ export function withWorldOptions(command: Command, defaults: Pick<WorldOptions, 
 }
 
 export async function specOf(options: WorldOptions): Promise<GameSpec> {
-  const { name, text } = await readMapText(options.map);
+  // A dozen hunters leave a small map bare.
+  const { name, text } = await readMapText(options.map ?? (options.rules === "treasure" ? "highlands" : "meadow"));
   const { mode, rules, servers, teams, seed, matchSeconds, resultSeconds, maxPlayers } = options;
   return {
     mapName: name,

@@ -12,6 +12,7 @@ import { type AdminControls, adminApi } from "./admin-api.ts";
 import { BanList } from "./ban-list.ts";
 import { CoreRoom, type RoomSetup } from "./core-room.ts";
 import { openGate } from "./gate.ts";
+import { inTurn } from "./in-turn.ts";
 import type { Keyring } from "./keyring.ts";
 import { MatchRoom } from "./match-room.ts";
 import { Moderation } from "./moderation.ts";
@@ -104,12 +105,8 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
   });
   const serve = (listener: Server, relay: Relay, ...routes: Router[]): void => {
     listeners.push(listener);
-    listener.on(
-      "request",
-      express()
-        .disable("x-powered-by")
-        .use(directory, relay.routes, ...routes, answerErrors(log)),
-    );
+    const app = express().disable("x-powered-by");
+    listener.on("request", inTurn(app.use(directory, relay.routes, ...routes, answerErrors(log))));
     listener.on("upgrade", (request, socket, head) => {
       socket.on("error", () => socket.destroy());
       (request.url?.startsWith("/relay/") ? relay : gate).upgrade(request, socket, head).catch((error: Error) => {

@@ -308,3 +308,23 @@ describe("the relay", () => {
     expect((await post("/relay/0/rtc", body, {})).status).toBe(status);
   });
 });
+
+describe("pipelined requests", () => {
+  async function answersTo(count: number): Promise<number> {
+    const request = "GET /assets/page-1234.js HTTP/1.1\r\nHost: world\r\n";
+    const socket = connect(world.port, "127.0.0.1");
+    let text = "";
+    socket.on("data", (data) => (text += data)).on("error", () => {});
+    socket.write(`${`${request}\r\n`.repeat(count - 1)}${request}Connection: close\r\n\r\n`);
+    await new Promise((resolve) => socket.once("close", resolve));
+    return text.split("HTTP/1.1 200").length - 1;
+  }
+
+  test("a few are all answered", async () => {
+    expect(await answersTo(10)).toBe(10);
+  });
+
+  test("too many close the connection", async () => {
+    expect(await answersTo(100)).toBe(0);
+  });
+});

@@ -91,6 +91,8 @@ export function openRelay(match: MatchRoom, addressOf: (request: IncomingMessage
         );
       const address = addressOf(request);
       const source = address && sourceOf(address);
+      // Only a browser sends an origin, and a page must not pass for a bot by calling the loopback port.
+      if (!source && request.headers.origin !== undefined) return refuse(403);
       if (source && !(await withinRate(source))) return refuse(429);
       if (source && (openBySource.get(source) ?? 0) >= SOCKETS_PER_SOURCE) return refuse(429);
       const line = match.lineTo(Number(/^\/relay\/(\d+)\/ws$/.exec(request.url ?? "")?.[1]));

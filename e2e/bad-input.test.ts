@@ -42,10 +42,12 @@ afterAll(() => world.stop());
 // Throughout each test, someone on the same proxy plays on, as seen from the other proxy.
 beforeEach(async () => {
   const [walker, watcher] = [await joinAs("Walker", world, 0), await joinAs("Watcher", world, 1)];
-  // The last test's walker may still stand where this one is going.
-  await expect.poll(() => walker.scene().avatars.length).toBe(2);
   onTestFinished(async () => {
     const { id, x, y } = walker.scene().self.avatar;
+    // The last test's walker may still be standing there, and a walk to an occupied place is given up.
+    await expect
+      .poll(() => walker.scene().avatars.filter((other) => Math.hypot(other.x - x, other.y - y - 1) < 0.8))
+      .toEqual([]);
     walker.walkTo(x, y + 1);
     await expect.poll(() => watcher.scene().avatars.find((avatar) => avatar.id === id)?.y).toBeCloseTo(y + 1, 0);
     expect(walker.client.takeEvents()).not.toContainEqual({ type: "lost" });

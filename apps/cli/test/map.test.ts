@@ -45,10 +45,10 @@ describe("readMapText", () => {
 
 describe("map check", () => {
   it("prints size and contents", async () => {
-    const file = await fileWith("small.map", "format: 1\nmap\n1.F\n#~2\n");
-    const report = { width: 3, height: 2, walkableTiles: 4, bases: 2, flags: 1, problems: [] };
+    const file = await fileWith("small.map", "format: 1\nmap\n1..F..\n......\n#~...2\n");
+    const report = { width: 6, height: 3, walkableTiles: 16, bases: 2, flags: 1, problems: [] };
     expect(JSON.parse(await run("check", file, "--json"))).toMatchObject(report);
-    expect(await run("check", file)).toContain("small: 3×2 tiles");
+    expect(await run("check", file)).toContain("small: 6×3 tiles");
   });
 
   it.each([

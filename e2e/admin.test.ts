@@ -27,20 +27,7 @@ describe("a world on the network of a scenario", () => {
   let admin: ReturnType<typeof adminOf>;
 
   beforeAll(async () => {
-    const args = [
-      "--map",
-      "meadow",
-      "--rules",
-      "treasure",
-      "--network",
-      "world",
-      "--proxies",
-      "2",
-      "--bots",
-      "5",
-      "--seed",
-      "9",
-    ];
+    const args = ["--rules", "treasure", "--network", "world", "--proxies", "2", "--bots", "5", "--seed", "9"];
     world = await startWorldOn(FIELD, ...args, "--log-level", "debug");
     admin = adminOf(world);
   });

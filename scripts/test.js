@@ -2,10 +2,10 @@
 import { bootstrap } from "./bootstrap.js";
 
 await bootstrap(async () => {
-  const { installChromium } = await import("./chromium.ts");
+  const { installPrograms } = await import("./programs.ts");
   const { buildPage, checkSource, runTests } = await import("./tools.ts");
   const args = process.argv.slice(2);
-  installChromium();
+  installPrograms();
   if (args.length === 0) checkSource();
   buildPage();
   runTests(args);

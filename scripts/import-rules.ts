@@ -15,7 +15,7 @@ const LIBRARIES: Readonly<Record<string, readonly string[]>> = {
   netsim: FOUNDATION,
   lab: [...FOUNDATION, ...CORES, "bots", "netsim"],
   rtc: [],
-  driver: [...FOUNDATION, "netsim"],
+  driver: [...FOUNDATION, "client-core", "netsim"],
 };
 
 /** These give the same bytes for the same inputs, in Node, in the simulator and in a browser. */

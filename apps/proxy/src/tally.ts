@@ -6,6 +6,7 @@ export class Tally {
     draining: 0,
     handshakes: 0,
     bad_offer: 0,
+    bad_ticket: 0,
     not_allowed: 0,
     address_connections: 0,
     address_handshakes: 0,

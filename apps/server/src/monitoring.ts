@@ -2,9 +2,11 @@
 import type { RosterView } from "@nearfield/driver/admin-view";
 import express, { type Router } from "express";
 import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
+import type { Census } from "./census.ts";
+import { censusMetrics } from "./census-metrics.ts";
 
 /** Readiness does not wait for a proxy, since a balancer that heeded it would then keep every proxy out. */
-export function monitoring(roster: () => RosterView, ready: () => boolean): Router {
+export function monitoring(roster: () => RosterView, ready: () => boolean, census?: Census): Router {
   const register = new Registry();
   collectDefaultMetrics({ register });
   const gauge = (name: string, help: string, ...labelNames: string[]): Gauge =>
@@ -16,6 +18,7 @@ export function monitoring(roster: () => RosterView, ready: () => boolean): Rout
     strikes: gauge("strikes", "Strikes held by the players in the match."),
     bans: gauge("bans", "Banned sources."),
   };
+  const showCensus = censusMetrics(register);
 
   const routes = express.Router();
   routes.get("/healthz", (_request, response) => void response.sendStatus(200));
@@ -31,6 +34,7 @@ export function monitoring(roster: () => RosterView, ready: () => boolean): Rout
     gauges.sockets.set(proxies.reduce((sum, { relayedSockets }) => sum + relayedSockets, 0));
     gauges.strikes.set(players.reduce((sum, { strikes }) => sum + strikes.length, 0));
     gauges.bans.set(bans.length);
+    showCensus(census?.view());
     response.type(register.contentType).send(await register.metrics());
   });
   return routes;

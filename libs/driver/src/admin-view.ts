@@ -1,5 +1,7 @@
 /** What the admin API answers. Types only, so that a page can import them. */
 import type { Authority, Mode, Offence } from "@nearfield/rules";
+import type { ProxyCensus } from "./census.ts";
+import type { ClusterView, RoomView } from "./cluster-view.ts";
 
 /** What is set on top of a scenario's network. The API takes every key that a scenario's schedule may change. */
 export interface NetworkDials {
@@ -103,4 +105,53 @@ export interface RosterView {
   readonly proxies: readonly ProxyView[];
   readonly players: readonly PlayerView[];
   readonly bans: readonly BanView[];
+}
+
+export interface ServerHealth {
+  readonly id: number;
+  /** The process that holds it. Null while none does, and then its regions stand still. */
+  readonly process: string | null;
+  /** The share of the time spent in its core. */
+  readonly busy: number | null;
+  readonly regions: number;
+  readonly avatars: number;
+  readonly proxies: number;
+  /** Pairs of one of its regions and a proxy that holds it. */
+  readonly subscriptions: number;
+}
+
+export interface ProcessHealth {
+  readonly id: string;
+  readonly url: string | null;
+  /** A lost one went without handing its rooms over. */
+  readonly state: "running" | "leaving" | "lost";
+  readonly silentSeconds: number;
+  /** The share of the time in which its event loop was at work. */
+  readonly busy: number | null;
+  readonly rooms: readonly string[];
+}
+
+export interface ProxyHealth extends Omit<ProxyView, "state"> {
+  /** A silent proxy is still connected, and has stopped reporting. */
+  readonly state: ProxyView["state"] | "silent";
+  /** Null for one that has not been seen in this run of the world. */
+  readonly silentSeconds: number | null;
+  /** Held by its players. */
+  readonly strikes: number;
+  /** As the proxy says. Null while it is away or silent. */
+  readonly census: ProxyCensus | null;
+  /** Its players' records by each path, over the last ten seconds. */
+  readonly recentRecords: { readonly fast: number; readonly slow: number };
+}
+
+export interface CensusView {
+  readonly columns: number;
+  /** The server of each region, row by row. */
+  readonly owners: readonly number[];
+  /** Only those with an avatar or a subscriber. */
+  readonly regions: RoomView["regions"];
+  readonly redis: ClusterView["redis"];
+  readonly processes: readonly ProcessHealth[];
+  readonly servers: readonly ServerHealth[];
+  readonly proxies: readonly ProxyHealth[];
 }

@@ -1,0 +1,22 @@
+import { CENSUS_MS, type CensusNotice, type ProxyCensus, watchLoad } from "@nearfield/driver";
+import type { Entrance } from "./entrance.ts";
+import type { Membership } from "./membership.ts";
+
+export function connectionsOf(entrance: Entrance | undefined): ProxyCensus["connections"] {
+  const counts = { webrtc: 0, websocket: 0, relayed: 0 };
+  for (const { transport } of entrance?.guests.values() ?? []) counts[transport]++;
+  return counts;
+}
+
+/** Tells the world how the proxy is doing, until the membership ends. */
+export function reportCensus(membership: Membership, maxPlayers: number, tell: (notice: CensusNotice) => void): void {
+  const stop = watchLoad(CENSUS_MS, (load) => {
+    const { core, entrance } = membership;
+    const held = { regions: core.regions.size, avatars: core.avatars.size };
+    tell({
+      kind: "census",
+      census: { ...core.census, ...held, load, maxPlayers, connections: connectionsOf(entrance) },
+    });
+  });
+  void membership.ended.then(stop);
+}

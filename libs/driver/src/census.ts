@@ -1,0 +1,36 @@
+/** What a proxy says of its own work. The world shows it to the admin, and decides nothing by it. */
+import { z } from "zod";
+import { MAX_PROXIES } from "./rooms.ts";
+
+export const CENSUS_MS = 1000;
+
+const count = z.int().min(0);
+const amount = z.number().min(0).max(1e9);
+
+export const Load = z.object({
+  /** Of one core. */
+  cpuShare: amount,
+  /** The longest that the process was kept from its timers. */
+  stallMs: amount,
+  residentBytes: count,
+});
+export type Load = z.infer<typeof Load>;
+
+export const ProxyCensus = z.object({
+  load: Load,
+  connections: z.object({ webrtc: count, websocket: count, relayed: count }),
+  maxPlayers: count,
+  regions: count,
+  avatars: count,
+  /** Records of its own players by each path, since it joined this run of the world. */
+  fastRecords: count,
+  slowRecords: count,
+  clientRoundTripMs: amount,
+  matchRoundTripMs: amount,
+  peers: z.array(z.object({ proxy: count.lt(MAX_PROXIES), live: z.boolean(), roundTripMs: amount })).max(MAX_PROXIES),
+});
+export type ProxyCensus = z.infer<typeof ProxyCensus>;
+
+/** A census that is out of bounds is dropped alone: a wrong figure is no reason to cut off a proxy's players. */
+export const CensusNotice = z.object({ kind: z.literal("census"), census: ProxyCensus.optional().catch(undefined) });
+export type CensusNotice = z.infer<typeof CensusNotice>;

@@ -1,5 +1,17 @@
-import type { Address, Join } from "@nearfield/protocol";
+import {
+  type Address,
+  type Join,
+  type Journal,
+  KEY_LIMIT,
+  profile,
+  type Shelf,
+  struct,
+  text,
+  uint,
+  type ValueOf,
+} from "@nearfield/protocol";
 import { type Game, type Offence, type Profile, spawnPlace } from "@nearfield/rules";
+import { conduct, type Repute } from "./reputation.ts";
 
 export interface Seat {
   readonly proxy: Address;
@@ -14,6 +26,8 @@ export interface Player {
   tenure: number;
   /** Where it was at its last handoff, which tells its server. */
   region: number;
+  /** What `admits` last gave for it. */
+  pass: number;
   /** Its connection, unless it is away. */
   seat: Seat | undefined;
   awaySinceMs: number;
@@ -25,6 +39,12 @@ export interface Player {
   /** Its chat and map marks reach nobody. */
   muted: boolean;
 }
+
+const savedPlayer = struct({
+  ...conduct,
+  ...{ avatar: uint, partyCode: text(KEY_LIMIT), profile, tenure: uint, region: uint, pass: uint },
+  ...{ score: uint, kills: uint, deaths: uint },
+});
 
 function seatKey({ proxy, session }: Seat): string {
   return `${proxy}/${session}`;
@@ -38,12 +58,20 @@ export class Roster {
   private readonly parties = new Map<string, { readonly number: number; readonly team: number; members: number }>();
   private readonly teamSizes: { people: number; all: number }[];
   private readonly game: Game;
-  private lastAvatar = 0;
+  private readonly savedPlayers: Shelf<ValueOf<typeof savedPlayer>>;
+  private readonly savedCount: Shelf<number>;
+  private lastAvatar: number;
 
-  constructor(game: Game) {
+  constructor(game: Game, journal: Journal) {
     this.game = game;
     const teams = game.settings.rules === "battle" ? game.settings.teams : 1;
     this.teamSizes = Array.from({ length: teams }, () => ({ people: 0, all: 0 }));
+    this.savedPlayers = journal.shelf("player", savedPlayer);
+    this.savedCount = journal.shelf("avatars", uint);
+    this.lastAvatar = this.savedCount.saved()[0]?.[1] ?? 0;
+    for (const [, saved] of this.savedPlayers.saved().sort(([a], [b]) => Number(a) - Number(b))) {
+      this.enter({ ...saved, strikes: [...saved.strikes], seat: undefined, awaySinceMs: 0 });
+    }
   }
 
   withKey(key: string): Player | undefined {
@@ -54,35 +82,36 @@ export class Roster {
     return this.bySeat.get(seatKey(seat));
   }
 
-  add({ key, name, className, bot, party: partyCode, team: wanted }: Join): Player {
+  add({ key, name, className, bot, party: partyCode, team: wanted }: Join, repute: Repute | undefined): Player {
     const avatar = ++this.lastAvatar;
-    let party = this.parties.get(partyCode);
+    const party = this.parties.get(partyCode);
     const team = party?.team ?? (wanted !== undefined && wanted < this.teamSizes.length ? wanted : this.smallestTeam());
-    if (partyCode !== "") {
-      party ??= { number: avatar, team, members: 0 };
-      party.members++;
-      this.parties.set(partyCode, party);
-    }
     const { x, y } = spawnPlace(this.game, avatar, team, 0);
     const player: Player = {
       avatar,
       key,
       partyCode,
-      profile: { name, team, className, bot, party: party?.number ?? 0 },
+      profile: { name, team, className, bot, party: partyCode === "" ? 0 : (party?.number ?? avatar) },
       tenure: 0,
       region: this.game.regions.at(x, y),
+      pass: 0,
       seat: undefined,
       awaySinceMs: 0,
       score: 0,
       kills: 0,
       deaths: 0,
-      strikes: [],
-      muted: false,
+      strikes: [...(repute?.strikes ?? [])],
+      muted: repute?.muted ?? false,
     };
-    this.players.set(avatar, player);
-    this.byKey.set(key, player);
-    this.count(player, 1);
+    this.enter(player);
+    this.savedCount.note("", () => this.lastAvatar);
+    this.save(player);
     return player;
+  }
+
+  /** Stores a player as it will be at the next poll. */
+  save({ avatar }: Player): void {
+    this.savedPlayers.note(avatar, () => this.players.get(avatar));
   }
 
   seat(player: Player, seat: Seat | undefined): void {
@@ -96,8 +125,20 @@ export class Roster {
     this.players.delete(player.avatar);
     this.byKey.delete(player.key);
     this.count(player, -1);
+    this.save(player);
     const party = this.parties.get(player.partyCode);
     if (party && --party.members === 0) this.parties.delete(player.partyCode);
+  }
+
+  private enter(player: Player): void {
+    const { avatar, key, partyCode, profile } = player;
+    this.players.set(avatar, player);
+    this.byKey.set(key, player);
+    this.count(player, 1);
+    if (partyCode === "") return;
+    const party = this.parties.get(partyCode) ?? { number: profile.party, team: profile.team, members: 0 };
+    party.members++;
+    this.parties.set(partyCode, party);
   }
 
   private count({ profile }: Player, change: number): void {

@@ -1,25 +1,37 @@
+import { bool, byte, int, list, optional, struct, uint, type ValueOf } from "@nearfield/protocol";
 import { DEATH_TEAM_POINTS, FLAG_PERIOD_MS, FLAG_TEAM_POINTS, type Game, SETTLE_CAP_MS } from "@nearfield/rules";
 
 /** The result waits for the last ticks to be settled and reported, so that it never changes once it is shown. */
 const TALLY_MS = 3 * SETTLE_CAP_MS;
+/** How much longer it waits for a server that is being replaced. */
+const PATIENCE_MS = 10_000;
+
+export const savedRound = struct({
+  ...{ number: uint, endTick: uint, nextRoundTick: uint, payTick: uint, over: bool },
+  ...{ scores: list(int, 16), flags: list(optional(byte), 256), tallied: list(uint, 64) },
+});
+export type SavedRound = ValueOf<typeof savedRound>;
 
 /** One match: its clock, flags and team scores. */
 export class Round {
   readonly number: number;
   readonly endTick: number;
-  readonly nextRoundTick: number;
+  /** Set once it is over. */
+  nextRoundTick = 0;
   readonly scores: number[];
   readonly flags: (number | undefined)[];
+  /** The servers whose results are all in. */
+  readonly tallied: number[] = [];
   over = false;
+  payTick: number;
   private readonly game: Game;
-  private payTick: number;
+  private waitingSinceTick: number | undefined;
 
   constructor(game: Game, number: number, tick: number) {
-    const { rules, teams, startScore, matchSeconds, resultSeconds } = game.settings;
+    const { rules, teams, startScore, matchSeconds } = game.settings;
     this.game = game;
     this.number = number;
     this.endTick = tick + game.ticks(matchSeconds * 1000);
-    this.nextRoundTick = this.endTick + game.ticks(TALLY_MS + resultSeconds * 1000);
     this.scores = rules === "battle" ? Array.from({ length: teams }, () => startScore) : [];
     this.flags = rules === "battle" ? game.map.flags.map(() => undefined) : [];
     this.payTick = tick + game.ticks(FLAG_PERIOD_MS);
@@ -43,9 +55,14 @@ export class Round {
         changed ||= team !== undefined;
       }
     }
-    const ending = !this.over && tick >= this.endTick + this.game.ticks(TALLY_MS);
-    this.over ||= ending;
-    return changed || ending;
+    const { game } = this;
+    if (this.over || tick < this.endTick + game.ticks(TALLY_MS)) return changed;
+    this.waitingSinceTick ??= tick;
+    const complete = this.tallied.length >= game.settings.servers;
+    if (!complete && tick < this.waitingSinceTick + game.ticks(PATIENCE_MS)) return changed;
+    this.over = true;
+    this.nextRoundTick = tick + game.ticks(game.settings.resultSeconds * 1000);
+    return true;
   }
 
   private award(team: number, points: number): void {

@@ -1,4 +1,4 @@
-import type { Address, Core, Output } from "@nearfield/protocol";
+import type { Address, Changes, Core, Output } from "@nearfield/protocol";
 import type { Agenda } from "./agenda.ts";
 import type { Pipe } from "./pipe.ts";
 
@@ -12,7 +12,11 @@ export interface HostOptions {
 /** A machine that runs one core on its own clock. */
 export class Host<C extends Core = Core> {
   readonly address: Address;
-  readonly core: C;
+  core: C;
+  /** It runs nothing, and answers no call. */
+  down = false;
+  /** Takes the batches of a core that keeps a journal. */
+  store: ((changes: Changes) => void) | undefined;
   /** Its open connections, by the address under which its core knows the other end. */
   readonly pipes = new Map<Address, Pipe>();
   /** The peers that its core has asked for. */
@@ -49,6 +53,7 @@ export class Host<C extends Core = Core> {
   }
 
   poll(): void {
+    if (this.down) return;
     for (const output of this.core.poll(this.nowMs)) this.handle(this, output);
     // The small step keeps rounding from waking a core just before its time, again and again.
     const dueMs = Math.max((this.core.wakeAtMs - this.offsetMs) / this.rate, this.agenda.nowMs) + 1e-4;

@@ -1,4 +1,5 @@
 export type { Agenda } from "./agenda.ts";
+export { Disk } from "./disk.ts";
 export type { Host, HostOptions } from "./host.ts";
 export { Network } from "./network.ts";
 export type { Transmission } from "./pipe.ts";

@@ -85,7 +85,7 @@ export class Network implements PipeContext {
     this.dialling.add(key);
     const trips = isReliable(a, b) ? STREAM_HANDSHAKE_TRIPS : CHANNEL_HANDSHAKE_TRIPS;
     const attempt = (): void => {
-      if (wanted() && (this.conditions(a, b).cut || this.conditions(b, a).cut)) {
+      if (wanted() && (a.down || b.down || this.conditions(a, b).cut || this.conditions(b, a).cut)) {
         this.agenda.at(this.nowMs + REDIAL_MS, attempt);
         return;
       }
@@ -95,8 +95,39 @@ export class Network implements PipeContext {
     this.agenda.at(this.nowMs + trips * (this.conditions(a, b).delayMs + this.conditions(b, a).delayMs), attempt);
   }
 
+  /** Ends a host's process. The others find out after `noticedMs`, and those that want it call until it is up again. */
+  kill(host: Host, noticedMs = 0): void {
+    host.down = true;
+    host.wanted.clear();
+    for (const pipe of host.pipes.values()) {
+      this.agenda.at(this.nowMs + noticedMs, () => {
+        if (!pipe.heard) return;
+        this.hangUp(pipe.to, pipe.name);
+        pipe.to.poll();
+        this.reopen(pipe.to, pipe.name);
+      });
+    }
+    host.pipes.clear();
+  }
+
+  /** Starts a new process on a host that was killed. */
+  revive<C extends Core>(host: Host<C>, core: C): void {
+    host.core = core;
+    host.down = false;
+    host.poll();
+  }
+
+  /** Ends a connection at both ends, with all that is on its way. */
+  sever(a: Host, b: Host): void {
+    this.hangUp(a, b.address);
+    this.hangUp(b, a.address);
+    a.poll();
+    b.poll();
+  }
+
   private handle(host: Host, output: Output): void {
     if (output.kind === "send") host.pipes.get(output.to)?.send(output.bytes);
+    else if (output.kind === "store") host.store?.(output.changes);
     else if (output.kind === "open") {
       host.wanted.add(output.to);
       this.reopen(host, output.to);

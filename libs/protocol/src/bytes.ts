@@ -56,11 +56,11 @@ export class Reader {
 
   uint(): number {
     let value = 0;
-    for (let shift = 0; shift < 49; shift += 7) {
+    for (let shift = 0; shift < 56; shift += 7) {
       const byte = this.byte();
       // Shifts keep a small number an integer to the engine, which a product would not.
       value = shift < 28 ? value | ((byte & 127) << shift) : value + (byte & 127) * 2 ** shift;
-      if (byte < 128) return value;
+      if (byte < 128 && value <= Number.MAX_SAFE_INTEGER) return value;
     }
     throw new WireError("number too large");
   }

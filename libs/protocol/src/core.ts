@@ -25,7 +25,19 @@ export type Output =
   /** Connect, and keep reconnecting until the core asks to close. Only a proxy asks. */
   | { readonly kind: "open"; readonly to: Address }
   /** Close after what was already sent. The core has forgotten the connection and expects no `disconnect`. */
-  | { readonly kind: "close"; readonly to: Address; readonly reason: string };
+  | { readonly kind: "close"; readonly to: Address; readonly reason: string }
+  /** Store all of these or none, and then call `stored`. Only a room that was given `Saved` asks, one batch at a time. */
+  | { readonly kind: "store"; readonly changes: Changes };
+
+/** An entry without a value is deleted. */
+export type Changes = ReadonlyMap<string, Uint8Array | undefined>;
+
+/** All that a room has stored. A new room has no entries. */
+export interface Saved {
+  readonly entries: ReadonlyMap<string, Uint8Array>;
+  /** Since its last batch was stored. */
+  readonly ageMs: number;
+}
 
 /**
  * A state machine with no socket and no clock. `nowMs` is any monotonic local time.
@@ -42,4 +54,9 @@ export interface Core {
   poll(nowMs: number): Output[];
   /** When `poll` is next due if nothing arrives. Valid after `poll`. */
   readonly wakeAtMs: number;
+}
+
+/** A room, whose successor can carry on from what it has stored. */
+export interface DurableCore extends Core {
+  stored(): void;
 }

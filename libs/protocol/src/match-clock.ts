@@ -13,6 +13,8 @@ const PATIENT_PINGS = 12;
 
 /** The match clock at a proxy or a server, which ask the match room for it. */
 export class MatchClock extends ClockFollower {
+  /** The latest, to the match room. */
+  roundTripMs = 0;
   private pings = 0;
   private originMs: number | undefined;
   private nextPingMs = Number.NEGATIVE_INFINITY;
@@ -26,6 +28,7 @@ export class MatchClock extends ClockFollower {
 
   handlePong({ sentMs, matchMs }: Case<FromMatch, "pong">, nowMs: number): void {
     const roundTripMs = Math.max(0, nowMs - (this.originMs ?? nowMs) - sentMs);
+    this.roundTripMs = roundTripMs;
     if (this.synced || roundTripMs <= STALLED_MS || this.pings > PATIENT_PINGS)
       this.observe(matchMs, roundTripMs, nowMs);
   }

@@ -1,6 +1,6 @@
 /** Every message, by who receives it from whom. On the wire a message is its place in its table, then its fields. */
 import { OFFENCES } from "@nearfield/rules";
-import { bool, byte, list, oneOf, uint, union, type ValueOf } from "./codec.ts";
+import { bool, byte, list, oneOf, struct, uint, union, type ValueOf } from "./codec.ts";
 import { point, record } from "./motion.ts";
 import { attack, board, chatText, join, named, news, profile, refusal, snapshot, topology, vitals } from "./values.ts";
 
@@ -74,12 +74,32 @@ export const errand = union("type", {
   drink: { proxy: uint, tick: uint },
   /** An attack has reached the place where its owner holds this avatar to be. */
   strike: { by: named, attack, tick: uint, at: point },
-  potion: {},
-  rehome: { proxy: uint },
-  away: {},
-  remove: {},
 });
 export type Errand = ValueOf<typeof errand>;
+
+/** An errand that must not be lost. It goes by letter, through the match room and then along the avatar's handoffs. */
+const order = union("type", { potion: {}, rehome: { proxy: uint }, away: {}, remove: {} });
+export type Order = ValueOf<typeof order>;
+
+/** All that an avatar's next owner needs, be it a neighbour or a successor. */
+export const estate = struct({ snapshot, round: uint, settledTick: uint, leaseUntilTick: uint, readyTick: uint });
+export type Estate = ValueOf<typeof estate>;
+
+export const letter = union("type", {
+  spawn: { avatar, home: uint, profile },
+  order: { avatar, order },
+  handoff: { estate },
+  moved,
+  took: { round: uint, avatar, team: byte, item: uint },
+  killed: { round: uint, killer: avatar, victim: avatar, team: byte },
+  /** A server has no more results of this round to tell. */
+  tallied: { round: uint },
+});
+export type Letter = ValueOf<typeof letter>;
+
+/** Between any two rooms. */
+const mail = { letter: { number: uint, letter }, receipt: { number: uint } };
+export type Mail = Case<ToMatch, keyof typeof mail>;
 
 export const proxyToServer = union("type", {
   /** Lets the server work out how long this proxy's slowest client takes to be heard. */
@@ -113,10 +133,9 @@ export const fromServer = union("type", {
   attack: news.attack,
   hit: news.hit,
   kill: news.kill,
-  handoff: { snapshot, round: uint, settledTick: uint, leaseUntilTick: uint, readyTick: uint },
-  handoffAck: { avatar, tenure: uint },
   errand: { avatar, hops: byte, errand },
   launch: { attack, by: named },
+  ...mail,
 });
 export type FromServer = ValueOf<typeof fromServer>;
 
@@ -129,9 +148,7 @@ export const toMatch = union("type", {
   mark: { session: uint, at: point },
   askBoard: { session: uint },
   strike: { session: uint, offence: oneOf(OFFENCES) },
-  moved,
-  took: { round: uint, avatar, team: byte, item: uint },
-  killed: { round: uint, killer: avatar, victim: avatar, team: byte },
+  ...mail,
 });
 export type ToMatch = ValueOf<typeof toMatch>;
 
@@ -151,8 +168,7 @@ export const fromMatch = union("type", {
   score: { avatar, score: uint },
   board: { session: uint, board },
   round: { round: uint, endTick: uint },
-  spawn: { avatar, home: uint, profile },
-  errand: { avatar, errand },
+  ...mail,
 });
 export type FromMatch = ValueOf<typeof fromMatch>;
 

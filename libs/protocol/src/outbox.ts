@@ -1,5 +1,5 @@
 import { Writer } from "./bytes.ts";
-import type { Address, Output } from "./core.ts";
+import type { Address, Changes, Output } from "./core.ts";
 
 export const FRAME_LIMIT_BYTES = 65_536;
 
@@ -35,6 +35,10 @@ export class Outbox {
 
   open(to: Address): void {
     this.outputs.push({ kind: "open", to });
+  }
+
+  store(changes: Changes): void {
+    this.outputs.push({ kind: "store", changes });
   }
 
   close(to: Address, reason: string): void {

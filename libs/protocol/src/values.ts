@@ -16,7 +16,7 @@ import type { ValueOf } from "./codec.ts";
 import { bool, byte, type Codec, int, list, oneOf, optional, struct, text, uint } from "./codec.ts";
 import { coordinate, point, record } from "./motion.ts";
 
-export const PROTOCOL_VERSION = 1;
+export const PROTOCOL_VERSION = 2;
 
 const name = text(NAME_LIMIT);
 const className = oneOf(CLASS_NAMES);

@@ -4,6 +4,7 @@ import {
   BACKDATE_MS,
   CLAIM_SLACK_TILES,
   CLASSES,
+  distance,
   ITEMS,
   type ItemSpot,
   isAlive,
@@ -11,7 +12,7 @@ import {
   SETTLE_CAP_MS,
 } from "@nearfield/rules";
 import type { Context } from "./context.ts";
-import { AHEAD_MS, type LocalAvatar } from "./local-avatar.ts";
+import type { LocalAvatar } from "./local-avatar.ts";
 import type { Session } from "./session.ts";
 
 type Action = Case<ClientToProxy, "attack" | "claim" | "release" | "verdict" | "drink">;
@@ -23,7 +24,7 @@ const JITTER_MS = 60;
 function dated(context: Context, session: Session, claimedTick: number): number {
   const { game, tick } = context;
   const delayMs = Math.min(SETTLE_CAP_MS, session.link.roundTripMs / 2 + JITTER_MS);
-  return Math.min(Math.max(claimedTick, tick + 1 - game.ticks(delayMs)), tick + game.ticks(AHEAD_MS));
+  return Math.min(Math.max(claimedTick, tick + 1 - game.ticks(delayMs)), context.latestTick);
 }
 
 function spotOf(context: Context, item: number): ItemSpot {
@@ -40,7 +41,7 @@ function attack(context: Context, session: Session, local: LocalAvatar, action: 
   // A late attack must not cost the player the next one, which then waits for the cooldown.
   const tick = Math.max(dated(context, session, action.tick), local.readyTick);
   const stale = action.tick < context.tick - game.ticks(BACKDATE_MS);
-  const early = tick > context.tick + game.ticks(AHEAD_MS);
+  const early = tick > context.latestTick;
   if (game.settings.rules !== "battle" || stale || early || !isAlive(local.track.newest.life)) return;
   local.readyTick = tick + game.ticks(cooldownMs);
   const { x, y } = local.track.positionAt(tick);
@@ -52,8 +53,8 @@ function attack(context: Context, session: Session, local: LocalAvatar, action: 
 function claim(context: Context, session: Session, local: LocalAvatar, action: Case<Action, "claim">): void {
   const { game, uplinks, nowMs } = context;
   const spot = spotOf(context, action.item);
-  const past = Math.min(action.tick, context.tick + game.ticks(AHEAD_MS));
-  const reached = local.track.passed(spot, ITEMS[spot.kind].reachTiles + CLAIM_SLACK_TILES, past, past);
+  const past = Math.min(action.tick, context.latestTick);
+  const reached = distance(local.track.positionAt(past), spot) <= ITEMS[spot.kind].reachTiles + CLAIM_SLACK_TILES;
   if (!reached && past === action.tick && local.conduct.agreesAt(past)) local.conduct.strike("reach", nowMs);
   if (action.leased) local.conduct.checkLease(action.item, action.tick, nowMs);
   // Under a lease the item was nobody else's to take, so the claim keeps its date and survives an outage.
@@ -61,7 +62,7 @@ function claim(context: Context, session: Session, local: LocalAvatar, action: C
     ? reached || local.isBacklog(action.tick)
     : reached && action.tick >= context.tick - game.ticks(BACKDATE_MS);
   const tick = action.leased ? past : dated(context, session, action.tick);
-  uplinks.send(ownerAt(game, spot.x, spot.y), { ...action, avatar: local.id, tick, vouched }, true, nowMs);
+  uplinks.claim(ownerAt(game, spot.x, spot.y), { ...action, avatar: local.id, tick, vouched }, nowMs);
 }
 
 export function handleAction(context: Context, session: Session, local: LocalAvatar, action: Action): void {

@@ -7,6 +7,9 @@ import { Subscriptions } from "./subscriptions.ts";
 import { Uplinks } from "./uplinks.ts";
 import { Views } from "./views.ts";
 
+/** Room for a client whose clock runs ahead. */
+const AHEAD_MS = 200;
+
 /** The parts of one proxy, and the time of the call in hand. */
 export class Context {
   readonly game: Game;
@@ -21,6 +24,9 @@ export class Context {
   readonly hits: Hits;
   authority: Authority;
   nowMs = 0;
+  /** How many of its clients' records have taken each path. */
+  fastRecords = 0;
+  slowRecords = 0;
 
   constructor(game: Game, index: number, onPeerDoubt: () => void) {
     this.game = game;
@@ -36,5 +42,10 @@ export class Context {
   /** The tick that has begun. */
   get tick(): number {
     return Math.floor(this.clock.matchMs(this.nowMs) / this.game.tickMs);
+  }
+
+  /** The last with which a client may stamp anything now. */
+  get latestTick(): number {
+    return this.tick + this.game.ticks(AHEAD_MS);
   }
 }

@@ -17,6 +17,8 @@ import { type Session, StateKey } from "./session.ts";
 
 /** An avatar that no server lists stays in view this long, which bridges a handoff. */
 const BRIDGE_MS = 1500;
+/** One whose server is lost stays this long, moved by the fast path, which bridges a failover. */
+const ORPHAN_MS = 10_000;
 /**
  * Records of an avatar that is not held are kept this long, since a server will not repeat those that came by the
  * fast path, and its word that lists the avatar may be held up by a stalled connection.
@@ -53,6 +55,8 @@ export class HeldAvatar {
   vitals: Vitals | undefined;
   /** The server that keeps this proxy up to date on it. */
   listedBy: number | undefined;
+  /** The server that did so until its connection was lost. */
+  orphanOf: number | undefined;
   /** A server has listed it at some time. */
   confirmed = false;
   shownUntilMs = Number.NEGATIVE_INFINITY;
@@ -179,16 +183,25 @@ export class Holdings {
     }
     const avatar = this.merge(snapshot, nowMs);
     avatar.listedBy = server;
+    avatar.orphanOf = undefined;
     avatar.confirmed = true;
   }
 
   unlist(avatar: HeldAvatar, bridge: boolean, nowMs: number): void {
-    avatar.listedBy = undefined;
+    avatar.listedBy = avatar.orphanOf = undefined;
     avatar.shownUntilMs = bridge ? nowMs + BRIDGE_MS : nowMs;
   }
 
-  unlistServer(server: number, nowMs: number): void {
-    for (const avatar of this.avatars.values()) if (avatar.listedBy === server) this.unlist(avatar, true, nowMs);
+  handleServerLost(server: number, nowMs: number): void {
+    for (const avatar of this.avatars.values()) {
+      if (avatar.listedBy !== server) continue;
+      Object.assign(avatar, { listedBy: undefined, orphanOf: server, shownUntilMs: nowMs + ORPHAN_MS });
+    }
+  }
+
+  /** It is about to list those that it still has. */
+  handleServerBack(server: number, nowMs: number): void {
+    for (const avatar of this.avatars.values()) if (avatar.orphanOf === server) this.unlist(avatar, true, nowMs);
   }
 
   private setAside({ id, home, track }: HeldAvatar, sinceTick: number, nowMs: number): void {
@@ -199,7 +212,7 @@ export class Holdings {
     const avatar = this.avatars.get(id) ?? new HeldAvatar(this.game, id, records[0] as MotionRecord);
     this.avatars.set(id, avatar);
     for (const record of [...records, ...this.hearsay.take(home, id)]) avatar.add(record);
-    Object.assign(avatar, { tenure, home, shownUntilMs: nowMs + BRIDGE_MS });
+    Object.assign(avatar, { tenure, home, shownUntilMs: Math.max(avatar.shownUntilMs, nowMs + BRIDGE_MS) });
     if (!avatar.confirmed) avatar.setProfile(profile);
     avatar.setVitals(vitals);
     return avatar;

@@ -1,3 +1,3 @@
 export type { HeldAvatar } from "./holdings.ts";
-export { ProxyCore, type ProxyOptions } from "./proxy-core.ts";
+export { type ProxyCensus, ProxyCore, type ProxyOptions } from "./proxy-core.ts";
 export type { Subscription } from "./subscriptions.ts";

@@ -20,8 +20,6 @@ import type { Context } from "./context.ts";
 import type { HeldAvatar } from "./holdings.ts";
 import { type Placement, type Session, StateKey } from "./session.ts";
 
-/** Room for a client whose clock runs ahead. */
-export const AHEAD_MS = 200;
 /** Engines may differ in a last bit. */
 const POSITION_TOLERANCE_TILES = 0.01;
 const FORGED_TILES = 0.25;
@@ -68,7 +66,7 @@ export class LocalAvatar {
     this.track = new Track(context.game, first as MotionRecord);
     for (const record of rest) this.track.add(record);
     this.lastSeq = this.track.newest.seq;
-    this.outageTick = context.tick + context.game.ticks(AHEAD_MS);
+    this.outageTick = context.latestTick;
     this.conduct = new Conduct(context.game, this.outageTick, report);
   }
 
@@ -94,7 +92,7 @@ export class LocalAvatar {
     if (claimed.life !== life || !isAlive(life)) return;
     const bounded = Math.min(
       Math.max(claimed.tick, tick - game.ticks(this.session.lateMs(nowMs))),
-      tick + game.ticks(AHEAD_MS),
+      this.context.latestTick,
     );
     const record = this.accept(claimed.seq, bounded, claimed.intent);
     const redated = record.tick !== claimed.tick;
@@ -171,10 +169,10 @@ export class LocalAvatar {
     this.context.uplinks.send(this.placement.server, message, urgent, this.context.nowMs);
   }
 
-  /** Has the server relay the latest records to every holder, because the fast path may have lost them. */
-  repeatThroughServer(): void {
+  /** Has the server relay the latest records to every holder, because the fast path or the server may have lost them. */
+  repeatThroughServer(spanMs: number = RECENT_MS): void {
     const { game, tick, index } = this.context;
-    for (const record of this.track.since(tick - game.ticks(RECENT_MS))) {
+    for (const record of this.track.since(tick - game.ticks(spanMs))) {
       this.tellOwner({ type: "record", avatar: this.id, record, delivered: [index] }, false);
     }
   }
@@ -184,8 +182,7 @@ export class LocalAvatar {
     const { placement } = this;
     const at = this.track.positionAt(tick);
     this.session.focus = at;
-    if (nowMs - this.session.link.heardMs > BACKDATE_MS - SILENCE_MARGIN_MS)
-      this.outageTick = tick + game.ticks(AHEAD_MS);
+    if (nowMs - this.session.link.heardMs > BACKDATE_MS - SILENCE_MARGIN_MS) this.outageTick = this.context.latestTick;
     if (nowMs - this.session.link.heardMs > BACKDATE_MS) this.halt();
     if (!authority.predictWalls) this.conduct.wallsIgnored = true;
     uplinks.need(placement.server, nowMs);
@@ -236,6 +233,7 @@ export class LocalAvatar {
 
     const delivered = this.multicast({ type: "record", avatar: this.id, record }, tick);
     if (delivered.length > 0) this.held.add(record);
+    this.context[delivered.length > 0 && this.unheldRegion === undefined ? "fastRecords" : "slowRecords"]++;
     const message = { type: "record", avatar: this.id, record, delivered } as const;
     const urgent =
       delivered.length < (subscriptions.audienceOf(this.placement.region)?.length ?? Number.POSITIVE_INFINITY);

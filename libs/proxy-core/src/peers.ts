@@ -22,6 +22,12 @@ interface Peer {
   neededMs: number;
 }
 
+export interface PeerCensus {
+  readonly proxy: number;
+  readonly live: boolean;
+  readonly roundTripMs: number;
+}
+
 /** The fast path: a link to each proxy that shares a region with this one. */
 export class Peers {
   private readonly peers = new Map<number, Peer>();
@@ -35,6 +41,10 @@ export class Peers {
     this.self = self;
     this.outbox = outbox;
     this.onDoubt = onDoubt;
+  }
+
+  get census(): PeerCensus[] {
+    return [...this.peers].map(([proxy, { live, link }]) => ({ proxy, live, roundTripMs: link?.roundTripMs ?? 0 }));
   }
 
   need(proxy: number, nowMs: number): void {

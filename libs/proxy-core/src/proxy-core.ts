@@ -10,10 +10,11 @@ import {
   roleOf,
   WireError,
 } from "@nearfield/protocol";
-import { type Game, SETTLE_CAP_MS } from "@nearfield/rules";
+import { type Game, HISTORY_MS, SETTLE_CAP_MS } from "@nearfield/rules";
 import { Clients } from "./clients.ts";
 import { Context } from "./context.ts";
 import type { HeldAvatar } from "./holdings.ts";
+import type { PeerCensus } from "./peers.ts";
 import type { Subscription } from "./subscriptions.ts";
 import { handleMatchMessage, handlePeerMessage, handleServerMessage } from "./upstream.ts";
 
@@ -21,6 +22,15 @@ const SWEEP_MS = 400;
 
 export interface ProxyOptions {
   readonly maxClients?: number | undefined;
+}
+
+export interface ProxyCensus {
+  readonly fastRecords: number;
+  readonly slowRecords: number;
+  /** The mean over its clients. */
+  readonly clientRoundTripMs: number;
+  readonly matchRoundTripMs: number;
+  readonly peers: readonly PeerCensus[];
 }
 
 /** A communication proxy (Aggarwal et al. §2): it holds only the regions that its own clients need. */
@@ -52,6 +62,13 @@ export class ProxyCore implements Core {
     return this.context.holdings.avatars;
   }
 
+  get census(): ProxyCensus {
+    const { fastRecords, slowRecords, clock, peers } = this.context;
+    const roundTripsMs = [...this.clients.sessions.values()].map(({ link }) => link.roundTripMs).filter((ms) => ms > 0);
+    const clientRoundTripMs = roundTripsMs.reduce((sum, ms) => sum + ms / roundTripsMs.length, 0);
+    return { fastRecords, slowRecords, clientRoundTripMs, matchRoundTripMs: clock.roundTripMs, peers: peers.census };
+  }
+
   connect(peer: Address, nowMs: number): void {
     const { context } = this;
     context.nowMs = nowMs;
@@ -59,10 +76,7 @@ export class ProxyCore implements Core {
     if (role === "client") this.clients.connect(peer);
     else if (role === "proxy") context.peers.handleConnect(indexOf(peer), nowMs);
     else if (role === "match") this.match = "open";
-    else {
-      context.uplinks.handleConnect(indexOf(peer), nowMs);
-      context.subscriptions.handleConnect(indexOf(peer), nowMs);
-    }
+    else this.meetServer(indexOf(peer));
   }
 
   disconnect(peer: Address, nowMs: number): void {
@@ -128,11 +142,16 @@ export class ProxyCore implements Core {
   }
 
   private sweep(nowMs: number): void {
-    const { subscriptions, peers, uplinks, clock } = this.context;
+    const { subscriptions, peers, uplinks } = this.context;
     this.sweepAtMs = nowMs + SWEEP_MS;
     for (const proxy of subscriptions.sweep(nowMs)) peers.need(proxy, nowMs);
     peers.sweep(nowMs);
     for (const server of uplinks.unneeded(nowMs)) this.closeServer(server, "no longer needed");
+    this.stamp();
+  }
+
+  private stamp(): void {
+    const { uplinks, clock, nowMs } = this.context;
     let slowestMs = 0;
     for (const { link } of this.clients.byAvatar.values()) slowestMs = Math.max(slowestMs, link.roundTripMs / 2);
     if (clock.synced) uplinks.stampAll(Math.round(clock.matchMs(nowMs)), Math.ceil(Math.min(SETTLE_CAP_MS, slowestMs)));
@@ -155,10 +174,22 @@ export class ProxyCore implements Core {
     this.forgetServer(server);
   }
 
-  private forgetServer(server: number): void {
+  private meetServer(server: number): void {
     const { uplinks, subscriptions, holdings, nowMs } = this.context;
+    const again = uplinks.handleConnect(server, nowMs);
+    subscriptions.handleConnect(server, nowMs);
+    holdings.handleServerBack(server, nowMs);
+    if (!again) return;
+    for (const { local } of this.clients.byAvatar.values()) {
+      if (local?.placement.server === server) local.repeatThroughServer(HISTORY_MS);
+    }
+    // The server waits for a stamp before it settles anything for these avatars.
+    this.stamp();
+  }
+
+  private forgetServer(server: number): void {
+    const { uplinks, holdings, nowMs } = this.context;
     uplinks.handleDisconnect(server);
-    subscriptions.handleDisconnect(server);
-    holdings.unlistServer(server, nowMs);
+    holdings.handleServerLost(server, nowMs);
   }
 }

@@ -11,7 +11,10 @@ export interface Subscription {
   /** How many sessions want it. */
   wanted: number;
   unwantedSinceMs: number;
-  /** The proxies subscribed to it, this one included. Unknown until its state has arrived, and then it is held. */
+  /**
+   * The proxies subscribed to it, this one included. Unknown until its state has arrived, and then it is held.
+   * It outlasts the loss of the server, so that the fast path goes on.
+   */
   audience: readonly number[] | undefined;
   items: HeldItem[];
 }
@@ -71,11 +74,6 @@ export class Subscriptions {
     for (const [region, subscription] of this.regions) {
       if (subscription.server === server) this.uplinks.send(server, { type: "subscribe", region }, true, nowMs);
     }
-  }
-
-  handleDisconnect(server: number): void {
-    for (const subscription of this.regions.values())
-      if (subscription.server === server) subscription.audience = undefined;
   }
 
   /** Gives up the regions that nobody wants. Returns the proxies that share one of the others. */

@@ -1,7 +1,17 @@
-import { addressOf, encode, type Outbox, type ProxyToServer, proxyToServer } from "@nearfield/protocol";
+import {
+  addressOf,
+  type Case,
+  encode,
+  type FromServer,
+  type Outbox,
+  type ProxyToServer,
+  proxyToServer,
+} from "@nearfield/protocol";
 
 /** An unneeded connection stays this long, for answers still on their way and for a player who turns back. */
 const LINGER_MS = 5000;
+/** As long as a client waits for an outcome. */
+const CLAIM_LINGER_MS = 40_000;
 /** While a server cannot be reached. Beyond it the oldest messages go; a later record stands without them. */
 const WAITING_LIMIT = 8192;
 
@@ -9,6 +19,14 @@ interface Uplink {
   connected: boolean;
   neededMs: number;
   waiting: Uint8Array[];
+  /** Those without an outcome, which are repeated on every new connection. */
+  readonly claims: Map<string, Uint8Array>;
+  /** An earlier connection ended, and what it carried may be lost. */
+  broken: boolean;
+}
+
+function idOf({ avatar, item, generation }: Record<"avatar" | "item" | "generation", number>): string {
+  return `${avatar}/${item}/${generation}`;
 }
 
 /** One connection to each server that a proxy needs, and to no other. */
@@ -27,7 +45,7 @@ export class Uplinks {
   need(server: number, nowMs: number): Uplink {
     let uplink = this.uplinks.get(server);
     if (!uplink) {
-      uplink = { connected: false, neededMs: nowMs, waiting: [] };
+      uplink = { connected: false, neededMs: nowMs, waiting: [], claims: new Map(), broken: false };
       this.uplinks.set(server, uplink);
       this.outbox.open(addressOf("server", server));
     }
@@ -45,22 +63,37 @@ export class Uplinks {
     else this.outbox.sendLater(addressOf("server", server), bytes);
   }
 
+  claim(server: number, claim: Case<ProxyToServer, "claim">, nowMs: number): void {
+    const { claims, connected } = this.need(server, nowMs);
+    const bytes = encode(proxyToServer, claim);
+    if (claims.size < WAITING_LIMIT) claims.set(idOf(claim), bytes);
+    if (connected) this.outbox.send(addressOf("server", server), bytes);
+  }
+
+  handleOutcome(server: number, outcome: Case<FromServer, "outcome">): void {
+    this.uplinks.get(server)?.claims.delete(idOf(outcome));
+  }
+
   stampAll(matchMs: number, clientLagMs: number): void {
     const bytes = encode(proxyToServer, { type: "stamp", matchMs, clientLagMs });
     for (const [server, { connected }] of this.uplinks)
       if (connected) this.outbox.send(addressOf("server", server), bytes);
   }
 
-  handleConnect(server: number, nowMs: number): void {
+  /** Returns whether an earlier connection was lost. */
+  handleConnect(server: number, nowMs: number): boolean {
     const uplink = this.need(server, nowMs);
     uplink.connected = true;
-    for (const bytes of uplink.waiting) this.outbox.send(addressOf("server", server), bytes);
+    // A release must not overtake the claim that was made under its lease.
+    for (const bytes of [...uplink.claims.values(), ...uplink.waiting])
+      this.outbox.send(addressOf("server", server), bytes);
     uplink.waiting = [];
+    return uplink.broken;
   }
 
   handleDisconnect(server: number): void {
     const uplink = this.uplinks.get(server);
-    if (uplink) uplink.connected = false;
+    if (uplink) Object.assign(uplink, { connected: false, broken: true });
     this.outbox.forget(addressOf("server", server));
   }
 
@@ -70,6 +103,8 @@ export class Uplinks {
   }
 
   unneeded(nowMs: number): number[] {
-    return [...this.uplinks].filter(([, { neededMs }]) => nowMs - neededMs > LINGER_MS).map(([server]) => server);
+    return [...this.uplinks]
+      .filter(([, { neededMs, claims }]) => nowMs - neededMs > (claims.size > 0 ? CLAIM_LINGER_MS : LINGER_MS))
+      .map(([server]) => server);
   }
 }

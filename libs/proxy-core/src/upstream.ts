@@ -73,6 +73,7 @@ export function handleServerMessage(context: Context, clients: Clients, server: 
       clients.byAvatar.get(message.avatar)?.local?.handleItemLease(message);
       break;
     case "outcome":
+      context.uplinks.handleOutcome(server, message);
       clients.byAvatar.get(message.avatar)?.sendEvent(message);
       break;
     case "attack":

@@ -9,6 +9,12 @@ interface Region {
   readonly bodies: Set<Body>;
 }
 
+export interface RegionCensus {
+  readonly region: number;
+  readonly avatars: number;
+  readonly subscribers: readonly number[];
+}
+
 /** Who holds each region and each avatar of this server, and keeping them up to date. */
 export class Audiences {
   private readonly regions = new Map<number, Region>();
@@ -20,6 +26,21 @@ export class Audiences {
 
   proxiesOf(region: number): ReadonlySet<Address> {
     return this.regionOf(region).proxies;
+  }
+
+  /** Whether every server next to a region can be heard, so that its shadows can be relied on. */
+  hearsAround(region: number): boolean {
+    return this.regionOf(region).neighbours.every((server) => this.context.room.connected.has(server));
+  }
+
+  get census(): RegionCensus[] {
+    return [...this.regions]
+      .filter(([, { bodies, proxies }]) => bodies.size + proxies.size > 0)
+      .map(([region, { bodies, proxies }]) => ({
+        region,
+        avatars: bodies.size,
+        subscribers: [...proxies].map(indexOf),
+      }));
   }
 
   /** `items` are the region's items, which complete its snapshot. */
@@ -66,7 +87,7 @@ export class Audiences {
     const { proxies, neighbours } = this.regionOf(body.region);
     const wanted = new Set<Address>(proxies);
     for (const peer of [...neighbours, addressOf("proxy", body.home)])
-      if (context.connected.has(peer)) wanted.add(peer);
+      if (context.room.connected.has(peer)) wanted.add(peer);
     const { holders, id: avatar, tenure } = body;
     body.holders = wanted;
     const left = [...holders].filter((holder) => !wanted.has(holder));
@@ -94,10 +115,13 @@ export class Audiences {
   publishBase(body: Body): void {
     if (!body.unsaidBase) return;
     this.context.sendAll(body.holders, { type: "record", avatar: body.id, record: body.unsaidBase });
+    this.context.save(body);
     body.unsaidBase = undefined;
   }
 
-  publishVitals({ holders, id: avatar, tenure, vitals }: Body): void {
+  publishVitals(body: Body): void {
+    const { holders, id: avatar, tenure, vitals } = body;
+    this.context.save(body);
     this.context.sendAll(holders, { type: "vitals", avatar, tenure, vitals });
   }
 

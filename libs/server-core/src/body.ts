@@ -1,4 +1,4 @@
-import type { Address, Snapshot } from "@nearfield/protocol";
+import type { Address, Estate, Snapshot } from "@nearfield/protocol";
 import {
   type Cursor,
   type Game,
@@ -32,7 +32,7 @@ export class Body {
   // The rest is its owner's.
   holders = new Set<Address>();
   round = 0;
-  /** Its last owner had settled this far. */
+  /** Nothing is settled for it up to here: its last owner did that, or its proxy has yet to say where it went. */
   inheritedTick = 0;
   leaseUntilTick = 0;
   leaseCheckTick = 0;
@@ -43,6 +43,8 @@ export class Body {
   correctedTick = 0;
   /** A record came so late that holders may no longer agree on the past. */
   needsBase = false;
+  /** It stands in another server's region, and cannot be handed over yet. */
+  stranded = false;
   /** What its proxy last said of a crossing. */
   crossing: { readonly region: number; readonly fast: boolean } | undefined;
 
@@ -69,6 +71,11 @@ export class Body {
   snapshot(sinceTick: number): Snapshot {
     const { id, tenure, home, region, profile, vitals } = this;
     return { id, tenure, home, region, profile, vitals, records: this.track.since(sinceTick) };
+  }
+
+  estate(settledTick: number, sinceTick: number): Estate {
+    const { round, leaseUntilTick, readyTick } = this;
+    return { snapshot: this.snapshot(sinceTick), round, settledTick, leaseUntilTick, readyTick };
   }
 
   /** The server's last word on where it is at `tick`. Intents after `seq` are replayed from there. */

@@ -1,26 +1,31 @@
 import {
   type Address,
+  type Estate,
   encode,
+  estate,
   type FromServer,
   fromServer,
+  type Letter,
   MATCH,
-  Outbox,
-  type ToMatch,
+  Room,
+  type Saved,
+  type Shelf,
   toMatch,
 } from "@nearfield/protocol";
 import { type Authority, authorityOf, type Game, type Policy, Proximity } from "@nearfield/rules";
 import type { Body } from "./body.ts";
 import type { ServerEvent } from "./events.ts";
 import { Horizon } from "./horizon.ts";
+import { RoundKeeper } from "./round-keeper.ts";
 
 /** The state that the parts of one region server share. */
 export class Context {
   readonly game: Game;
   readonly index: number;
   readonly policy: Policy;
-  readonly outbox = new Outbox();
+  readonly room: Room;
   readonly horizon: Horizon;
-  readonly connected = new Set<Address>();
+  readonly estates: Shelf<Estate>;
   /** Its own avatars and its shadows. */
   readonly bodies = new Map<number, Body>();
   readonly owned = new Set<Body>();
@@ -29,31 +34,48 @@ export class Context {
   authority: Authority;
   /** Everything up to this tick is final. */
   tick = 0;
-  round = 0;
-  endTick = 0;
+  /** The first that it settled. */
+  startTick = 0;
+  readonly round: RoundKeeper;
   onEvent: ((event: ServerEvent) => void) | undefined;
 
-  constructor(game: Game, index: number, policy: Policy) {
+  constructor(game: Game, index: number, policy: Policy, saved: Saved | undefined) {
     this.game = game;
     this.index = index;
     this.policy = policy;
+    this.room = new Room(saved, (to, mail) => (to === MATCH ? encode(toMatch, mail) : encode(fromServer, mail)));
+    this.estates = this.room.journal.shelf("avatar", estate);
+    this.round = new RoundKeeper(game, this.room);
     this.horizon = new Horizon(game.tickMs);
     this.authority = authorityOf(game.settings.mode, game.settings.authority);
   }
 
   send(to: Address, message: FromServer): void {
-    if (this.connected.has(to)) this.outbox.send(to, encode(fromServer, message));
+    this.room.send(to, encode(fromServer, message));
+  }
+
+  announce(to: Address, message: FromServer): void {
+    this.room.announce(to, encode(fromServer, message));
   }
 
   sendAll(receivers: Iterable<Address>, message: FromServer): void {
     let bytes: Uint8Array | undefined;
     for (const to of receivers) {
       bytes ??= encode(fromServer, message);
-      this.outbox.send(to, bytes);
+      this.room.outbox.send(to, bytes);
     }
   }
 
-  tellMatch(message: ToMatch): void {
-    this.outbox.send(MATCH, encode(toMatch, message));
+  tellMatch(letter: Letter): void {
+    this.room.post.send(MATCH, letter);
+  }
+
+  /** Stores an avatar as it will be at the next poll, or that it is no longer here. */
+  save(body: Body): void {
+    if (!this.room.journal.kept) return;
+    this.estates.note(body.id, () => {
+      const present = this.bodies.get(body.id);
+      return present && this.owned.has(present) ? present.estate(this.tick, Number.POSITIVE_INFINITY) : undefined;
+    });
   }
 }

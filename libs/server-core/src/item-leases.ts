@@ -15,7 +15,7 @@ export function leaseItem(context: Context, rivals: Rivals, item: Item, body: Bo
   const { game, tick, policy } = context;
   const { lease, state, kind } = item;
   const home = addressOf("proxy", body.home);
-  if ((lease && lease.avatar !== body.id) || item.claims.length > 0 || !context.connected.has(home)) return false;
+  if ((lease && lease.avatar !== body.id) || item.claims.length > 0 || !context.room.connected.has(home)) return false;
   if (!wants(kind, state, body.profile.team, body.vitals.potions)) return false;
 
   const { reachTiles, guardTiles } = ITEMS[kind];
@@ -29,6 +29,12 @@ export function leaseItem(context: Context, rivals: Rivals, item: Item, body: Bo
   const untilTick = tick + ticks;
   if (!(ticks > 0) || (lease && untilTick < lease.untilTick + game.ticks(RENEWAL_MS))) return false;
   item.lease = { avatar: body.id, team: body.profile.team, untilTick };
-  context.send(home, { type: "itemLease", avatar: body.id, item: item.id, generation: state.generation, untilTick });
+  context.announce(home, {
+    type: "itemLease",
+    avatar: body.id,
+    item: item.id,
+    generation: state.generation,
+    untilTick,
+  });
   return true;
 }

@@ -31,7 +31,7 @@ export class Item {
   lease: ItemLease | undefined;
   claims: Claim[] = [];
   /** Its last few takings, by which a repeated claim gets the same answer. */
-  readonly takings: { readonly avatar: number; readonly generation: number; readonly tick: number }[] = [];
+  takings: { readonly avatar: number; readonly generation: number; readonly tick: number }[] = [];
 
   constructor(id: number, spot: ItemSpot, region: number) {
     this.id = id;

@@ -1,4 +1,18 @@
-import { type Address, type Case, type FromServer, type ProxyToServer, WireError } from "@nearfield/protocol";
+import {
+  type Address,
+  byte,
+  type Case,
+  type FromServer,
+  itemState,
+  list,
+  optional,
+  type ProxyToServer,
+  type Shelf,
+  struct,
+  uint,
+  type ValueOf,
+  WireError,
+} from "@nearfield/protocol";
 import {
   BACKDATE_MS,
   CLAIM_SLACK_TILES,
@@ -18,10 +32,16 @@ import type { Ownership } from "./ownership.ts";
 import type { Rivals } from "./rivals.ts";
 
 const OFFER_EVERY_TICKS = 4;
-/** At the start of a round nothing can be taken until everyone is back at a spawn place. */
-const OPENING_MS = 600;
 const TAKINGS_KEPT = 16;
 const CLAIM_LIMIT = 1024;
+
+/** Open claims are left out, since proxies repeat them. */
+const savedItem = struct({
+  state: itemState,
+  returnTick: uint,
+  lease: optional(struct({ avatar: uint, team: byte, untilTick: uint })),
+  takings: list(struct({ avatar: uint, generation: uint, tick: uint }), TAKINGS_KEPT),
+});
 
 /** The items of this server's regions: who may take them without asking, and who wins a contest. */
 export class Items {
@@ -34,7 +54,7 @@ export class Items {
   private readonly audiences: Audiences;
   private readonly ownership: Ownership;
   private readonly rivals: Rivals;
-  private opensTick = 0;
+  private readonly shelf: Shelf<ValueOf<typeof savedItem>>;
 
   constructor(context: Context, audiences: Audiences, ownership: Ownership, rivals: Rivals) {
     this.context = context;
@@ -48,6 +68,8 @@ export class Items {
     });
     this.byRegion = Map.groupBy(this.all.values(), (item) => item.region);
     this.near.rebuild(this.all.values());
+    this.shelf = context.room.journal.shelf("item", savedItem);
+    for (const [id, saved] of this.shelf.saved()) this.busy.add(Object.assign(this.itemOf(Number(id)), saved));
   }
 
   snapshotOf(region: number): FromServer[] {
@@ -72,8 +94,8 @@ export class Items {
     const current = generation === item.state.generation;
 
     if (item.takings.some((taking) => taking.avatar === avatar && taking.generation === generation)) {
-      this.answer(item, claim, true);
-    } else if (!vouched || message.tick > context.endTick || message.tick < this.opensTick) {
+      if (!context.room.swamped) this.answer(item, claim, true);
+    } else if (!vouched || !context.round.isOpen(message.tick) || (context.room.swamped && !message.leased)) {
       this.answer(item, claim, false);
     } else if (message.leased) {
       if (current && lease?.avatar === avatar && message.tick <= lease.untilTick) this.give(item, claim, lease.team);
@@ -91,29 +113,29 @@ export class Items {
   handleRelease({ avatar, item: id, untilTick }: Case<ProxyToServer, "release">): void {
     const item = this.itemOf(id);
     // The release of a lease that has since been renewed does not end the renewal.
-    if (item.lease?.avatar === avatar && item.lease.untilTick <= untilTick) item.lease = undefined;
+    if (item.lease?.avatar === avatar && item.lease.untilTick <= untilTick) this.endLease(item);
   }
 
   settle(): void {
-    const { game, tick, authority, bodies } = this.context;
+    const { game, tick, startTick, authority, bodies, round, room } = this.context;
     for (const item of this.busy) {
-      if (item.lease && tick > item.lease.untilTick + game.ticks(RESERVE_MS)) item.lease = undefined;
+      // The holder of an earlier server's lease has had nobody to report to, so its wait starts afresh.
+      if (item.lease && tick > Math.max(item.lease.untilTick, startTick) + game.ticks(RESERVE_MS)) this.endLease(item);
       if (item.claims.length > 0) this.settleContest(item);
       if (!item.state.present && tick >= item.returnTick) this.setState(item, { ...item.state, present: true });
       if (item.state.present && !item.lease && item.claims.length === 0) this.busy.delete(item);
     }
-    if (authority.pickup !== "lease" || tick > this.context.endTick || tick < this.opensTick) return;
+    if (authority.pickup !== "lease" || !round.isOpen(tick) || room.journal.stalled) return;
     for (const body of bodies.values()) {
       if ((tick + body.id) % OFFER_EVERY_TICKS !== 0 || !body.alive || isIdle(game, body.track.newest, tick)) continue;
       for (const item of this.near.within(body, OFFER_TILES)) {
-        if (leaseItem(this.context, this.rivals, item, body)) this.busy.add(item);
+        if (leaseItem(this.context, this.rivals, item, body)) this.save(item);
       }
     }
   }
 
   /** For a new round. */
   reset(): void {
-    this.opensTick = this.context.tick + this.context.game.ticks(OPENING_MS);
     for (const item of this.all.values()) {
       const { state, lease, claims } = item;
       if (state.present && state.team === undefined && !lease && claims.length === 0) continue;
@@ -177,15 +199,15 @@ export class Items {
     this.reward(item, claim, team);
     this.setState(item, { generation: item.state.generation + 1, present: stays, team: stays ? team : undefined });
     this.close(item);
-    this.busy.add(item);
   }
 
   private reward(item: Item, claim: Claim, team: number): void {
     const { context } = this;
     const { avatar, generation } = claim;
     if (item.takings.push({ avatar, generation, tick: context.tick }) > TAKINGS_KEPT) item.takings.shift();
-    if (item.kind === "potion") this.ownership.route(avatar, { type: "potion" });
-    else context.tellMatch({ type: "took", round: context.round, avatar, team, item: item.id });
+    if (item.kind === "potion") this.ownership.givePotion(avatar);
+    else context.tellMatch({ type: "took", round: context.round.number, avatar, team, item: item.id });
+    this.save(item);
     this.answer(item, claim, true);
     context.onEvent?.({ type: "take", avatar, item: item.id, generation, tick: claim.tick });
   }
@@ -193,15 +215,28 @@ export class Items {
   private close(item: Item): void {
     for (const claim of item.claims) this.answer(item, claim, false);
     item.claims = [];
+    this.endLease(item);
+  }
+
+  private endLease(item: Item): void {
     item.lease = undefined;
+    this.save(item);
+  }
+
+  private save(item: Item): void {
+    this.busy.add(item);
+    this.shelf.note(item.id, () => item);
   }
 
   private answer(item: Item, { proxy, avatar, generation }: Claim, won: boolean): void {
-    this.context.send(proxy, { type: "outcome", avatar, item: item.id, generation, won });
+    const outcome = { type: "outcome", avatar, item: item.id, generation, won } as const;
+    if (won) this.context.announce(proxy, outcome);
+    else this.context.send(proxy, outcome);
   }
 
   private setState(item: Item, state: Item["state"]): void {
     item.state = state;
+    this.save(item);
     this.context.sendAll(this.audiences.proxiesOf(item.region), { type: "item", item: item.id, state });
   }
 

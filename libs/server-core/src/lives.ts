@@ -1,4 +1,4 @@
-import { addressOf, type Case, type Errand, type FromMatch } from "@nearfield/protocol";
+import { addressOf, type Case, type Errand, type Letter } from "@nearfield/protocol";
 import {
   type Attack,
   CLASSES,
@@ -21,6 +21,8 @@ import type { Ownership } from "./ownership.ts";
 const SHADOW_SLACK_TILES = 0.75;
 /** An attacker may have been corrected since its proxy placed the attack. */
 const ORIGIN_SLACK_TILES = 2;
+/** Past the records that an avatar's former proxy may still have on their way. */
+const REHOME_SEQ_SKIP = 32;
 
 /** An avatar's own affairs, from spawn to death: only its owner acts here. */
 export class Lives {
@@ -36,7 +38,7 @@ export class Lives {
     this.attacks = attacks;
   }
 
-  spawn({ avatar, home, profile }: Case<FromMatch, "spawn">): void {
+  spawn({ avatar, home, profile }: Case<Letter, "spawn">): void {
     const { game, tick } = this.context;
     const { x, y } = spawnPlace(game, avatar, profile.team, 0);
     const vitals = { life: 0, sinceTick: tick, health: CLASSES[profile.className].health, potions: 0, away: false };
@@ -48,7 +50,8 @@ export class Lives {
 
   /** Brings back the dead when their time is up, and everyone at the start of a round. */
   revive(body: Body): void {
-    const { game, tick, round } = this.context;
+    const { game, tick } = this.context;
+    const round = this.context.round.number;
     const { life, sinceTick, potions } = body.vitals;
     const fresh = body.round < round;
     if (!fresh && (body.alive || tick < sinceTick + game.ticks(RESPAWN_MS))) return;
@@ -66,7 +69,8 @@ export class Lives {
     const { context } = this;
     const { game } = context;
     const { name, team, className } = body.profile;
-    if (!body.alive || attack.tick < body.vitals.sinceTick || attack.tick > context.endTick) return;
+    if (!body.alive || attack.tick < body.vitals.sinceTick || attack.tick > context.round.endTick) return;
+    if (context.room.swamped) return;
     if (attack.tick < body.readyTick || attack.team !== team || attack.className !== className) return;
     if (distance(attack, body.track.positionAt(attack.tick)) > ORIGIN_SLACK_TILES) return;
     body.readyTick = attack.tick + game.ticks(CLASSES[className].cooldownMs);
@@ -81,7 +85,7 @@ export class Lives {
     const { context } = this;
     const { game, tick, round } = context;
     const { id, profile, vitals } = body;
-    if (!canBeHurt(game, vitals, hitTick) || profile.team === attack.team || hitTick > context.endTick) return;
+    if (!canBeHurt(game, vitals, hitTick) || profile.team === attack.team || hitTick > round.endTick) return;
     if (attack.judge === "server" && distance(at, body.track.positionAt(hitTick)) > SHADOW_SLACK_TILES) return;
     const { className } = attack;
     const damage = Math.min(vitals.health, CLASSES[className].damage);
@@ -96,7 +100,7 @@ export class Lives {
     this.setVitals(body, { ...vitals, life: vitals.life + 1, sinceTick: tick, health: 0 });
     this.stand(body, body);
     this.audiences.relay(body, { type: "kill", killer: by, victim: { id, name, team }, className }, []);
-    context.tellMatch({ type: "killed", round, killer: by.id, victim: id, team });
+    context.tellMatch({ type: "killed", round: round.number, killer: by.id, victim: id, team });
   }
 
   drink(body: Body): void {
@@ -116,9 +120,25 @@ export class Lives {
     if (away !== body.vitals.away) this.setVitals(body, { ...body.vitals, away });
   }
 
-  /** Stops an avatar at `at`, and drops every intent up to `skip` numbers past the newest one known. */
-  stand(body: Body, at: { readonly x: number; readonly y: number }, skip = 0): void {
-    body.rebase(this.context.tick, at, STOP, body.track.newest.seq + skip);
+  /** Stops the avatar of a player who has come back through another proxy, so that all holders start afresh. */
+  rehome(body: Body, proxy: number): void {
+    const { context, audiences } = this;
+    this.setAway(body, false);
+    if (body.home === proxy) return;
+    this.ownership.stopAwaiting(body);
+    body.home = proxy;
+    body.leaseCheckTick = 0;
+    const tick = Math.max(context.tick, body.inheritedTick);
+    body.rebase(tick, body.track.positionAt(tick), STOP, body.track.newest.seq + REHOME_SEQ_SKIP);
+    audiences.publishBase(body);
+    context.sendAll(body.holders, { type: "avatar", snapshot: body.snapshot(context.tick) });
+    audiences.update(body);
+    audiences.publishLease(body);
+  }
+
+  /** Stops an avatar at `at`, and drops every intent that is known. */
+  private stand(body: Body, at: { readonly x: number; readonly y: number }): void {
+    body.rebase(this.context.tick, at, STOP, body.track.newest.seq);
     this.audiences.publishBase(body);
   }
 

@@ -1,23 +1,35 @@
-import { addressOf, type Case, type Errand, type FromServer, type Snapshot } from "@nearfield/protocol";
+import {
+  addressOf,
+  type Errand,
+  type Estate,
+  MATCH,
+  type Order,
+  type Shelf,
+  type Snapshot,
+  struct,
+  uint,
+} from "@nearfield/protocol";
 import type { Audiences } from "./audiences.ts";
 import { Body } from "./body.ts";
 import type { Context } from "./context.ts";
+import { Shadows } from "./shadows.ts";
 
-const RETRY_MS = 1000;
-/** A shadow outlives its owner's listing by this long, which bridges a handoff. */
-const BRIDGE_MS = 1500;
 /** How long errands wait for an avatar, and how long its trail is remembered. */
 const MEMORY_MS = 30_000;
 const WAITING_LIMIT = 256;
 const HOP_LIMIT = 16;
 /** The past that goes with a handoff, so that the new owner can judge a late action. */
 const HANDOFF_HISTORY_MS = 1000;
+/** A handoff this late has waited out a failure. */
+const STALE_MS = 1000;
+/** How long an avatar that comes from a failure waits for its proxy to repeat its records. */
+const AWAIT_MS = 3000;
+/** More than the bases that an earlier owner can have published and not stored. */
+const EPOCH_SKIP = 512;
 
+/** Where this server handed an avatar to. */
 interface Trail {
-  /** None for an avatar that has left the match. */
-  readonly server: number | undefined;
-  /** This server made the handoff, and so is the one to pass on what still comes. */
-  readonly handedOver: boolean;
+  readonly server: number;
   readonly tick: number;
 }
 
@@ -28,24 +40,34 @@ interface Waiting {
   tick: number;
 }
 
-/** Which server owns which avatar: handoffs, shadows, and getting an errand to the owner. */
+/** What an owner does for an avatar. */
+export interface Duties {
+  errand(body: Body, errand: Errand): void;
+  order(body: Body, order: Order): void;
+}
+
+/** Which server owns which avatar: handoffs, and getting an errand or an order to the owner. */
 export class Ownership {
-  private readonly unacknowledged = new Map<
-    number,
-    { to: number; tick: number; message: Case<FromServer, "handoff"> }
-  >();
-  /** The last tenure that each avatar had here, so that a repeated handoff cannot bring it back. */
-  private readonly tenures = new Map<number, number>();
-  private readonly trails = new Map<number, Trail>();
+  readonly shadows: Shadows;
+  private readonly trails: Map<number, Trail>;
+  private readonly savedTrails: Shelf<Trail>;
   private readonly waiting = new Map<number, Waiting>();
+  /** Their tracks are stale until their proxies are heard. */
+  private readonly awaited = new Set<Body>();
+  /** From this room's earlier holder, until the first tick. */
+  private readonly bequeathed: Estate[];
   private readonly context: Context;
   private readonly audiences: Audiences;
-  private readonly act: (body: Body, errand: Errand) => void;
+  private readonly duties: Duties;
 
-  constructor(context: Context, audiences: Audiences, act: (body: Body, errand: Errand) => void) {
+  constructor(context: Context, audiences: Audiences, duties: Duties) {
     this.context = context;
     this.audiences = audiences;
-    this.act = act;
+    this.duties = duties;
+    this.shadows = new Shadows(context);
+    this.savedTrails = context.room.journal.shelf("trail", struct({ server: uint, tick: uint }));
+    this.trails = new Map(this.savedTrails.saved().map(([avatar, trail]) => [Number(avatar), trail]));
+    this.bequeathed = context.estates.saved().map(([, estate]) => estate);
   }
 
   ownedBody(avatar: number): Body | undefined {
@@ -54,22 +76,38 @@ export class Ownership {
   }
 
   route(avatar: number, errand: Errand, hops = 0): void {
-    const { bodies, index } = this.context;
-    const body = bodies.get(avatar);
-    if (body?.owner === index) {
-      this.act(body, errand);
+    const { context } = this;
+    const body = this.ownedBody(avatar);
+    if (body) {
+      this.duties.errand(body, errand);
       return;
     }
     const trail = this.trails.get(avatar);
-    const server = body?.owner ?? trail?.server;
+    const server = this.shadows.ownerOf(avatar) ?? trail?.server;
     const early = errand.type === "record" && this.waiting.get(avatar)?.expected === true;
     if (early || server === undefined) {
       const { errands } = this.waitFor(avatar);
       if (errands.length < WAITING_LIMIT) errands.push(errand);
     }
-    if (server !== undefined && hops < HOP_LIMIT && (!early || trail?.handedOver)) {
-      this.context.send(addressOf("server", server), { type: "errand", avatar, hops: hops + 1, errand });
-    }
+    if (server === undefined || hops >= HOP_LIMIT || (early && !trail) || context.room.swamped) return;
+    const to = addressOf("server", server);
+    const message = { type: "errand", avatar, hops: hops + 1, errand } as const;
+    // It must not overtake the handoff, which waits for the store.
+    if (trail && context.room.post.awaits(to)) context.announce(to, message);
+    else context.send(to, message);
+  }
+
+  /** Letters keep their order, so an order finds the avatar at the end of its trail, unless it has left the match. */
+  handleOrder(avatar: number, order: Order): void {
+    const body = this.ownedBody(avatar);
+    const trail = this.trails.get(avatar);
+    if (body) this.duties.order(body, order);
+    else if (trail) this.context.room.post.send(addressOf("server", trail.server), { type: "order", avatar, order });
+  }
+
+  givePotion(avatar: number): void {
+    if (this.ownedBody(avatar)) this.handleOrder(avatar, { type: "potion" });
+    else this.context.tellMatch({ type: "order", avatar, order: { type: "potion" } });
   }
 
   handleCross(avatar: number, region: number, fast: boolean): void {
@@ -84,11 +122,14 @@ export class Ownership {
 
   /** Moves an avatar to the region that it now stands in, on this server or another. */
   follow(body: Body): void {
-    const { game, index } = this.context;
+    const { game, index, room } = this.context;
     const region = game.regions.follow(body.region, body.x, body.y);
+    body.stranded = false;
     if (region === body.region) return;
-    if (game.owners[region] !== index) {
-      this.handOver(body, region);
+    const server = game.owners[region] as number;
+    if (server !== index) {
+      body.stranded = room.journal.stalled || !room.connected.has(addressOf("server", server));
+      if (!body.stranded) this.handOver(body, region);
       return;
     }
     this.audiences.place(body, region);
@@ -100,12 +141,13 @@ export class Ownership {
   adopt(snapshot: Snapshot): Body {
     const { context } = this;
     const body = new Body(context.game, snapshot, context.index);
-    body.round = context.round;
+    body.round = context.round.number;
     body.track.locate(context.tick, body);
     context.bodies.set(body.id, body);
     context.owned.add(body);
-    this.tenures.set(body.id, body.tenure);
-    this.trails.delete(body.id);
+    context.save(body);
+    this.shadows.forget(body.id);
+    this.setTrail(body.id, undefined);
     return body;
   }
 
@@ -119,68 +161,57 @@ export class Ownership {
 
   remove(body: Body): void {
     this.audiences.remove(body, false);
-    this.context.owned.delete(body);
+    this.release(body);
     this.context.bodies.delete(body.id);
-    this.trails.set(body.id, { server: undefined, handedOver: false, tick: this.context.tick });
   }
 
-  handleHandoff(
-    from: number,
-    { snapshot, round, settledTick, leaseUntilTick, readyTick }: Case<FromServer, "handoff">,
-  ): void {
-    const { id: avatar, tenure, region } = snapshot;
-    this.context.send(addressOf("server", from), { type: "handoffAck", avatar, tenure });
-    if (tenure <= (this.tenures.get(avatar) ?? -1)) return;
-    const body = this.adopt(snapshot);
-    Object.assign(body, { round, inheritedTick: settledTick, correctedTick: settledTick, leaseUntilTick, readyTick });
+  takeOver(): void {
+    for (const estate of this.bequeathed.splice(0)) this.inherit(estate, true);
+  }
+
+  handleHandoff(estate: Estate): void {
+    const { game, tick } = this.context;
+    const { id: avatar, tenure, region } = estate.snapshot;
     this.context.tellMatch({ type: "moved", avatar, tenure, region });
-    this.open(body);
+    this.inherit(estate, estate.settledTick < tick - game.ticks(STALE_MS));
   }
 
-  handleAck(avatar: number, tenure: number): void {
-    if (this.unacknowledged.get(avatar)?.message.snapshot.tenure === tenure) this.unacknowledged.delete(avatar);
+  /** A proxy's stamp follows whatever it repeats on a new connection. */
+  handleStamp(proxy: number): void {
+    for (const body of this.awaited) if (body.home === proxy) this.stopAwaiting(body);
   }
 
-  handleShadow(from: number, message: Case<FromServer, "avatar" | "record" | "vitals" | "gone">): void {
-    const { game, bodies, index, tick } = this.context;
-    const shadow = bodies.get(message.type === "avatar" ? message.snapshot.id : message.avatar);
-    if (shadow?.owner === index) return;
-    if (message.type === "record") shadow?.track.add(message.record);
-    else if (message.type === "avatar") {
-      const { snapshot } = message;
-      if (snapshot.tenure < (shadow?.tenure ?? 0)) return;
-      const body = shadow ?? new Body(game, snapshot, from);
-      for (const record of snapshot.records) body.track.add(record);
-      const { tenure, home, vitals } = snapshot;
-      Object.assign(body, { owner: from, tenure, home, vitals, expiresTick: Number.POSITIVE_INFINITY });
-      bodies.set(body.id, body);
-    } else if (shadow && message.tenure >= shadow.tenure) {
-      if (message.type === "vitals") shadow.vitals = message.vitals;
-      else shadow.expiresTick = message.handoff ? tick + game.ticks(BRIDGE_MS) : tick;
-    }
+  stopAwaiting(body: Body): void {
+    if (this.awaited.delete(body)) body.inheritedTick = this.context.tick;
   }
 
-  dropShadow(shadow: Body): void {
-    const handedOver = this.trails.get(shadow.id)?.handedOver ?? false;
-    this.trails.set(shadow.id, { server: shadow.owner, handedOver, tick: this.context.tick });
-    this.context.bodies.delete(shadow.id);
-  }
-
-  /** Repeats the handoffs that got no answer, and forgets what is too old to matter. */
+  /** Forgets what is too old to matter. */
   sweep(): void {
-    const { game, tick, bodies } = this.context;
-    for (const handoff of this.unacknowledged.values()) {
-      if (tick - handoff.tick < game.ticks(RETRY_MS)) continue;
-      handoff.tick = tick;
-      this.context.send(addressOf("server", handoff.to), handoff.message);
-    }
+    const { game, tick, startTick, room } = this.context;
     const oldestTick = tick - game.ticks(MEMORY_MS);
+    this.shadows.forgetBefore(oldestTick);
+    for (const body of this.awaited) if (tick > body.inheritedTick) this.awaited.delete(body);
     for (const [avatar, waiting] of this.waiting) if (waiting.tick < oldestTick) this.waiting.delete(avatar);
     for (const [avatar, trail] of this.trails) {
-      if (trail.tick >= oldestTick || bodies.has(avatar) || this.unacknowledged.has(avatar)) continue;
-      this.trails.delete(avatar);
-      this.tenures.delete(avatar);
+      // Until the match room has heard of a handoff, orders come here. While a room is away, it may not have.
+      const heard = room.connected.has(MATCH) && room.connected.has(addressOf("server", trail.server));
+      if (!heard) this.trails.set(avatar, { ...trail, tick });
+      else if (Math.max(trail.tick, startTick) < oldestTick) this.setTrail(avatar, undefined);
     }
+  }
+
+  private inherit({ snapshot, round, settledTick, leaseUntilTick, readyTick }: Estate, stale: boolean): void {
+    const { game, tick } = this.context;
+    const body = this.adopt(snapshot);
+    Object.assign(body, { round, inheritedTick: settledTick, correctedTick: settledTick, leaseUntilTick, readyTick });
+    if (stale) {
+      // Its newest record again, as a base that outranks any other. Every holder replays the later intents on it.
+      const { newest } = body.track;
+      body.track.add({ ...newest, epoch: newest.epoch + EPOCH_SKIP });
+      body.inheritedTick = tick + game.ticks(AWAIT_MS);
+      this.awaited.add(body);
+    }
+    this.open(body);
   }
 
   private handOver(body: Body, region: number): void {
@@ -190,20 +221,30 @@ export class Ownership {
     const fast = body.crossing?.fast === true && game.owners[body.crossing.region] === to;
     this.audiences.publishBase(body);
     this.audiences.remove(body, true);
-    context.owned.delete(body);
-    Object.assign(body, { owner: to, tenure: body.tenure + 1, region, expiresTick: tick + game.ticks(BRIDGE_MS) });
-    const { id: avatar, round, leaseUntilTick, readyTick } = body;
-    const snapshot = body.snapshot(tick - game.ticks(HANDOFF_HISTORY_MS));
-    const message = { type: "handoff", snapshot, round, settledTick: tick, leaseUntilTick, readyTick } as const;
-    this.unacknowledged.set(avatar, { to, tick, message });
-    this.trails.set(avatar, { server: to, handedOver: true, tick });
-    context.send(addressOf("server", to), message);
+    this.release(body);
+    Object.assign(body, { owner: to, tenure: body.tenure + 1, region });
+    this.shadows.bridge(body);
+    this.setTrail(body.id, { server: to, tick });
+    const estate = body.estate(tick, tick - game.ticks(HANDOFF_HISTORY_MS));
+    context.room.post.send(addressOf("server", to), { type: "handoff", estate });
     this.tellHome(body, region);
-    context.onEvent?.({ type: "handoff", avatar, to, fast });
+    context.onEvent?.({ type: "handoff", avatar: body.id, to, fast });
+  }
+
+  private release(body: Body): void {
+    this.context.owned.delete(body);
+    this.awaited.delete(body);
+    this.context.save(body);
+  }
+
+  private setTrail(avatar: number, trail: Trail | undefined): void {
+    if (trail) this.trails.set(avatar, trail);
+    else if (!this.trails.delete(avatar)) return;
+    this.savedTrails.note(avatar, () => trail);
   }
 
   private tellHome({ id: avatar, tenure, home }: Body, region: number): void {
-    this.context.send(addressOf("proxy", home), { type: "moved", avatar, tenure, region });
+    this.context.announce(addressOf("proxy", home), { type: "moved", avatar, tenure, region });
   }
 
   private waitFor(avatar: number): Waiting {

@@ -1,5 +1,6 @@
 import { distance, Proximity, spawnAreas } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
+import type { Audiences } from "./audiences.ts";
 import type { Body } from "./body.ts";
 import type { Context } from "./context.ts";
 
@@ -11,10 +12,12 @@ export class Rivals {
   private readonly spawns = new Proximity<Point>(32);
   private readonly spawnRadiusTiles: number;
   private readonly context: Context;
+  private readonly audiences: Audiences;
   /** Shadows reach one region past the border. What lies further counts as occupied. */
   private readonly knownTiles: number;
 
-  constructor(context: Context) {
+  constructor(context: Context, audiences: Audiences) {
+    this.audiences = audiences;
     this.context = context;
     const { centres, radiusTiles } = spawnAreas(context.game);
     this.spawns.rebuild(centres);
@@ -24,6 +27,8 @@ export class Rivals {
 
   /** From `place` to the nearest living avatar other than `self`, spawn place or unknown territory. */
   nearestTiles(place: Point, self: Body): number {
+    // Also where its handoff is overdue, since it may then stand far from the shadows that this server holds.
+    if (self.stranded || !this.audiences.hearsAround(this.context.game.regions.at(place.x, place.y))) return 0;
     let nearest = this.knownTiles;
     for (const spawn of this.spawns.within(place, nearest + this.spawnRadiusTiles)) {
       nearest = Math.min(nearest, Math.max(0, distance(place, spawn) - this.spawnRadiusTiles));

@@ -1,6 +1,6 @@
 import {
   type Address,
-  type Core,
+  type DurableCore,
   decodeAll,
   type FromMatch,
   type FromServer,
@@ -8,14 +8,17 @@ import {
   fromServer,
   indexOf,
   MATCH,
+  type Mail,
   MatchClock,
   type Output,
   type ProxyToServer,
   proxyToServer,
   roleOf,
+  type Saved,
   WireError,
 } from "@nearfield/protocol";
 import { type Authority, type Game, HISTORY_MS, type Policy, PROXIMITY_POLICY } from "@nearfield/rules";
+import type { RegionCensus } from "./audiences.ts";
 import type { Body } from "./body.ts";
 import { Context } from "./context.ts";
 import type { ServerEvent } from "./events.ts";
@@ -23,27 +26,42 @@ import type { Item } from "./item.ts";
 import { Simulation } from "./simulation.ts";
 
 const UNSYNCED_POLL_MS = 50;
+/** Of messages that come before the first tick. */
+const EARLY_LIMIT = 262_144;
 
 export interface ServerOptions {
   readonly policy?: Policy | undefined;
   readonly onEvent?: ((event: ServerEvent) => void) | undefined;
+  /** With it the server keeps a journal, and carries on from what is there. */
+  readonly saved?: Saved | undefined;
 }
 
 /** A region server: it owns the avatars and items of its regions, and has the last word on them. */
-export class ServerCore implements Core {
+export class ServerCore implements DurableCore {
   wakeAtMs = Number.NEGATIVE_INFINITY;
   private readonly context: Context;
   private readonly simulation: Simulation;
   private readonly clock = new MatchClock();
+  /** Nothing can be dated until it has the clock. */
+  private early: { readonly from: Address; handle(nowMs: number): void }[] | undefined = [];
 
   constructor(game: Game, index: number, options: ServerOptions = {}) {
-    this.context = new Context(game, index, options.policy ?? PROXIMITY_POLICY);
+    this.context = new Context(game, index, options.policy ?? PROXIMITY_POLICY, options.saved);
     this.context.onEvent = options.onEvent;
     this.simulation = new Simulation(this.context);
   }
 
   get settledTick(): number {
     return this.context.tick;
+  }
+
+  get startTick(): number {
+    return this.context.startTick;
+  }
+
+  /** Of the regions that are in use. */
+  get census(): RegionCensus[] {
+    return this.simulation.audiences.census;
   }
 
   /** The column of the authority table that it has last been told of. */
@@ -61,36 +79,39 @@ export class ServerCore implements Core {
 
   connect(peer: Address): void {
     this.disconnect(peer);
-    this.context.connected.add(peer);
+    this.context.room.connect(peer);
     this.simulation.audiences.handleConnect();
   }
 
   disconnect(peer: Address): void {
-    const { connected, outbox, horizon } = this.context;
-    if (!connected.delete(peer)) return;
-    outbox.forget(peer);
+    if (!this.context.room.disconnect(peer)) return;
+    this.early &&= this.early.filter(({ from }) => from !== peer);
     this.simulation.audiences.handleDisconnect(peer);
-    if (roleOf(peer) === "proxy") horizon.forget(indexOf(peer));
+    if (roleOf(peer) === "proxy") this.context.horizon.forget(indexOf(peer));
+    else if (peer !== MATCH) this.simulation.ownership.shadows.handleDisconnect(indexOf(peer));
   }
 
   receive(from: Address, bytes: Uint8Array, nowMs: number): void {
-    if (!this.context.connected.has(from)) return;
-    try {
-      if (from === MATCH) for (const message of decodeAll(fromMatch, bytes)) this.handleMatch(message, nowMs);
-      else if (roleOf(from) === "server")
-        for (const message of decodeAll(fromServer, bytes)) this.handleServer(from, message);
-      else for (const message of decodeAll(proxyToServer, bytes)) this.handleProxy(from, message, nowMs);
-    } catch (error) {
-      if (!(error instanceof WireError)) throw error;
-      this.disconnect(from);
-      this.context.outbox.close(from, error.message);
-    }
+    this.hear(from, () => {
+      if (from === MATCH) {
+        for (const message of decodeAll(fromMatch, bytes)) {
+          if (message.type === "pong") this.clock.handlePong(message, nowMs);
+          else this.take(from, message, nowMs, this.handleMatch);
+        }
+      } else if (roleOf(from) === "server") {
+        for (const message of decodeAll(fromServer, bytes)) this.take(from, message, nowMs, this.handleServer);
+      } else for (const message of decodeAll(proxyToServer, bytes)) this.take(from, message, nowMs, this.handleProxy);
+    });
+  }
+
+  stored(): void {
+    this.context.room.journal.handleStored();
   }
 
   poll(nowMs: number): Output[] {
-    const { context, clock } = this;
-    const { game, outbox, horizon } = context;
-    if (context.connected.has(MATCH)) clock.ping(outbox, nowMs);
+    const { context, clock, early } = this;
+    const { game, room, horizon } = context;
+    if (room.connected.has(MATCH)) clock.ping(room.outbox, nowMs);
     this.wakeAtMs = nowMs + UNSYNCED_POLL_MS;
     if (clock.synced) {
       const settledMs = clock.matchMs(nowMs) - horizon.lagMs;
@@ -99,8 +120,33 @@ export class ServerCore implements Core {
       const firstTick = dueTick - context.tick > game.ticks(HISTORY_MS) ? dueTick : context.tick + 1;
       for (let tick = firstTick; tick <= dueTick; tick++) this.simulation.settle(tick);
       this.wakeAtMs = nowMs + Math.max(0.5, (context.tick + 1) * game.tickMs - settledMs + 0.01);
+      this.early = undefined;
+      for (const { from, handle } of early ?? []) this.hear(from, () => handle(nowMs));
     }
-    return outbox.take();
+    return room.take(nowMs);
+  }
+
+  private hear(from: Address, handle: () => void): void {
+    const { room } = this.context;
+    try {
+      if (room.connected.has(from)) handle();
+    } catch (error) {
+      if (!(error instanceof WireError)) throw error;
+      this.disconnect(from);
+      room.outbox.close(from, error.message);
+    }
+  }
+
+  private take<Message>(
+    from: Address,
+    message: Message,
+    nowMs: number,
+    handle: (from: Address, message: Message, nowMs: number) => void,
+  ): void {
+    if (!this.early) handle.call(this, from, message, nowMs);
+    else if (this.early.push({ from, handle: (atMs) => handle.call(this, from, message, atMs) }) > EARLY_LIMIT) {
+      throw new WireError("too much, too early");
+    }
   }
 
   private handleProxy(from: Address, message: ProxyToServer, nowMs: number): void {
@@ -141,7 +187,7 @@ export class ServerCore implements Core {
         audiences.unsubscribe(from, this.ownRegion(message.region));
         break;
       case "stamp":
-        if (!this.clock.synced) break;
+        ownership.handleStamp(proxy);
         this.context.horizon.observe(proxy, this.clock.matchMs(nowMs) - message.matchMs + message.clientLagMs);
         break;
     }
@@ -154,14 +200,11 @@ export class ServerCore implements Core {
       case "record":
       case "vitals":
       case "gone":
-        ownership.handleShadow(indexOf(from), message);
+        ownership.shadows.handle(indexOf(from), message);
         break;
-      case "handoff":
-        this.ownRegion(message.snapshot.region);
-        ownership.handleHandoff(indexOf(from), message);
-        break;
-      case "handoffAck":
-        ownership.handleAck(message.avatar, message.tenure);
+      case "letter":
+      case "receipt":
+        this.handleMail(from, message);
         break;
       case "errand":
         ownership.route(message.avatar, message.errand, message.hops);
@@ -174,29 +217,33 @@ export class ServerCore implements Core {
     }
   }
 
-  private handleMatch(message: FromMatch, nowMs: number): void {
+  private handleMatch(from: Address, message: FromMatch): void {
     const { context, simulation } = this;
     switch (message.type) {
-      case "pong":
-        this.clock.handlePong(message, nowMs);
-        break;
       case "mode":
         context.authority = message.authority;
         break;
       case "round":
-        if (message.round !== context.round) simulation.items.reset();
-        context.round = message.round;
-        context.endTick = message.endTick;
+        if (context.round.follow(message, context.tick)) simulation.items.reset();
         break;
-      case "spawn":
-        simulation.spawns.push(message);
-        break;
-      case "errand":
-        simulation.ownership.route(message.avatar, message.errand);
+      case "letter":
+      case "receipt":
+        this.handleMail(from, message);
         break;
       default:
         throw new WireError(`${message.type} is not for a server`);
     }
+  }
+
+  private handleMail(from: Address, mail: Mail): void {
+    const { ownership, lives } = this.simulation;
+    const letter = this.context.room.post.receive(from, mail);
+    if (letter?.type === "spawn") lives.spawn(letter);
+    else if (letter?.type === "order") ownership.handleOrder(letter.avatar, letter.order);
+    else if (letter?.type === "handoff") {
+      this.ownRegion(letter.estate.snapshot.region);
+      ownership.handleHandoff(letter.estate);
+    } else if (letter) throw new WireError(`${letter.type} is not for a server`);
   }
 
   private ownRegion(region: number): number {

@@ -1,4 +1,4 @@
-import type { Case, Errand, FromMatch } from "@nearfield/protocol";
+import type { Case, Errand, Order } from "@nearfield/protocol";
 import { HISTORY_MS } from "@nearfield/rules";
 import { Attacks } from "./attacks.ts";
 import { Audiences } from "./audiences.ts";
@@ -12,15 +12,15 @@ import { Ownership } from "./ownership.ts";
 import { follows } from "./record-check.ts";
 import { Rivals } from "./rivals.ts";
 
-type Deferred = Case<Errand, "attack" | "drink" | "strike" | "rehome">;
+type Deferred = Case<Errand, "attack" | "drink" | "strike">;
 
 /** A record this late follows an outage, after which a fresh base brings all holders to agree. */
 const OUTAGE_MS = 2000;
-/** Past the records that an avatar's former proxy may still have on their way. */
-const REHOME_SEQ_SKIP = 32;
 /** Well past the settling lag and the lead that a proxy allows its clients. */
 const AHEAD_LIMIT_MS = 2000;
 const SWEEP_EVERY_TICKS = 8;
+/** Well within the past that a proxy keeps, and repeats to a successor. */
+const SAVE_EVERY_TICKS = 64;
 
 /** Relays motion at once, and settles everything else a tick at a time. */
 export class Simulation {
@@ -28,8 +28,7 @@ export class Simulation {
   readonly ownership: Ownership;
   readonly items: Items;
   readonly attacks: Attacks;
-  readonly spawns: Case<FromMatch, "spawn">[] = [];
-  private readonly lives: Lives;
+  readonly lives: Lives;
   private readonly rivals: Rivals;
   private readonly context: Context;
   private deferred: { readonly avatar: number; readonly tick: number; readonly errand: Deferred }[] = [];
@@ -37,8 +36,11 @@ export class Simulation {
   constructor(context: Context) {
     this.context = context;
     this.audiences = new Audiences(context);
-    this.ownership = new Ownership(context, this.audiences, (body, errand) => this.accept(body, errand));
-    this.rivals = new Rivals(context);
+    this.ownership = new Ownership(context, this.audiences, {
+      errand: (body, errand) => this.accept(body, errand),
+      order: (body, order) => this.obey(body, order),
+    });
+    this.rivals = new Rivals(context, this.audiences);
     this.items = new Items(context, this.audiences, this.ownership, this.rivals);
     this.attacks = new Attacks(context, this.ownership);
     this.lives = new Lives(context, this.audiences, this.ownership, this.attacks);
@@ -47,7 +49,10 @@ export class Simulation {
   settle(tick: number): void {
     const { context, lives } = this;
     context.tick = tick;
-    for (const spawn of this.spawns.splice(0)) lives.spawn(spawn);
+    if (context.startTick === 0) {
+      context.startTick = tick;
+      this.ownership.takeOver();
+    }
     this.locateBodies();
     for (const body of context.owned) if (tick > body.inheritedTick) settleMovement(context, this.audiences, body);
     // Attacks of a tick all begin before any of its hits lands, so two can kill each other.
@@ -59,8 +64,10 @@ export class Simulation {
       if (tick <= body.inheritedTick) continue;
       leaseMovement(context, this.audiences, this.rivals, body);
       lives.revive(body);
+      if ((tick + body.id) % SAVE_EVERY_TICKS === 0) context.save(body);
       this.ownership.follow(body);
     }
+    context.round.settle(tick, context.startTick);
     if (tick % SWEEP_EVERY_TICKS === 0) this.ownership.sweep();
   }
 
@@ -70,7 +77,7 @@ export class Simulation {
     const alive: Body[] = [];
     for (const body of bodies.values()) {
       if (tick > body.expiresTick) {
-        this.ownership.dropShadow(body);
+        this.ownership.shadows.drop(body);
         continue;
       }
       body.track.locate(tick - 1, body.before);
@@ -84,7 +91,7 @@ export class Simulation {
   private accept(body: Body, errand: Errand): void {
     const { game, tick } = this.context;
     const avatar = body.id;
-    if (errand.type !== "rehome" && "proxy" in errand && errand.proxy !== body.home) return;
+    if ("proxy" in errand && errand.proxy !== body.home) return;
     switch (errand.type) {
       case "record": {
         const { record: said, delivered } = errand;
@@ -111,20 +118,14 @@ export class Simulation {
       case "strike":
         this.deferred.push({ avatar, tick: Math.min(errand.tick, tick + game.ticks(AHEAD_LIMIT_MS)), errand });
         break;
-      case "away":
-        this.lives.setAway(body, true);
-        break;
-      case "rehome":
-        this.lives.setAway(body, false);
-        this.deferred.push({ avatar, tick, errand });
-        break;
-      case "potion":
-        this.lives.givePotion(body);
-        break;
-      case "remove":
-        this.ownership.remove(body);
-        break;
     }
+  }
+
+  private obey(body: Body, order: Order): void {
+    if (order.type === "away") this.lives.setAway(body, true);
+    else if (order.type === "rehome") this.lives.rehome(body, order.proxy);
+    else if (order.type === "potion") this.lives.givePotion(body);
+    else this.ownership.remove(body);
   }
 
   private runDeferred(chosen: (errand: Deferred) => boolean): void {
@@ -139,18 +140,7 @@ export class Simulation {
       else if (entry.tick > tick || tick <= body.inheritedTick || !chosen(errand)) this.deferred.push(entry);
       else if (errand.type === "attack") this.lives.attack(body, errand.attack);
       else if (errand.type === "strike") this.lives.strike(body, errand);
-      else if (errand.type === "drink") this.lives.drink(body);
-      else this.rehome(body, errand.proxy);
+      else this.lives.drink(body);
     }
-  }
-
-  private rehome(body: Body, proxy: number): void {
-    if (body.home === proxy) return;
-    body.home = proxy;
-    body.leaseCheckTick = 0;
-    this.lives.stand(body, body, REHOME_SEQ_SKIP);
-    this.context.sendAll(body.holders, { type: "avatar", snapshot: body.snapshot(this.context.tick) });
-    this.audiences.update(body);
-    this.audiences.publishLease(body);
   }
 }

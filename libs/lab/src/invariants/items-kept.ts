@@ -35,7 +35,8 @@ export const itemsKept: Invariant = (stage, { fail, suspect }) => {
         // A new round puts every item back, under a new generation.
         if (firstRound && state.generation !== generations[id]) fail(`item ${id}`, "went, and nobody took it");
         if (!state.present && tick > (backTicks[id] as number)) fail(`item ${id}`, "is gone and has not come back");
-        if (lease && tick > lease.untilTick + game.ticks(RESERVE_MS) + 1) fail(`item ${id}`, "stays reserved");
+        if (lease && tick > Math.max(lease.untilTick, core.startTick) + game.ticks(RESERVE_MS) + 1)
+          fail(`item ${id}`, "stays reserved");
       }
     }
   }

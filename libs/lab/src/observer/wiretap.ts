@@ -5,6 +5,7 @@ import {
   decodeAll,
   fromMatch,
   fromServer,
+  type Letter,
   messagesInPacket,
   proxyToClient,
   proxyToProxy,
@@ -16,7 +17,7 @@ import {
 const CODECS = { clientToProxy, proxyToClient, proxyToProxy, proxyToServer, fromServer, toMatch, fromMatch };
 
 type MessageOf<Of> = Of extends Codec<infer Message> ? Message : never;
-export type WireMessage = MessageOf<(typeof CODECS)[keyof typeof CODECS]>;
+export type WireMessage = MessageOf<(typeof CODECS)[keyof typeof CODECS]> | Letter;
 
 export interface Delivery {
   readonly from: string;
@@ -26,8 +27,7 @@ export interface Delivery {
   readonly message: WireMessage;
 }
 
-/** Decodes what one host sent another, on any kind of link. */
-export function messagesBetween(from: Address, to: Address, bytes: Uint8Array): WireMessage[] {
+function decodeBetween(from: Address, to: Address, bytes: Uint8Array): WireMessage[] {
   const [sender, receiver] = [roleOf(from), roleOf(to)];
   if (sender === "client") return messagesInPacket(CODECS.clientToProxy, bytes);
   if (receiver === "client") return messagesInPacket(CODECS.proxyToClient, bytes);
@@ -37,7 +37,13 @@ export function messagesBetween(from: Address, to: Address, bytes: Uint8Array): 
   return receiver === "server" ? decodeAll(CODECS.proxyToServer, bytes) : messagesInPacket(CODECS.proxyToProxy, bytes);
 }
 
+/** Decodes what one host sent another, on any kind of link, with each letter out of its envelope. */
+export function messagesBetween(from: Address, to: Address, bytes: Uint8Array): WireMessage[] {
+  return decodeBetween(from, to, bytes).map((message) => (message.type === "letter" ? message.letter : message));
+}
+
 export function avatarIn(message: WireMessage): number | undefined {
+  if ("estate" in message) return message.estate.snapshot.id;
   if ("snapshot" in message) return message.snapshot.id;
   return "avatar" in message ? message.avatar : undefined;
 }

@@ -1,0 +1,134 @@
+import { type Address, indexOf, type Join } from "@nearfield/protocol";
+import { type Offence, STRIKES_TO_DISTRUST, STRIKES_TO_REMOVE } from "@nearfield/rules";
+import type { Context } from "./context.ts";
+import { Reputation, type Repute } from "./reputation.ts";
+import type { Player, Seat } from "./roster.ts";
+
+/** How long an avatar waits for its player. */
+const AWAY_MS = 30_000;
+/** How long a match room that has taken over gives the proxies to bring their players back. */
+const RETURN_MS = 4000;
+
+/** Gives nothing to refuse a join, or a whole number that is kept with the player and comes back as `last`. */
+export type Admits = (join: Join, seat: Seat, last: number | undefined) => number | undefined;
+
+function reputeOf({ key, strikes, muted }: Player, expelled = false): Repute {
+  return { key, strikes, muted, expelled };
+}
+
+/** Players coming, going and being sent away. */
+export class Admissions {
+  private readonly context: Context;
+  private readonly reputation: Reputation;
+  private readonly away = new Set<Player>();
+  /** Those who were playing when the room's last holder ended, and have not been brought back. */
+  private readonly expected: Set<Player>;
+  private expectedUntilMs: number | undefined;
+
+  constructor(context: Context, reputation: Uint8Array | undefined) {
+    this.context = context;
+    this.reputation = new Reputation(context.room.journal, reputation);
+    this.expected = new Set(context.roster.players.values());
+  }
+
+  packReputation(): Uint8Array {
+    return this.reputation.pack([...this.context.roster.players.values()].map((player) => reputeOf(player)));
+  }
+
+  admit(seat: Seat, join: Join, admits: Admits): void {
+    const { context } = this;
+    const { roster } = context;
+    const { proxy, session } = seat;
+    const home = indexOf(proxy);
+    const repute = this.reputation.of(join.key);
+    let player = roster.withKey(join.key);
+    const pass = repute?.expelled ? undefined : admits(join, seat, player?.pass);
+    if (pass === undefined) {
+      context.announce(proxy, { type: "refused", session, reason: "removed" });
+      return;
+    }
+    if (context.room.swamped || (!player && !this.makeRoom(join))) {
+      context.send(proxy, { type: "refused", session, reason: "full" });
+      return;
+    }
+    if (player) {
+      const old = player.seat;
+      if (old && (old.proxy !== proxy || old.session !== session))
+        context.announce(old.proxy, { type: "evict", session: old.session });
+      context.order(player, { type: "rehome", proxy: home });
+    } else {
+      player = roster.add(join, repute);
+      context.tellOwner(player, { type: "spawn", avatar: player.avatar, home, profile: player.profile });
+    }
+    player.pass = pass;
+    roster.save(player);
+    roster.seat(player, seat);
+    this.stopWaitingFor(player);
+    const { avatar, tenure, region, score } = player;
+    if (player.strikes.length >= STRIKES_TO_DISTRUST) context.announce(proxy, { type: "distrust", session });
+    context.announce(proxy, { type: "admitted", session, avatar, tenure, region, score });
+    context.changed();
+  }
+
+  strike(player: Player, offence: Offence): void {
+    const strikes = player.strikes.push(offence);
+    const { seat } = player;
+    this.context.roster.save(player);
+    if (seat && strikes === STRIKES_TO_DISTRUST)
+      this.context.announce(seat.proxy, { type: "distrust", session: seat.session });
+    if (strikes >= STRIKES_TO_REMOVE) this.dismiss(player, true);
+  }
+
+  /** The key of a player who is `expelled` is refused from then on. */
+  dismiss(player: Player, expelled: boolean): void {
+    const { seat } = player;
+    if (seat) this.context.announce(seat.proxy, { type: "refused", session: seat.session, reason: "removed" });
+    this.remove(player, expelled);
+  }
+
+  unseat(player: Player): void {
+    const { context } = this;
+    context.roster.seat(player, undefined);
+    context.order(player, { type: "away" });
+    player.awaySinceMs = context.nowMs;
+    this.away.add(player);
+    context.changed();
+  }
+
+  remove(player: Player, expelled = false): void {
+    const { context } = this;
+    context.order(player, { type: "remove" });
+    context.roster.remove(player);
+    this.reputation.keep(reputeOf(player, expelled));
+    this.stopWaitingFor(player);
+    context.changed();
+  }
+
+  handleDisconnect(proxy: Address): void {
+    for (const player of this.context.roster.players.values()) if (player.seat?.proxy === proxy) this.unseat(player);
+  }
+
+  sweep(): void {
+    const { nowMs } = this.context;
+    this.expectedUntilMs ??= nowMs + RETURN_MS;
+    if (nowMs > this.expectedUntilMs) {
+      for (const player of this.expected) this.unseat(player);
+      this.expected.clear();
+    }
+    for (const player of this.away) if (nowMs - player.awaySinceMs > AWAY_MS) this.remove(player);
+  }
+
+  private stopWaitingFor(player: Player): void {
+    this.away.delete(player);
+    this.expected.delete(player);
+  }
+
+  /** In a full world a bot gives its place to a person. */
+  private makeRoom(join: Join): boolean {
+    const { roster, game } = this.context;
+    if (roster.players.size < game.settings.maxPlayers) return true;
+    const bot = join.bot ? undefined : roster.players.values().find(({ profile }) => profile.bot);
+    if (bot) this.dismiss(bot, false);
+    return bot !== undefined;
+  }
+}

@@ -1,0 +1,63 @@
+import type { Case, FromServer } from "@nearfield/protocol";
+import { Body } from "./body.ts";
+import type { Context } from "./context.ts";
+
+/** A shadow outlives its owner's listing by this long, which bridges a handoff. */
+const BRIDGE_MS = 1500;
+
+/** The avatars just past this server's borders, as their owners tell of them. */
+export class Shadows {
+  /** The owners of those that were dropped. */
+  private readonly lastSeen = new Map<number, { readonly server: number; readonly tick: number }>();
+  private readonly context: Context;
+
+  constructor(context: Context) {
+    this.context = context;
+  }
+
+  ownerOf(avatar: number): number | undefined {
+    return this.context.bodies.get(avatar)?.owner ?? this.lastSeen.get(avatar)?.server;
+  }
+
+  handle(from: number, message: Case<FromServer, "avatar" | "record" | "vitals" | "gone">): void {
+    const { game, bodies, index, tick } = this.context;
+    const shadow = bodies.get(message.type === "avatar" ? message.snapshot.id : message.avatar);
+    if (shadow?.owner === index) return;
+    if (message.type === "record") shadow?.track.add(message.record);
+    else if (message.type === "avatar") {
+      const { snapshot } = message;
+      if (snapshot.tenure < (shadow?.tenure ?? 0)) return;
+      const body = shadow ?? new Body(game, snapshot, from);
+      for (const record of snapshot.records) body.track.add(record);
+      const { tenure, home, vitals } = snapshot;
+      Object.assign(body, { owner: from, tenure, home, vitals, expiresTick: Number.POSITIVE_INFINITY });
+      bodies.set(body.id, body);
+    } else if (shadow && message.tenure >= shadow.tenure) {
+      if (message.type === "vitals") shadow.vitals = message.vitals;
+      else if (message.handoff) this.bridge(shadow);
+      else shadow.expiresTick = tick;
+    }
+  }
+
+  /** Lets a shadow go unless an owner lists it soon. */
+  bridge(shadow: Body): void {
+    shadow.expiresTick = Math.min(shadow.expiresTick, this.context.tick + this.context.game.ticks(BRIDGE_MS));
+  }
+
+  handleDisconnect(server: number): void {
+    for (const body of this.context.bodies.values()) if (body.owner === server) this.bridge(body);
+  }
+
+  drop(shadow: Body): void {
+    this.lastSeen.set(shadow.id, { server: shadow.owner, tick: this.context.tick });
+    this.context.bodies.delete(shadow.id);
+  }
+
+  forget(avatar: number): void {
+    this.lastSeen.delete(avatar);
+  }
+
+  forgetBefore(oldestTick: number): void {
+    for (const [avatar, { tick }] of this.lastSeen) if (tick < oldestTick) this.lastSeen.delete(avatar);
+  }
+}

@@ -69,6 +69,7 @@ export class Run {
       proxies: proxySitesOf(network).length,
       seed,
       policy,
+      durable: scenario.faults.roomCrashesPerMinute + scenario.faults.storeOutagesPerMinute > 0,
       conditions: (from, to) => weather.between(from.address, to.address),
       clocks: (address) => this.clockOf(address),
       onServerEvent: (server, event) => this.handleServerEvent(server, event),

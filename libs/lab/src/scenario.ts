@@ -94,6 +94,10 @@ const faultsSchema = z.strictObject({
   partitionSeconds: z.number().min(0.1).max(600).default(4),
   switchesPerMinute: perMinute,
   departuresPerMinute: perMinute,
+  /** Of the match room and the region servers. With either of these two, the rooms keep journals. */
+  roomCrashesPerMinute: perMinute,
+  storeOutagesPerMinute: perMinute,
+  proxyCrashesPerMinute: perMinute,
 });
 
 const changeSchema = z.strictObject({

@@ -1,21 +1,18 @@
 import { Bot, type BotOptions } from "@nearfield/bots";
-import { MatchCore } from "@nearfield/match-core";
-import { type Conditions, type Host, type HostOptions, Network } from "@nearfield/netsim";
-import { type Address, addressOf, MATCH } from "@nearfield/protocol";
+import type { MatchCore } from "@nearfield/match-core";
+import { type Conditions, type Host, Network } from "@nearfield/netsim";
+import { type Address, addressOf } from "@nearfield/protocol";
 import { ProxyCore } from "@nearfield/proxy-core";
-import type { Game, Policy } from "@nearfield/rules";
-import { ServerCore, type ServerEvent } from "@nearfield/server-core";
+import type { Game } from "@nearfield/rules";
+import type { ServerCore } from "@nearfield/server-core";
+import { Rooms, type RoomsOptions } from "./rooms.ts";
 
 const REJOIN_MS = 250;
 
-export interface StageOptions {
-  readonly game: Game;
+export interface StageOptions extends RoomsOptions {
   readonly proxies: number;
   readonly seed: number;
   readonly conditions: (from: Host, to: Host) => Conditions;
-  readonly clocks?: ((address: Address) => HostOptions) | undefined;
-  readonly policy?: Policy | undefined;
-  readonly onServerEvent?: ((server: number, event: ServerEvent) => void) | undefined;
 }
 
 export interface Actor {
@@ -29,6 +26,7 @@ export interface Actor {
 export class Stage {
   readonly game: Game;
   readonly network: Network;
+  readonly rooms: Rooms;
   readonly match: Host<MatchCore>;
   readonly servers: readonly Host<ServerCore>[];
   readonly proxies: readonly Host<ProxyCore>[];
@@ -38,21 +36,17 @@ export class Stage {
   private readonly options: StageOptions;
 
   constructor(options: StageOptions) {
-    const { game, policy, onServerEvent } = options;
+    const { game } = options;
     this.options = options;
     this.game = game;
     this.network = new Network(options.seed, options.conditions);
-    this.match = this.add(MATCH, new MatchCore(game));
-    this.servers = Array.from({ length: game.settings.servers }, (_, index) => {
-      const onEvent = onServerEvent && ((event: ServerEvent): void => onServerEvent(index, event));
-      return this.add(addressOf("server", index), new ServerCore(game, index, { policy, onEvent }));
-    });
+    this.rooms = new Rooms(this.network, options);
+    this.match = this.rooms.match;
+    this.servers = this.rooms.servers;
     this.proxies = Array.from({ length: options.proxies }, (_, index) =>
       this.add(addressOf("proxy", index), new ProxyCore(game, index)),
     );
-    this.servers.forEach((server, index) => {
-      for (const other of [this.match, ...this.servers.slice(0, index)]) this.network.connect(server, other);
-    });
+    this.rooms.link();
   }
 
   /** The true match time, which every other clock only follows. */
@@ -84,6 +78,16 @@ export class Stage {
   leave(actor: Actor): void {
     actor.gone = true;
     actor.host.act((bot, nowMs) => bot.leave(nowMs));
+  }
+
+  /** Kills a proxy, whose players go to the next one. It starts again after `forMs`. */
+  crashProxy(index: number, forMs: number): void {
+    const { network, proxies } = this;
+    const host = proxies[index];
+    if (!host || host.down) return;
+    for (const actor of this.actors) if (actor.proxy === index) actor.proxy = (index + 1) % proxies.length;
+    network.kill(host);
+    network.agenda.at(network.nowMs + forMs, () => network.revive(host, new ProxyCore(this.game, index)));
   }
 
   private add<C extends Host["core"]>(address: Address, core: C): Host<C> {

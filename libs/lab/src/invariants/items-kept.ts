@@ -29,7 +29,7 @@ export const itemsKept: Invariant = (stage, { fail, suspect }) => {
   const carry = (avatar: number, change: number): void => void potions.set(avatar, (potions.get(avatar) ?? 0) + change);
 
   function checkItems(firstRound: boolean): void {
-    for (const { core } of servers) {
+    for (const { core } of servers.filter((server) => stage.rooms.isTold(server))) {
       const tick = core.settledTick;
       for (const { id, state, lease } of core.items.values()) {
         // A new round puts every item back, under a new generation.

@@ -20,7 +20,7 @@ const CELL_CHANGES: readonly Partial<Authority>[] = [
 const ROAM_OUTAGE_MS = 3500;
 const RETURN_WITHIN_MS = 3000;
 
-/** Partitions, changes of authority and departures, at random moments of the measured time. */
+/** Partitions, crashes, changes of authority and departures, at random moments of the measured time. */
 export class Faults {
   private readonly run: Run;
   private readonly random: () => number;
@@ -31,14 +31,17 @@ export class Faults {
   }
 
   schedule(fromMs: number, toMs: number): void {
-    const { partitionsPerMinute, switchesPerMinute, departuresPerMinute } = this.run.scenario.faults;
+    const { faults } = this.run.scenario;
     const scatter = (perMinute: number, fault: () => void): void => {
       const count = Math.floor((perMinute * (toMs - fromMs)) / 60_000 + this.random());
       for (let made = 0; made < count; made++) this.run.at(fromMs + this.random() * (toMs - fromMs), fault);
     };
-    scatter(partitionsPerMinute, () => this.partition());
-    scatter(switchesPerMinute, () => this.switchAuthority());
-    scatter(departuresPerMinute, () => this.depart());
+    scatter(faults.partitionsPerMinute, () => this.partition());
+    scatter(faults.switchesPerMinute, () => this.switchAuthority());
+    scatter(faults.departuresPerMinute, () => this.depart());
+    scatter(faults.roomCrashesPerMinute, () => this.crashRoom());
+    scatter(faults.storeOutagesPerMinute, () => this.loseStore());
+    scatter(faults.proxyCrashesPerMinute, () => this.crashProxy());
   }
 
   private pick<Value>(values: readonly Value[]): Value {
@@ -46,7 +49,7 @@ export class Faults {
   }
 
   private partition(): void {
-    const { stage, scenario } = this.run;
+    const { stage } = this.run;
     const { proxies, servers, match } = stage;
     const clients = stage.actors.filter(({ gone }) => !gone).map(({ host }) => host);
     const [these, those] = this.pick<readonly [readonly Host[], readonly Host[] | "all"]>([
@@ -62,10 +65,39 @@ export class Faults {
     const b = others.length > 0 ? this.pick(others).address : undefined;
     const oneWay = this.random() < 0.25;
     const stops: Partition = (from, to) => from === a && (b === undefined || to === b);
-    const forMs = (0.1 + 0.9 * this.random()) * scenario.faults.partitionSeconds * 1000;
+    const forMs = this.spanMs();
     this.cut(oneWay ? stops : (from, to) => stops(from, to) || stops(to, from), forMs);
     const from = b === undefined ? "everyone" : hostName(b);
     this.note(`${hostName(a)} is cut from ${from} for ${Math.round(forMs)} ms${oneWay ? ", outward only" : ""}`);
+  }
+
+  private spanMs(): number {
+    return (0.1 + 0.9 * this.random()) * this.run.scenario.faults.partitionSeconds * 1000;
+  }
+
+  private crashRoom(): void {
+    const { rooms, match, servers } = this.run.stage;
+    const room = this.pick<Host>([match, ...servers]);
+    const forMs = this.outage(`${hostName(room.address)} dies`);
+    rooms.crash(room, forMs, this.random() < 0.5 ? 0 : forMs);
+  }
+
+  private loseStore(): void {
+    this.run.stage.rooms.loseStore(this.outage("the store is away"));
+  }
+
+  private crashProxy(): void {
+    const { stage } = this.run;
+    const proxy = Math.floor(this.random() * stage.proxies.length);
+    stage.crashProxy(proxy, this.outage(`proxy ${proxy} dies`));
+  }
+
+  /** Picks how long a failure lasts. For that long the network does not count as clean, though nothing is cut. */
+  private outage(what: string): number {
+    const forMs = this.spanMs();
+    this.cut(() => false, forMs);
+    this.note(`${what} for ${Math.round(forMs)} ms`);
+    return forMs;
   }
 
   private switchAuthority(): void {

@@ -4,7 +4,7 @@ import { type Address, addressOf, type DurableCore, indexOf, MATCH, type Saved }
 import type { Game, Policy } from "@nearfield/rules";
 import { ServerCore, type ServerEvent } from "@nearfield/server-core";
 
-/** What a server takes back if it dies before storing it. */
+/** What a server takes back if it dies before storing it. Other events only keep their place among these. */
 const STORED_EVENTS: readonly ServerEvent["type"][] = ["take", "hit", "drink", "spawn"];
 
 export interface RoomsOptions {
@@ -101,7 +101,7 @@ export class Rooms {
     this.disks.set(address, disk);
     this.unstored.set(address, unstored);
     const core = this.coreOf(address, saved, (event) =>
-      STORED_EVENTS.includes(event.type) ? unstored.push(event) : tell?.(event),
+      unstored.length > 0 || STORED_EVENTS.includes(event.type) ? unstored.push(event) : tell?.(event),
     );
     const store: Host["store"] = (changes) => {
       const count = unstored.length;

@@ -76,14 +76,18 @@ export class Clients {
     const messages = session.receive(bytes, nowMs);
     if (!session.messageRate.allow(nowMs, Math.max(1, messages.length))) throw new WireError("too many messages");
     this.awake.add(session);
+    if (session.unannounced) this.admit(session);
     for (const message of messages) if (!session.refused && this.sessions.has(address)) this.handle(session, message);
   }
 
-  /** The match room remembers no session of an earlier connection, so each player is admitted again. */
+  /**
+   * The match room remembers no session of an earlier connection, so each player is admitted again. That waits until
+   * its client is next heard, since one who has moved on meanwhile must not be taken back from its new proxy.
+   */
   setMatchConnected(connected: boolean): void {
     if (connected === this.matchConnected) return;
     this.matchConnected = connected;
-    for (const session of this.sessions.values()) this.admit(session);
+    for (const session of this.sessions.values()) session.unannounced = true;
   }
 
   sessionOf(id: number): Session | undefined {
@@ -103,14 +107,15 @@ export class Clients {
   handleAdmitted({ session: id, avatar, tenure, region, score }: Case<FromMatch, "admitted">): void {
     const session = this.sessionOf(id);
     const { game, subscriptions, nowMs } = this.context;
-    if (!session || session.refused || session.placement?.avatar === avatar) return;
-    if (session.placement) {
+    if (!session || session.refused) return;
+    if (session.placement && session.placement.avatar !== avatar) {
       this.close(session.address, "the avatar is gone");
       return;
     }
+    session.sendState(StateKey.score, { type: "score", score });
+    if (session.placement) return;
     session.placement = { avatar, tenure, region, server: game.owners[region] as number, confirmedRegion: undefined };
     this.byAvatar.set(avatar, session);
-    session.sendState(StateKey.score, { type: "score", score });
     subscriptions.follow(session, nowMs);
     this.attach(session);
   }
@@ -202,7 +207,9 @@ export class Clients {
     if (this.matchConnected) this.context.outbox.send(MATCH, encode(toMatch, message));
   }
 
-  private admit({ id, join }: Session): void {
+  private admit(session: Session): void {
+    const { id, join } = session;
+    session.unannounced = false;
     if (join && !join.spectator) this.tellMatch({ type: "admit", session: id, join });
   }
 

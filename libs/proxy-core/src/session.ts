@@ -51,6 +51,8 @@ export class Session {
   regions: readonly number[] = [];
   versionChecked = false;
   join: Join | undefined;
+  /** The match room has not heard of it on its present connection. */
+  unannounced = false;
   /** Set once the match room has admitted the player. */
   placement: Placement | undefined;
   /** Set once the avatar's owner has confirmed this proxy as its home. */

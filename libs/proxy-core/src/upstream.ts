@@ -102,9 +102,6 @@ export function handleMatchMessage(context: Context, clients: Clients, message: 
     case "standings":
       clients.setNotice(StateKey.standings, encode(proxyToClient, message), KEEPALIVE_MS / 2);
       break;
-    case "admitted":
-      clients.handleAdmitted(message);
-      break;
     case "distrust":
     case "refused":
     case "evict": {
@@ -114,10 +111,12 @@ export function handleMatchMessage(context: Context, clients: Clients, message: 
       else clients.refuse(session, message.type === "evict" ? "replaced" : message.reason);
       break;
     }
+    case "admitted":
     case "moved":
+      if (message.type === "admitted") clients.handleAdmitted(message);
       // The servers say the same sooner, and more exactly, whenever they can reach this proxy.
       if (message.tenure > (clients.byAvatar.get(message.avatar)?.placement?.tenure ?? 0))
-        handleMoved(context, clients, message);
+        handleMoved(context, clients, { ...message, type: "moved" });
       break;
     case "score":
       clients.byAvatar.get(message.avatar)?.sendState(StateKey.score, message, UNHURRIED_GAP_MS);

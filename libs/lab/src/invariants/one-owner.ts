@@ -8,8 +8,8 @@ export const oneOwner: Invariant = (stage, { fail }) => {
   return {
     check({ owned }) {
       let items = 0;
-      for (const [server, { core }] of servers.entries()) {
-        for (const body of core.avatars) {
+      for (const [server, { core, down }] of servers.entries()) {
+        for (const body of down ? [] : core.avatars) {
           const rival = owned.get(body.id);
           if (rival !== body) fail(`avatar ${body.id}`, `is owned by servers ${server} and ${rival?.owner}`);
         }

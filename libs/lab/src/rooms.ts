@@ -4,7 +4,7 @@ import { type Address, addressOf, type DurableCore, indexOf, MATCH, type Saved }
 import type { Game, Policy } from "@nearfield/rules";
 import { ServerCore, type ServerEvent } from "@nearfield/server-core";
 
-/** What a server takes back if it dies before storing it. Other events only keep their place among these. */
+/** What a server takes back if it dies before storing it. */
 const STORED_EVENTS: readonly ServerEvent["type"][] = ["take", "hit", "drink", "spawn"];
 
 export interface RoomsOptions {
@@ -100,9 +100,12 @@ export class Rooms {
     const unstored: ServerEvent[] = [];
     this.disks.set(address, disk);
     this.unstored.set(address, unstored);
-    const core = this.coreOf(address, saved, (event) =>
-      unstored.length > 0 || STORED_EVENTS.includes(event.type) ? unstored.push(event) : tell?.(event),
-    );
+    const core = this.coreOf(address, saved, (event) => {
+      const followsSpawn =
+        event.type === "attack" && unstored.some((e) => e.type === "spawn" && e.avatar === event.avatar);
+      if (followsSpawn || STORED_EVENTS.includes(event.type)) unstored.push(event);
+      else tell?.(event);
+    });
     const store: Host["store"] = (changes) => {
       const count = unstored.length;
       disk.onWrite = () => {

@@ -13,7 +13,7 @@ export class Disk {
   onWrite: (() => void) | undefined;
   private readonly agenda: Agenda;
   private readonly entries = new Map<string, Uint8Array>();
-  private writtenMs = 0;
+  private madeMs = 0;
   private fence = 0;
 
   constructor(agenda: Agenda) {
@@ -24,23 +24,26 @@ export class Disk {
   open(): { readonly saved: Saved; write(changes: Changes, stored: () => void): void } {
     const { agenda, entries } = this;
     const fence = ++this.fence;
-    const arrive = (changes: Changes, stored: () => void): void => {
+    const arrive = (changes: Changes, madeMs: number, stored: () => void): void => {
       if (fence !== this.fence) return;
       if (this.away) {
-        agenda.at(agenda.nowMs + RETRY_MS, () => arrive(changes, stored));
+        agenda.at(agenda.nowMs + RETRY_MS, () => arrive(changes, madeMs, stored));
         return;
       }
       for (const [key, value] of changes) {
         if (value) entries.set(key, value);
         else entries.delete(key);
       }
-      this.writtenMs = agenda.nowMs;
+      this.madeMs = madeMs;
       this.onWrite?.();
       agenda.at(agenda.nowMs + this.delayMs, stored);
     };
     return {
-      saved: { entries: new Map(entries), ageMs: agenda.nowMs - this.writtenMs },
-      write: (changes, stored) => agenda.at(agenda.nowMs + this.delayMs, () => arrive(changes, stored)),
+      saved: { entries: new Map(entries), ageMs: agenda.nowMs - this.madeMs },
+      write: (changes, stored) => {
+        const { nowMs } = agenda;
+        agenda.at(nowMs + this.delayMs, () => arrive(changes, nowMs, stored));
+      },
     };
   }
 }

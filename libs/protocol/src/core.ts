@@ -35,7 +35,7 @@ export type Changes = ReadonlyMap<string, Uint8Array | undefined>;
 /** All that a room has stored. A new room has no entries. */
 export interface Saved {
   readonly entries: ReadonlyMap<string, Uint8Array>;
-  /** Since its last batch was stored. */
+  /** Since the last batch that was stored was made, however long that one had to wait. */
   readonly ageMs: number;
 }
 

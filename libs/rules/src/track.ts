@@ -121,7 +121,8 @@ export class Track {
       const leg = legs[index] as Leg;
       const received = leg.received ?? leg.record;
       const { epoch, life } = before.record;
-      if (received.life < life) {
+      // A later epoch stands even so: its server took over from one that died before it had stored a death.
+      if (received.life < life && received.epoch <= epoch) {
         legs.splice(index--, 1);
       } else if (all || received.epoch < epoch) {
         const tick = Math.max(received.tick, before.record.tick);

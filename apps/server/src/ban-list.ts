@@ -4,10 +4,16 @@ import { InputError } from "@nearfield/world";
 import { z } from "zod";
 import { openStore, type Store } from "./store.ts";
 
-const BanFile = z.object({
+export const BanFile = z.object({
   bans: z.array(z.object({ id: z.string(), name: z.string(), source: z.string(), since: z.string() })),
+  /** The ids of lifted bans, so that a server that still has one does not bring it back. */
+  lifted: z.array(z.string()).optional(),
 });
-type BanFile = z.infer<typeof BanFile>;
+export type BanFile = z.infer<typeof BanFile>;
+
+function without({ bans, lifted = [] }: BanFile, ends: (ban: BanView) => boolean): BanFile {
+  return { bans: bans.filter((ban) => !ends(ban)), lifted: [...lifted, ...bans.filter(ends).map(({ id }) => id)] };
+}
 
 /** Bans go by where a player connects from, since a player has no account and picks its own key. */
 export class BanList {
@@ -24,6 +30,10 @@ export class BanList {
     return new BanList(store, await store.read());
   }
 
+  get file(): BanFile {
+    return this.#file;
+  }
+
   get all(): readonly BanView[] {
     return this.#file.bans;
   }
@@ -34,13 +44,18 @@ export class BanList {
 
   async add(name: string, source: string): Promise<void> {
     const ban = { id: randomUUID(), name, source, since: new Date().toISOString() };
-    this.#file = await this.#store.update(({ bans }) => ({
-      bans: [...bans.filter((other) => other.source !== source), ban],
-    }));
+    await this.change((file) => {
+      const rest = without(file, (other) => other.source === source);
+      return { ...rest, bans: [...rest.bans, ban] };
+    });
   }
 
   async lift(id: string): Promise<void> {
     if (!this.all.some((ban) => ban.id === id)) throw new InputError("There is no such ban.");
-    this.#file = await this.#store.update(({ bans }) => ({ bans: bans.filter((ban) => ban.id !== id) }));
+    await this.change((file) => without(file, (ban) => ban.id === id));
+  }
+
+  async change(change: (file: BanFile) => BanFile): Promise<void> {
+    this.#file = await this.#store.update(change);
   }
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Address, type Core, type Role, roleOf } from "@nearfield/protocol";
+import { type Address, type Changes, type Core, type Role, roleOf } from "@nearfield/protocol";
 import type { Connection } from "./connection.ts";
 import type { Logger } from "./log.ts";
 import { nameOf } from "./rooms.ts";
@@ -12,12 +12,18 @@ export type Dial = (to: Address) => Promise<Connection> | undefined;
 
 /** Runs a core on the real clock: feeds it from its connections, polls it when due, and does what it asks. */
 export class Pump {
+  /** For a core that keeps a journal. */
+  onStore: ((changes: Changes) => void) | undefined;
+  /** All the time spent in the core and in sending what it says. */
+  busyMs = 0;
   readonly #core: Core;
   readonly #log: Logger;
   readonly #dial: Dial | undefined;
   readonly #connections = new Map<Address, Connection>();
   readonly #wanted = new Set<Address>();
   readonly #dialling = new Set<Address>();
+  /** Ends the wait between two attempts. */
+  readonly #backoffs = new Map<Address, AbortController>();
   #immediate: NodeJS.Immediate | undefined;
   #timer: NodeJS.Timeout | undefined;
   #timerAtMs = Number.POSITIVE_INFINITY;
@@ -58,6 +64,12 @@ export class Pump {
     this.#poll();
   }
 
+  /** There is reason to think that the peer can be reached now. */
+  redial(peer: Address): void {
+    this.#backoffs.get(peer)?.abort();
+    void this.#connect(peer);
+  }
+
   stop(): void {
     this.#stopped = true;
     clearImmediate(this.#immediate);
@@ -68,8 +80,10 @@ export class Pump {
 
   #receive(peer: Address, connection: Connection, bytes: Uint8Array): void {
     if (this.#connections.get(peer) !== connection) return;
+    const nowMs = performance.now();
     try {
-      this.#core.receive(peer, bytes, performance.now());
+      this.#core.receive(peer, bytes, nowMs);
+      this.busyMs += performance.now() - nowMs;
     } catch (error) {
       // A bug in the core, but no sender may end the process by finding one.
       this.#log.error({ err: error, peer: nameOf(peer) }, "a message made the core throw");
@@ -109,6 +123,8 @@ export class Pump {
     this.#dialling.add(peer);
     let retryMs = FIRST_RETRY_MS;
     while (this.#wanted.has(peer) && !this.#connections.has(peer)) {
+      const backoff = new AbortController();
+      this.#backoffs.set(peer, backoff);
       const attempt = this.#dial?.(peer);
       if (!attempt) break;
       const connection = await attempt.catch((error: Error) => {
@@ -119,10 +135,11 @@ export class Pump {
         if (this.#wanted.has(peer)) this.attach(peer, connection);
         else connection.close("no longer needed");
       } else {
-        await sleep(retryMs);
-        retryMs = Math.min(2 * retryMs, LONGEST_RETRY_MS);
+        await sleep(retryMs, undefined, { signal: backoff.signal }).catch(() => {});
+        retryMs = backoff.signal.aborted ? FIRST_RETRY_MS : Math.min(2 * retryMs, LONGEST_RETRY_MS);
       }
     }
+    this.#backoffs.delete(peer);
     this.#dialling.delete(peer);
   }
 
@@ -137,17 +154,21 @@ export class Pump {
   #poll(): void {
     if (this.#stopped || this.#polling) return;
     this.#polling = true;
-    for (const output of this.#core.poll(performance.now())) {
+    const nowMs = performance.now();
+    for (const output of this.#core.poll(nowMs)) {
       if (output.kind === "send") {
         this.#connections.get(output.to)?.send(output.bytes);
       } else if (output.kind === "close") {
         this.#close(output.to, output.reason);
+      } else if (output.kind === "store") {
+        this.onStore?.(output.changes);
       } else {
         this.#wanted.add(output.to);
         void this.#connect(output.to);
       }
     }
     this.#polling = false;
+    this.busyMs += performance.now() - nowMs;
     this.#wakeAt(this.#core.wakeAtMs);
   }
 

@@ -13,6 +13,30 @@ export function nameOf(address: Address): string {
   return `${roleOf(address)}-${indexOf(address)}`;
 }
 
+/** Answers with a `Directory` and its `version`. With `?after=VERSION` it waits for a change, but at most `DIRECTORY_WAIT_MS`. */
+export const DIRECTORY_PATH = "/api/rooms";
+export const DIRECTORY_WAIT_MS = 10_000;
+
+export interface Holder {
+  readonly server: string;
+  /** Absent in a world without Redis, whose one server is at the world's URL. */
+  readonly url?: string | undefined;
+  /** Rises whenever the room changes hands, so of two accounts the higher is the newer. */
+  readonly fence: number;
+}
+
+/** Where the rooms are, as far as one server knows. */
+export interface Directory {
+  /** The `id` in `world.json`. */
+  readonly world: string;
+  /** Rises from one run of the world to the next. */
+  readonly serial: number;
+  /** The URL of each server of a cluster. */
+  readonly servers: readonly string[];
+  /** By `nameOf`. A room that is between holders is left out. */
+  readonly rooms: Readonly<Record<string, Holder>>;
+}
+
 const proxyId = z.int().min(0).lt(MAX_PROXIES);
 
 const Signal = z.object({

@@ -1,0 +1,77 @@
+import { createHmac, timingSafeEqual } from "node:crypto";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Socket } from "node:net";
+import type { Holder } from "@nearfield/driver";
+import { createProxyServer } from "httpxy";
+
+/** The player's address, a space, and a signature. */
+const HEADER = "nearfield-forwarded";
+const TIMEOUT_MS = 10_000;
+const MAX_OPEN = 10_000;
+
+/** Passes what only the match room can answer to the server that holds it, and vouches for the caller's address. */
+export class Forwarder {
+  readonly #proxy = createProxyServer({ changeOrigin: true, proxyTimeout: TIMEOUT_MS, upgradeTimeout: TIMEOUT_MS });
+  /** Each ends one request or socket that is under way. */
+  readonly #open = new Set<() => void>();
+  #holder: Holder | undefined;
+  #secret = "";
+
+  /** A holder that has died may never close its connections, so they are given up as soon as it is replaced. */
+  follow(holder: Holder | undefined, secret: string): void {
+    if (holder?.fence !== this.#holder?.fence) for (const end of this.#open) end();
+    this.#holder = holder;
+    this.#secret = secret;
+  }
+
+  /** Nothing unless one of this world's servers signed it for the match room's present holder. */
+  vouchedAddress(request: IncomingMessage): string | undefined {
+    const header = request.headers[HEADER];
+    if (typeof header !== "string" || this.#secret === "") return undefined;
+    const address = header.split(" ")[0] ?? "";
+    const [given, expected] = [Buffer.from(header), Buffer.from(this.#vouch(address))];
+    return given.length === expected.length && timingSafeEqual(given, expected) ? address : undefined;
+  }
+
+  /** Signed for another holder, or forged. Its true caller is unknown, so it must not be served. */
+  isStray(request: IncomingMessage): boolean {
+    return HEADER in request.headers && this.vouchedAddress(request) === undefined;
+  }
+
+  forward(request: IncomingMessage, response: ServerResponse, address: string): void {
+    const end = (): void => (response.headersSent ? void response.destroy() : answerLater(response));
+    const options = this.#optionsFor(request, address, response, end);
+    if (options) this.#proxy.web(request, response, options).catch(end);
+    else end();
+  }
+
+  forwardUpgrade(request: IncomingMessage, socket: Socket, head: Buffer, address: string): void {
+    const end = (): void => void socket.destroy();
+    const options = this.#optionsFor(request, address, socket, end);
+    if (options) this.#proxy.ws(request, socket, options, head).catch(end);
+    else end();
+  }
+
+  /** Nothing is forwarded twice, so two servers that each take the other for the holder make no loop. */
+  #optionsFor(
+    request: IncomingMessage,
+    address: string,
+    caller: ServerResponse | Socket,
+    end: () => void,
+  ): { target: string; headers: Record<string, string> } | undefined {
+    const target = this.#holder?.url;
+    if (target === undefined || HEADER in request.headers || this.#open.size >= MAX_OPEN) return undefined;
+    this.#open.add(end);
+    caller.once("close", () => this.#open.delete(end));
+    return { target, headers: { [HEADER]: this.#vouch(address) } };
+  }
+
+  #vouch(address: string): string {
+    return `${address} ${createHmac("sha256", this.#secret).update(`${this.#holder?.fence} ${address}`).digest("hex")}`;
+  }
+}
+
+export function answerLater(response: ServerResponse): void {
+  response.writeHead(503, { "Retry-After": "1", "Cache-Control": "no-store", Connection: "close" });
+  response.end("The match room is changing hands.");
+}

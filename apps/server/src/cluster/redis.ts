@@ -1,0 +1,84 @@
+import { RedisDriver } from "@colyseus/redis-driver";
+import { RedisPresence } from "@colyseus/redis-presence";
+import { InputError } from "@nearfield/world";
+import { Redis } from "ioredis";
+import { Registry } from "./registry.ts";
+import { SCRIPTS } from "./scripts.ts";
+
+const PING_MS = 1000;
+
+/** Nothing is queued or sent again behind the caller's back: a command that cannot be answered fails. */
+const OPTIONS = {
+  lazyConnect: true,
+  enableOfflineQueue: false,
+  autoResendUnfulfilledCommands: false,
+  autoResubscribe: false,
+  maxRetriesPerRequest: 0,
+  connectTimeout: 1000,
+  socketTimeout: 2000,
+  retryStrategy: () => 100,
+  scripts: SCRIPTS,
+};
+
+const ignore = (): void => {};
+
+/** An outage is an ordinary event here. The heartbeat reports it, once. */
+class SteadyPresence extends RedisPresence {
+  /** A subscriber sends nothing of itself, and so would never notice a connection that died unannounced. */
+  readonly #pings = setInterval(() => this.sub.ping().catch(ignore), PING_MS).unref();
+
+  connect(): Promise<unknown> {
+    const connections = [this.pub, this.sub];
+    for (const connection of connections) connection.removeAllListeners("error").on("error", ignore);
+    return Promise.all(connections.map((connection) => connection.connect()));
+  }
+
+  /** The topic is kept, and is subscribed to whenever the connection is made. */
+  override subscribe(...args: Parameters<RedisPresence["subscribe"]>): Promise<this> {
+    return super.subscribe(...args).catch(() => this);
+  }
+
+  override publish(topic: string, data: unknown): Promise<void> {
+    return super.publish(topic, data).catch(ignore);
+  }
+
+  override shutdown(): void {
+    clearInterval(this.#pings);
+    this.pub.disconnect();
+    this.sub.disconnect();
+  }
+}
+
+export interface RedisAccess {
+  readonly registry: Registry;
+  readonly presence: RedisPresence;
+  /** Lists each room with its load. It is not the matchmaker's, which would wait for Redis at every join. */
+  readonly driver: RedisDriver;
+  close(): void;
+}
+
+/** No message quotes the URL, which may hold a password. */
+export async function connectRedis(url: string, self: string): Promise<RedisAccess> {
+  const parsed = URL.parse(url);
+  if (!parsed?.hostname || !/^rediss?:$/.test(parsed.protocol) || !/^\/?\d*$/.test(parsed.pathname)) {
+    throw new InputError("--redis: expected redis://[USER:PASSWORD@]HOST[:PORT][/DB], or rediss:// for TLS.");
+  }
+  const redis = new Redis(url, OPTIONS);
+  let cause: Error | undefined;
+  redis.on("error", (error) => {
+    cause ??= error;
+  });
+  // On connections of its own, so that no heartbeat waits behind the rooms' frames.
+  const presence = new SteadyPresence(redis.duplicate());
+  const close = (): void => {
+    redis.disconnect();
+    presence.shutdown();
+  };
+  const [first, second] = await Promise.allSettled([redis.connect(), presence.connect()]);
+  cause ??= [first, second].find((result) => result.status === "rejected")?.reason;
+  if (cause) {
+    close();
+    throw new InputError(`Cannot use Redis at ${parsed.host}: ${cause.message}`);
+  }
+  return { registry: new Registry(redis, self), presence, driver: new RedisDriver(redis), close };
+}

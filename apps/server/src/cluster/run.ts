@@ -1,0 +1,61 @@
+import { createHash, randomBytes, randomUUID } from "node:crypto";
+import { nameOf } from "@nearfield/driver";
+import { type Address, addressOf, MATCH } from "@nearfield/protocol";
+import type { Game } from "@nearfield/rules";
+
+/** What all servers of a world must have in common: a digest of each thing, under its name in an error message. */
+export type Terms = Readonly<Record<string, string>>;
+
+/** What one map's match hands to the next. */
+export interface Opening {
+  /** The place in the rotation. */
+  readonly map: number;
+  readonly firstRound: number;
+  /** `MatchCore.reputation`, in base64. */
+  readonly reputation?: string | undefined;
+}
+
+/** One life of the world, on one map and one clock. */
+export interface Run extends Opening {
+  readonly id: string;
+  /** Higher than that of every earlier run. */
+  readonly serial: number;
+  readonly rooms: readonly string[];
+  readonly terms: Terms;
+  /** Signs what one server forwards to another. */
+  readonly secret: string;
+}
+
+export interface Programme {
+  /** In order of rotation. */
+  readonly games: readonly Game[];
+  readonly terms: Terms;
+}
+
+export const FIRST_OPENING: Opening = { map: 0, firstRound: 1 };
+
+export function roomsOf(game: Game): Address[] {
+  return [MATCH, ...Array.from({ length: game.settings.servers }, (_, index) => addressOf("server", index))];
+}
+
+export function newRun({ games, terms }: Programme, { map, firstRound, reputation }: Opening, last?: Run): Run {
+  return {
+    id: randomUUID(),
+    serial: Math.max(Date.now(), (last?.serial ?? 0) + 1),
+    rooms: roomsOf(games[map] as Game).map(nameOf),
+    terms,
+    secret: randomBytes(32).toString("base64url"),
+    ...{ map, firstRound, reputation },
+  };
+}
+
+export function digestOf(value: unknown): string {
+  return createHash("sha256")
+    .update(JSON.stringify(value ?? null))
+    .digest("base64url");
+}
+
+/** The names of what differs. */
+export function differences(ours: Terms, theirs: Terms): string[] {
+  return Object.keys(ours).filter((name) => ours[name] !== theirs[name]);
+}

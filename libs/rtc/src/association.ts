@@ -19,6 +19,8 @@ export interface ForwardTsnChunk extends Chunk {
 interface Queue<T> extends Iterable<T> {
   readonly length: number;
   peek(): T | undefined;
+  push(item: T): void;
+  shift(): T | undefined;
 }
 
 /** The private members of werift 0.29.4's SCTP class on which the patches rely. Check each when the version changes. */
@@ -27,7 +29,9 @@ export interface Association {
   readonly mtu: number;
   readonly localPort: number;
   readonly remotePort: number;
+  readonly localVerificationTag: number;
   readonly remoteVerificationTag: number;
+  readonly remotePartialReliability: boolean;
   readonly isStopped: boolean;
   handleData(packet: Buffer): Promise<void>;
   sendChunk(chunk: Chunk): Promise<void>;
@@ -35,13 +39,11 @@ export interface Association {
   readonly inboundStreams: Record<number, { readonly reassembly: readonly DataChunk[] } | undefined>;
   readonly sackMisOrdered: ReadonlySet<number>;
   readonly sackDuplicates: readonly number[];
-  readonly lastReceivedTsn: number;
+  lastReceivedTsn: number;
   readonly advertisedRwnd: number;
   sackNeeded: boolean;
-  sackImmediate: boolean;
   sackTimeout: NodeJS.Timeout | undefined;
   scheduleSack(): Promise<void>;
-  sendSack(): Promise<void>;
   receiveDataChunk(chunk: DataChunk): void;
   receiveForwardTsnChunk(chunk: ForwardTsnChunk): void;
   receive(streamId: number, protocol: number, message: Buffer): void;
@@ -49,12 +51,32 @@ export interface Association {
   readonly outboundQueue: Queue<DataChunk>;
   readonly sentQueue: Queue<DataChunk>;
   readonly forwardTsnChunk: ForwardTsnChunk | undefined;
+  readonly fastRecoveryExit: number | undefined;
+  readonly renegingCandidateCount: number;
+  readonly retransmitCount: number;
+  localTsn: number;
+  lastSackedTsn: number;
+  advancedPeerAckTsn: number;
+  peerAdvertisedRwnd: number;
+  flightSize: number;
   forwardTsnPending: boolean;
   transmitRequested: boolean;
   /** The congestion window, in bytes. */
   cwnd: number;
   /** The retransmission timeout, in seconds. */
   rto: number;
+  updateRto(seconds: number): void;
+  readonly timer3Handle: NodeJS.Timeout | undefined;
+  timer3Start(): void;
+  timer3Cancel(): void;
+  timer3Expired: () => void;
+  send(
+    streamId: number,
+    protocol: number,
+    message: Buffer,
+    how: { ordered: boolean; maxRetransmits: number },
+  ): Promise<unknown>;
+  flightSizeDecrease(chunk: DataChunk): void;
   transmitOnce(): Promise<void>;
   markAbandoned(chunk: DataChunk): void;
   updateAdvancedPeerAckPoint(): void;
@@ -74,7 +96,11 @@ export const ChunkType = {
   reconfig: 130,
 } as const;
 
+/** Payload protocols, from RFC 8831 §8. An empty message travels as one byte that is not read. */
+export const Protocol = { binary: 53, emptyBinary: 57 } as const;
+
 export const PACKET_HEADER_BYTES = 12;
+export const DATA_HEADER_BYTES = 16;
 
 export function associationOf(transport: RTCSctpTransport): Association {
   return transport.sctp as unknown as Association;

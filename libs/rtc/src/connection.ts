@@ -1,22 +1,26 @@
-import { type RTCDataChannel, RTCPeerConnection } from "werift";
-import { type Association, associationOf } from "./association.ts";
+import { type RTCDtlsTransport, RTCPeerConnection } from "werift";
+import { type Association, associationOf, Protocol } from "./association.ts";
 import type { CloseReason, RtcChannel } from "./channel.ts";
 import { MAX_MESSAGE_BYTES, MAX_QUEUED_CHUNKS, MAX_UNACKNOWLEDGED_CHUNKS } from "./limits.ts";
 import { boundReassembly } from "./patches/bound-reassembly.ts";
-import { bundleAcks } from "./patches/bundle-acks.ts";
+import { HeldAck } from "./patches/bundle-acks.ts";
 import { keepWindowOpen } from "./patches/keep-window-open.ts";
 import { retryStartSooner } from "./patches/retry-start-sooner.ts";
 import { screenPackets } from "./patches/screen-packets.ts";
 import { skipHoles } from "./patches/skip-holes.ts";
 import { useSharedPort } from "./patches/use-shared-port.ts";
+import { CIPHER_SUITES } from "./record-cipher.ts";
 import { type Description, readSdp, writeSdp } from "./sdp.ts";
 import type { Route, SharedPort } from "./shared-port.ts";
+import { Shortcut } from "./shortcut.ts";
 
 export interface ConnectionOptions {
   readonly lite: boolean;
   readonly handshakeTimeoutMs: number;
   readonly idleTimeoutMs: number;
 }
+
+const UNRELIABLE = { ordered: false, maxRetransmits: 0 };
 
 /** One patched werift peer connection and its only channel. */
 export class Connection implements RtcChannel {
@@ -31,10 +35,11 @@ export class Connection implements RtcChannel {
   readonly #release: () => void;
   readonly #port: SharedPort;
   readonly #peer: RTCPeerConnection;
-  readonly #channel: RTCDataChannel;
   readonly #sctp: Association;
   /** The handshake's deadline, and then the idle one. */
   #deadline: NodeJS.Timeout;
+  #heardAtMs = 0;
+  #shortcut: Shortcut | undefined;
 
   constructor(port: SharedPort, options: ConnectionOptions) {
     ({ promise: this.released, resolve: this.#release } = Promise.withResolvers<void>());
@@ -49,32 +54,38 @@ export class Connection implements RtcChannel {
       iceUseIpv6: false,
       iceIncomingCheckTimeout: options.handshakeTimeoutMs / 1000,
       certificateScope: "process",
+      dtls: { cipherSuites: CIPHER_SUITES },
     });
-    this.#channel = this.#peer.createDataChannel("", { negotiated: true, id: 0, ordered: false, maxRetransmits: 0 });
+    const channel = this.#peer.createDataChannel("", { negotiated: true, id: 0, ...UNRELIABLE });
 
-    const transport = this.#channel.sctp;
+    const transport = channel.sctp;
     const end = this.#end.bind(this);
     this.#sctp = associationOf(transport);
     skipHoles(this.#sctp);
     keepWindowOpen(this.#sctp);
     retryStartSooner(this.#sctp);
-    bundleAcks(this.#sctp);
+    const ack = new HeldAck(this.#sctp);
     boundReassembly(this.#sctp, end);
     screenPackets(this.#sctp, end);
 
     this.route = port.addRoute();
     const deliver = useSharedPort(transport.dtlsTransport.iceTransport, port, this.route);
     this.route.onDatagram = (datagram, from) => {
-      if (this.state === "open") this.#deadline.refresh();
+      this.#heardAtMs = performance.now();
+      this.#shortcut?.forgetAddress();
       deliver(datagram, from);
     };
 
     this.#deadline = setTimeout(end, options.handshakeTimeoutMs, "handshake-timeout");
-    this.#channel.stateChanged.subscribe((state) => {
-      if (state === "open") this.#open(options.idleTimeoutMs);
+    channel.stateChanged.subscribe((state) => {
+      if (state === "open") this.#open(transport.dtlsTransport, ack, options.idleTimeoutMs);
       else if (state !== "connecting") end("remote");
     });
-    this.#channel.onMessage.subscribe((message) => this.#receive(message));
+    channel.onMessage.subscribe((message) => {
+      if (typeof message === "string") end("malformed");
+      // A plain copy: a Buffer may sit inside a shared pool, and its `slice` does not copy.
+      else this.#receive(new Uint8Array(message));
+    });
     // werift would follow a closed association with a new one, which has no patches.
     transport.onStateChange.subscribe((state) => {
       if (state === "closed") end(this.state === "open" ? "remote" : "failed");
@@ -100,7 +111,11 @@ export class Connection implements RtcChannel {
     const { outboundQueue, sentQueue } = this.#sctp;
     if (this.state !== "open") return false;
     if (outboundQueue.length >= MAX_QUEUED_CHUNKS || sentQueue.length >= MAX_UNACKNOWLEDGED_CHUNKS) return false;
-    this.#channel.send(Buffer.from(bytes));
+    if (this.#shortcut?.data.send(bytes)) return true;
+    // Straight to SCTP: the channel's own queue would let a later message overtake this one.
+    const [protocol, message] =
+      bytes.length > 0 ? [Protocol.binary, Buffer.from(bytes)] : [Protocol.emptyBinary, Buffer.alloc(1)];
+    this.#sctp.send(0, protocol, message, UNRELIABLE).catch((cause) => this.#end("failed", cause));
     return true;
   }
 
@@ -108,11 +123,19 @@ export class Connection implements RtcChannel {
     this.#end("local");
   }
 
-  #open(idleTimeoutMs: number): void {
+  #open(dtls: RTCDtlsTransport, ack: HeldAck, idleTimeoutMs: number): void {
     if (this.state !== "connecting") return;
     this.state = "open";
     clearTimeout(this.#deadline);
-    this.#deadline = setTimeout(() => this.#end("idle-timeout"), idleTimeoutMs);
+    const deliver = (message: Uint8Array): void => this.#receive(message);
+    const shortcut = new Shortcut({ dtls, sctp: this.#sctp, ack, port: this.#port, route: this.route, deliver });
+    this.#shortcut = shortcut;
+    this.route.intercept = (datagram, from) => {
+      const taken = shortcut.receive(datagram, from);
+      if (taken) this.#heardAtMs = performance.now();
+      return taken;
+    };
+    this.#watchSilence(idleTimeoutMs, idleTimeoutMs);
     try {
       this.onOpen();
     } catch (cause) {
@@ -120,12 +143,18 @@ export class Connection implements RtcChannel {
     }
   }
 
-  #receive(message: string | Buffer): void {
+  #watchSilence(limitMs: number, waitMs: number): void {
+    this.#deadline = setTimeout(() => {
+      const leftMs = this.#heardAtMs + limitMs - performance.now();
+      if (leftMs > 0) this.#watchSilence(limitMs, leftMs);
+      else this.#end("idle-timeout");
+    }, waitMs);
+  }
+
+  #receive(message: Uint8Array): void {
     if (this.state !== "open") return;
     try {
-      if (typeof message === "string") this.#end("malformed");
-      // A plain copy: a Buffer may sit inside a shared pool, and its `slice` does not copy.
-      else this.onMessage(new Uint8Array(message));
+      this.onMessage(message);
     } catch (cause) {
       this.#end("callback-error", cause);
     }
@@ -135,6 +164,7 @@ export class Connection implements RtcChannel {
     if (this.state === "closed") return;
     this.state = "closed";
     clearTimeout(this.#deadline);
+    this.#shortcut?.close();
     this.#port.removeRoute(this.route);
     this.#peer
       .close()

@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { createSocket, type RemoteInfo, type Socket } from "node:dgram";
+import { lookup } from "node:dns";
 import { once } from "node:events";
-import { isIPv4, isIPv6 } from "node:net";
+import { isIP, isIPv4, isIPv6 } from "node:net";
 import { classes, isStunMessage, parseMessage } from "werift";
 import type { Address } from "./addresses.ts";
 import { MAX_ADDRESSES_PER_CHANNEL, MAX_DATAGRAM_BYTES } from "./limits.ts";
@@ -12,7 +13,11 @@ export interface Route {
   readonly password: string;
   /** The remote addresses that it holds, as `keyOf` spells them. It exchanges datagrams with no others. */
   readonly held: Set<string>;
+  /** Has the first look at whatever comes from those addresses, unchecked, and says whether it dealt with it. */
+  intercept: (datagram: Buffer, from: Address) => boolean;
   onDatagram: (datagram: Buffer, from: Address) => void;
+  /** Sees what werift sends. */
+  onSend: (datagram: Buffer, to: Address) => void;
 }
 
 const IPV4_MAPPED_PREFIX = "::ffff:";
@@ -36,9 +41,18 @@ export class SharedPort {
 
   static async bind(host: string, port: number): Promise<SharedPort> {
     if (!Number.isInteger(port) || port < 0 || port > 65_535) throw new RangeError(`${port} is not a UDP port`);
-    const socket = createSocket(isIPv6(host) ? "udp6" : "udp4");
+    const literal = isIP(host) !== 0;
+    const family = isIPv6(host) ? 6 : 4;
+    const socket = createSocket({
+      type: `udp${family}`,
+      // Only the socket's own host can be a name. Node's look-up of a literal would cost every send a tick.
+      lookup: (name, options, found) =>
+        name === host && !literal ? lookup(name, options, found) : found(null, name, family),
+    });
     try {
-      await once(socket.bind(port, host), "listening");
+      const listening = once(socket, "listening");
+      socket.bind(port, host);
+      await listening;
     } catch (cause) {
       socket.close();
       const { code } = cause as NodeJS.ErrnoException;
@@ -67,7 +81,9 @@ export class SharedPort {
       username: randomBytes(12).toString("base64"),
       password: randomBytes(18).toString("base64"),
       held: new Set(),
+      intercept: () => false,
       onDatagram: () => {},
+      onSend: () => {},
     };
     this.#byUsername.set(route.username, route);
     return route;
@@ -92,13 +108,16 @@ export class SharedPort {
 
   send(route: Route, datagram: Buffer, to: Address): void {
     if (!route.held.has(keyOf(to))) return;
-    const [host, port] = to;
+    route.onSend(datagram, to);
+    this.sendTo(datagram, ...to);
+  }
+
+  /** For an address that the caller's route holds. */
+  sendTo(datagram: Buffer, host: string, port: number): void {
     this.#socket.send(datagram, port, this.host === "::" && isIPv4(host) ? IPV4_MAPPED_PREFIX + host : host);
   }
 
   async close(): Promise<void> {
-    // Node sends a datagram a tick after it is handed over, and the channels' goodbyes have just been.
-    await new Promise(setImmediate);
     await once(this.#socket.close(), "close");
   }
 
@@ -108,7 +127,9 @@ export class SharedPort {
       address.startsWith(IPV4_MAPPED_PREFIX) ? address.slice(IPV4_MAPPED_PREFIX.length) : address,
       port,
     ];
-    const route = isStunMessage(datagram) ? this.#routeOfStun(datagram, from) : this.#byAddress.get(keyOf(from));
+    const holder = this.#byAddress.get(keyOf(from));
+    if (holder?.intercept(datagram, from)) return;
+    const route = isStunMessage(datagram) ? this.#routeOfStun(datagram, from) : holder;
     route?.onDatagram(datagram, from);
   }
 

@@ -1,16 +1,17 @@
-import { expect, test, vi } from "vitest";
-import { bundleAcks } from "../src/patches/bundle-acks.ts";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { HeldAck } from "../src/patches/bundle-acks.ts";
+import { skipHoles } from "../src/patches/skip-holes.ts";
 import { connect } from "./rig/pair.ts";
-import { associationsSeenBy, leaveOut } from "./rig/patch.ts";
+import { associationsSeenBy } from "./rig/patch.ts";
 import { PATIENTLY } from "./rig/sockets.ts";
 
-vi.mock("../src/patches/bundle-acks.ts", { spy: true });
+vi.mock("../src/patches/skip-holes.ts", { spy: true });
 
 const MESSAGES = 100;
 
 async function packetsPerMessageInARally(): Promise<number> {
   const { client, server } = await connect();
-  const sctp = Object.values(associationsSeenBy(bundleAcks));
+  const sctp = Object.values(associationsSeenBy(skipHoles));
   const sends = sctp.map(({ transport }) => vi.spyOn(transport, "send"));
   let arrived = 0;
   for (const { channel } of [client, server]) {
@@ -27,7 +28,8 @@ test("acknowledgements ride on replies", async () => {
 });
 
 test("without the patch, each takes a packet", async () => {
-  leaveOut(bundleAcks);
+  const hold = vi.spyOn(HeldAck.prototype, "hold").mockReturnValue(false);
+  onTestFinished(() => hold.mockRestore());
   expect(await packetsPerMessageInARally()).toBeGreaterThanOrEqual(2);
 });
 
@@ -36,13 +38,13 @@ test.for([
   { size: 1000, held: false },
 ])("a message of $size bytes with no reply is acknowledged (held back: $held)", async ({ size, held }) => {
   const { client, server } = await connect();
-  const sctp = associationsSeenBy(bundleAcks);
+  const sctp = associationsSeenBy(skipHoles);
   const wasHeld = new Promise((resolve) => {
     server.channel.onMessage = () => setImmediate(() => resolve(sctp.server.sackNeeded));
   });
-  const sendSack = vi.spyOn(sctp.server, "sendSack");
+  const send = vi.spyOn(sctp.server.transport, "send");
   client.channel.send(new Uint8Array(size));
   expect(await wasHeld).toBe(held);
-  await expect.poll(() => sendSack.mock.calls.length, PATIENTLY).toBe(1);
+  await expect.poll(() => send.mock.calls.length, PATIENTLY).toBe(1);
   await expect.poll(() => sctp.client.sentQueue.length, PATIENTLY).toBe(0);
 });

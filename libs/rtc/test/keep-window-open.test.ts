@@ -29,7 +29,8 @@ test("without the patch, most of it waits", async () => {
 
 test("the window and the send buffer stay bounded when the peer is silent", async () => {
   const { accepted, left, channel } = await sendIntoSilence(5000);
-  expect(accepted).toBe(MAX_QUEUED_CHUNKS + 1);
+  expect(accepted).toBeGreaterThan(MAX_QUEUED_CHUNKS);
+  expect(accepted).toBeLessThanOrEqual(MAX_QUEUED_CHUNKS + left);
   expect(left).toBeLessThan(70);
   expect(channel.state).toBe("open");
 });

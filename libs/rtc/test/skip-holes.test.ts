@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { ChunkType } from "../src/association.ts";
+import { ChunkType, PACKET_HEADER_BYTES } from "../src/association.ts";
 import { skipHoles } from "../src/patches/skip-holes.ts";
 import { connect } from "./rig/pair.ts";
 import { associationsSeenBy, leaveOut } from "./rig/patch.ts";
@@ -17,11 +17,11 @@ async function stepsToPassTheHoles(): Promise<number> {
   const sctp = associationsSeenBy(skipHoles);
   relay.delayMs = 10;
 
-  const sendChunk = sctp.client.sendChunk;
+  const { send } = sctp.client.transport;
   let dataChunks = 0;
-  sctp.client.sendChunk = async (chunk) => {
-    const lost = chunk.type === ChunkType.data && ++dataChunks % 2 === 1 && dataChunks < 2 * HOLES;
-    if (!lost) await sendChunk(chunk);
+  sctp.client.transport.send = async (packet) => {
+    const lost = packet[PACKET_HEADER_BYTES] === ChunkType.data && ++dataChunks % 2 === 1 && dataChunks < 2 * HOLES;
+    if (!lost) await send(packet);
   };
   const forwards = vi.spyOn(sctp.server, "receiveForwardTsnChunk");
   for (let i = 0; i < 2 * HOLES + 4; i++) client.channel.send(Uint8Array.of(i));

@@ -45,6 +45,8 @@ export class Body {
   needsBase = false;
   /** It stands in another server's region, and cannot be handed over yet. */
   stranded = false;
+  /** It came from a failure, and no record has since: holders may know of intents that this server never heard. */
+  unheard = false;
   /** What its proxy last said of a crossing. */
   crossing: { readonly region: number; readonly fast: boolean } | undefined;
 

@@ -22,7 +22,7 @@ const SHADOW_SLACK_TILES = 0.75;
 /** An attacker may have been corrected since its proxy placed the attack. */
 const ORIGIN_SLACK_TILES = 2;
 /** Past the records that an avatar's former proxy may still have on their way. */
-const REHOME_SEQ_SKIP = 32;
+const UNHEARD_SEQ_SKIP = 32;
 
 /** An avatar's own affairs, from spawn to death: only its owner acts here. */
 export class Lives {
@@ -128,12 +128,18 @@ export class Lives {
     this.ownership.stopAwaiting(body);
     body.home = proxy;
     body.leaseCheckTick = 0;
-    const tick = Math.max(context.tick, body.inheritedTick);
-    body.rebase(tick, body.track.positionAt(tick), STOP, body.track.newest.seq + REHOME_SEQ_SKIP);
-    audiences.publishBase(body);
+    this.halt(body);
     context.sendAll(body.holders, { type: "avatar", snapshot: body.snapshot(context.tick) });
     audiences.update(body);
     audiences.publishLease(body);
+  }
+
+  /** Stops an avatar where this server has it, and drops the intents that it may not have heard too. */
+  halt(body: Body): void {
+    const tick = Math.max(this.context.tick, body.inheritedTick);
+    body.rebase(tick, body.track.positionAt(tick), STOP, body.track.newest.seq + UNHEARD_SEQ_SKIP);
+    body.unheard = false;
+    this.audiences.publishBase(body);
   }
 
   /** Stops an avatar at `at`, and drops every intent that is known. */

@@ -209,6 +209,7 @@ export class Ownership {
       const { newest } = body.track;
       body.track.add({ ...newest, epoch: newest.epoch + EPOCH_SKIP });
       body.inheritedTick = tick + game.ticks(AWAIT_MS);
+      body.unheard = true;
       this.awaited.add(body);
     }
     this.open(body);

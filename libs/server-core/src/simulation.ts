@@ -64,6 +64,7 @@ export class Simulation {
       if (tick <= body.inheritedTick) continue;
       leaseMovement(context, this.audiences, this.rivals, body);
       lives.revive(body);
+      if (body.unheard && body.vitals.away) lives.halt(body);
       if ((tick + body.id) % SAVE_EVERY_TICKS === 0) context.save(body);
       this.ownership.follow(body);
     }
@@ -96,6 +97,7 @@ export class Simulation {
       case "record": {
         const { record: said, delivered } = errand;
         const { track } = body;
+        body.unheard = false;
         if (said.epoch > track.newest.epoch || said.life !== body.vitals.life) break;
         const sound = said.tick <= tick + game.ticks(AHEAD_LIMIT_MS) && follows(game, track, said);
         const soundTick = Math.max(track.newest.tick, Math.min(said.tick, tick));

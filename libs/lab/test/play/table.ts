@@ -18,7 +18,7 @@ export const BATTLE = field([
 ]);
 
 /** A world whose players do only what a test tells them. Delays are one way. */
-export function table(mapText, settings = {}, { serverMs = [60, 60], peerMs = 10, policy } = {}) {
+export function table(mapText, settings = {}, { serverMs = [60, 60], peerMs = 10, policy, durable } = {}) {
   const game = createGame({ mapName: "field", mapText, settings });
   const decided = [];
   const cuts = new Set();
@@ -31,7 +31,7 @@ export function table(mapText, settings = {}, { serverMs = [60, 60], peerMs = 10
     return { delayMs: roles[0] === roles[1] ? peerMs : serverMs[proxy], cut };
   };
   const onServerEvent = (server, event) => decided.push({ ...event, server });
-  const stage = new Stage({ game, proxies: serverMs.length, seed: 1, policy, conditions, onServerEvent });
+  const stage = new Stage({ game, proxies: serverMs.length, seed: 1, policy, durable, conditions, onServerEvent });
   const closes = [];
   stage.network.onClose = (_by, peer, reason) => closes.push(`${roleOf(peer)}: ${reason}`);
   const run = (ms) => stage.network.runFor(ms);

@@ -1,0 +1,124 @@
+import { expect, test } from "vitest";
+import { finish, shipped } from "../shipped.ts";
+import { BATTLE, expectAt, field, table } from "./table.ts";
+
+const cluster = (map = BATTLE, settings = {}) => table(map, settings, { durable: true });
+const hunt = (settings = {}) =>
+  cluster(
+    field([
+      ["S", 10, 16],
+      ["$", 40, 16],
+    ]),
+    { rules: "treasure", ...settings },
+  );
+const outcomes = (player) => player.events("pickup").map(({ outcome }) => outcome);
+
+function runUntil(world, done) {
+  for (let ms = 0; !done(); ms++) {
+    expect(ms).toBeLessThan(30_000);
+    world.run(1);
+  }
+}
+
+test("while its server is down an avatar walks on in the sight of another proxy, and ends where its player has it", () => {
+  const world = cluster();
+  const [a, b] = [world.join(0, { team: 0 }), world.join(1, { team: 0 })];
+  a.go(30, 20);
+  world.stage.rooms.crash(world.stage.servers[0], 6000);
+  world.run(2500);
+  expect(world.turnDelayMs(a, b, Math.PI)).toBeLessThan(30);
+  a.do("walkTo", 24, 10);
+  world.run(8000);
+  for (const held of [a.me(), b.sees(a), world.truth(a)]) expectAt(held, { x: 24, y: 10 });
+  expect(a.events("correction")).toEqual([]);
+});
+
+// From before the claim has left its client until well after the answer has.
+test.each([0, 30, 64, 65, 66, 67, 68, 70, 140])(
+  "a leased pickup counts once if its server dies %i ms after it",
+  (ms) => {
+    for (const victims of [["server"], ["server", "match"]]) {
+      const world = hunt();
+      const { rooms, servers, match } = world.stage;
+      const a = world.join(0);
+      a.do("walkTo", 40.5, 16.5);
+      runUntil(world, () => outcomes(a).length > 0);
+      world.run(ms);
+      for (const victim of victims) rooms.crash(victim === "match" ? match : servers[0], 2500);
+      world.run(6000);
+      expect(outcomes(a)).toEqual(["confirmed"]);
+      expect(a.scene().self.score).toBe(10);
+      expect(match.core.players.get(a.id).score).toBe(10);
+    }
+  },
+);
+
+test("a pickup in the last moment of a match counts, though its server is down when the match ends", () => {
+  const world = hunt({ matchSeconds: 12 });
+  const a = world.join(0);
+  a.do("walkTo", 40.5, 16.5);
+  runUntil(world, () => outcomes(a).length > 0);
+  expect(a.scene().clockLeftMs).toBeLessThan(1000);
+  world.stage.rooms.crash(world.stage.servers[0], 3000);
+  runUntil(world, () => a.client.standings.over);
+  world.run(500);
+  expect(a.scene().self.score).toBe(10);
+});
+
+test("while the store is away players move through their server, and grants and handoffs wait", () => {
+  const world = cluster(BATTLE, { mode: "server" });
+  const [a, b] = [world.join(0, { team: 0 }), world.join(1, { team: 0 })];
+  world.stage.rooms.loseStore(12_000);
+  a.go(36.5, 26.5);
+  expect(world.turnDelayMs(b, a, 0)).toBeLessThan(200);
+  b.go(52, 16);
+  expect(outcomes(a)).toEqual(["pending"]);
+  expect(world.decided("handoff")).toEqual([]);
+  world.run(8000);
+  expect(outcomes(a)).toEqual(["pending", "confirmed"]);
+  expect(world.truth(a).vitals.potions).toBe(1);
+  expect(world.truth(b).owner).toBe(1);
+});
+
+test("a new match room has the clock, mode, players, score and sanctions of the one that died", () => {
+  const world = cluster();
+  const { rooms, match } = world.stage;
+  const [a, b] = [world.join(0, { team: 0, party: "us" }), world.join(1, { key: "the one who is kicked" })];
+  a.go(48.5, 6.5);
+  world.setMode("client");
+  match.act((core, nowMs) => {
+    core.mute(a.id, true);
+    core.expel(b.id, nowMs);
+  });
+  world.run(200);
+  const leadMs = world.stage.matchMs - world.stage.network.nowMs;
+  const { scores } = match.core.standings;
+  rooms.crash(match, 4000);
+  world.run(6000);
+
+  expect(world.stage.matchMs - world.stage.network.nowMs).toBeCloseTo(leadMs, -1);
+  expect(match.core.authority.mode).toBe("client");
+  expect([...match.core.players.values()]).toMatchObject([{ avatar: a.id, score: 25, muted: true, seat: {} }]);
+  expect(match.core.standings).toMatchObject({ flags: [0], scores: [scores[0] + 3, scores[1]] });
+  expect(a.events("lost")).toEqual([]);
+  expect(world.join(1, { key: "the one who is kicked" }).events("refused")).toMatchObject([{ reason: "removed" }]);
+  expect(world.join(1, { party: "us" })).toMatchObject({ id: b.id + 1 });
+  expect(match.core.players.get(b.id + 1).profile).toMatchObject({ team: 0, party: a.id });
+});
+
+test("the players of a dead proxy keep their avatars and what they carry", () => {
+  const world = cluster();
+  const a = world.join(0, { team: 0 });
+  a.go(36.5, 26.5);
+  world.stage.crashProxy(0, 60_000);
+  world.run(2000);
+  expect(a.events("joined")).toHaveLength(2);
+  expect(a.scene().self).toMatchObject({ avatar: { id: a.id }, potions: 1 });
+});
+
+test.each([1, 2])("the failover scenario breaks no invariant and revokes no pickup, seed %i", (seed) => {
+  const { violations, metrics } = finish(shipped("failover", { seed, players: 20 }));
+  expect(violations).toEqual([]);
+  expect(metrics).toMatchObject({ revokedPickups: 0, duplicatePickups: 0 });
+  expect(metrics.pickups).toBeGreaterThan(5);
+});

@@ -2,12 +2,12 @@
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { connect } from "node:net";
-import { DATAGRAM_LIMIT_BYTES } from "@nearfield/driver";
+import { DATAGRAM_LIMIT_BYTES, type Door, postOffer } from "@nearfield/driver";
 import { RtcEndpoint } from "@nearfield/rtc";
 import { createRandom } from "@nearfield/world";
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { fieldOf } from "./field.ts";
-import { joinAs, openChannel, openSocket } from "./player.ts";
+import { doorOf, joinAs, openChannel, openSocket } from "./player.ts";
 import { startWorldOn, type World } from "./world.ts";
 
 const MAP = fieldOf(32, 16, {
@@ -32,10 +32,12 @@ const BAD_DATAGRAMS: [string, Uint8Array][] = [
 
 let world: World;
 let proxyUrl: string;
+let door: Door;
 
 beforeAll(async () => {
   world = await startWorldOn(MAP, "--rules", "treasure");
   proxyUrl = world.proxies[0].url;
+  door = await doorOf(world.url);
 });
 afterAll(() => world.stop());
 
@@ -58,10 +60,11 @@ beforeEach(async () => {
 test.each([
   ["not JSON", "{", 400],
   ["no offer", '{"sdp":1e999}', 400],
-  ["not SDP", '{"sdp":"hello"}', 400],
+  ["not SDP", '{"sdp":"hello","ticket":"TICKET"}', 400],
+  ["without a ticket", '{"sdp":"hello"}', 401],
   ["too large", JSON.stringify({ sdp: "v".repeat(20_000) }), 413],
 ])("an offer that is %s is refused, readably from any origin", async (_name, body, status) => {
-  const response = await fetch(`${proxyUrl}/rtc`, { method: "POST", body });
+  const response = await fetch(`${proxyUrl}/rtc`, { method: "POST", body: body.replace("TICKET", door.ticket) });
   expect(response.status).toBe(status);
   expect(response.headers.get("access-control-allow-origin")).toBe("*");
 });
@@ -80,14 +83,14 @@ test.each([
   ["too much", new Uint8Array(DATAGRAM_LIMIT_BYTES + 1)],
   ["text", "hello"],
 ])("a WebSocket that sends %s is closed", async (_name, message) => {
-  const socket = await openSocket(proxyUrl);
+  const socket = await openSocket(door);
   socket.send(message);
   // Well before the proxy would close it for its silence.
   await expect.poll(() => socket.readyState, { timeout: 4000 }).toBe(socket.CLOSED);
 });
 
 test.each(BAD_DATAGRAMS)("a data channel that sends %s is closed", async (_name, bytes) => {
-  const channel = await openChannel(proxyUrl);
+  const channel = await openChannel(door);
   channel.send(bytes);
   await expect.poll(() => channel.state, { timeout: 4000 }).toBe("closed");
 });
@@ -99,24 +102,23 @@ test("a player who turns to sending noise loses the connection", async () => {
     const noise = Array.from({ length: 24 }, () => Math.floor(random() * 256));
     connection.send(Uint8Array.of(packet, 4, ...PACKET_HEADER.slice(2), packet % 13, ...noise));
   }
-  await expect.poll(() => client.playing).toBe(false);
+  await expect.poll(() => client.takeEvents()).toContainEqual({ type: "lost" });
 });
 
 test("a WebSocket that never speaks is closed", async () => {
-  const socket = await openSocket(proxyUrl);
+  const socket = await openSocket(door);
   await expect.poll(() => socket.readyState).toBe(socket.CLOSED);
 });
 
-async function udpPortOf(url: string): Promise<number> {
+async function udpPortOf(door: Door): Promise<number> {
   const endpoint = await RtcEndpoint.listen({ host: "127.0.0.1", port: 0 });
   onTestFinished(() => endpoint.close());
-  const body = JSON.stringify({ sdp: (await endpoint.offer()).sdp });
-  const { sdp } = await (await fetch(`${url}/rtc`, { method: "POST", body })).json();
+  const sdp = await postOffer(door, (await endpoint.offer()).sdp);
   return Number(/ 127\.0\.0\.1 (\d+) typ host/.exec(sdp)?.[1]);
 }
 
 test("noise on the UDP port gets no answer", async () => {
-  const port = await udpPortOf(proxyUrl);
+  const port = await udpPortOf(door);
   const random = createRandom(2);
   const socket = createSocket("udp4");
   onTestFinished(() => void socket.close());
@@ -128,6 +130,6 @@ test("noise on the UDP port gets no answer", async () => {
     const noise = Array.from({ length: first === 0 ? 9000 : first }, () => Math.floor(random() * 256));
     socket.send(Uint8Array.of(first, ...noise), port, "127.0.0.1");
   }
-  await openChannel(proxyUrl);
+  await openChannel(door);
   expect(answers).toEqual([]);
 });

@@ -148,7 +148,7 @@ describe("connecting", () => {
     );
     await page.evaluate(`addEventListener("submit", () => (window.pressedMs = performance.now()));
       window.WebSocket = class extends WebSocket {
-        constructor(url) { super(url); window.waitedMs = performance.now() - pressedMs; }
+        constructor(...args) { super(...args); window.waitedMs = performance.now() - pressedMs; }
       }`);
     await play(page, "Firewalled");
     expect(await page.evaluate("waitedMs")).toBeLessThan(2000);

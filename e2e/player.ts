@@ -2,58 +2,71 @@
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { ClientCore, type Scene } from "@nearfield/client-core";
-import { type Connection, createLog, datagramsOver, fetchListing, Pump } from "@nearfield/driver";
-import { addressOf } from "@nearfield/protocol";
+import * as driver from "@nearfield/driver";
 import { type RtcChannel, RtcEndpoint } from "@nearfield/rtc";
 import { createGame } from "@nearfield/rules";
 import { expect, onTestFinished } from "vitest";
-import { WebSocket } from "ws";
+import type { WebSocket } from "ws";
 import type { World } from "./world.ts";
 
-export async function openSocket(proxyUrl: string): Promise<WebSocket> {
-  const socket = new WebSocket(`${proxyUrl}/ws`);
+/** A new player's way into one proxy: by `url`, or else by the proxy's own, or else by the relay. */
+export async function doorOf(worldUrl: string, proxy = 0, url?: string): Promise<driver.Door> {
+  const { proxies } = await driver.fetchTickets(worldUrl, { secret: randomUUID() });
+  const listed = proxies.find(({ id }) => id === proxy);
+  if (!listed) throw new Error(`Proxy ${proxy} is not listed.`);
+  return { url: url ?? listed.url ?? worldUrl + driver.relayPathOf(proxy), ticket: listed.ticket };
+}
+
+export async function openSocket(door: driver.Door): Promise<WebSocket> {
+  const socket = driver.socketTo(door, 20_000);
   await once(socket, "open");
   onTestFinished(() => socket.terminate());
   return socket;
 }
 
-export async function openChannel(proxyUrl: string): Promise<RtcChannel> {
+export async function openChannel(door: driver.Door): Promise<RtcChannel> {
   const endpoint = await RtcEndpoint.listen({ host: "127.0.0.1", port: 0 });
   onTestFinished(() => endpoint.close());
   const { sdp, channel, accept } = await endpoint.offer();
-  const response = await fetch(`${proxyUrl}/rtc`, { method: "POST", body: JSON.stringify({ sdp }) });
-  if (!response.ok) throw new Error(`The proxy answered ${response.status}`);
-  await accept((await response.json()).sdp);
+  await accept(await driver.postOffer(door, sdp));
   await expect.poll(() => channel.state).toBe("open");
   return channel;
 }
 
 export interface Player {
   readonly client: ClientCore;
-  readonly connection: Connection;
+  readonly stay: driver.Stay;
+  /** The first that it opened. */
+  readonly connection: driver.Connection;
   scene(): Scene;
   walkTo(x: number, y: number): void;
   leave(): void;
 }
 
-/** Joins over a WebSocket, and waits for the avatar. */
-export async function joinAs(name: string, world: World, proxy = 0): Promise<Player> {
-  const game = createGame((await fetchListing(world.url)).spec);
+/** Joins one proxy over a WebSocket, unless `options` say otherwise, and waits for the avatar. */
+export async function joinAs(
+  name: string,
+  world: Pick<World, "url">,
+  proxy = 0,
+  options: Partial<driver.JoinOptions> = {},
+): Promise<Player> {
+  const game = createGame((await driver.fetchListing(world.url)).spec);
   const client = new ClientCore(game, { key: randomUUID(), name, className: "warrior" });
-  const pump = new Pump(client, createLog(name, "error"));
-  const connection = datagramsOver(await openSocket(world.proxies[proxy].url));
-  pump.attach(addressOf("proxy", proxy), connection);
-  const leave = (): void => pump.act((nowMs) => client.leave(nowMs));
-  onTestFinished(() => {
-    leave();
-    pump.stop();
+  const connections: driver.Connection[] = [];
+  const stay = driver.joinWorld({
+    ...{ worldUrl: world.url, client, log: driver.createLog(name, "error") },
+    choose: (proxies) => proxies.filter(({ id }) => id === proxy),
+    open: async (door) => connections[connections.push(await driver.openSocket(door)) - 1],
+    ...options,
   });
+  onTestFinished(stay.leave);
   await expect.poll(() => client.playing).toBe(true);
   return {
     client,
-    connection,
+    stay,
+    connection: connections[0],
     scene: () => client.scene(performance.now()) as Scene,
-    walkTo: (x, y) => pump.act((nowMs) => client.walkTo(x, y, nowMs)),
-    leave,
+    walkTo: (x, y) => stay.act((nowMs) => client.walkTo(x, y, nowMs)),
+    leave: stay.leave,
   };
 }

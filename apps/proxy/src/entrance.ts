@@ -1,8 +1,7 @@
 /** Decides who may connect, the same way whether a player calls the proxy's own port or comes by the world's relay. */
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Connection, Logger } from "@nearfield/driver";
+import { type AddressGuard, type Connection, FREE_PASS, type Logger, type Pass } from "@nearfield/driver";
 import { type RtcEndpoint, SdpError } from "@nearfield/rtc";
-import { type AddressGuard, FREE_PASS, type Pass } from "./address-guard.ts";
 import { whenOpen } from "./data-channel.ts";
 import type { Refusal, Tally, Transport } from "./tally.ts";
 
@@ -12,7 +11,7 @@ const MAX_HANDSHAKES = 128;
 const LONGEST_DRAIN_GAP_MS = 100;
 
 export interface TurnedAway {
-  readonly status: 400 | 403 | 503;
+  readonly status: 400 | 401 | 403 | 503;
   readonly reason: string;
 }
 
@@ -37,6 +36,7 @@ export interface EntranceOptions {
   readonly maxClients: number;
   readonly tally: Tally;
   readonly log: Logger;
+  isGoodTicket(ticket: string): boolean;
   /** The emulated round trip to a player. */
   lastMileMs(): number;
   arrived(session: number, address: Caller, connection: Connection): void;
@@ -67,9 +67,13 @@ export class Entrance {
     return this.#shut ? 503 : 204;
   }
 
-  async answer(address: string, offer: string): Promise<{ readonly status: 200; readonly sdp: string } | TurnedAway> {
+  async answer(
+    address: string,
+    ticket: string,
+    offer: string,
+  ): Promise<{ readonly status: 200; readonly sdp: string } | TurnedAway> {
     const { endpoint, tally } = this.#options;
-    const pass = this.#passFor(address, "handshake");
+    const pass = this.#passFor(address, ticket, "handshake");
     if ("status" in pass) return pass;
     this.#handshakes++;
     const settle = (opened: boolean): void => {
@@ -92,8 +96,8 @@ export class Entrance {
   }
 
   /** Takes a place for a WebSocket. */
-  reserve(address: Caller, transport: Transport): Place | TurnedAway {
-    const pass = this.#passFor(address, "socket");
+  reserve(address: Caller, ticket: string, transport: Transport): Place | TurnedAway {
+    const pass = this.#passFor(address, ticket, "socket");
     if ("status" in pass) return pass;
     return { admit: (connection) => this.#admit(address, transport, pass, connection), release: pass.release };
   }
@@ -113,8 +117,8 @@ export class Entrance {
     }
   }
 
-  #passFor(address: Caller, kind: "handshake" | "socket"): Pass | TurnedAway {
-    const { guard, maxClients } = this.#options;
+  #passFor(address: Caller, ticket: string, kind: "handshake" | "socket"): Pass | TurnedAway {
+    const { guard, maxClients, isGoodTicket } = this.#options;
     const vacancies = maxClients - this.guests.size;
     if (address !== undefined && !guard.allows(address)) return this.#refuse(address, "not_allowed");
     if (this.#shut) return this.#refuse(address, "draining");
@@ -124,13 +128,18 @@ export class Entrance {
       return this.#refuse(address, "handshakes");
     }
     const pass = address === undefined ? FREE_PASS : guard.enter(address, kind, performance.now());
-    return typeof pass === "string" ? this.#refuse(address, pass) : pass;
+    if (typeof pass === "string") return this.#refuse(address, pass);
+    // Last, so that an address's limit on attempts is also a limit on signature checks.
+    if (isGoodTicket(ticket)) return pass;
+    pass.release();
+    return this.#refuse(address, "bad_ticket");
   }
 
   #refuse(address: Caller, reason: Refusal): TurnedAway {
     this.#options.tally.refusals[reason]++;
     this.#options.log.debug({ address, reason }, "turned away");
     if (reason === "bad_offer") return { status: 400, reason };
+    if (reason === "bad_ticket") return { status: 401, reason };
     return { status: reason === "not_allowed" ? 403 : 503, reason };
   }
 

@@ -1,21 +1,24 @@
 /** A proxy's HTTP port, where players measure their ping and connect. */
 import type { IncomingMessage, Server } from "node:http";
-import type { Socket } from "node:net";
-import { answerErrors, DATAGRAM_SOCKET_OPTIONS, datagramsOver, type Logger } from "@nearfield/driver";
+import {
+  type AddressLimits,
+  answerErrors,
+  DOOR_SOCKET_OPTIONS,
+  datagramsOver,
+  type Logger,
+  limitTcp,
+  Offer,
+  ticketOf,
+  within,
+} from "@nearfield/driver";
 import cors from "cors";
 import express from "express";
 import proxyaddr from "proxy-addr";
 import { WebSocketServer } from "ws";
-import { z } from "zod";
-import { AddressGuard, type AddressLimits } from "./address-guard.ts";
 import type { Entrance, Place } from "./entrance.ts";
-import { within } from "./ranges.ts";
-import { DEFAULT_LIMITS } from "./settings.ts";
 
 /** A page keeps a few TCP connections beside the one that it plays on. */
 const TCP_PER_CONNECTION = 4;
-
-const Offer = z.object({ sdp: z.string() });
 
 export interface FrontDoorOptions {
   /** Nothing until the proxy has heard from the world. */
@@ -25,27 +28,16 @@ export interface FrontDoorOptions {
   readonly log: Logger;
 }
 
-/** Counts connections that have yet to send a request too, which the entrance never sees. */
-function limitTcp(server: Server, { limits, trustForwarded }: FrontDoorOptions): void {
-  const guard = new AddressGuard({
-    ...DEFAULT_LIMITS,
-    unlimited: [...limits.unlimited, ...trustForwarded],
-    connectionsPerAddress: TCP_PER_CONNECTION * limits.connectionsPerAddress,
-    attemptsPerMinute: TCP_PER_CONNECTION * limits.attemptsPerMinute,
-  });
-  server.on("connection", (socket: Socket) => {
-    const pass = guard.enter(socket.remoteAddress ?? "", "socket", performance.now());
-    if (typeof pass === "string") socket.destroy();
-    else socket.once("close", pass.release);
-  });
-}
-
 export function openFrontDoor(server: Server, options: FrontDoorOptions): void {
-  const { entrance, log } = options;
+  const { entrance, limits, log } = options;
   const isTrusted = within(options.trustForwarded);
   const addressOf = (request: IncomingMessage): string =>
     request.socket.remoteAddress ? proxyaddr(request, isTrusted) : "";
-  limitTcp(server, options);
+  limitTcp(server, {
+    connectionsPerAddress: TCP_PER_CONNECTION * limits.connectionsPerAddress,
+    attemptsPerMinute: TCP_PER_CONNECTION * limits.attemptsPerMinute,
+    isUnlimited: within([...limits.unlimited, ...options.trustForwarded]),
+  });
 
   const app = express().disable("x-powered-by");
   app.use(cors({ maxAge: 86_400 }));
@@ -57,7 +49,7 @@ export function openFrontDoor(server: Server, options: FrontDoorOptions): void {
   app.post("/rtc", express.json({ limit: "16kb", type: () => true }), async (request, response) => {
     const offer = Offer.safeParse(request.body);
     if (!offer.success) return void response.sendStatus(400);
-    const answer = await entrance()?.answer(addressOf(request), offer.data.sdp);
+    const answer = await entrance()?.answer(addressOf(request), offer.data.ticket, offer.data.sdp);
     if (!answer) response.sendStatus(503);
     else if (answer.status === 200) response.json({ sdp: answer.sdp });
     else response.status(answer.status).type("text").send(answer.reason);
@@ -66,11 +58,11 @@ export function openFrontDoor(server: Server, options: FrontDoorOptions): void {
 
   const places = new WeakMap<IncomingMessage, Place>();
   const sockets = new WebSocketServer({
-    ...DATAGRAM_SOCKET_OPTIONS,
+    ...DOOR_SOCKET_OPTIONS,
     server,
     path: "/ws",
     verifyClient({ req: request }, done) {
-      const place = entrance()?.reserve(addressOf(request), "websocket");
+      const place = entrance()?.reserve(addressOf(request), ticketOf(request), "websocket");
       if (!place || "status" in place) return done(false, place?.status ?? 503);
       places.set(request, place);
       request.socket.once("close", place.release);

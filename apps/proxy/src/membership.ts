@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Room } from "@colyseus/sdk";
 import {
+  type AddressGuard,
   type Connection,
   decodeSignal,
   type Enrolment,
@@ -13,13 +14,14 @@ import {
   roundTripMsOf,
   SIGNAL,
   TokenRefused,
+  ticketCheck,
 } from "@nearfield/driver";
 import { type Address, addressOf, indexOf, MATCH, roleOf } from "@nearfield/protocol";
 import { ProxyCore } from "@nearfield/proxy-core";
 import type { RtcEndpoint } from "@nearfield/rtc";
 import { createGame, type Game } from "@nearfield/rules";
 import { createRandom, hashInts } from "@nearfield/world";
-import type { AddressGuard } from "./address-guard.ts";
+import { reportCensus } from "./census.ts";
 import { Entrance } from "./entrance.ts";
 import { PeerDialler } from "./peer-dialler.ts";
 import { Relay } from "./relay.ts";
@@ -79,6 +81,7 @@ export class Membership {
     });
     this.entrance = new Entrance({
       ...options,
+      isGoodTicket: ticketCheck(enrolment.ticketKey, enrolment.id),
       lastMileMs: () => this.#roundTripMs(addressOf("client", 0)),
       arrived: (session, address, connection) => {
         this.#match?.relay.announce(session, address);
@@ -86,6 +89,7 @@ export class Membership {
       },
       left: (session) => this.#match?.relay.tell({ kind: "left", session }),
     });
+    reportCensus(this, maxClients, (notice) => this.#match?.relay.tell(notice));
   }
 
   /** Resolves when the world has started again, when it refuses the token, or on `stop`. */
@@ -126,7 +130,7 @@ export class Membership {
     this.#matchDialled = true;
     const joined = await this.#rooms.join(MATCH);
     const { room } = joined;
-    const relay = new Relay(joined, this.entrance, log);
+    const relay = new Relay(joined, this.entrance, log, (roll) => this.#peers.hearRoll(roll));
     this.#match = { room, relay };
     room.onMessage(SIGNAL, (bytes: Uint8Array) => {
       const signal = decodeSignal(bytes);

@@ -1,4 +1,4 @@
-import type { Connection, Logger, Signal } from "@nearfield/driver";
+import type { Connection, Logger, Roll, Signal } from "@nearfield/driver";
 import type { RtcChannel, RtcEndpoint } from "@nearfield/rtc";
 import { whenOpen } from "./data-channel.ts";
 
@@ -19,8 +19,9 @@ export class PeerDialler {
   readonly #options: PeerDiallerOptions;
   /** By attempt. */
   readonly #awaited = new Map<number, { readonly peer: number; readonly answered: (sdp: string) => void }>();
-  /** By peer. */
-  readonly #answered = new Map<number, RtcChannel>();
+  /** The latest to each peer, open or not. */
+  readonly #channels = new Map<number, RtcChannel>();
+  #roll: Roll = [];
   #attempts = 0;
 
   constructor(options: PeerDiallerOptions) {
@@ -30,6 +31,7 @@ export class PeerDialler {
   async offer(peer: number): Promise<Connection> {
     const attempt = this.#attempts++;
     const { sdp, channel, accept } = await this.#options.endpoint.offer();
+    this.#keep(peer, channel);
     let connection: Connection | undefined;
     const settled = whenOpen(channel, (opened) => {
       connection = opened;
@@ -66,11 +68,28 @@ export class PeerDialler {
     }
   }
 
+  /** A revoked proxy need not obey, so its peers hang up. Its id may have gone to a new token already. */
+  hearRoll(roll: Roll): void {
+    const serialIn = (tokens: Roll, peer: number): string | undefined => tokens.find(({ id }) => id === peer)?.serial;
+    for (const [peer, channel] of this.#channels) {
+      const serial = serialIn(roll, peer);
+      if (serial !== undefined && serial === (serialIn(this.#roll, peer) ?? serial)) continue;
+      this.#options.log.info({ peer }, "hung up on a revoked peer");
+      this.#channels.delete(peer);
+      channel.close();
+    }
+    this.#roll = roll;
+  }
+
+  /** Two endpoints share one channel at most, and a new offer means that the old one has been given up. */
+  #keep(peer: number, channel: RtcChannel): void {
+    this.#channels.get(peer)?.close();
+    this.#channels.set(peer, channel);
+  }
+
   async #answer({ peer, attempt, sdp: offer }: Signal): Promise<void> {
     const { sdp, channel } = await this.#options.endpoint.answer(offer);
-    // Two endpoints share one channel at most, and a new offer means that the peer has given up the old one.
-    this.#answered.get(peer)?.close();
-    this.#answered.set(peer, channel);
+    this.#keep(peer, channel);
     void whenOpen(channel, (connection) => this.#options.accept(peer, connection));
     this.#options.signal({ kind: "answer", peer, attempt, sdp });
   }

@@ -1,7 +1,15 @@
 import { isIP } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Enrolment, enrol, isWildcard, type Logger, TokenRefused, urlOf } from "@nearfield/driver";
-import { AddressGuard, type AddressLimits } from "./address-guard.ts";
+import {
+  AddressGuard,
+  type AddressLimits,
+  type Enrolment,
+  enrol,
+  isWildcard,
+  type Logger,
+  TokenRefused,
+  urlOf,
+} from "@nearfield/driver";
 import { openFrontDoor } from "./front-door.ts";
 import { Membership, type MembershipOptions } from "./membership.ts";
 import { openPorts, type PortOptions, type Ports } from "./ports.ts";

@@ -11,18 +11,24 @@ import {
   type NoticeToWorld,
   RELAYED,
   RELAYED_BACKLOG_BYTES,
+  type Roll,
 } from "@nearfield/driver";
 import type { Caller, Entrance } from "./entrance.ts";
 import type { JoinedRoom } from "./room-dialler.ts";
+
+/** Lets the match room's refusal reach a banned player before its connection closes. */
+const FAREWELL_MS = 1000;
 
 /** Serves players who call the world in place of this proxy. It lasts as long as one connection to the match room. */
 export class Relay {
   readonly #joined: JoinedRoom;
   readonly #entrance: Entrance;
+  readonly #onRoll: (roll: Roll) => void;
   /** By the world's number for each. */
   readonly #sockets = new Map<number, Connection>();
 
-  constructor(joined: JoinedRoom, entrance: Entrance, log: Logger) {
+  constructor(joined: JoinedRoom, entrance: Entrance, log: Logger, onRoll: (roll: Roll) => void) {
+    this.#onRoll = onRoll;
     this.#joined = joined;
     this.#entrance = entrance;
     joined.room.onMessage(NOTICE, (bytes: Uint8Array) => {
@@ -52,16 +58,18 @@ export class Relay {
     if (notice.kind === "ping") {
       this.tell({ kind: "reply", request: notice.request, status: await this.#entrance.ping(notice.address) });
     } else if (notice.kind === "offer") {
-      const answer = await this.#entrance.answer(notice.address, notice.sdp);
+      const answer = await this.#entrance.answer(notice.address, notice.ticket, notice.sdp);
       const sdp = answer.status === 200 ? answer.sdp : undefined;
       this.tell({ kind: "reply", request: notice.request, status: answer.status, sdp });
-    } else if (notice.kind === "open") this.#open(notice.socket, notice.address);
-    else this.#lose(notice.socket, "socket closed");
+    } else if (notice.kind === "open") this.#open(notice.socket, notice.address, notice.ticket);
+    else if (notice.kind === "close") this.#lose(notice.socket, "socket closed");
+    else if (notice.kind === "roll") this.#onRoll(notice.proxies);
+    else setTimeout(() => this.#entrance.guests.get(notice.session)?.dismiss("banned"), FAREWELL_MS).unref();
   }
 
-  #open(socket: number, address: Caller): void {
+  #open(socket: number, address: Caller, ticket: string): void {
     this.#lose(socket, "replaced");
-    const place = this.#entrance.reserve(address, "relayed");
+    const place = this.#entrance.reserve(address, ticket, "relayed");
     if ("status" in place) {
       this.tell({ kind: "close", socket });
       return;

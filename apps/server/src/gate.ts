@@ -66,7 +66,9 @@ export function openGate(keyring: Keyring, world: string, spec: GameSpec): Gate 
   });
   routes.get(ENROLMENT_PATH, (_request, response) => {
     const { id, name }: ProxyPass = response.locals.pass;
-    response.set("Cache-Control", "no-store").json({ id, name, world, spec } satisfies Enrolment);
+    response
+      .set("Cache-Control", "no-store")
+      .json({ id, name, world, spec, ticketKey: keyring.tickets.publicKey } satisfies Enrolment);
   });
   routes.post("/matchmake/joinById/:roomId", express.json({ limit: "1kb" }), async (request, response) => {
     const card = ProxyCard.safeParse(request.body);

@@ -1,10 +1,11 @@
 /** The world's signing key, and the ledger of the tokens that it has signed. The tokens themselves are not kept. */
-import { randomUUID } from "node:crypto";
+import { KeyObject, randomUUID, type webcrypto } from "node:crypto";
 import { MAX_PROXIES } from "@nearfield/driver";
 import { InputError } from "@nearfield/world";
 import { errors, exportJWK, generateKeyPair, importJWK, jwtVerify, SignJWT } from "jose";
 import { z } from "zod";
 import { openStore, type Store } from "./store.ts";
+import { TicketPress } from "./ticket-press.ts";
 
 const ALGORITHM = "Ed25519";
 const NAME_SHAPE = /^[^\p{C}]{1,64}$/u;
@@ -19,8 +20,12 @@ const Entry = z.object({
   issued: z.string(),
   revoked: z.string().nullable(),
 });
-const Ledger = z.object({ adminSerial: z.string(), proxies: z.array(Entry) });
-type Ledger = z.infer<typeof Ledger>;
+export const Ledger = z.object({
+  adminSerial: z.string(),
+  adminRenewed: z.string().optional(),
+  proxies: z.array(Entry),
+});
+export type Ledger = z.infer<typeof Ledger>;
 type Key = Awaited<ReturnType<typeof importJWK>>;
 
 export type LedgerEntry = z.infer<typeof Entry>;
@@ -32,14 +37,21 @@ async function newKey(): Promise<z.infer<typeof KeyFile>> {
   return KeyFile.parse({ key: await exportJWK(privateKey) });
 }
 
+/** Now, or just after the last renewal if that was dated by a clock that is ahead of this one. */
+function after({ adminRenewed = "" }: Ledger): string {
+  return new Date(Math.max(Date.now(), (Date.parse(adminRenewed) || 0) + 1)).toISOString();
+}
+
 export class Keyring {
+  readonly tickets: TicketPress;
   readonly #privateKey: Key;
   readonly #publicKey: Key;
   readonly #store: Store<Ledger>;
   #ledger: Ledger;
   #turn: Promise<unknown> = Promise.resolve();
 
-  private constructor(privateKey: Key, publicKey: Key, store: Store<Ledger>, ledger: Ledger) {
+  private constructor(privateKey: Key, publicKey: Key, store: Store<Ledger>, ledger: Ledger, tickets: TicketPress) {
+    this.tickets = tickets;
     this.#privateKey = privateKey;
     this.#publicKey = publicKey;
     this.#store = store;
@@ -57,6 +69,7 @@ export class Keyring {
       await importJWK(publicKey, ALGORITHM),
       store,
       await store.read(),
+      new TicketPress(key),
     );
   }
 
@@ -68,6 +81,15 @@ export class Keyring {
   /** Revoked ones included, oldest first. */
   get proxies(): readonly LedgerEntry[] {
     return this.#ledger.proxies;
+  }
+
+  /** Names the signing key without giving it away. */
+  get fingerprint(): string {
+    return KeyObject.from(this.#publicKey as webcrypto.CryptoKey).export({ format: "jwk" }).x as string;
+  }
+
+  get ledger(): Ledger {
+    return this.#ledger;
   }
 
   /** Takes in what other processes have issued and revoked. */
@@ -82,7 +104,7 @@ export class Keyring {
     }
     const serial = randomUUID();
     let id = 0;
-    await this.#change((ledger) => {
+    await this.change((ledger) => {
       const standing = ledger.proxies.filter(({ revoked }) => revoked === null);
       if (standing.some((entry) => entry.name === name)) {
         throw new InputError(`"${name}" already has a token. Revoke it first, or choose another name.`);
@@ -96,7 +118,7 @@ export class Keyring {
   }
 
   revoke(name: string): Promise<void> {
-    return this.#change((ledger) => {
+    return this.change((ledger) => {
       const entry = ledger.proxies.find((proxy) => proxy.name === name && proxy.revoked === null);
       if (!entry) throw new InputError(`No proxy named "${name}" has a token.`);
       return {
@@ -112,7 +134,7 @@ export class Keyring {
   }
 
   renewAdminToken(): Promise<void> {
-    return this.#change((ledger) => ({ ...ledger, adminSerial: randomUUID() }));
+    return this.change((ledger) => ({ ...ledger, adminSerial: randomUUID(), adminRenewed: after(ledger) }));
   }
 
   async admitsAdmin(token: string): Promise<boolean> {
@@ -150,7 +172,7 @@ export class Keyring {
     }
   }
 
-  #change(change: (ledger: Ledger) => Ledger): Promise<void> {
+  change(change: (ledger: Ledger) => Ledger): Promise<void> {
     return this.#follow(() => this.#store.update(change));
   }
 

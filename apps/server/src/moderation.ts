@@ -6,7 +6,6 @@ import { InputError } from "@nearfield/world";
 import type { BanList } from "./ban-list.ts";
 import type { Keyring } from "./keyring.ts";
 import type { MatchRoom } from "./match-room.ts";
-import { sourceOf } from "./player-address.ts";
 
 /** How many sources of players who have gone may pile up before they are swept. */
 const STALE_SOURCES = 1000;
@@ -19,7 +18,7 @@ export interface ModerationOptions {
   readonly log: Logger;
 }
 
-/** Shows the owner who is in the world, and carries out mutes, kicks and bans. */
+/** Decides who joins, shows the owner who is in the world, and carries out mutes, kicks and bans. */
 export class Moderation {
   readonly #options: ModerationOptions;
   /** By player key, so that a player who has just disconnected can still be banned. */
@@ -27,15 +26,27 @@ export class Moderation {
 
   constructor(options: ModerationOptions) {
     this.#options = options;
-    options.core.admits = ({ key }, { proxy, session }) => {
-      const address = options.room.lineTo(indexOf(proxy))?.addressOf(session);
-      if (address === undefined) return true;
-      const source = sourceOf(address);
-      if (options.bans.has(source)) return false;
+    options.core.admits = ({ key, ticket }, { proxy, session }, lastTurn) => {
+      const turn = options.keyring.tickets.turnOf(ticket, key, indexOf(proxy));
+      if (turn === undefined || turn < (lastTurn ?? 0)) return undefined;
+      const source = options.room.lineTo(indexOf(proxy))?.sourceOf(session);
+      if (source === undefined) return turn;
+      if (options.bans.has(source)) return undefined;
       this.#sweep();
       this.#sources.set(key, source);
-      return true;
+      return turn;
     };
+  }
+
+  /** Has every proxy end its links to revoked peers and to banned addresses. Call it a few times a second. */
+  enforce(): void {
+    const { room, keyring, bans } = this.#options;
+    const roll = keyring.proxies.filter(({ revoked }) => revoked === null).map(({ id, serial }) => ({ id, serial }));
+    const banned = new Set(bans.all.map(({ source }) => source));
+    for (const line of room.lines) {
+      line.tellRoll(roll);
+      if (banned.size > 0) line.dismissFrom(banned);
+    }
   }
 
   view(): RosterView {

@@ -10,8 +10,11 @@ import {
   NoticeToWorld,
   RELAYED,
   RELAYED_BACKLOG_BYTES,
+  type Roll,
+  sourceOf,
 } from "@nearfield/driver";
 import type { WebSocket } from "ws";
+import { CensusLog } from "./census-log.ts";
 import type { SignedCard } from "./core-room.ts";
 
 const REPLY_TIMEOUT_MS = 5000;
@@ -19,7 +22,8 @@ const MAX_REQUESTS = 256;
 const MAX_SOCKETS = 1000;
 const MAX_ADDRESSES = 100_000;
 
-export type Question = { kind: "ping"; address: string } | { kind: "offer"; address: string; sdp: string };
+export type Question =
+  { kind: "ping"; address: string } | { kind: "offer"; address: string; ticket: string; sdp: string };
 
 export interface Reply {
   readonly status: number;
@@ -29,12 +33,15 @@ export interface Reply {
 /** All but frames and signals that passes between the world and one proxy, for the life of one connection. */
 export class ProxyLine {
   readonly card: SignedCard;
+  readonly census = new CensusLog();
   draining = false;
   readonly #client: Client;
   readonly #requests = new Map<number, (reply: Reply) => void>();
   readonly #sockets = new Map<number, Connection>();
   /** By session. */
-  readonly #addresses = new Map<number, string>();
+  readonly #sources = new Map<number, string>();
+  readonly #dismissed = new Set<number>();
+  #toldRoll = "";
   #lastSerial = 0;
 
   constructor(client: Client, card: SignedCard) {
@@ -55,8 +62,24 @@ export class ProxyLine {
     return (this.#client.ref as WebSocket).bufferedAmount > RELAYED_BACKLOG_BYTES;
   }
 
-  addressOf(session: number): string | undefined {
-    return this.#addresses.get(session);
+  sourceOf(session: number): string | undefined {
+    return this.#sources.get(session);
+  }
+
+  /** Says nothing if the proxy knows it already. */
+  tellRoll(proxies: Roll): void {
+    const roll = JSON.stringify(proxies);
+    if (roll !== this.#toldRoll) this.#notify({ kind: "roll", proxies });
+    this.#toldRoll = roll;
+  }
+
+  /** Spectators included, of whom the match room never hears. */
+  dismissFrom(sources: ReadonlySet<string>): void {
+    for (const [session, source] of this.#sources) {
+      if (!sources.has(source) || this.#dismissed.has(session)) continue;
+      this.#dismissed.add(session);
+      this.#notify({ kind: "dismiss", session });
+    }
   }
 
   async ask(question: Question): Promise<Reply> {
@@ -73,10 +96,10 @@ export class ProxyLine {
   }
 
   /** Makes a player's connection to the world a client of the proxy. */
-  carry(player: Connection, address: string | undefined): void {
+  carry(player: Connection, address: string | undefined, ticket: string): void {
     const socket = this.#nextSerial();
     this.#sockets.set(socket, player);
-    this.#notify({ kind: "open", socket, address });
+    this.#notify({ kind: "open", socket, address, ticket });
     player.onMessage = (datagram) => {
       if (this.#sockets.has(socket) && !this.#congested)
         this.#client.sendBytes(RELAYED, encodeRelayed(socket, datagram));
@@ -88,12 +111,13 @@ export class ProxyLine {
 
   handleNotice(bytes: Uint8Array): void {
     const notice = decodeNotice(NoticeToWorld, bytes);
-    if (!notice || this.#addresses.size > MAX_ADDRESSES) this.#client.leave(CloseCode.WITH_ERROR);
+    if (!notice || this.#sources.size > MAX_ADDRESSES) this.#client.leave(CloseCode.WITH_ERROR);
     else if (notice.kind === "reply") this.#requests.get(notice.request)?.(notice);
     else if (notice.kind === "close") this.#close(notice.socket);
     else if (notice.kind === "drain") this.draining = true;
-    else if (notice.kind === "arrived") this.#addresses.set(notice.session, notice.address);
-    else this.#addresses.delete(notice.session);
+    else if (notice.kind === "arrived") this.#sources.set(notice.session, sourceOf(notice.address));
+    else if (notice.kind === "census") this.census.hear(notice.census);
+    else for (const sessions of [this.#sources, this.#dismissed]) sessions.delete(notice.session);
   }
 
   handleRelayed(bytes: Uint8Array): void {

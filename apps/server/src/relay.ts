@@ -4,20 +4,16 @@
  */
 import { type IncomingMessage, STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
-import { type Connection, DATAGRAM_SOCKET_OPTIONS, datagramsOver } from "@nearfield/driver";
+import { type Connection, DOOR_SOCKET_OPTIONS, datagramsOver, Offer, sourceOf, ticketOf } from "@nearfield/driver";
 import express, { type Router } from "express";
 import { RateLimiterMemory } from "rate-limiter-flexible";
 import { type WebSocket, WebSocketServer } from "ws";
-import { z } from "zod";
 import type { MatchRoom } from "./match-room.ts";
-import { sourceOf } from "./player-address.ts";
 
 /** Enough for a page to ping and probe each of 32 proxies twice over. `duration` is in seconds. */
 const REQUESTS_PER_SOURCE = { points: 200, duration: 10 };
 const SOCKETS_PER_SOURCE = 32;
 const DATAGRAMS_PER_SECOND = 300;
-
-const Offer = z.object({ sdp: z.string() });
 
 export interface Relay {
   readonly routes: Router;
@@ -68,13 +64,13 @@ export function openRelay(match: MatchRoom, addressOf: (request: IncomingMessage
     const offer = Offer.safeParse(request.body);
     if (!offer.success) return void response.sendStatus(400);
     const line = match.lineTo(Number(request.params.proxy));
-    const reply = await line?.ask({ kind: "offer", address: response.locals.address, sdp: offer.data.sdp });
+    const reply = await line?.ask({ kind: "offer", address: response.locals.address, ...offer.data });
     if (reply?.status === 200) response.json({ sdp: reply.sdp });
     else response.sendStatus(reply?.status ?? 404);
   });
   routes.use("/relay", (_request, response) => void response.sendStatus(404));
 
-  const sockets = new WebSocketServer({ ...DATAGRAM_SOCKET_OPTIONS, noServer: true, clientTracking: false });
+  const sockets = new WebSocketServer({ ...DOOR_SOCKET_OPTIONS, noServer: true, clientTracking: false });
   const openBySource = new Map<string, number>();
   const count = (source: string, change: number): void => {
     const open = (openBySource.get(source) ?? 0) + change;
@@ -97,13 +93,16 @@ export function openRelay(match: MatchRoom, addressOf: (request: IncomingMessage
       if (source && (openBySource.get(source) ?? 0) >= SOCKETS_PER_SOURCE) return refuse(429);
       const line = match.lineTo(Number(/^\/relay\/(\d+)\/ws$/.exec(request.url ?? "")?.[1]));
       if (!line) return refuse(404);
+      // The proxy judges it, and closes the socket if it is no good.
+      const ticket = ticketOf(request);
+      if (ticket === "") return refuse(401);
       if (!line.takesSockets) return refuse(503);
       sockets.handleUpgrade(request, socket, head, (player) => {
         if (source) {
           count(source, 1);
           player.once("close", () => count(source, -1));
         }
-        line.carry(paced(player), address);
+        line.carry(paced(player), address, ticket);
       });
     },
   };

@@ -1,22 +1,23 @@
 /** What a browser asks of the world: the page, and where to connect. */
 import { extname, join, sep } from "node:path";
-import type { WorldListing } from "@nearfield/driver";
-import type { GameSpec } from "@nearfield/rules";
+import type { ListedProxy, WorldListing } from "@nearfield/driver";
 import compression from "compression";
-import express, { type Router } from "express";
+import express, { type Request, type Router } from "express";
 import type { SignedCard } from "./core-room.ts";
 
-export function listing(world: string, spec: GameSpec, proxies: () => SignedCard[]): Router {
+/** As the caller of `request` can reach them. */
+export function listedFor(request: Request, cards: readonly SignedCard[]): ListedProxy[] {
+  return cards.map(({ id, name, url, port }) => ({
+    id,
+    name,
+    url: url ?? (port === undefined ? undefined : `http://${request.hostname}:${port}`),
+  }));
+}
+
+export function listing(world: Omit<WorldListing, "proxies">, proxies: () => SignedCard[]): Router {
   return express.Router().get("/world.json", compression(), (request, response) => {
-    response.set("Cache-Control", "no-cache").json({
-      id: world,
-      spec,
-      proxies: proxies().map(({ id, name, url, port }) => ({
-        id,
-        name,
-        url: url ?? (port === undefined ? undefined : `http://${request.hostname}:${port}`),
-      })),
-    } satisfies WorldListing);
+    const listed: WorldListing = { ...world, proxies: listedFor(request, proxies()) };
+    response.set("Cache-Control", "no-cache").json(listed);
   });
 }
 

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Server } from "node:http";
+import type { IncomingMessage, Server } from "node:http";
 import { matchMaker } from "@colyseus/core";
 import { setLogger } from "@colyseus/core/Logger";
 import { answerErrors, type Certificate, type Logger, listen, urlOf } from "@nearfield/driver";
@@ -18,22 +18,23 @@ import { MatchRoom } from "./match-room.ts";
 import { Moderation } from "./moderation.ts";
 import { monitoring } from "./monitoring.ts";
 import { addressReader } from "./player-address.ts";
-import { openRelay, type Relay } from "./relay.ts";
-import { listing, site } from "./site.ts";
+import { type PublicLimitsOptions, publicLimits } from "./public-limits.ts";
+import { openRelay } from "./relay.ts";
+import { listedFor, listing, site } from "./site.ts";
+import { ticketOffice } from "./ticket-office.ts";
 
 /** A revocation is made by another process, and this is how soon it takes effect. */
 const REVOCATION_CHECK_MS = 200;
 
-export interface WorldServerOptions {
-  readonly host: string;
+export interface WorldServerOptions extends PublicLimitsOptions {
   readonly port: number;
   readonly spec: GameSpec;
   readonly keyring: Keyring;
   /** Without one, bans last as long as the process. */
   readonly bans?: BanList;
   readonly tls?: Certificate | undefined;
-  /** Addresses or ranges of reverse proxies, whose `X-Forwarded-For` is believed. */
-  readonly trustProxy?: readonly string[] | undefined;
+  /** Without one, anybody gets tickets. */
+  readonly joinCode?: string | undefined;
   /** The built page. */
   readonly pageFolder: string;
   readonly log: Logger;
@@ -64,9 +65,10 @@ export interface WorldServer {
 
 /** The page, the match room and every region server on one port. One per process: Colyseus's matchmaker is global. */
 export async function startWorldServer(options: WorldServerOptions): Promise<WorldServer> {
-  const { spec, keyring, log, onServerEvent: onEvent } = options;
+  const { spec, keyring, joinCode, log, onServerEvent: onEvent } = options;
   const game = createGame(spec);
   const addressOfPlayer = addressReader(options.trustProxy ?? []);
+  const limits = publicLimits(options);
   const bans = options.bans ?? (await BanList.open());
 
   setLogger(log.child({ source: "colyseus" }));
@@ -91,7 +93,8 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
   const world = randomUUID();
   const gate = openGate(keyring, world, spec);
   const moderation = new Moderation({ core: matchCore, room: match, keyring, bans, log });
-  const directory = listing(world, spec, () => match.lines.filter((line) => !line.draining).map((line) => line.card));
+  const cards = () => match.lines.filter((line) => !line.draining).map((line) => line.card);
+  const directory = listing({ id: world, spec, locked: joinCode !== undefined }, cards);
   const admin = express.Router();
 
   const listeners: Server[] = [];
@@ -103,10 +106,20 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
     await stopRooms();
     throw error;
   });
-  const serve = (listener: Server, relay: Relay, ...routes: Router[]): void => {
+  const serve = (
+    listener: Server,
+    addressOf: (request: IncomingMessage) => string | undefined,
+    ...routes: Router[]
+  ): void => {
+    const relay = openRelay(match, addressOf);
+    const tickets = ticketOffice({
+      ...{ keyring, bans, joinCode, addressOf, isUnlimited: limits.isUnlimited },
+      world: () => world,
+      proxies: (request) => listedFor(request, cards()),
+    });
     listeners.push(listener);
     const app = express().disable("x-powered-by");
-    listener.on("request", inTurn(app.use(directory, relay.routes, ...routes, answerErrors(log))));
+    listener.on("request", inTurn(app.use(directory, tickets, relay.routes, ...routes, answerErrors(log))));
     listener.on("upgrade", (request, socket, head) => {
       socket.on("error", () => socket.destroy());
       (request.url?.startsWith("/relay/") ? relay : gate).upgrade(request, socket, head).catch((error: Error) => {
@@ -115,7 +128,8 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
       });
     });
   };
-  serve(server, openRelay(match, addressOfPlayer), gate.routes, admin, site(options.pageFolder));
+  limits.guard(server);
+  serve(server, addressOfPlayer, gate.routes, admin, site(options.pageFolder));
 
   let tokensReadable = true;
   const checkRevocations = async (): Promise<void> => {
@@ -127,6 +141,7 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
       tokensReadable = false;
     }
     for (const room of [match, ...regions]) room.turnOut((pass) => keyring.stands(pass));
+    moderation.enforce();
   };
   const revocations = setInterval(checkRevocations, REVOCATION_CHECK_MS).unref();
 
@@ -151,11 +166,7 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
         () => moderation.view(),
         () => tokensReadable,
       );
-      serve(
-        server,
-        openRelay(match, () => undefined),
-        health,
-      );
+      serve(server, () => undefined, health);
       return urlOf("127.0.0.1", port);
     },
     async close() {

@@ -110,6 +110,7 @@ describe("the site", () => {
     expect(await fetchListing(world.url)).toEqual({
       id: expect.any(String),
       spec,
+      locked: false,
       proxies: [{ id: 3, name: "Proxy 3", url: "http://[::1]:4003" }],
     });
     socket.terminate();
@@ -201,7 +202,13 @@ test("the match room relays a signal under its true sender's id", async () => {
 
 describe("tokens", () => {
   test("the token and not the card says who a proxy is", async () => {
-    expect(await enrol(world.url, tokens[7])).toEqual({ id: 7, name: "Proxy 7", world: worldId, spec });
+    expect(await enrol(world.url, tokens[7])).toEqual({
+      id: 7,
+      name: "Proxy 7",
+      world: worldId,
+      spec,
+      ticketKey: keyring.tickets.publicKey,
+    });
     const claim = JSON.stringify({ world: worldId, id: 1, name: "Proxy 1" });
     const seat = await (await post("/matchmake/joinById/match-0", claim, bearer(7))).json();
     const socket = new WebSocket(`${world.url}/${seat.processId}/match-0?sessionId=${seat.sessionId}`, {
@@ -239,7 +246,8 @@ describe("the relay", () => {
     const notices: NoticeToProxy[] = [];
     const relayed: Buffer[] = [];
     socket.on("message", (bytes: Buffer) => {
-      if (bytes[1] === NOTICE) notices.push(decodeNotice(NoticeToProxy, bytes.subarray(2)) as NoticeToProxy);
+      const notice = bytes[1] === NOTICE && decodeNotice(NoticeToProxy, bytes.subarray(2));
+      if (notice && notice.kind !== "roll") notices.push(notice);
       if (bytes[1] === RELAYED) relayed.push(bytes.subarray(2));
     });
     const say = (notice: NoticeToWorld): void => socket.send(message(NOTICE, encodeNotice(notice)));
@@ -247,7 +255,7 @@ describe("the relay", () => {
   }
 
   async function openPlayer(address: string): Promise<WebSocket> {
-    const player = new WebSocket(`${world.url}/relay/0/ws`, { headers: from(address) });
+    const player = new WebSocket(`${world.url}/relay/0/ws`, ["nearfield", "ticket"], { headers: from(address) });
     await once(player, "open");
     onTestFinished(() => player.terminate());
     return player;
@@ -255,10 +263,10 @@ describe("the relay", () => {
 
   test("an offer goes with the address that the reverse proxy saw, and its answer comes back", async () => {
     const { notices, say } = await relayedProxy();
-    const answer = post("/relay/0/rtc", '{"sdp":"offer"}', from("192.0.2.9, 192.0.2.1"));
+    const answer = post("/relay/0/rtc", '{"sdp":"offer","ticket":"ticket"}', from("192.0.2.9, 192.0.2.1"));
     await expect
       .poll(() => notices, PATIENT)
-      .toEqual([{ kind: "offer", request: 1, address: "192.0.2.1", sdp: "offer" }]);
+      .toEqual([{ kind: "offer", request: 1, address: "192.0.2.1", ticket: "ticket", sdp: "offer" }]);
     say({ kind: "reply", request: 1, status: 200, sdp: "answer" });
     expect(await (await answer).json()).toEqual({ sdp: "answer" });
   });

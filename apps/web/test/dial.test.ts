@@ -15,7 +15,7 @@ function dialled(overrides: Partial<Record<TransportName, Opener>> = {}) {
       return { name, send() {}, close: () => void log.push(`close ${name}`) };
     };
   const hangUp = dial(
-    "http://127.0.0.1",
+    { url: "http://127.0.0.1", ticket: "ticket" },
     { webrtc: opener("webrtc"), websocket: opener("websocket"), ...overrides },
     {
       opened: ({ name }) => log.push(`use ${name}`),

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { isSameWorld, rankProxies } from "../src/play/net/directory.ts";
+import { rankProxies } from "../src/play/net/directory.ts";
 
 async function ranked(...pings: Promise<number>[]): Promise<number[]> {
   const proxies = pings.map((_, id) => ({ id, name: `proxy ${id}`, url: "" }));
@@ -18,11 +18,4 @@ test("a proxy that hangs or fails does not hold up the choice", async () => {
 test("there is no choice when none answers, or none is listed", async () => {
   expect(await ranked(Promise.reject(new Error("refused")))).toEqual([]);
   expect(await ranked()).toEqual([]);
-});
-
-test("a world that was started again is another, and one that lost a proxy is not", () => {
-  const world = { id: "a", spec: { mapName: "duel" }, proxies: [{ id: 0 }] };
-  expect(isSameWorld(world, { ...world, proxies: [] })).toBe(true);
-  expect(isSameWorld(world, { ...world, id: "b" })).toBe(false);
-  expect(isSameWorld(world, { ...world, spec: { mapName: "meadow" } })).toBe(false);
 });

@@ -38,9 +38,9 @@ export class ClientCore implements Core, Controls {
   wakeAtMs = Number.POSITIVE_INFINITY;
   probe: MotionProbe | undefined;
   readonly player: Player;
+  readonly request: JoinRequest;
+  readonly connection = new Connection(() => this.handleLost());
   private readonly context: Context;
-  private readonly request: JoinRequest;
-  private readonly connection = new Connection(() => this.handleLost());
   private events: ClientEvent[] = [];
   /** Whatever arrives ahead of the welcome, which would wipe it. */
   private early: ProxyToClient[] | undefined = [];
@@ -118,7 +118,7 @@ export class ClientCore implements Core, Controls {
     this.watched = undefined;
     const texts = { key: key.slice(0, KEY_LIMIT), name: cleanText(name, NAME_LIMIT), party: party.slice(0, KEY_LIMIT) };
     this.connection.send({ type: "version", version: PROTOCOL_VERSION });
-    this.connection.send({ type: "join", join: { ...texts, className, team, bot, spectator } });
+    this.connection.send({ type: "join", join: { ...texts, ticket: "", className, team, bot, spectator } });
   }
 
   disconnect(proxy: Address): void {

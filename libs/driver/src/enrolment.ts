@@ -14,8 +14,10 @@
 import type { GameSpec } from "@nearfield/rules";
 import { InputError } from "@nearfield/world";
 import { z } from "zod";
+import { CensusNotice } from "./census.ts";
 import { DATAGRAM_LIMIT_BYTES } from "./connection.ts";
-import { SDP_LIMIT_BYTES } from "./rooms.ts";
+import { TicketText as ticket } from "./doors.ts";
+import { MAX_PROXIES, SDP_LIMIT_BYTES } from "./rooms.ts";
 
 export const ENROLMENT_PATH = "/api/enrolment";
 
@@ -26,6 +28,8 @@ export interface Enrolment {
   /** The `id` in `world.json`: new with each start of the server. */
   readonly world: string;
   readonly spec: GameSpec;
+  /** The world's public key, with which the proxy checks players' tickets. */
+  readonly ticketKey: string;
 }
 
 /** The world answered 401 (not its token) or 403 (revoked). Trying again cannot help. */
@@ -70,22 +74,30 @@ const sdp = z.string().max(SDP_LIMIT_BYTES);
 export const NoticeToProxy = z.discriminatedUnion("kind", [
   /** Answer as `GET /ping` would, with a `reply`: 204, or 403 or 503 if this player would be turned away. */
   z.object({ kind: z.literal("ping"), request: serial, address }),
-  /** Answer as `POST /rtc` would, with a `reply`: 200 and `sdp`, or 400, 403 or 503. */
-  z.object({ kind: z.literal("offer"), request: serial, address, sdp }),
+  /** Answer as `POST /rtc` would, with a `reply`: 200 and `sdp`, or 400, 401, 403 or 503. */
+  z.object({ kind: z.literal("offer"), request: serial, address, ticket, sdp }),
   /**
    * A player's WebSocket at the world. Admit it as a client, or `close` it. Its datagrams may follow at once. With no
    * address it is one of the world's own bots, to which no rule about addresses applies.
    */
-  z.object({ kind: z.literal("open"), socket: serial, address: address.optional() }),
+  z.object({ kind: z.literal("open"), socket: serial, address: address.optional(), ticket }),
   z.object({ kind: z.literal("close"), socket: serial }),
+  /** Close this client's connection: its address is banned. */
+  z.object({ kind: z.literal("dismiss"), session: serial }),
+  /** Every token that stands. A link to a peer whose token is not among them must end. */
+  z.object({
+    kind: z.literal("roll"),
+    proxies: z.array(z.object({ id: serial, serial: z.string().max(64) })).max(MAX_PROXIES),
+  }),
 ]);
 export type NoticeToProxy = z.infer<typeof NoticeToProxy>;
+export type Roll = Extract<NoticeToProxy, { kind: "roll" }>["proxies"];
 
 export const NoticeToWorld = z.discriminatedUnion("kind", [
   z.object({
     kind: z.literal("reply"),
     request: serial,
-    status: z.literal([200, 204, 400, 403, 503]),
+    status: z.literal([200, 204, 400, 401, 403, 503]),
     sdp: sdp.optional(),
   }),
   z.object({ kind: z.literal("close"), socket: serial }),
@@ -97,6 +109,7 @@ export const NoticeToWorld = z.discriminatedUnion("kind", [
    */
   z.object({ kind: z.literal("arrived"), session: serial, address }),
   z.object({ kind: z.literal("left"), session: serial }),
+  CensusNotice,
 ]);
 export type NoticeToWorld = z.infer<typeof NoticeToWorld>;
 

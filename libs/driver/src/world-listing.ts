@@ -17,6 +17,8 @@ export interface WorldListing {
   /** New with each match room, and so with each origin of the match clock. */
   readonly id: string;
   readonly spec: GameSpec;
+  /** Tickets are given only for the join code. */
+  readonly locked: boolean;
   /** Those in the match room right now, but for any that is draining. */
   readonly proxies: readonly ListedProxy[];
 }

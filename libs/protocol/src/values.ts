@@ -72,6 +72,8 @@ export const KEY_LIMIT = 64;
 
 export const join = struct({
   key: text(KEY_LIMIT),
+  /** Shows the match room that the holder of the key chose this proxy. The cores only carry it. */
+  ticket: text(255),
   name,
   className,
   team: optional(byte),

@@ -2,14 +2,15 @@ import { isIP } from "node:net";
 import { Command, InvalidArgumentError } from "commander";
 import { describe } from "../doctor/describe.ts";
 import type { DoctorOptions } from "../doctor/examine.ts";
+import { joinCodeOption } from "../join-code.ts";
 
-function origin(text: string): string {
+export function origin(text: string): string {
   const url = URL.parse(text);
   if (url && /^https?:$/.test(url.protocol)) return url.origin;
   throw new InvalidArgumentError("Expected an http:// or https:// URL.");
 }
 
-function address(text: string): string {
+export function address(text: string): string {
   if (isIP(text)) return text;
   throw new InvalidArgumentError("Expected an IP address.");
 }
@@ -26,6 +27,7 @@ export function doctorCommand(): Command {
     .option("--proxy <name|id>", "only this proxy")
     .option("--host <address>", "the local address to send UDP from; :: for IPv6", address, "0.0.0.0")
     .option("--timeout <s>", "the wait for each step", seconds, 5)
+    .addOption(joinCodeOption())
     .option("--json", "print one JSON value")
     .action(async (world: string, options: DoctorOptions & { readonly json?: boolean }) => {
       const { examine } = await import("../doctor/examine.ts");

@@ -1,11 +1,20 @@
-import { fetchListing, type ListedProxy, relayPathOf, type WorldListing } from "@nearfield/driver";
+import { randomUUID } from "node:crypto";
+import {
+  fetchListing,
+  fetchTickets,
+  type ListedProxy,
+  relayPathOf,
+  type TicketedProxy,
+  TicketsRefused,
+} from "@nearfield/driver";
 import { createGame, type Game } from "@nearfield/rules";
 import { InputError } from "@nearfield/world";
+import { type JoinCodeOptions, readJoinCode } from "../join-code.ts";
 import { Fault, type Problem, reasonOf } from "./fault.ts";
 import { spectate } from "./spectate.ts";
 import { overWebRtc, overWebSocket } from "./transports.ts";
 
-export interface DoctorOptions {
+export interface DoctorOptions extends JoinCodeOptions {
   readonly proxy?: string;
   readonly host: string;
   /** In seconds. */
@@ -41,11 +50,18 @@ function failureOf(error: unknown): Failure {
   return { ok: false, problem: error.problem, message: error.message };
 }
 
-async function readWorld(world: string): Promise<{ game: Game; proxies: WorldListing["proxies"] }> {
+async function readWorld(
+  world: string,
+  code: string | undefined,
+): Promise<{ game: Game; proxies: readonly TicketedProxy[] }> {
   try {
-    const { spec, proxies } = await fetchListing(world);
-    return { game: createGame(spec), proxies };
+    const game = createGame((await fetchListing(world)).spec);
+    return { game, proxies: (await fetchTickets(world, { secret: randomUUID(), code })).proxies };
   } catch (error) {
+    if (error instanceof TicketsRefused) {
+      if (error.reason === "banned") throw new Fault("banned", error.message);
+      throw new Fault("join-code", `${error.message} Give it by --join-code-file or NEARFIELD_JOIN_CODE.`);
+    }
     if (error instanceof InputError) {
       throw new Fault("version", `This release cannot read the world's settings (${error.message}). Run the world's.`);
     }
@@ -57,7 +73,7 @@ async function readWorld(world: string): Promise<{ game: Game; proxies: WorldLis
 async function examineProxy(
   world: string,
   game: Game,
-  proxy: ListedProxy,
+  { ticket, ...proxy }: TicketedProxy,
   options: DoctorOptions,
 ): Promise<ProxyReport> {
   const timeoutMs = options.timeout * 1000;
@@ -67,7 +83,7 @@ async function examineProxy(
     const url = urls[route];
     if (url === undefined) continue;
     for (const transport of ["webrtc", "websocket"] as const) {
-      const outcome = await TRANSPORTS[transport]({ url, host: options.host, timeoutMs }, (connection) =>
+      const outcome = await TRANSPORTS[transport]({ url, ticket, host: options.host, timeoutMs }, (connection) =>
         spectate(game, connection, timeoutMs),
       ).then((roundTripMs) => ({ ok: true, roundTripMs }) as const, failureOf);
       checks.push({ route, transport, ...outcome });
@@ -77,8 +93,9 @@ async function examineProxy(
 }
 
 export async function examine(world: string, options: DoctorOptions): Promise<Report> {
+  const code = await readJoinCode(options);
   try {
-    const { game, proxies: listed } = await readWorld(world);
+    const { game, proxies: listed } = await readWorld(world, code);
     const wanted = options.proxy;
     const chosen = listed.filter(({ id, name }) => wanted === undefined || wanted === name || wanted === `${id}`);
     if (chosen.length === 0) {

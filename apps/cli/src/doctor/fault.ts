@@ -1,6 +1,9 @@
 export type Problem =
   | "world-unreachable"
   | "not-listed"
+  | "join-code"
+  | "banned"
+  | "bad-ticket"
   | "http-unreachable"
   | "not-allowed"
   | "busy"

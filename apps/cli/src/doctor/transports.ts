@@ -1,14 +1,12 @@
 /** The two ways in which a page connects. `url` has `/rtc` and `/ws` under it: a proxy's own port, or the relay. */
 import { once } from "node:events";
 import { isIPv6 } from "node:net";
-import { type Connection, DATAGRAM_SOCKET_OPTIONS, datagramsOver } from "@nearfield/driver";
+import { type Connection, type Door, datagramsOver, sendOffer, socketTo } from "@nearfield/driver";
 import { RtcEndpoint } from "@nearfield/rtc";
 import { InputError } from "@nearfield/world";
-import { WebSocket } from "ws";
 import { Fault, reasonOf } from "./fault.ts";
 
-export interface Call {
-  readonly url: string;
+export interface Call extends Door {
   /** The local address for UDP. */
   readonly host: string;
   readonly timeoutMs: number;
@@ -17,6 +15,11 @@ export interface Call {
 export type Use = (connection: Connection) => Promise<number>;
 
 function faultOfStatus(url: string, status: number): Fault {
+  if (status === 401)
+    return new Fault(
+      "bad-ticket",
+      "The proxy refuses a fresh ticket. Check its clock, and that `publicUrl` is its own.",
+    );
   if (status === 403) return new Fault("not-allowed", "This machine's address may not play here. See `allow`.");
   if (status === 503 || status === 429) {
     return new Fault("busy", "The proxy is full, draining, away from its world, or at a limit for this address.");
@@ -24,9 +27,9 @@ function faultOfStatus(url: string, status: number): Fault {
   return new Fault("bad-answer", `${url} answered ${status}, as no working proxy does. Check \`publicUrl\`.`);
 }
 
-async function signal({ url, timeoutMs }: Call, sdp: string): Promise<string> {
-  const request = { method: "POST", body: JSON.stringify({ sdp }), signal: AbortSignal.timeout(timeoutMs) };
-  const response = await fetch(`${url}/rtc`, { ...request, redirect: "manual" }).catch((error: Error) => {
+async function signal(call: Call, sdp: string): Promise<string> {
+  const { url, timeoutMs } = call;
+  const response = await sendOffer(call, sdp, timeoutMs).catch((error: Error) => {
     const advice = "Check `publicUrl`, the certificate, and that the TCP port is open.";
     throw new Fault("http-unreachable", `Cannot reach ${url} (${reasonOf(error)}). ${advice}`);
   });
@@ -76,8 +79,9 @@ export async function overWebRtc(call: Call, use: Use): Promise<number> {
   }
 }
 
-export async function overWebSocket({ url, timeoutMs }: Call, use: Use): Promise<number> {
-  const socket = new WebSocket(`${url}/ws`, { ...DATAGRAM_SOCKET_OPTIONS, handshakeTimeout: timeoutMs });
+export async function overWebSocket(call: Call, use: Use): Promise<number> {
+  const { url, timeoutMs } = call;
+  const socket = socketTo(call, timeoutMs);
   const connection = datagramsOver(socket);
   const refused = new Promise<never>((_resolve, reject) => {
     socket.once("unexpected-response", (_request, { statusCode = 0 }) => reject(faultOfStatus(url, statusCode)));

@@ -1,6 +1,6 @@
-import { createLog, fetchListing } from "@nearfield/driver";
+import { createLog, fetchListing, type WorldRoute } from "@nearfield/driver";
 import { createGame } from "@nearfield/rules";
-import { BotCrowd, type BotRoute } from "./bot-crowd.ts";
+import { BotCrowd } from "./bot-crowd.ts";
 import { type BotFigures, BotWatch, type WatchOrders } from "./bot-watch.ts";
 import { type Parent, runAsChild } from "./child.ts";
 
@@ -9,7 +9,8 @@ const REPORT_MS = 500;
 
 export interface BotsSettings {
   readonly worldUrl: string;
-  readonly route: BotRoute;
+  readonly route: WorldRoute;
+  readonly code: string | undefined;
   readonly players: number;
   readonly teamSizes: readonly number[];
   readonly orders: WatchOrders;
@@ -17,11 +18,12 @@ export interface BotsSettings {
 }
 
 await runAsChild(async (parent: Parent<BotsSettings, BotFigures>) => {
-  const { worldUrl, route, players, logLevel } = parent.settings;
-  const game = createGame((await fetchListing(worldUrl)).spec);
+  const { worldUrl, route, code, players, logLevel } = parent.settings;
+  const { id: world, spec } = await fetchListing(worldUrl);
+  const game = createGame(spec);
   const watch = new BotWatch(game);
   const report = (): void => parent.report(watch.figures());
-  const crowd = new BotCrowd(worldUrl, game, players, watch, createLog("bots", logLevel), route);
+  const crowd = new BotCrowd(game, players, watch, { worldUrl, world, route, code, log: createLog("bots", logLevel) });
   parent.onChange = () => {
     report();
     watch.follow(parent.settings.orders);

@@ -6,6 +6,7 @@ import { createSecureContext } from "node:tls";
 import { type Certificate, createLog } from "@nearfield/driver";
 import { BanList, Keyring, startWorldServer } from "@nearfield/server";
 import { InputError } from "@nearfield/world";
+import { readJoinCode } from "../join-code.ts";
 import type { BotsSettings } from "./bots-process.ts";
 import { Child } from "./child.ts";
 import { PAGE_FOLDER, specOf, type WorldOptions } from "./world-options.ts";
@@ -37,6 +38,7 @@ export async function runHostedWorld(options: ServerOptions): Promise<void> {
   const { host, port, state, trustProxy, logLevel } = options;
   const log = createLog("world", logLevel);
   const spec = await specOf(options);
+  const joinCode = await readJoinCode(options);
   const tls = await certificateOf(options);
   const keyring = await Keyring.open(state);
   const bans = await BanList.open(state);
@@ -50,6 +52,8 @@ export async function runHostedWorld(options: ServerOptions): Promise<void> {
     bans,
     tls,
     trustProxy,
+    unlimited: options.unlimited,
+    joinCode,
     pageFolder: PAGE_FOLDER,
     log,
   });
@@ -77,6 +81,7 @@ export async function runHostedWorld(options: ServerOptions): Promise<void> {
       const settings: BotsSettings = {
         worldUrl: adminPortUrl,
         route: "relay",
+        code: joinCode,
         players: options.bots,
         teamSizes: match.teamSizes(),
         orders: { tallies: [], directMs: [] },

@@ -6,6 +6,7 @@ import { createLog, isWildcard, MAX_PROXIES, urlOf } from "@nearfield/driver";
 import { proxySitesOf } from "@nearfield/lab";
 import { Keyring, startWorldServer } from "@nearfield/server";
 import { InputError } from "@nearfield/world";
+import { readJoinCode } from "../join-code.ts";
 import { AdminDesk } from "./admin-desk.ts";
 import type { BotFigures } from "./bot-watch.ts";
 import type { BotsSettings } from "./bots-process.ts";
@@ -59,6 +60,7 @@ export async function runLocalWorld(options: UpOptions): Promise<void> {
   const keyring = await Keyring.throwaway();
   const adminToken = await keyring.adminToken();
   const spec = await specOf(options);
+  const joinCode = await readJoinCode(options);
   const shelf = await NetworkShelf.open(options.network);
   const network = await shelf.take(
     shelf.first.scenario,
@@ -72,6 +74,8 @@ export async function runLocalWorld(options: UpOptions): Promise<void> {
     port: options.port,
     spec,
     keyring,
+    unlimited: options.unlimited,
+    joinCode,
     pageFolder: PAGE_FOLDER,
     log,
     onServerEvent: (event) => desk.handleServerEvent(event),
@@ -134,6 +138,7 @@ export async function runLocalWorld(options: UpOptions): Promise<void> {
     const settings: BotsSettings = {
       worldUrl: server.url,
       route: "direct",
+      code: joinCode,
       players: bots,
       teamSizes,
       orders: desk.watchOrders,

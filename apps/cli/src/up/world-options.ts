@@ -2,13 +2,15 @@
 import { join } from "node:path";
 import { type GameSpec, MODES, type Settings } from "@nearfield/rules";
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { type JoinCodeOptions, joinCodeOption } from "../join-code.ts";
 import { readMapText } from "../map-file.ts";
 
 export const PAGE_FOLDER = join(import.meta.dirname, "../../../web/dist");
 
 type MatchSetting = "mode" | "rules" | "servers" | "teams" | "seed" | "matchSeconds" | "resultSeconds" | "maxPlayers";
 
-export interface WorldOptions extends Partial<Pick<Settings, MatchSetting>> {
+export interface WorldOptions extends Partial<Pick<Settings, MatchSetting>>, JoinCodeOptions {
+  readonly unlimited?: readonly string[];
   readonly port: number;
   readonly host: string;
   readonly map?: string;
@@ -61,6 +63,8 @@ export function withWorldOptions(command: Command, defaults: Pick<WorldOptions, 
     .option("--match-seconds <s>", "the length of a match", setting)
     .option("--result-seconds <s>", "the pause between matches", setting)
     .option("--max-players <n>", "the most players in the world", setting)
+    .addOption(joinCodeOption())
+    .option("--unlimited <ranges...>", "addresses exempt from the limits on connections and tickets at this port")
     .addOption(
       new Option("--log-level <level>", "JSON logs on standard error")
         .choices(["debug", "info", "warn", "error", "silent"])

@@ -1,14 +1,15 @@
 <script lang="ts">
 import type { JoinRequest } from "@nearfield/client-core";
+import type { WorldListing } from "@nearfield/driver/world-listing";
 import { createGame } from "@nearfield/rules";
 import { onMount } from "svelte";
 import { WorldView } from "../render/view.ts";
 import { backdropOf } from "./backdrop.ts";
 import { type Ending, Match, type Venue } from "./match.ts";
-import { type Directory, fetchDirectory } from "./net/directory.ts";
+import { fetchDirectory } from "./net/directory.ts";
 import { preferences } from "./preferences.svelte.ts";
 import { exposeProbe } from "./probe.ts";
-import { giveUpSeat, savedSeat, takeSeat } from "./seat.ts";
+import { giveUpSeat, knownJoinCode, rememberJoinCode, savedSeat, takeSeat } from "./seat.ts";
 import Lobby from "./ui/Lobby.svelte";
 import Panels from "./ui/Panels.svelte";
 
@@ -22,6 +23,9 @@ const ENDINGS: Record<Ending, string> = {
   replaced: "Your avatar is now played in another tab.",
   removed: "The world removed your avatar. You can join again.",
   name: "The world did not accept that name. Try another.",
+  code: "This world asks for its join code. Its owner can tell you.",
+  guesses: "Too many wrong codes. Try again in a minute.",
+  banned: "You are banned from this world.",
 };
 
 let surface: HTMLElement;
@@ -30,6 +34,8 @@ let match: Match | undefined = $state.raw();
 /** Set from the moment the player asks to join, which may be before the world has loaded. */
 let request: JoinRequest | undefined = $state.raw(savedSeat());
 let trouble = $state("");
+let code = $state(knownJoinCode());
+let locked = $state(false);
 
 exposeProbe(
   () => match,
@@ -40,12 +46,15 @@ $effect(() => preferences.save());
 function start(): void {
   if (!venue || !request) return;
   trouble = "";
-  match = new Match(venue, request, (ending) => {
+  const shown = locked ? code.trim() : "";
+  if (locked) rememberJoinCode(shown);
+  match = new Match(venue, request, shown, (ending) => {
     if (ending === "outdated") return location.reload();
+    locked ||= ending === "code";
     giveUpSeat();
     match = undefined;
     request = undefined;
-    trouble = ENDINGS[ending];
+    trouble = ending === "code" && shown !== "" ? "That is not the join code." : ENDINGS[ending];
   });
 }
 
@@ -54,7 +63,7 @@ function join(choice: Omit<JoinRequest, "key" | "party">): void {
   start();
 }
 
-async function reachWorld(): Promise<Directory> {
+async function reachWorld(): Promise<WorldListing> {
   for (;;) {
     try {
       return await fetchDirectory();
@@ -67,6 +76,7 @@ async function reachWorld(): Promise<Directory> {
 
 async function load(): Promise<void> {
   const directory = await reachWorld();
+  locked = directory.locked;
   const game = createGame(directory.spec);
   const loading = WorldView.create(game, surface);
   // While the renderer's code downloads. Left to the first click, it would cost a frame or two.
@@ -103,7 +113,15 @@ onMount(() => {
       <Panels {match} />
     {/key}
   {:else}
-    <Lobby settings={venue?.game.settings} mapName={venue?.game.map.name} waiting={!!request} {trouble} {join} />
+    <Lobby
+      settings={venue?.game.settings}
+      mapName={venue?.game.map.name}
+      waiting={!!request}
+      {trouble}
+      {locked}
+      bind:code
+      {join}
+    />
   {/if}
 </main>
 

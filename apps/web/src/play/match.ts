@@ -1,4 +1,5 @@
 import { ClientCore, type ClientEvent, type JoinRequest, type Scene } from "@nearfield/client-core";
+import type { WorldListing } from "@nearfield/driver/world-listing";
 import type { Refusal } from "@nearfield/protocol";
 import { CLASSES, type Game, leadersOf } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
@@ -9,14 +10,13 @@ import { beaconsOf } from "./beacons.ts";
 import { Hud } from "./hud.svelte.ts";
 import { listen, type PanelAction } from "./input/devices.ts";
 import { Pilot } from "./input/pilot.ts";
-import { Connection } from "./net/connection.ts";
-import type { Directory } from "./net/directory.ts";
+import { Connection, type Turndown } from "./net/connection.ts";
 import { preferences } from "./preferences.svelte.ts";
-import { pinnedProxyIn } from "./seat.ts";
+import { inviteLink, pinnedProxyIn } from "./seat.ts";
 import { type Heard, soundOf } from "./soundtrack.ts";
 
 export interface Venue {
-  readonly directory: Directory;
+  readonly directory: WorldListing;
   readonly game: Game;
   readonly view: WorldView;
   /** The element that holds the view. */
@@ -24,7 +24,7 @@ export interface Venue {
 }
 
 /** Why play stopped. A full world is not among them: that is retried. */
-export type Ending = Exclude<Refusal, "full"> | "left" | "outdated";
+export type Ending = Exclude<Refusal, "full"> | "left" | Turndown;
 
 const PANELS_EVERY_MS = 100;
 const ASK_EVERY_MS = 1000;
@@ -37,6 +37,8 @@ const speaker = new Speaker();
 export class Match {
   readonly hud = new Hud();
   readonly request: JoinRequest;
+  /** It carries the party, and the world's join code if there is one. */
+  readonly inviteLink: string;
   readonly game: Game;
   readonly core: ClientCore;
   readonly connection: Connection;
@@ -51,20 +53,27 @@ export class Match {
   #panelsAtMs = 0;
   #askedAtMs = 0;
 
-  constructor({ directory, game, view, surface }: Venue, request: JoinRequest, onEnd: (ending: Ending) => void) {
+  constructor(
+    { directory, game, view, surface }: Venue,
+    request: JoinRequest,
+    code: string,
+    onEnd: (ending: Ending) => void,
+  ) {
     this.request = request;
+    this.inviteLink = inviteLink(location, request.party ?? "", code);
     this.game = game;
     this.#view = view;
     this.#onEnd = onEnd;
     this.core = new ClientCore(game, request);
     this.minimap = new Minimap(game);
     this.pilot = new Pilot(this.core, game, () => this.connection.pump());
-    this.connection = new Connection(this.core, directory, pinnedProxyIn(location.search), {
+    this.connection = new Connection(this.core, {
+      ...{ directory, pinned: pinnedProxyIn(location.search), code },
       status: (status) => {
         this.hud.status = status;
       },
       event: (event) => this.#handle(event),
-      outdated: () => this.#end("outdated"),
+      turnedDown: (reason) => this.#end(reason),
     });
     const { signal } = this.#ended;
     listen(

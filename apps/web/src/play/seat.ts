@@ -25,9 +25,22 @@ export function pinnedProxyIn(search: string): number | undefined {
   return id && /^\d+$/.test(id) ? Number(id) : undefined;
 }
 
-/** It leaves out a pinned proxy: the friend's nearest may be another. */
-export function inviteLink(page: Pick<Location, "origin" | "pathname">, party: string): string {
-  return `${page.origin}${page.pathname}?party=${party}`;
+/** It leaves out a pinned proxy: the friend's nearest may be another. A browser sends a fragment to nobody. */
+export function inviteLink(page: Pick<Location, "origin" | "pathname">, party: string, code = ""): string {
+  return `${page.origin}${page.pathname}?party=${party}${code && `#${new URLSearchParams({ code })}`}`;
+}
+
+/** The join code of an invite link, which is then wiped from the address bar, or else the one last used here. */
+export function knownJoinCode(): string {
+  const code = new URLSearchParams(location.hash.slice(1)).get("code");
+  if (!code) return load("localStorage", "world", { code: "" }).code;
+  history.replaceState(null, "", location.pathname + location.search);
+  rememberJoinCode(code);
+  return code;
+}
+
+export function rememberJoinCode(code: string): void {
+  save("localStorage", "world", { code });
 }
 
 export function takeSeat(choice: Omit<JoinRequest, "key" | "party">): JoinRequest {

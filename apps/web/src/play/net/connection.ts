@@ -1,96 +1,117 @@
-import type { ClientCore, ClientEvent } from "@nearfield/client-core";
-import { addressOf } from "@nearfield/protocol";
-import { dial } from "./dial.ts";
-import { type Directory, fetchDirectory, isSameWorld, type ProxyEntry } from "./directory.ts";
-import { type Choice, nearestOf } from "./reach.ts";
+import { type ClientCore, type ClientEvent, Roamer, type RoamStatus } from "@nearfield/client-core";
+import { type TicketedProxy, type TicketsRefused, Wallet } from "@nearfield/driver/wallet";
+import type { ListedProxy, WorldListing } from "@nearfield/driver/world-listing";
+import { type Address, indexOf } from "@nearfield/protocol";
+import { dial, FALLBACK_AFTER_MS } from "./dial.ts";
+import { Survey } from "./reach.ts";
 import { OPENERS, type Transport, type TransportName } from "./transports.ts";
 
-/** In the last three the connection keeps trying by itself. */
-export type Status = "connecting" | "playing" | "reconnecting" | "unreachable" | "full";
+export type Status = RoamStatus;
+/** "outdated": the world has begun another run, which this core cannot follow. */
+export type Turndown = TicketsRefused["reason"] | "guesses" | "outdated";
 
-export interface ConnectionListener {
+export interface ConnectionOptions {
+  readonly directory: WorldListing;
+  readonly pinned: number | undefined;
+  readonly code: string;
   status(status: Status): void;
   event(event: ClientEvent): void;
-  /** The world was started again, or runs other settings, which this core cannot follow. */
-  outdated(): void;
+  turnedDown(reason: Turndown): void;
 }
 
-const RETRY_MS = { first: 200, longest: 2000, full: 3000 };
-/** A transport that opened but brought no welcome by then is given up. */
-const WELCOME_TIMEOUT_MS = 8000;
-/** TCP may deliver a WebSocket's join this long after the move to WebRTC, and that join then unseats the page. */
-const LATE_JOIN_MS = 4000;
+interface Call {
+  readonly proxy: TicketedProxy;
+  readonly hangUp: () => void;
+  transport?: Transport;
+}
 
-/** Carries a client core's datagrams and keeps its timers, on whichever proxy can be reached. */
+/** Carries a client core's datagrams and keeps its timers, on whichever proxy its roamer asks for. */
 export class Connection {
   readonly #core: ClientCore;
-  readonly #listener: ConnectionListener;
-  readonly #pinned: number | undefined;
-  /** Proxies that failed since the last welcome. They wait until the others have had their turn. */
-  readonly #shunned = new Set<number>();
-  readonly #stopped = new AbortController();
-  #directory: Directory;
-  #link: { readonly proxy: ProxyEntry; readonly transport: Transport } | undefined;
-  #hangUp: (() => void) | undefined;
-  #failures = 0;
-  #attempt = 0;
-  #movedAtMs = Number.NEGATIVE_INFINITY;
+  readonly #options: ConnectionOptions;
+  readonly #roamer: Roamer;
+  readonly #wallet: Wallet;
+  readonly #survey: Survey;
+  /** By proxy id: the one in use, and a standby. */
+  readonly #calls = new Map<number, Call>();
+  /** Those for which the wallet has tickets. */
+  #listed: readonly TicketedProxy[] | undefined;
+  #status: Status = "connecting";
+  #stopped = false;
   #wakeTimer: number | undefined;
   #wakeAtMs = Number.POSITIVE_INFINITY;
-  #retryTimer: number | undefined;
 
-  constructor(core: ClientCore, directory: Directory, pinned: number | undefined, listener: ConnectionListener) {
+  constructor(core: ClientCore, options: ConnectionOptions) {
+    const { directory, code, turnedDown } = options;
+    const ticketed = Promise.withResolvers<void>();
     this.#core = core;
-    this.#directory = directory;
-    this.#pinned = pinned;
-    this.#listener = listener;
-    const retryNow = (): void => void (this.#link || this.#seek());
-    addEventListener("online", retryNow, { signal: this.#stopped.signal });
-    void this.#seek();
+    this.#options = options;
+    this.#roamer = new Roamer(core, core, {
+      random: Math.random,
+      credentials: (id) => this.#wallet.spend((this.#calls.get(id) as Call).proxy),
+      onTrouble: () => {
+        this.#wallet.hurry();
+        if (this.#roamer.status === "unreachable") this.#measure(this.#listed ?? []);
+      },
+    });
+    this.#wallet = new Wallet({
+      ...{ worldUrl: location.origin, secret: core.request.key, code, world: directory.id },
+      onRenewed: (proxies) => {
+        this.#listed = proxies;
+        ticketed.resolve();
+        if (this.#usable(proxies).some((proxy) => !this.#survey.knows(proxy))) this.#measure(proxies);
+        this.#prefer();
+      },
+      onFailure: ({ cause }) => {
+        if (this.#listed) return;
+        if (cause === 429 && code !== "") return turnedDown("guesses");
+        this.#roamer.prefer([]);
+        this.pump();
+      },
+      onEnd: turnedDown,
+    });
+    // Pings need no ticket, so they do not wait for one.
+    this.#survey = new Survey((id) => ticketed.promise.then(() => this.#wallet.proxy(id)?.ticket));
+    this.#measure(directory.proxies);
   }
 
-  get proxy(): ProxyEntry | undefined {
-    return this.#link?.proxy;
+  get proxy(): ListedProxy | undefined {
+    return this.#current?.proxy;
   }
 
   get transport(): TransportName | undefined {
-    return this.#link?.transport.name;
+    return this.#current?.transport?.name;
+  }
+
+  get #current(): Call | undefined {
+    return this.#calls.get(this.#roamer.proxy ?? -1);
   }
 
   /** Sends what the core has to send, and passes on its events. */
   pump(): void {
-    if (this.#stopped.signal.aborted) return;
-    let closed = false;
-    for (const output of this.#core.poll(performance.now())) {
-      if (output.kind === "send") this.#link?.transport.send(output.bytes);
-      if (output.kind !== "close") continue;
-      console.info(`The link to the proxy was closed: ${output.reason}`);
-      closed = true;
+    if (this.#stopped) return;
+    for (const output of this.#roamer.poll(performance.now())) {
+      if (output.kind === "send") this.#calls.get(indexOf(output.to))?.transport?.send(output.bytes);
+      else if (output.kind === "open") this.#open(output.to);
+      else if (output.kind === "close") this.#close(indexOf(output.to), output.reason);
     }
     this.#scheduleWake();
-    for (const event of this.#core.takeEvents()) {
-      if (this.#unseatedItself(event)) continue;
-      if (event.type === "joined") this.#welcomed();
-      else if (event.type === "refused" && event.reason === "full") this.#retry("full");
-      this.#listener.event(event);
+    if (this.#status !== this.#roamer.status) {
+      this.#status = this.#roamer.status;
+      this.#options.status(this.#status);
     }
-    // The core closes a link that has gone silent.
-    if (closed && this.#link) this.#retry("reconnecting");
+    for (const event of this.#core.takeEvents()) this.#options.event(event);
   }
 
   stop(): void {
-    this.#stopped.abort();
-    this.#disconnect();
+    this.#stopped = true;
+    this.#wallet.close();
+    for (const call of this.#calls.values()) call.hangUp();
     clearTimeout(this.#wakeTimer);
   }
 
-  #unseatedItself(event: ClientEvent): boolean {
-    const replaced = event.type === "refused" && event.reason === "replaced";
-    return replaced && performance.now() - this.#movedAtMs < LATE_JOIN_MS;
-  }
-
   #scheduleWake(): void {
-    const { wakeAtMs } = this.#core;
+    const { wakeAtMs } = this.#roamer;
     if (wakeAtMs >= this.#wakeAtMs) return;
     clearTimeout(this.#wakeTimer);
     this.#wakeAtMs = wakeAtMs;
@@ -101,70 +122,53 @@ export class Connection {
     this.#wakeTimer = window.setTimeout(wake, Math.ceil(wakeAtMs - performance.now()));
   }
 
-  #welcomed(): void {
-    clearTimeout(this.#retryTimer);
-    this.#failures = 0;
-    this.#shunned.clear();
-    this.#listener.status("playing");
+  #usable<Proxy extends ListedProxy>(proxies: readonly Proxy[]): readonly Proxy[] {
+    const pinned = proxies.find(({ id }) => id === this.#options.pinned);
+    return pinned ? [pinned] : proxies;
   }
 
-  #disconnect(): void {
-    this.#attempt++;
-    clearTimeout(this.#retryTimer);
-    this.#hangUp?.();
-    if (this.#link) this.#core.disconnect(addressOf("proxy", this.#link.proxy.id));
-    this.#link = undefined;
+  #measure(proxies: readonly ListedProxy[]): void {
+    void this.#survey.measure(this.#usable(proxies)).then(() => this.#prefer());
   }
 
-  #retry(status: Status, failed = this.#link?.proxy): void {
-    if (this.#stopped.signal.aborted) return;
-    // One dropped link says little about its proxy; failing to get back does.
-    if (failed && (this.#failures > 0 || status !== "reconnecting")) this.#shunned.add(failed.id);
-    this.#disconnect();
-    const waitMs = status === "full" ? RETRY_MS.full : Math.min(RETRY_MS.longest, RETRY_MS.first * 2 ** this.#failures);
-    this.#failures++;
-    this.#listener.status(status);
-    // The jitter keeps a failed proxy's players from all arriving at the next one together.
-    this.#retryTimer = window.setTimeout(() => this.#seek(), waitMs * (0.5 + Math.random() / 2));
+  #prefer(): void {
+    const ranked = this.#listed && this.#survey.rank(this.#usable(this.#listed));
+    if (!ranked) return;
+    this.#roamer.prefer(ranked);
+    this.pump();
   }
 
-  async #seek(): Promise<void> {
-    this.#disconnect();
-    const attempt = this.#attempt;
-    // Proxies can carry on while the page's own server is away, so the old list still counts.
-    const directory = this.#failures > 0 ? await fetchDirectory().catch(() => this.#directory) : this.#directory;
-    const choice = await this.#choose(directory.proxies);
-    if (attempt !== this.#attempt) return;
-    if (!isSameWorld(directory, this.#directory)) return this.#listener.outdated();
-    this.#directory = directory;
-    if (!choice) return this.#retry("unreachable");
-
-    const { proxy, url } = choice;
-    const address = addressOf("proxy", proxy.id);
-    this.#hangUp = dial(url, OPENERS, {
-      opened: (transport) => {
-        if (this.#link) this.#movedAtMs = performance.now();
-        this.#link = { proxy, transport };
-        clearTimeout(this.#retryTimer);
-        this.#retryTimer = window.setTimeout(() => this.#retry("unreachable"), WELCOME_TIMEOUT_MS);
-        this.#core.connect(address, performance.now());
-        this.pump();
+  #open(to: Address): void {
+    const roamer = this.#roamer;
+    const proxy = this.#wallet.proxy(indexOf(to));
+    const tell = (news: (nowMs: number) => void): void => {
+      news(performance.now());
+      // A hidden tab's timers are throttled, but its messages are not.
+      this.pump();
+    };
+    const ended = (full: boolean): void => tell((nowMs) => roamer.disconnect(to, nowMs, full));
+    if (!proxy) {
+      queueMicrotask(() => ended(false));
+      return;
+    }
+    // A WebSocket opens in fewer round trips, which counts when a player is waiting in the middle of a match.
+    const fallbackAfterMs = roamer.status === "playing" || roamer.status === "reconnecting" ? 0 : FALLBACK_AFTER_MS;
+    const listener = {
+      opened: (transport: Transport): void => {
+        call.transport = transport;
+        tell((nowMs) => roamer.connect(to, nowMs));
       },
-      received: (bytes) => {
-        this.#core.receive(address, bytes, performance.now());
-        // A hidden tab's timers are throttled, but its messages are not.
-        this.pump();
-      },
-      ended: (full) => this.#retry(full ? "full" : this.#link ? "reconnecting" : "unreachable", proxy),
-    });
+      received: (bytes: Uint8Array): void => tell((nowMs) => roamer.receive(to, bytes, nowMs)),
+      ended,
+    };
+    const door = { url: this.#survey.urlOf(proxy), ticket: proxy.ticket };
+    const call: Call = { proxy, hangUp: dial(door, OPENERS, listener, fallbackAfterMs) };
+    this.#calls.set(proxy.id, call);
   }
 
-  async #choose(proxies: readonly ProxyEntry[]): Promise<Choice | undefined> {
-    const pinned = proxies.find(({ id }) => id === this.#pinned);
-    if (pinned) return nearestOf([pinned]);
-    const nearest = await nearestOf(proxies.filter(({ id }) => !this.#shunned.has(id)));
-    if (nearest || this.#shunned.size === 0) return nearest;
-    this.#shunned.clear();
-    return nearestOf(proxies);
+  #close(id: number, reason: string): void {
+    console.info(`The link to proxy ${id} was closed: ${reason}`);
+    this.#calls.get(id)?.hangUp();
+    this.#calls.delete(id);
   }
 }

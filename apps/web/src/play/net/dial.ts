@@ -1,3 +1,4 @@
+import type { Door } from "@nearfield/driver/wallet";
 import type { Opener, Transport, TransportName } from "./transports.ts";
 
 /** How long WebRTC has to itself before a WebSocket is tried beside it. */
@@ -14,9 +15,10 @@ export interface DialListener {
 
 /** Connects to one proxy by the best transport that works. Returns the function that hangs up. */
 export function dial(
-  proxyUrl: string,
+  door: Door,
   openers: Readonly<Record<TransportName, Opener>>,
   listener: DialListener,
+  fallbackAfterMs: number = FALLBACK_AFTER_MS,
 ): () => void {
   const live = new Set<Transport>();
   let current: Transport | undefined;
@@ -48,7 +50,7 @@ export function dial(
   };
   const open = (name: TransportName): void => {
     try {
-      const transport = openers[name](proxyUrl, {
+      const transport = openers[name](door, {
         opened() {
           if (!live.has(transport)) return;
           current = transport;
@@ -76,7 +78,7 @@ export function dial(
     }
   };
 
-  const fallbackTimer = setTimeout(fallBack, FALLBACK_AFTER_MS);
+  const fallbackTimer = setTimeout(fallBack, fallbackAfterMs);
   const deadline = setTimeout(() => (current ? drop((other) => other !== current) : end(false)), DIAL_TIMEOUT_MS);
   open("webrtc");
   return hangUp;

@@ -1,22 +1,29 @@
 /** By which URL the page can call a proxy, its own or the world's relay, and how far away that proxy is. */
-import { type ProxyEntry, rankProxies } from "./directory.ts";
+import type { Door } from "@nearfield/driver/wallet";
+import { type ListedProxy, relayPathOf } from "@nearfield/driver/world-listing";
+import { rankProxies } from "./directory.ts";
 
 const PING_TIMEOUT_MS = 2000;
 const PROBE_TIMEOUT_MS = 1500;
 
-export interface Choice {
-  readonly proxy: ProxyEntry;
+interface Reach {
   /** `/ping`, `/rtc` and `/ws` are under it. */
   readonly url: string;
-}
-
-interface Reach extends Choice {
   readonly relayed: boolean;
   readonly pingMs: number;
 }
 
+/** A proxy that comes back at another URL is measured anew. */
+function identityOf({ id, url }: ListedProxy): string {
+  return `${id} ${url}`;
+}
+
+function relayUrlOf({ id }: ListedProxy): string {
+  return location.origin + relayPathOf(id);
+}
+
 /** A browser lets an https page call no plain http address. */
-function directUrlOf({ url }: ProxyEntry): string | undefined {
+function directUrlOf({ url }: ListedProxy): string | undefined {
   return location.protocol === "https:" && !url?.startsWith("https:") ? undefined : url;
 }
 
@@ -34,20 +41,20 @@ async function ping(url: string): Promise<number> {
 }
 
 /** Rejects if the proxy answers by neither way. */
-async function reach(proxy: ProxyEntry): Promise<Reach> {
+async function reach(proxy: ListedProxy): Promise<Reach> {
   const relay = async (): Promise<Reach> => {
-    const url = `${location.origin}/relay/${proxy.id}`;
-    return { proxy, url, relayed: true, pingMs: await ping(url) };
+    const url = relayUrlOf(proxy);
+    return { url, relayed: true, pingMs: await ping(url) };
   };
   const url = directUrlOf(proxy);
-  return url === undefined ? relay() : ping(url).then((pingMs) => ({ proxy, url, relayed: false, pingMs }), relay);
+  return url === undefined ? relay() : ping(url).then((pingMs) => ({ url, relayed: false, pingMs }), relay);
 }
 
 /**
  * The round trip by UDP, from a short WebRTC connection. A relayed ping goes round by the world, which is the way
  * that a WebSocket would take and not the way that WebRTC does.
  */
-async function probe(url: string): Promise<number> {
+async function probe({ url, ticket }: Door): Promise<number> {
   const signal = AbortSignal.timeout(PROBE_TIMEOUT_MS);
   const peer = new RTCPeerConnection({ iceServers: [] });
   try {
@@ -57,7 +64,7 @@ async function probe(url: string): Promise<number> {
       signal.onabort = resolve;
     });
     await peer.setLocalDescription();
-    const body = JSON.stringify({ sdp: peer.localDescription?.sdp });
+    const body = JSON.stringify({ sdp: peer.localDescription?.sdp, ticket });
     const response = await fetch(`${url}/rtc`, { method: "POST", body, signal });
     if (!response.ok) throw new Error(`${url} answered ${response.status}.`);
     await peer.setRemoteDescription({ type: "answer", sdp: (await response.json()).sdp });
@@ -75,16 +82,53 @@ async function probe(url: string): Promise<number> {
   }
 }
 
-/** Nothing if none answers. */
-export async function nearestOf(proxies: readonly ProxyEntry[]): Promise<Choice | undefined> {
-  const reached = new Map<ProxyEntry, Reach>();
-  const measure = async (proxy: ProxyEntry): Promise<number> => {
-    const way = await reach(proxy);
-    reached.set(proxy, way);
-    return way.relayed && proxies.length > 1 ? probe(way.url).catch(() => way.pingMs) : way.pingMs;
-  };
-  // A relayed proxy may be the nearest and still answer last, since its signalling goes round by the world.
-  const anyRelayed = proxies.some((proxy) => directUrlOf(proxy) === undefined);
-  const [nearest] = await rankProxies(proxies, measure, anyRelayed ? PROBE_TIMEOUT_MS : undefined);
-  return nearest && reached.get(nearest);
+/** What the page has found out about the proxies. It is kept, so that a failover need measure nothing. */
+export class Survey {
+  readonly #ticketFor: (proxy: number) => Promise<string | undefined>;
+  /** The URL that answered, by `identityOf`. Nothing for a proxy that has been called and has not answered. */
+  readonly #urls = new Map<string, string | undefined>();
+  #nearest: readonly number[] | undefined;
+  #measuring: Promise<void> | undefined;
+
+  constructor(ticketFor: (proxy: number) => Promise<string | undefined>) {
+    this.#ticketFor = ticketFor;
+  }
+
+  knows(proxy: ListedProxy): boolean {
+    return this.#urls.has(identityOf(proxy));
+  }
+
+  urlOf(proxy: ListedProxy): string {
+    return this.#urls.get(identityOf(proxy)) ?? directUrlOf(proxy) ?? relayUrlOf(proxy);
+  }
+
+  /** Nearest first, and then those that were slow or silent. Nothing before the first measurement has ended. */
+  rank(proxies: readonly ListedProxy[]): number[] | undefined {
+    if (!this.#nearest?.length) return this.#nearest && [];
+    const ids = proxies.map(({ id }) => id);
+    return [...new Set([...this.#nearest.filter((id) => ids.includes(id)), ...ids])];
+  }
+
+  /** While one measurement is under way, no other begins. */
+  measure(proxies: readonly ListedProxy[]): Promise<void> {
+    this.#measuring ??= this.#measure(proxies).finally(() => {
+      this.#measuring = undefined;
+    });
+    return this.#measuring;
+  }
+
+  async #measure(proxies: readonly ListedProxy[]): Promise<void> {
+    const measure = async (proxy: ListedProxy): Promise<number> => {
+      if (!this.knows(proxy)) this.#urls.set(identityOf(proxy), undefined);
+      const { url, relayed, pingMs } = await reach(proxy);
+      this.#urls.set(identityOf(proxy), url);
+      const ticket = relayed && proxies.length > 1 && (await this.#ticketFor(proxy.id));
+      return ticket ? probe({ url, ticket }).catch(() => pingMs) : pingMs;
+    };
+    // A relayed proxy may be the nearest and still answer last, since its signalling goes round by the world.
+    const anyRelayed = proxies.some((proxy) => directUrlOf(proxy) === undefined);
+    const answered = await rankProxies(proxies, measure, anyRelayed ? PROBE_TIMEOUT_MS : undefined);
+    // With the network down nobody answers, and the old order is still the best guess.
+    if (answered.length > 0 || !this.#nearest) this.#nearest = answered.map(({ id }) => id);
+  }
 }

@@ -1,4 +1,5 @@
 /** The two ways to carry datagrams to a proxy. */
+import { type Door, SOCKET_PROTOCOL } from "@nearfield/driver/wallet";
 import Peer from "simple-peer/simplepeer.min.js";
 
 export type TransportName = "webrtc" | "websocket";
@@ -18,11 +19,11 @@ export interface Listener {
   closed(full: boolean): void;
 }
 
-export type Opener = (proxyUrl: string, listener: Listener) => Transport;
+export type Opener = (door: Door, listener: Listener) => Transport;
 
 const BUFFER_LIMIT_BYTES = 64 * 1024;
 
-const openWebRtc: Opener = (proxyUrl, listener) => {
+const openWebRtc: Opener = ({ url, ticket }, listener) => {
   const abandoned = new AbortController();
   const peer = new Peer({
     initiator: true,
@@ -32,10 +33,10 @@ const openWebRtc: Opener = (proxyUrl, listener) => {
     channelConfig: { negotiated: true, id: 0, ordered: false, maxRetransmits: 0 },
   });
   const negotiate = async (sdp: string | undefined): Promise<void> => {
-    const response = await fetch(`${proxyUrl}/rtc`, {
+    const response = await fetch(`${url}/rtc`, {
       method: "POST",
-      headers: { "content-type": "application/json" },
-      body: JSON.stringify({ sdp }),
+      // As plain text, which costs no preflight.
+      body: JSON.stringify({ sdp, ticket }),
       signal: abandoned.signal,
     });
     if (response.ok) peer.signal({ type: "answer", sdp: (await response.json()).sdp });
@@ -64,8 +65,8 @@ const openWebRtc: Opener = (proxyUrl, listener) => {
   };
 };
 
-const openWebSocket: Opener = (proxyUrl, listener) => {
-  const socket = new WebSocket(`${proxyUrl.replace(/^http/, "ws")}/ws`);
+const openWebSocket: Opener = ({ url, ticket }, listener) => {
+  const socket = new WebSocket(`${url.replace(/^http/, "ws")}/ws`, [SOCKET_PROTOCOL, ticket]);
   socket.binaryType = "arraybuffer";
   socket.onopen = listener.opened;
   socket.onmessage = ({ data }) => listener.received(new Uint8Array(data));

@@ -12,10 +12,13 @@ interface Props {
   mapName: string | undefined;
   waiting: boolean;
   trouble: string;
+  /** The world has a join code. */
+  locked: boolean;
+  code: string;
   join(choice: Omit<JoinRequest, "key" | "party">): void;
 }
 
-const { settings, mapName, waiting, trouble, join }: Props = $props();
+let { settings, mapName, waiting, trouble, locked, code = $bindable(), join }: Props = $props();
 const { general } = preferences;
 const invited = invitationIn(location.search) !== undefined;
 const guestName = `Guest ${100 + Math.floor(Math.random() * 900)}`;
@@ -60,6 +63,20 @@ function focusWithMouse(field: HTMLElement): void {
       bind:value={general.name}
       {@attach focusWithMouse}
     >
+    {#if locked}
+      <label class="code">
+        Join code
+        <input
+          type="text"
+          autocomplete="off"
+          autocapitalize="off"
+          spellcheck="false"
+          maxlength="64"
+          required
+          bind:value={code}
+        >
+      </label>
+    {/if}
     <ClassPicker bind:chosen={general.className} team={team === "any" ? 0 : team} armed={battle} />
     {#if invited}
       <p class="note">A friend invited you{battle ? ": you will be on their team" : ""}.</p>
@@ -135,6 +152,14 @@ form {
   font-size: 18px;
   font-weight: 700;
   text-align: center;
+}
+
+.code {
+  display: grid;
+  grid-template-columns: auto minmax(0, 1fr);
+  gap: 10px;
+  align-items: center;
+  font-weight: 700;
 }
 
 .teams {

@@ -10,7 +10,6 @@ import {
 } from "../input/bindings.ts";
 import type { Match } from "../match.ts";
 import { preferences } from "../preferences.svelte.ts";
-import { inviteLink } from "../seat.ts";
 
 const { match }: { match: Match } = $props();
 const hud = $derived(match.hud);
@@ -37,12 +36,7 @@ function close(): void {
   {#if hud.self}
     <label>
       <h3>Invite link</h3>
-      <input
-        type="text"
-        readonly
-        value={inviteLink(location, match.request.party ?? "")}
-        onfocus={(event) => event.currentTarget.select()}
-      >
+      <input type="text" readonly value={match.inviteLink} onfocus={(event) => event.currentTarget.select()}>
     </label>
   {/if}
   <h3>Keys</h3>

@@ -3,7 +3,6 @@ import type { ComponentProps } from "svelte";
 import type { Match } from "../match.ts";
 import { TRANSPORT_TITLES } from "../net/transports.ts";
 import { preferences } from "../preferences.svelte.ts";
-import { inviteLink } from "../seat.ts";
 import Icon from "./Icon.svelte";
 
 const { match }: { match: Match } = $props();
@@ -11,7 +10,7 @@ const { panels, network } = $derived(match.hud);
 
 async function invite(): Promise<void> {
   try {
-    await navigator.clipboard.writeText(inviteLink(location, match.request.party ?? ""));
+    await navigator.clipboard.writeText(match.inviteLink);
     match.hud.notify("Invite link copied: send it to a friend", performance.now());
   } catch {
     // There is no clipboard on plain HTTP, but the menu shows the link.

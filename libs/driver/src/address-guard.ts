@@ -1,7 +1,6 @@
-import { isIP } from "node:net";
+import { isIP, type Server } from "node:net";
 import { RateLimit } from "@nearfield/protocol";
-import ipaddr from "ipaddr.js";
-import { within } from "./ranges.ts";
+import { EVERYWHERE, sourceOf, within } from "./ranges.ts";
 
 export interface AddressLimits {
   readonly allow: readonly string[];
@@ -29,13 +28,7 @@ interface Use {
 /** Past this many, the address that has been quiet for longest gets a fresh allowance of attempts. */
 const REMEMBERED_ADDRESSES = 10_000;
 
-/** One subscriber has a whole IPv6 /64, so that counts as one address. */
-export function subscriberOf(address: string): string {
-  const parsed = ipaddr.process(address.replace(/%.*/, ""));
-  return parsed.kind() === "ipv4" ? parsed.toString() : parsed.toByteArray().slice(0, 8).join();
-}
-
-/** Which addresses may connect, and how much of the proxy each may take. */
+/** Which addresses may connect, and how much of a process each may take. */
 export class AddressGuard {
   readonly #limits: AddressLimits;
   readonly #isAllowed: (address: string) => boolean;
@@ -57,7 +50,7 @@ export class AddressGuard {
   enter(address: string, kind: "handshake" | "socket", nowMs: number): Pass | AddressRefusal {
     if (!this.allows(address)) return "not_allowed";
     if (this.#isUnlimited(address)) return FREE_PASS;
-    const subscriber = subscriberOf(address);
+    const subscriber = sourceOf(address);
     const use = this.#uses.get(subscriber) ?? { connections: 0, handshakes: 0 };
     let shaking = kind === "handshake";
     if (use.connections >= this.#limits.connectionsPerAddress) return "address_connections";
@@ -88,4 +81,21 @@ export class AddressGuard {
     if (this.#rates.size > REMEMBERED_ADDRESSES) this.#rates.delete(this.#rates.keys().next().value as string);
     return rate;
   }
+}
+
+export interface TcpLimits extends Pick<AddressLimits, "connectionsPerAddress" | "attemptsPerMinute"> {
+  /** A reverse proxy must be, since all its callers come from its one address. */
+  isUnlimited(address: string): boolean;
+}
+
+/** Closes an address's excess connections as they arrive, before TLS or a request has cost anything. */
+export function limitTcp(server: Server, limits: TcpLimits): void {
+  const guard = new AddressGuard({ ...limits, allow: EVERYWHERE, unlimited: [], handshakesPerAddress: 0 });
+  server.on("connection", (socket) => {
+    const address = socket.remoteAddress ?? "";
+    if (address !== "" && limits.isUnlimited(address)) return;
+    const pass = guard.enter(address, "socket", performance.now());
+    if (typeof pass === "string") socket.destroy();
+    else socket.once("close", pass.release);
+  });
 }

@@ -1,6 +1,14 @@
 import { expect, test } from "vitest";
 import { AddressGuard, type AddressLimits, type Pass } from "../src/address-guard.ts";
-import { DEFAULT_LIMITS } from "../src/settings.ts";
+import { EVERYWHERE, LOOPBACK } from "../src/ranges.ts";
+
+const DEFAULT_LIMITS = {
+  allow: EVERYWHERE,
+  unlimited: LOOPBACK,
+  connectionsPerAddress: 32,
+  handshakesPerAddress: 8,
+  attemptsPerMinute: 120,
+};
 
 function guardWith(limits: Partial<AddressLimits>): AddressGuard {
   return new AddressGuard({ ...DEFAULT_LIMITS, ...limits });

@@ -1,0 +1,28 @@
+/** The owner's join code. It is never a flag's value, which every user of the machine could read. */
+import { readFile } from "node:fs/promises";
+import { InputError } from "@nearfield/world";
+import { Option } from "commander";
+
+const VARIABLE = "NEARFIELD_JOIN_CODE";
+const SHAPE = /^[^\p{C}]{6,64}$/u;
+
+export interface JoinCodeOptions {
+  readonly joinCodeFile?: string | undefined;
+}
+
+export function joinCodeOption(): Option {
+  return new Option("--join-code-file <file>", `a file that holds the world's join code (or set ${VARIABLE})`);
+}
+
+/** An empty one is an error, so that an unset shell variable does not open a private world. */
+export async function readJoinCode({ joinCodeFile }: JoinCodeOptions): Promise<string | undefined> {
+  const text =
+    joinCodeFile === undefined
+      ? process.env[VARIABLE]
+      : await readFile(joinCodeFile, "utf8").catch((error: Error) => {
+          throw new InputError(`--join-code-file: ${error.message}`);
+        });
+  const code = text?.trim();
+  if (code === undefined || SHAPE.test(code)) return code;
+  throw new InputError(`${joinCodeFile ?? VARIABLE}: a join code is one line of 6 to 64 printable characters.`);
+}

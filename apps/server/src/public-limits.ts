@@ -1,0 +1,31 @@
+/** How much of the world's public port one address may take. */
+import { isIP, type Server } from "node:net";
+import { limitTcp } from "@nearfield/driver";
+import { rangesOf } from "./player-address.ts";
+
+/** Room for 32 pages behind one address, or for a few proxies with a connection to every room. */
+const TCP_LIMITS = { connectionsPerAddress: 256, attemptsPerMinute: 1200 };
+
+export interface PublicLimitsOptions {
+  readonly host: string;
+  /** Addresses or ranges of reverse proxies, whose `X-Forwarded-For` is believed. */
+  readonly trustProxy?: readonly string[] | undefined;
+  /** Addresses or ranges that no limit on connections or tickets applies to, beside this machine's own. */
+  readonly unlimited?: readonly string[] | undefined;
+}
+
+export interface PublicLimits {
+  isUnlimited(address: string): boolean;
+  guard(server: Server): void;
+}
+
+export function publicLimits({ host, trustProxy = [], unlimited = [] }: PublicLimitsOptions): PublicLimits {
+  // A world's own bots and proxies call from the address that it listens on.
+  const isUnlimited = rangesOf("--unlimited", ["loopback", ...(isIP(host) ? [host] : []), ...unlimited]);
+  const isTrusted = rangesOf("--trust-proxy", trustProxy);
+  return {
+    isUnlimited,
+    guard: (server) =>
+      limitTcp(server, { ...TCP_LIMITS, isUnlimited: (address) => isUnlimited(address) || isTrusted(address) }),
+  };
+}

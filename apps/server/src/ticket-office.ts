@@ -1,0 +1,85 @@
+/** Where a player trades its secret, and the join code if there is one, for tickets. */
+import { createHash, timingSafeEqual } from "node:crypto";
+import type { IncomingMessage } from "node:http";
+import { type ListedProxy, sourceOf, TICKETS_PATH, type Tickets } from "@nearfield/driver";
+import { KEY_LIMIT } from "@nearfield/protocol";
+import express, { type Request, type Router } from "express";
+import { RateLimiterMemory } from "rate-limiter-flexible";
+import { z } from "zod";
+import type { BanList } from "./ban-list.ts";
+import type { Keyring } from "./keyring.ts";
+import { keyOf } from "./ticket-press.ts";
+
+/** Enough for 32 players behind one address to ask three times a second. `duration` is in seconds. */
+const REQUESTS_PER_SOURCE = { points: 100, duration: 1 };
+const GUESSES_PER_SOURCE = { points: 10, duration: 60 };
+
+const TicketRequest = z.object({
+  secret: z.string().min(16).max(KEY_LIMIT),
+  code: z.string().default(""),
+  after: z.string().optional(),
+});
+
+export interface TicketOfficeOptions {
+  readonly keyring: Keyring;
+  readonly bans: BanList;
+  readonly joinCode: string | undefined;
+  /** Nothing for the world's own bots, to which no rule about addresses applies. */
+  addressOf(request: IncomingMessage): string | undefined;
+  isUnlimited(address: string): boolean;
+  world(): string;
+  proxies(request: Request): ListedProxy[];
+}
+
+/** Equal lengths, so that a comparison takes the same time whatever was guessed. */
+function digestOf(code: string): Buffer {
+  return createHash("sha256").update(code.normalize("NFC")).digest();
+}
+
+function takes(limiter: RateLimiterMemory, source: string): Promise<boolean> {
+  return limiter.consume(source).then(
+    () => true,
+    () => false,
+  );
+}
+
+export function ticketOffice(options: TicketOfficeOptions): Router {
+  const { keyring, bans, joinCode } = options;
+  const requests = new RateLimiterMemory(REQUESTS_PER_SOURCE);
+  const guesses = new RateLimiterMemory(GUESSES_PER_SOURCE);
+  const expected = joinCode === undefined ? undefined : digestOf(joinCode);
+
+  /** Past the limit even the right code is refused, or the answer would still tell a guesser what it wants. */
+  const statusOfCode = async (code: string, source: string): Promise<200 | 401 | 429> => {
+    if (!expected) return 200;
+    if (code === "") return 401;
+    if (!(await takes(guesses, source))) return 429;
+    if (!timingSafeEqual(digestOf(code), expected)) return 401;
+    await guesses.reward(source);
+    return 200;
+  };
+
+  return express.Router().post(TICKETS_PATH, express.json({ limit: "2kb" }), async (request, response) => {
+    response.set("Cache-Control", "no-store");
+    const address = options.addressOf(request);
+    const source = address === undefined ? "bots" : sourceOf(address);
+    const limited = address !== undefined && !options.isUnlimited(address);
+    if (limited && !(await takes(requests, source))) return void response.sendStatus(429);
+    const asked = TicketRequest.safeParse(request.body).data;
+    if (!asked) return void response.sendStatus(400);
+    if (bans.has(source)) return void response.sendStatus(403);
+    const status = await statusOfCode(asked.code, source);
+    if (status !== 200) return void response.sendStatus(status);
+
+    const key = keyOf(asked.secret);
+    const nowMs = Date.now();
+    response.json({
+      world: options.world(),
+      key,
+      proxies: options
+        .proxies(request)
+        .map((proxy) => ({ ...proxy, ticket: keyring.tickets.ticket(key, proxy.id, nowMs) })),
+      turns: keyring.tickets.turns(key, nowMs, asked.after),
+    } satisfies Tickets);
+  });
+}

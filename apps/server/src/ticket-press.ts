@@ -1,0 +1,72 @@
+/**
+ * Makes and checks all that a player shows, from the signing key alone, so that any server can.
+ *
+ * A player holds a ticket for every proxy at once and shows one to a proxy that it only measures or keeps in reserve,
+ * so a ticket cannot prove where the player chose to play. A turn does: `NUMBER.MAC`, of which a player gets a rising
+ * series and gives away one in each join. No proxy can make a turn later than the one it was shown.
+ */
+import {
+  createHash,
+  createHmac,
+  createPrivateKey,
+  createPublicKey,
+  type KeyObject,
+  timingSafeEqual,
+} from "node:crypto";
+import { readTicket, signTicket, TURN_MARK } from "@nearfield/driver";
+
+export const TICKET_LIFE_S = 300;
+const TURNS = 16;
+const TURN_SHAPE = /^(\d{1,15})\.([\w-]{22})$/;
+
+/** One way, so that a proxy, which sees the key, cannot ask for the player's tickets. */
+export function keyOf(secret: string): string {
+  return createHash("sha256").update(`player ${secret}`).digest("base64url");
+}
+
+export class TicketPress {
+  /** For proxies. */
+  readonly publicKey: string;
+  readonly #signing: KeyObject;
+  readonly #verifying: KeyObject;
+  readonly #turnSecret: Buffer;
+
+  constructor(jwk: { kty: string; crv: string; x: string; d: string }) {
+    this.publicKey = jwk.x;
+    this.#signing = createPrivateKey({ format: "jwk", key: jwk });
+    this.#verifying = createPublicKey(this.#signing);
+    this.#turnSecret = createHmac("sha256", jwk.d).update("turns").digest();
+  }
+
+  ticket(key: string, proxy: number, nowMs: number): string {
+    return signTicket({ proxy, key, expiresS: Math.floor(nowMs / 1000) + TICKET_LIFE_S }, this.#signing);
+  }
+
+  /** Later than all that were given before `nowMs`, and than `after` if that is one of this key's. */
+  turns(key: string, nowMs: number, after = ""): string[] {
+    const first = Math.max(nowMs * TURNS, (this.#numberOf(key, after) ?? 0) + 1);
+    return Array.from({ length: TURNS }, (_, place) => `${first + place}.${this.#mac(key, `${first + place}`)}`);
+  }
+
+  /**
+   * The number of a join's turn, if its ticket and turn are for this key and this proxy. Expiry is for the proxy's
+   * door alone, since a proxy repeats its players' joins whenever it reconnects, however long they have played.
+   */
+  turnOf(shown: string, key: string, proxy: number): number | undefined {
+    const [ticketText = "", turn = "", ...rest] = shown.split(TURN_MARK);
+    const number = rest.length === 0 ? this.#numberOf(key, turn) : undefined;
+    const ticket = number === undefined ? undefined : readTicket(ticketText, this.#verifying);
+    return ticket?.key === key && ticket.proxy === proxy ? number : undefined;
+  }
+
+  #numberOf(key: string, turn: string): number | undefined {
+    const [, number, mac = ""] = TURN_SHAPE.exec(turn) ?? [];
+    return number && timingSafeEqual(Buffer.from(mac), Buffer.from(this.#mac(key, number)))
+      ? Number(number)
+      : undefined;
+  }
+
+  #mac(key: string, number: string): string {
+    return createHmac("sha256", this.#turnSecret).update(`${number} ${key}`).digest().toString("base64url", 0, 16);
+  }
+}

@@ -1,0 +1,49 @@
+/** The two ways into a proxy, as a Node program calls them and as a listener reads them. */
+import { once } from "node:events";
+import type { IncomingMessage } from "node:http";
+import { WebSocket } from "ws";
+import { z } from "zod";
+import type { Connection } from "./connection.ts";
+import { type Door, SOCKET_PROTOCOL } from "./wallet.ts";
+import { DATAGRAM_SOCKET_OPTIONS, datagramsOver } from "./websocket.ts";
+
+const TIMEOUT_MS = 5000;
+
+export const TicketText = z.string().max(255);
+/** The body of `POST /rtc`. */
+export const Offer = z.object({ sdp: z.string(), ticket: TicketText.default("") });
+
+/** For a listener's `WebSocketServer`. It never echoes the ticket. */
+export const DOOR_SOCKET_OPTIONS = { ...DATAGRAM_SOCKET_OPTIONS, handleProtocols: (): string => SOCKET_PROTOCOL };
+
+/** Empty if the upgrade shows none. */
+export function ticketOf({ headers }: IncomingMessage): string {
+  const [protocol, ticket] = (headers["sec-websocket-protocol"] ?? "").split(",").map((offered) => offered.trim());
+  return (protocol === SOCKET_PROTOCOL && TicketText.safeParse(ticket).data) || "";
+}
+
+export function socketTo({ url, ticket }: Door, timeoutMs: number = TIMEOUT_MS): WebSocket {
+  return new WebSocket(`${url}/ws`, [SOCKET_PROTOCOL, ticket], {
+    ...DATAGRAM_SOCKET_OPTIONS,
+    handshakeTimeout: timeoutMs,
+  });
+}
+
+export async function openSocket(door: Door): Promise<Connection> {
+  const socket = socketTo(door);
+  const connection = datagramsOver(socket);
+  await once(socket, "open");
+  return connection;
+}
+
+export function sendOffer({ url, ticket }: Door, sdp: string, timeoutMs: number = TIMEOUT_MS): Promise<Response> {
+  const body = JSON.stringify({ sdp, ticket });
+  return fetch(`${url}/rtc`, { method: "POST", body, redirect: "manual", signal: AbortSignal.timeout(timeoutMs) });
+}
+
+/** Resolves with the proxy's answer. */
+export async function postOffer(door: Door, sdp: string): Promise<string> {
+  const response = await sendOffer(door, sdp);
+  if (!response.ok) throw new Error(`${door.url} answered ${response.status}`);
+  return Offer.parse(await response.json()).sdp;
+}

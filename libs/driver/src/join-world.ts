@@ -1,0 +1,112 @@
+import { type ClientCore, type Parting, Roamer } from "@nearfield/client-core";
+import { type Address, type Core, indexOf } from "@nearfield/protocol";
+import type { Connection } from "./connection.ts";
+import { openSocket } from "./doors.ts";
+import type { Logger } from "./log.ts";
+import { Pump } from "./pump.ts";
+import { type Door, type TicketedProxy, type TicketsRefused, Wallet } from "./wallet.ts";
+import { relayPathOf } from "./world-listing.ts";
+
+/** By the relay, a program calls no address that a proxy names. */
+export type WorldRoute = "direct" | "relay";
+export type ProxyChoice = (proxies: readonly TicketedProxy[]) => readonly TicketedProxy[];
+export type StayEnding = Parting | TicketsRefused["reason"] | "outdated" | "stopped";
+
+export interface JoinOptions {
+  readonly worldUrl: string;
+  /** The key in its join request is the player's secret, and goes only to the world. */
+  readonly client: ClientCore;
+  /** What wraps the client, such as a bot. */
+  readonly core?: Core | undefined;
+  readonly log: Logger;
+  readonly code?: string | undefined;
+  /** The `id` of the listing that the client's game was made from. */
+  readonly world?: string | undefined;
+  readonly route?: WorldRoute | undefined;
+  /** Those that it may use, best first. */
+  readonly choose?: ProxyChoice | undefined;
+  /** A WebSocket by default. It must settle. */
+  readonly open?: ((door: Door & { readonly proxy: number }) => Promise<Connection>) | undefined;
+  /** Called before each join. */
+  readonly onConnect?: ((proxy: number) => void) | undefined;
+  /** A dial or a request for tickets failed, and will be tried again. */
+  readonly onFailure?: ((reason: string) => void) | undefined;
+}
+
+export interface Stay {
+  readonly proxy: number | undefined;
+  readonly ended: Promise<StayEnding>;
+  /** For a call on the client, such as an input. */
+  act(action: (nowMs: number) => void): void;
+  /** Gives the avatar up. */
+  leave(): void;
+  /** Hangs up, and the avatar waits. */
+  stop(): void;
+}
+
+/** Spreads numbered players over the proxies, and those of a failed proxy over all the others. */
+export function startingAt(index: number): ProxyChoice {
+  return (proxies) => {
+    const first = index % proxies.length;
+    const others = proxies.toSpliced(first, 1);
+    const second = Math.floor(index / proxies.length) % others.length;
+    return [...proxies.slice(first, first + 1), ...others.slice(second), ...others.slice(0, second)];
+  };
+}
+
+/** Puts a client in a world and keeps it there, on whichever proxy works, until the stay ends. */
+export function joinWorld(options: JoinOptions): Stay {
+  const { worldUrl, client, core = client, log, code, world, route, choose, open = openSocket } = options;
+  const ended = Promise.withResolvers<StayEnding>();
+  const dialled = new Map<number, TicketedProxy>();
+  const end = (ending: StayEnding): void => {
+    wallet.close();
+    pump.stop();
+    ended.resolve(ending);
+  };
+  const dial = async (to: Address): Promise<Connection> => {
+    try {
+      const proxy = wallet.proxy(indexOf(to));
+      if (!proxy) throw new Error("the proxy is no longer listed");
+      dialled.set(proxy.id, proxy);
+      const url = (route !== "relay" && proxy.url) || worldUrl + relayPathOf(proxy.id);
+      return await open({ url, ticket: proxy.ticket, proxy: proxy.id });
+    } catch (error) {
+      options.onFailure?.((error as Error).message);
+      queueMicrotask(() => pump.act((nowMs) => roamer.disconnect(to, nowMs)));
+      throw error;
+    }
+  };
+  const roamer = new Roamer(client, core, {
+    random: Math.random,
+    credentials(proxy) {
+      options.onConnect?.(proxy);
+      return wallet.spend(dialled.get(proxy) as TicketedProxy);
+    },
+    onTrouble: () => wallet.hurry(),
+    // The pump is in the middle of a poll, whose last packets must still go out.
+    onParting: (parting) => queueMicrotask(() => end(parting)),
+  });
+  const pump: Pump = new Pump(roamer, log, dial);
+  const wallet: Wallet = new Wallet({
+    ...{ worldUrl, secret: client.request.key, code, world },
+    onRenewed: (proxies) => pump.act(() => roamer.prefer((choose?.(proxies) ?? proxies).map(({ id }) => id))),
+    onFailure(error) {
+      log.info({ reason: error.message }, "could not get tickets");
+      options.onFailure?.(error.message);
+    },
+    onEnd: end,
+  });
+  return {
+    get proxy() {
+      return roamer.proxy;
+    },
+    ended: ended.promise,
+    act: (action) => pump.act(action),
+    leave() {
+      pump.act((nowMs) => client.leave(nowMs));
+      end("left");
+    },
+    stop: () => end("stopped"),
+  };
+}

@@ -1,0 +1,157 @@
+/** A player's side of tickets. It runs in a browser as it does in Node. */
+import type { Credentials } from "@nearfield/client-core";
+import type { ListedProxy } from "./world-listing.ts";
+
+export const TICKETS_PATH = "/api/tickets";
+/** A WebSocket offers this subprotocol and then its ticket, since a page can set no header and a URL gets logged. */
+export const SOCKET_PROTOCOL = "nearfield";
+/** Stands between the ticket and the turn in a join. */
+export const TURN_MARK = "~";
+
+const REQUEST_TIMEOUT_MS = 5000;
+/** A fifth of a ticket's life, so that the world's origin can be away for four minutes. */
+const RENEW_MS = 60_000;
+const RETRY_MS = 1000;
+
+export interface TicketRequest {
+  /** The player's secret, of 16 to 64 characters. */
+  readonly secret: string;
+  /** The owner's join code, in a world that has one. */
+  readonly code?: string | undefined;
+  /** The last turn that the player holds. New ones come after it, whatever the clock of the server that gives them. */
+  readonly after?: string | undefined;
+}
+
+export interface TicketedProxy extends ListedProxy {
+  readonly ticket: string;
+}
+
+export interface Door {
+  /** A proxy's own URL, or its relay's. `/rtc` and `/ws` are under it. */
+  readonly url: string;
+  readonly ticket: string;
+}
+
+/** `POST /api/tickets`. */
+export interface Tickets {
+  /** The `id` in `world.json`. */
+  readonly world: string;
+  /** What proxies and rooms know the player by. */
+  readonly key: string;
+  readonly proxies: readonly TicketedProxy[];
+  /** In rising order. Each join shows the next, and the match room refuses one that is older than the last it saw. */
+  readonly turns: readonly string[];
+}
+
+const REFUSALS = {
+  code: "The world asks for a join code, and was given none or a wrong one.",
+  banned: "This address is banned from the world.",
+};
+
+/** Asking again in the same way cannot help. */
+export class TicketsRefused extends Error {
+  readonly reason: keyof typeof REFUSALS;
+
+  constructor(reason: keyof typeof REFUSALS) {
+    super(REFUSALS[reason]);
+    this.reason = reason;
+  }
+}
+
+export async function fetchTickets(worldUrl: string, request: TicketRequest): Promise<Tickets> {
+  const response = await fetch(worldUrl + TICKETS_PATH, {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(request),
+    redirect: "error",
+    signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
+  });
+  if (response.status === 401) throw new TicketsRefused("code");
+  if (response.status === 403) throw new TicketsRefused("banned");
+  if (!response.ok) throw new Error(`${worldUrl} answered ${response.status}`, { cause: response.status });
+  return (await response.json()) as Tickets;
+}
+
+export interface WalletOptions extends Omit<TicketRequest, "after"> {
+  readonly worldUrl: string;
+  /** The run of the world that the player's core belongs to. Left out, the first that answers. */
+  readonly world?: string | undefined;
+  onRenewed(proxies: readonly TicketedProxy[]): void;
+  /** It will ask again. */
+  onFailure(error: Error): void;
+  /** It has closed. "outdated" means that the world has begun another run, which the player's core cannot follow. */
+  onEnd(reason: TicketsRefused["reason"] | "outdated"): void;
+}
+
+/** Keeps a fresh ticket for every proxy, so that changing proxy asks nothing of the world. */
+export class Wallet {
+  readonly #options: WalletOptions;
+  #world: string | undefined;
+  #key = "";
+  #proxies: readonly TicketedProxy[] = [];
+  #turns: string[] = [];
+  #askedMs = 0;
+  /** None while a request is out. */
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #closed = false;
+
+  constructor(options: WalletOptions) {
+    this.#options = options;
+    this.#world = options.world;
+    void this.#renew();
+  }
+
+  proxy(id: number): TicketedProxy | undefined {
+    return this.#proxies.find((proxy) => proxy.id === id);
+  }
+
+  /** For one join. The last turn serves until there are new ones. */
+  spend({ ticket }: TicketedProxy): Credentials {
+    const turn = this.#turns.length > 1 ? this.#turns.shift() : this.#turns[0];
+    return { key: this.#key, ticket: `${ticket}${TURN_MARK}${turn}` };
+  }
+
+  /** Renews now, or a second after it last asked. */
+  hurry(): void {
+    if (this.#timer !== undefined) this.#renewAfter(RETRY_MS);
+  }
+
+  close(): void {
+    this.#closed = true;
+    clearTimeout(this.#timer);
+  }
+
+  #renewAfter(gapMs: number): void {
+    clearTimeout(this.#timer);
+    if (!this.#closed)
+      this.#timer = setTimeout(() => this.#renew(), Math.max(0, this.#askedMs + gapMs - performance.now()));
+  }
+
+  async #renew(): Promise<void> {
+    const { worldUrl, secret, code, onRenewed, onFailure } = this.#options;
+    this.#timer = undefined;
+    this.#askedMs = performance.now();
+    const answer = await fetchTickets(worldUrl, { secret, code, after: this.#turns.at(-1) }).catch(
+      (error: Error) => error,
+    );
+    if (this.#closed) return;
+    if (answer instanceof TicketsRefused) return this.#end(answer.reason);
+    if (answer instanceof Error) {
+      this.#renewAfter(RETRY_MS);
+      return onFailure(answer);
+    }
+    this.#world ??= answer.world;
+    if (answer.world !== this.#world) return this.#end("outdated");
+    this.#key = answer.key;
+    this.#turns = [...answer.turns];
+    // A match room that has just been taken over lists nobody yet, though the proxies play on.
+    if (answer.proxies.length > 0) this.#proxies = answer.proxies;
+    this.#renewAfter(answer.proxies.length > 0 ? RENEW_MS : RETRY_MS);
+    onRenewed(this.#proxies);
+  }
+
+  #end(reason: TicketsRefused["reason"] | "outdated"): void {
+    this.close();
+    this.#options.onEnd(reason);
+  }
+}

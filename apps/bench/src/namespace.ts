@@ -46,14 +46,14 @@ export class Namespace {
     return namespace;
   }
 
-  get #path(): string {
+  get path(): string {
     if (this.#descriptor === undefined) throw new Error("The namespace is closed");
     return `/proc/${process.pid}/fd/${this.#descriptor}`;
   }
 
   /** What to spawn to run a program here. It keeps the child's process id, and is killed when its parent ends. */
   command(program: string, args: readonly string[]): CommandLine {
-    return ["nsenter", [`--net=${this.#path}`, "setpriv", "--pdeathsig", "KILL", program, ...args]];
+    return ["nsenter", [`--net=${this.path}`, "setpriv", "--pdeathsig", "KILL", program, ...args]];
   }
 
   /** Runs a short command here, such as `ip`, `nft` or `tc`, and gives its output. */
@@ -63,7 +63,7 @@ export class Namespace {
 
   /** Lays a cable to another namespace. */
   join(other: Namespace, near: Plug, far: Plug): void {
-    this.run("ip", ["link", "add", "name", near.name, "type", "veth", "peer", "name", far.name, "netns", other.#path]);
+    this.run("ip", ["link", "add", "name", near.name, "type", "veth", "peer", "name", far.name, "netns", other.path]);
     this.#raise(near);
     other.#raise(far);
   }

@@ -1,0 +1,49 @@
+import { readFileSync } from "node:fs";
+import { arch, cpus, release, totalmem } from "node:os";
+import { InputError } from "@nearfield/world";
+import type { Benchmark, BenchOptions, Row } from "./benchmark.ts";
+import { capacity } from "./rows/capacity.ts";
+import { crowd, spread } from "./rows/costs.ts";
+import { loss, sameSite, world } from "./rows/delays.ts";
+import { scaling } from "./rows/scaling.ts";
+
+export type { BenchOptions, Row } from "./benchmark.ts";
+export { tablesOf } from "./tables.ts";
+
+export const BENCHMARKS: readonly Benchmark[] = [sameSite, world, loss, spread, crowd, capacity, scaling];
+
+export interface Report {
+  readonly rows: readonly Row[];
+  /** Benchmarks that could not finish. The others still ran. */
+  readonly failures: readonly { readonly name: string; readonly reason: string }[];
+  readonly machine: string;
+}
+
+function describeMachine(): string {
+  const tcp = readFileSync("/proc/sys/net/ipv4/tcp_congestion_control", "utf8").trim();
+  const memory = `${Math.round(totalmem() / 2 ** 30)} GB`;
+  return `${cpus().length} × ${cpus()[0]?.model} (${arch()}), ${memory}, Linux ${release()}, TCP ${tcp}, Node ${process.version}`;
+}
+
+/** A name is a row's or a benchmark's. With none, everything runs. */
+export async function runBenchmarks(names: readonly string[], options: BenchOptions): Promise<Report> {
+  const known = new Set(BENCHMARKS.flatMap(({ name, rows }) => [name, ...rows]));
+  const unknown = names.find((name) => !known.has(name));
+  if (unknown !== undefined)
+    throw new InputError(`No benchmark is named "${unknown}". There are: ${[...known].join(", ")}`);
+  if (process.platform !== "linux") throw new InputError("The benchmarks read Linux's counters, and need Linux.");
+
+  const rows: Row[] = [];
+  const failures: Report["failures"][number][] = [];
+  for (const benchmark of BENCHMARKS) {
+    const whole = names.length === 0 || names.includes(benchmark.name);
+    if (!whole && !benchmark.rows.some((row) => names.includes(row))) continue;
+    try {
+      rows.push(...(await benchmark.run(options)).filter(({ name }) => whole || names.includes(name)));
+    } catch (error) {
+      if (error instanceof InputError) throw error;
+      failures.push({ name: benchmark.name, reason: (error as Error).message });
+    }
+  }
+  return { rows, failures, machine: describeMachine() };
+}

@@ -1,0 +1,114 @@
+/** The players of one side, in a process of their own. */
+import { monitorEventLoopDelay } from "node:perf_hooks";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fighter } from "@nearfield/bots";
+import { fetchListing } from "@nearfield/driver";
+import { createGame, type GameSpec } from "@nearfield/rules";
+import { serve } from "../rig/rig.ts";
+import type { World } from "../rig/world.ts";
+import { PeerPlayer } from "./peer-player.ts";
+import { Troupe } from "./troupe.ts";
+import { LOOK_MS, type Quality } from "./watch.ts";
+
+const JOIN_WITHIN_MS = 90_000;
+const LAG_RESOLUTION_MS = 10;
+
+/** Players take turns at the proxies, or at the peer's URLs. */
+export type Target =
+  | { readonly side: "ours"; readonly world: World; readonly localAddress: string; readonly fighting: boolean }
+  | { readonly side: "peer"; readonly urls: readonly string[] };
+
+export interface Arrival {
+  readonly spec: GameSpec;
+  readonly target: Target;
+  readonly players: number;
+  /** How many may be joining at one time. */
+  readonly atOnce: number;
+  readonly observers: number;
+}
+
+export interface LoadWindow {
+  /** How late this process ran its timers, at the 99th percentile. */
+  readonly lagMs: number;
+  /** Players that were away, and connections that were lost. */
+  readonly dropouts: number;
+  /** Of the peer's patches. */
+  readonly payloadBytes: number;
+}
+
+const lag = monitorEventLoopDelay({ resolution: LAG_RESOLUTION_MS });
+const peerPlayers: PeerPlayer[] = [];
+let troupe: Troupe;
+let losses = 0;
+
+async function joinOne(target: Target, index: number): Promise<void> {
+  if (target.side === "peer") {
+    const player = new PeerPlayer(troupe, index);
+    peerPlayers.push(player);
+    return player.join(target.urls[index % target.urls.length] as string);
+  }
+  const { joinOurs } = await import("./our-player.ts");
+  const { world, localAddress, fighting } = target;
+  const { id, url } = world.proxies[index % world.proxies.length] as World["proxies"][number];
+  const mind = fighting ? fighter : troupe.walk;
+  return joinOurs(troupe, index, {
+    worldUrl: world.url,
+    proxy: id,
+    proxyUrl: url,
+    localAddress,
+    mind,
+    onLost: () => losses++,
+  });
+}
+
+async function arrive({ target, players, atOnce }: Arrival): Promise<number[]> {
+  if (target.side === "ours") {
+    while ((await fetchListing(target.world.url)).proxies.length < target.world.proxies.length) await sleep(100);
+  }
+  const waitsMs: number[] = [];
+  const first = troupe.watch.players.length;
+  const queue = Array.from({ length: players }, (_, index) => first + index).values();
+  const door = async (): Promise<void> => {
+    for (const index of queue) {
+      const startMs = performance.now();
+      await joinOne(target, index);
+      waitsMs.push(performance.now() - startMs);
+    }
+  };
+  await Promise.all(Array.from({ length: atOnce }, door));
+  return waitsMs;
+}
+
+const load = {
+  /** Adds players, and returns how long each waited to play. */
+  async join(arrival: Arrival): Promise<number[]> {
+    troupe ??= new Troupe(createGame(arrival.spec), arrival.players, arrival.observers);
+    const waitsMs = await Promise.race([arrive(arrival), sleep(JOIN_WITHIN_MS, undefined)]);
+    if (waitsMs) return waitsMs;
+    const playing = troupe.watch.players.filter((player) => player.playing).length;
+    throw new Error(`only ${playing} of ${arrival.players} players joined in ${JOIN_WITHIN_MS / 1000} s`);
+  },
+  setPace(turnMs: number): void {
+    troupe.turnMs = turnMs;
+  },
+  begin(): void {
+    losses = 0;
+    for (const player of peerPlayers) player.payloadBytes = 0;
+    lag.reset();
+    troupe.watch.begin(performance.now());
+  },
+  end(): LoadWindow {
+    troupe.watch.end();
+    return {
+      lagMs: lag.percentile(99) / 1e6 - LAG_RESOLUTION_MS,
+      dropouts: losses + troupe.watch.players.filter(({ playing }) => !playing).length,
+      payloadBytes: peerPlayers.reduce((sum, { payloadBytes }) => sum + payloadBytes, 0),
+    };
+  },
+  takeQuality: (): Quality[] => troupe.watch.take(performance.now()),
+};
+export type Load = typeof load;
+
+lag.enable();
+setInterval(() => troupe?.watch.look(performance.now()), LOOK_MS);
+serve(load);

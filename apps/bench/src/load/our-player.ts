@@ -1,0 +1,46 @@
+import { randomUUID } from "node:crypto";
+import { type Behaviour, Bot } from "@nearfield/bots";
+import { createLog, joinWorld } from "@nearfield/driver";
+import { openDataChannel } from "./data-channel.ts";
+import type { Troupe } from "./troupe.ts";
+import { WatchedBot } from "./watched-bot.ts";
+
+const log = createLog("load", "error");
+
+export interface OurEntry {
+  readonly worldUrl: string;
+  readonly proxy: number;
+  readonly proxyUrl: string;
+  readonly localAddress: string;
+  readonly mind: Behaviour;
+  /** Called whenever it has lost its connection. It then connects again. */
+  onLost(): void;
+}
+
+/** A whole client core, with a ticket, over WebRTC. Resolves once it plays. */
+export function joinOurs(troupe: Troupe, index: number, entry: OurEntry): Promise<void> {
+  const { game } = troupe;
+  const joined = Promise.withResolvers<void>();
+  const watched = new WatchedBot(troupe, index, entry.mind);
+  const bot = new Bot(game, {
+    key: randomUUID(),
+    index,
+    seed: game.settings.seed,
+    behaviour: watched.behaviour,
+    onEvent({ type }) {
+      if (type === "joined") joined.resolve();
+      else if (type === "lost") entry.onLost();
+    },
+  });
+  watched.follow(bot.client);
+  const stay = joinWorld({
+    worldUrl: entry.worldUrl,
+    client: bot.client,
+    core: bot,
+    log,
+    choose: (proxies) => proxies.filter(({ id }) => id === entry.proxy),
+    open: (door) => openDataChannel({ ...door, url: entry.proxyUrl }, entry.localAddress),
+  });
+  void stay.ended.then((ending) => joined.reject(new Error(`a player was turned away: ${ending}`)));
+  return joined.promise;
+}

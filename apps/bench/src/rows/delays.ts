@@ -1,0 +1,36 @@
+/** Turn delay, with every packet held up for as long as its path is long. */
+import { SITES } from "@nearfield/lab";
+import type { Benchmark } from "../benchmark.ts";
+import { compare, onBothSides } from "../comparison.ts";
+import { spreadGround } from "../maps.ts";
+import { type Figures, runTrial } from "../trial.ts";
+import type { Distances } from "../venue.ts";
+
+/** Few enough that no process waits for a core, which would count as delay. */
+const PLAYERS = 64;
+
+const ONE_SITE: Distances = { lastMileMs: 10, loss: 0, toServerMs: [120], betweenSitesMs: [[0]] };
+const EIGHT_SITES: Distances = {
+  ...ONE_SITE,
+  toServerMs: SITES.roundTripsMs.map(([toVirginia = 0]) => toVirginia),
+  betweenSitesMs: SITES.roundTripsMs,
+};
+
+function delays(name: string, distances: Distances, figure: keyof Figures, target: number, seconds = 3): Benchmark {
+  return {
+    name,
+    rows: [name],
+    async run(options) {
+      const { players = PLAYERS } = options;
+      const { spec, sideTiles } = spreadGround(players);
+      const sites = distances.toServerMs.length;
+      const workload = { name, spec, players, observers: players, sites, distances, seconds, warmUp: 4 };
+      const sides = await onBothSides(options, (side) => runTrial(side, workload, options));
+      return [{ ...compare(sides, { name, unit: "ms", figure, target }), players, sideTiles }];
+    },
+  };
+}
+
+export const sameSite: Benchmark = delays("turn-delay-same-site", ONE_SITE, "turnDelayMeanMs", 5, 2);
+export const world: Benchmark = delays("turn-delay-world", EIGHT_SITES, "turnDelayMeanMs", 1.5);
+export const loss: Benchmark = delays("turn-delay-loss", { ...ONE_SITE, loss: 0.05 }, "turnDelayP99Ms", 3, 4);

@@ -1,0 +1,107 @@
+/** A report as Markdown, for a terminal and for docs/performance.md. */
+import { InputError } from "@nearfield/world";
+import { z } from "zod";
+
+const figure = z.number().nullish();
+const bySide = <Value extends z.ZodType>(value: Value) =>
+  z.object({ ours: value.nullish(), peer: value.nullish() }).optional().catch(undefined);
+const Pace = z.object({
+  ours: figure,
+  peer: figure,
+  ratio: figure,
+  turnMs: z.number().optional(),
+  spread: bySide(z.object({ min: figure, max: figure })),
+  beside: bySide(z.record(z.string(), figure)),
+  starved: z.array(z.string()).default([]),
+});
+const Row = Pace.extend({
+  name: z.string(),
+  unit: z.string(),
+  target: z.number().optional().catch(undefined),
+  note: z.string().default(""),
+  otherPaces: z.array(Pace).default([]),
+});
+const Report = z.object({ rows: z.array(Row), machine: z.string().default("") });
+type Row = z.infer<typeof Row>;
+
+const FORMAT = new Intl.NumberFormat("en-GB", { maximumSignificantDigits: 3 });
+
+export function shown(value: number | null | undefined): string {
+  return typeof value === "number" ? FORMAT.format(value) : "–";
+}
+
+function withSpread(row: Row, side: "ours" | "peer"): string {
+  const { min, max } = row.spread?.[side] ?? {};
+  return shown(min) === shown(max) ? shown(row[side]) : `${shown(row[side])} (${shown(min)}–${shown(max)})`;
+}
+
+function paired({ beside }: Row, key: string): string {
+  return `${shown(beside?.ours?.[key])} / ${shown(beside?.peer?.[key])}`;
+}
+
+function verdict({ target, ratio }: Row): string {
+  if (target === undefined) return "";
+  return typeof ratio === "number" ? `${target}×, ${ratio >= target ? "met" : "missed"}` : `${target}×`;
+}
+
+type Columns = Readonly<Record<string, (row: Row) => string>>;
+
+const BASIC: Columns = {
+  Row: ({ name }) => `\`${name}\``,
+  Unit: ({ unit }) => unit,
+  Ours: (row) => withSpread(row, "ours"),
+};
+const COMPARED: Columns = {
+  ...BASIC,
+  Peer: (row) => withSpread(row, "peer"),
+  Ratio: ({ ratio }) => shown(ratio),
+  Target: verdict,
+  "Turn delay, ms": (row) => paired(row, "turnDelayMeanMs"),
+  "Position error, tiles": (row) => paired(row, "positionErrorTiles"),
+};
+const ALONE: Columns = { ...BASIC, Note: ({ note }) => note };
+
+function table(title: string, columns: Columns, rows: readonly Row[]): string[] {
+  if (rows.length === 0) return [];
+  const cells = [Object.keys(columns), ...rows.map((row) => Object.values(columns).map((cell) => cell(row)))];
+  const widths = Object.keys(columns).map((_, column) => Math.max(...cells.map((line) => line[column]?.length ?? 0)));
+  const lines = cells
+    .toSpliced(
+      1,
+      0,
+      widths.map((width) => "-".repeat(width)),
+    )
+    .map((line) => `| ${line.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join(" | ")} |`);
+  const warnings = rows.flatMap(({ name, starved }) =>
+    starved.length > 0 ? [`- \`${name}\` was starved (${starved.join("; ")}).`] : [],
+  );
+  return [`### ${title}`, lines.join("\n"), warnings.join("\n")];
+}
+
+/** Takes what `bench --json` prints. */
+export function tablesOf(json: string): string {
+  let report: z.infer<typeof Report>;
+  try {
+    report = Report.parse(JSON.parse(json));
+  } catch {
+    throw new InputError("Expected what `nearfield bench --json` prints.");
+  }
+  const compared = report.rows.filter(({ turnMs, target }) => turnMs !== undefined && target !== undefined);
+  const paces = compared.flatMap((row) => [
+    row,
+    ...row.otherPaces.map((pace) => ({ ...row, ...pace, target: undefined })),
+  ]);
+  return [
+    ...[...Map.groupBy(paces, ({ turnMs }) => turnMs)].flatMap(([turnMs, rows]) =>
+      table(`Beside the peer, with a turn every ${shown(turnMs)} ms`, COMPARED, rows),
+    ),
+    ...table(
+      "Nearfield alone",
+      ALONE,
+      report.rows.filter((row) => !compared.includes(row)),
+    ),
+    report.machine && `Measured on ${report.machine}.`,
+  ]
+    .filter((part) => part !== "")
+    .join("\n\n");
+}

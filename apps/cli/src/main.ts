@@ -10,6 +10,9 @@ const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
   token: async () => (await import("./commands/token.ts")).tokenCommand(),
   map: async () => (await import("./commands/map.ts")).mapCommand(),
   lab: async () => (await import("./commands/lab.ts")).labCommand(),
+  bots: async () => (await import("./commands/bots.ts")).botsCommand(),
+  soak: async () => (await import("./commands/soak.ts")).soakCommand(),
+  bench: async () => (await import("./commands/bench.ts")).benchCommand(),
 };
 
 const BAD_INPUT = 2;

@@ -12,7 +12,13 @@ const JOINS_PER_REVIEW = 50;
 const REPLACE_MS = 2000;
 
 /** Only proxies that the world itself started should be called by the direct route. */
-export type CrowdOptions = Pick<JoinOptions, "worldUrl" | "world" | "route" | "code" | "log">;
+export interface CrowdOptions
+  extends Pick<JoinOptions, "worldUrl" | "world" | "route" | "code" | "log" | "open" | "onFailure"> {
+  /** The number is of bots alone, and none leaves for a person. */
+  readonly besidePeople?: boolean;
+  /** Called at each return too. */
+  onJoined?(client: ClientCore, sinceStartMs: number): void;
+}
 
 interface Visitor {
   readonly index: number;
@@ -20,7 +26,7 @@ interface Visitor {
   readonly stay: Stay;
 }
 
-/** Keeps a world at a number of players: bots fill it, and leave as people come. They play over real WebSockets. */
+/** Keeps a world at a number of players: bots fill it, and leave as people come. They play over real sockets. */
 export class BotCrowd {
   /** People included. It decides which bot leaves. */
   teamSizes: number[] = [];
@@ -49,9 +55,17 @@ export class BotCrowd {
     return this.#lookout ? [...this.#bots, this.#lookout] : this.#bots;
   }
 
-  /** Resolves when the world has begun another run, for which the crowd's game is of no use. */
-  async run(): Promise<void> {
-    for (; !this.#outdated; await sleep(REVIEW_MS)) this.#resize();
+  get playing(): Visitor[] {
+    return this.#bots.filter(({ client }) => client.playing);
+  }
+
+  /** Resolves on the signal, or when the world has begun another run, for which the crowd's game is of no use. */
+  async run(signal?: AbortSignal): Promise<void> {
+    for (; !this.#outdated && !signal?.aborted; await sleep(REVIEW_MS)) this.#resize();
+    if (this.#outdated) this.leave();
+  }
+
+  leave(): void {
     for (const visitor of this.#visitors) this.#dismiss(visitor);
   }
 
@@ -63,12 +77,17 @@ export class BotCrowd {
     }
     // A full world would refuse the very person whose coming makes a bot leave, so bots keep one place free.
     const places = Math.min(this.#players, this.#game.settings.maxPlayers - 1);
-    const wanted = Math.max(0, places - this.#people);
+    const wanted = this.#options.besidePeople ? this.#players : Math.max(0, places - this.#people);
     while (this.#bots.length > wanted) this.#dismissFromLargestTeam();
     for (let added = 0; this.#bots.length < wanted && added < JOINS_PER_REVIEW; added++) {
       const gap = this.#bots.findIndex((bot, place) => bot.index !== place);
       const index = gap < 0 ? this.#bots.length : gap;
-      const onEvent = (event: ClientEvent, nowMs: number): void => this.#watch.handleEvent(bot.client, event, nowMs);
+      const startMs = performance.now();
+      const onEvent = (event: ClientEvent, nowMs: number): void => {
+        if (event.type === "joined") this.#options.onJoined?.(bot.client, nowMs - startMs);
+        else if (event.type === "refused") this.#options.onFailure?.(`refused: ${event.reason}`);
+        this.#watch.handleEvent(bot.client, event, nowMs);
+      };
       const bot: Bot = new Bot(this.#game, { key: randomUUID(), index, seed: this.#game.settings.seed, onEvent });
       this.#bots.splice(index, 0, this.#visitor(index, bot, bot.client));
     }
@@ -95,7 +114,7 @@ export class BotCrowd {
     const stay = joinWorld({
       ...{ ...this.#options, client, core },
       choose: startingAt(index),
-      open: async (door) => this.#intake.limit(await openSocket(door)),
+      open: async (door) => this.#intake.limit(await (this.#options.open ?? openSocket)(door)),
       onConnect: (proxy) => core === client || this.#watch.attach(client, proxy),
     });
     void stay.ended.then((ending) => {

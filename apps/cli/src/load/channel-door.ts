@@ -1,0 +1,30 @@
+import { type Connection, type Door, postOffer } from "@nearfield/driver";
+import { whenOpen } from "@nearfield/proxy/data-channel";
+import { RtcEndpoint } from "@nearfield/rtc";
+
+const HANDSHAKE_MS = 5000;
+
+/** Calls a proxy over WebRTC, from a UDP port on `host` that lasts as long as the channel. */
+export async function openChannel(
+  door: Door,
+  host: string,
+  amend: (answer: string) => Promise<string> | string = (answer) => answer,
+): Promise<Connection> {
+  const endpoint = await RtcEndpoint.listen({ host, port: 0, handshakeTimeoutMs: HANDSHAKE_MS });
+  try {
+    const { sdp, channel, accept } = await endpoint.offer();
+    const opened = Promise.withResolvers<Connection>();
+    const settled = whenOpen(channel, opened.resolve);
+    const { onClose } = channel;
+    channel.onClose = (reason) => {
+      onClose(reason);
+      void endpoint.close();
+    };
+    await accept(await amend(await postOffer(door, sdp)));
+    if (!(await settled)) throw new Error("the WebRTC channel did not open");
+    return await opened.promise;
+  } catch (error) {
+    await endpoint.close();
+    throw error;
+  }
+}

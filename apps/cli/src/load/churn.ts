@@ -1,0 +1,130 @@
+/** Players who come and go in every way that a proxy must clear up after. */
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Bot } from "@nearfield/bots";
+import { createLog, fetchTickets, joinWorld, relayPathOf, startingAt, type WorldRoute } from "@nearfield/driver";
+import type { Game } from "@nearfield/rules";
+import { createRandom } from "@nearfield/world";
+import type { Urls } from "./soak-world.ts";
+import { until } from "./until.ts";
+import { TRANSPORTS, type Transport, Wire } from "./wire.ts";
+
+export const ENDINGS = ["leave", "vanish", "abandon", "return"] as const;
+export type Ending = (typeof ENDINGS)[number];
+
+const JOIN_WITHIN_MS = 15_000;
+/** Long enough for a polite goodbye to pass the wire before it is cut. */
+const GOODBYE_MS = 200;
+/** The stages at which a WebRTC handshake is given up: before any datagram, and within ICE or DTLS. */
+const ABANDON_AFTER_DATAGRAMS = [0, 1, 3];
+
+interface Visit {
+  readonly index: number;
+  readonly ending: Ending;
+  readonly transport: Transport;
+  readonly route: WorldRoute;
+}
+
+/** Every sixteen visits in a row hold each ending over each transport and route. */
+function visitOf(index: number): Visit {
+  return {
+    index,
+    ending: ENDINGS[index % 4] as Ending,
+    transport: TRANSPORTS[(index >> 2) % 2] as Transport,
+    route: (index >> 3) % 2 === 0 ? "direct" : "relay",
+  };
+}
+
+export class Churn {
+  /** Those that went as planned. */
+  readonly visits = Object.fromEntries(ENDINGS.map((ending) => [ending, { webrtc: 0, websocket: 0 }])) as Record<
+    Ending,
+    Record<Transport, number>
+  >;
+  /** How many went wrong, by cause. */
+  readonly failures = new Map<string, number>();
+  readonly #urls: Urls;
+  readonly #game: Game;
+  readonly #staySeconds: number;
+  readonly #random = createRandom(1);
+  readonly #log = createLog("soak", "error");
+  #started = 0;
+
+  constructor(urls: Urls, game: Game, staySeconds: number) {
+    this.#urls = urls;
+    this.#game = game;
+    this.#staySeconds = staySeconds;
+  }
+
+  /** Keeps this many visits under way until the signal, and resolves when the last has ended. */
+  async run(players: number, signal: AbortSignal): Promise<void> {
+    const seat = async (): Promise<void> => {
+      while (!signal.aborted) {
+        const visit = visitOf(this.#started++);
+        const linger = (): Promise<void> =>
+          sleep((0.5 + this.#random()) * this.#staySeconds * 1000, undefined, { signal }).catch(() => {});
+        try {
+          await (visit.ending === "abandon" ? this.#abandon(visit) : this.#play(visit, linger));
+          this.visits[visit.ending][visit.transport]++;
+        } catch (error) {
+          const cause = `${visit.ending} over ${visit.transport}: ${(error as Error).message}`;
+          this.failures.set(cause, (this.failures.get(cause) ?? 0) + 1);
+          await linger();
+        }
+      }
+    };
+    await Promise.all(Array.from({ length: players }, seat));
+  }
+
+  #urlOf(proxy: number, route: WorldRoute): string {
+    return (route === "direct" && this.#urls.proxyUrls[proxy]) || this.#urls.worldUrl + relayPathOf(proxy);
+  }
+
+  async #play({ index, ending, transport, route }: Visit, linger: () => Promise<void>): Promise<void> {
+    const bot = new Bot(this.#game, { key: randomUUID(), index, seed: this.#game.settings.seed });
+    const { client } = bot;
+    const wires: Wire[] = [];
+    const cut = (): void => wires.forEach((wire) => void wire.cut());
+    const stay = joinWorld({
+      ...{ worldUrl: this.#urls.worldUrl, client, core: bot, log: this.#log },
+      choose: startingAt(Math.floor(this.#random() * 2 ** 16)),
+      open: ({ proxy, ticket }) => {
+        const wire = new Wire();
+        wires.push(wire);
+        return wire.open({ url: this.#urlOf(proxy, route), ticket }, transport);
+      },
+    });
+    try {
+      if (!(await until(() => client.playing, JOIN_WITHIN_MS))) throw new Error("could not join");
+      await linger();
+      if (ending === "return") {
+        const [proxy, avatar] = [stay.proxy, client.player.avatar];
+        cut();
+        const back = await until(() => client.playing && stay.proxy !== proxy, JOIN_WITHIN_MS);
+        if (!back) throw new Error("did not come back through another proxy");
+        if (client.player.avatar !== avatar) throw new Error("came back to another avatar");
+      }
+      if (ending !== "vanish") {
+        stay.leave();
+        await sleep(GOODBYE_MS);
+      }
+    } finally {
+      cut();
+      stay.stop();
+    }
+  }
+
+  /** A WebSocket opens and never joins. A WebRTC handshake is answered and never finished. */
+  async #abandon({ index, transport, route }: Visit): Promise<void> {
+    const { proxies } = await fetchTickets(this.#urls.worldUrl, { secret: randomUUID() });
+    const [proxy] = startingAt(Math.floor(this.#random() * 2 ** 16))(proxies);
+    if (!proxy) throw new Error("no proxy is listed");
+    const url = this.#urlOf(proxy.id, route);
+    const wire = new Wire(ABANDON_AFTER_DATAGRAMS[index % ABANDON_AFTER_DATAGRAMS.length]);
+    try {
+      await Promise.race([wire.open({ url, ticket: proxy.ticket }, transport), wire.stalled]);
+    } finally {
+      wire.cut();
+    }
+  }
+}

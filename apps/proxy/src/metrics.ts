@@ -1,5 +1,6 @@
 /** Every label comes from a fixed list, so no player appears in one and the number of series never grows. */
 import { Counter, collectDefaultMetrics, Gauge, Registry } from "prom-client";
+import { connectionsOf } from "./census.ts";
 import type { RunningProxy } from "./proxy.ts";
 
 type Reading = number | Readonly<Record<string, number>>;
@@ -25,15 +26,17 @@ export function metricsOf(proxy: RunningProxy, maxPlayers: number): Registry {
     if (name.endsWith("_total")) new Counter(configuration);
     else new Gauge(configuration);
   };
-  const connections = (): Reading => {
-    const counts = { webrtc: 0, websocket: 0, relayed: 0 };
-    for (const { transport } of proxy.membership?.entrance.guests.values() ?? []) counts[transport]++;
-    return counts;
-  };
+  const connections = (): Reading => connectionsOf(proxy.membership?.entrance);
   const links = (): Reading =>
     Object.fromEntries(
       (["match", "server", "proxy"] as const).map((to) => [to, proxy.membership?.pump.count(to) ?? 0]),
     );
+  const census = () => proxy.membership?.core.census;
+  const records = (): Reading => ({ fast: census()?.fastRecords ?? 0, slow: census()?.slowRecords ?? 0 });
+  const roundTrips = (): Reading => ({
+    client: (census()?.clientRoundTripMs ?? 0) / 1000,
+    match: (census()?.matchRoundTripMs ?? 0) / 1000,
+  });
   const { tally } = proxy;
 
   add("ready", "1 while it takes players", () => Number(proxy.phase === "ready"));
@@ -43,6 +46,8 @@ export function metricsOf(proxy: RunningProxy, maxPlayers: number): Registry {
   add("links", "Connections to the match room, servers and other proxies", links, "to");
   add("regions", "Regions subscribed to", () => proxy.membership?.core.regions.size ?? 0);
   add("avatars", "Avatars held, other proxies' included", () => proxy.membership?.core.avatars.size ?? 0);
+  add("round_trip_seconds", "Round trips to its players and to the match room", roundTrips, "to");
+  add("records_total", "Its players' records, by the path that they took", records, "path");
   add("admissions_total", "Connections accepted", () => tally.admissions, "transport");
   add("refusals_total", "Offers and WebSockets turned away", () => tally.refusals, "reason");
   add("failed_handshakes_total", "Answered offers whose channel never opened", () => tally.failedHandshakes);

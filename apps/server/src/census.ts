@@ -6,8 +6,8 @@ import type { Game } from "@nearfield/rules";
 import type { CensusLog } from "./census-log.ts";
 
 const SILENT_MS = 3 * CENSUS_MS;
-/** A process takes a new id when it starts again, so a lost one can only be forgotten, by time or by number. */
-const LOST = { shownMs: 10 * 60_000, most: 16 };
+/** A process takes a new id when it starts again, so one that has gone can only be forgotten, by time or by number. */
+const GONE = { shownMs: 10 * 60_000, most: 16 };
 
 export interface HeldMatch {
   readonly game: Game;
@@ -77,8 +77,8 @@ export class Census {
     }
     for (const [id, { last, seenMs }] of this.#processes) {
       if (cluster.servers.includes(last)) continue;
-      const tooMany = this.#processes.size > cluster.servers.length + LOST.most;
-      if (last.leaving || tooMany || nowMs - seenMs > LOST.shownMs) this.#processes.delete(id);
+      const tooMany = this.#processes.size > cluster.servers.length + GONE.most;
+      if (last.leaving || tooMany || nowMs - seenMs > GONE.shownMs) this.#processes.delete(id);
     }
     for (let proxy = 0; proxy < MAX_PROXIES; proxy++) {
       const log = this.#match()?.logOf(proxy);
@@ -90,9 +90,9 @@ export class Census {
   #processHealth({ servers }: ClusterView): ProcessHealth[] {
     return [...this.#processes.values()].map(({ last, seenMs }) => {
       const known = { id: last.id, url: last.url ?? null, silentSeconds: secondsSince(seenMs) };
-      if (!servers.includes(last)) return { ...known, state: "lost", busy: null, rooms: [] };
+      if (!servers.includes(last)) return { ...known, state: "gone", busy: null, rooms: [] };
       const rooms = last.rooms.map(({ name }) => name);
-      return { ...known, state: last.leaving ? "leaving" : "running", busy: last.busy, rooms };
+      return { ...known, state: "running", busy: last.busy, rooms };
     });
   }
 

@@ -123,8 +123,8 @@ export interface ServerHealth {
 export interface ProcessHealth {
   readonly id: string;
   readonly url: string | null;
-  /** A lost one went without handing its rooms over. */
-  readonly state: "running" | "leaving" | "lost";
+  /** One that went without handing its rooms over is shown for ten minutes. */
+  readonly state: "running" | "gone";
   readonly silentSeconds: number;
   /** The share of the time in which its event loop was at work. */
   readonly busy: number | null;

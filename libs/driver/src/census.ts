@@ -27,7 +27,10 @@ export const ProxyCensus = z.object({
   slowRecords: count,
   clientRoundTripMs: amount,
   matchRoundTripMs: amount,
-  peers: z.array(z.object({ proxy: count.lt(MAX_PROXIES), live: z.boolean(), roundTripMs: amount })).max(MAX_PROXIES),
+  peers: z
+    .array(z.object({ proxy: count.lt(MAX_PROXIES), live: z.boolean(), roundTripMs: amount }))
+    .max(MAX_PROXIES)
+    .readonly(),
 });
 export type ProxyCensus = z.infer<typeof ProxyCensus>;
 

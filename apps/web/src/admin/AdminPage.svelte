@@ -4,9 +4,14 @@ import AuthorityPanel from "./AuthorityPanel.svelte";
 import { Desk } from "./desk.svelte.ts";
 import MetricsPanel from "./MetricsPanel.svelte";
 import NetworkPanel from "./NetworkPanel.svelte";
+import Overview from "./Overview.svelte";
+import ProxyTable from "./ProxyTable.svelte";
+import RegionMap from "./RegionMap.svelte";
 import RosterPanel from "./RosterPanel.svelte";
+import ServerTable from "./ServerTable.svelte";
 
 const desk = new Desk();
+let chosenProxy: number | undefined = $state();
 onMount(() => desk.watch());
 </script>
 
@@ -32,13 +37,25 @@ onMount(() => desk.watch());
     </section>
   {:else if desk.view}
     <div class="panels" inert={desk.status === "unreachable"}>
+      {#if desk.census}
+        <Overview census={desk.census} />
+      {/if}
       <div class="controls">
+        {#if desk.census}
+          <div class="health"><RegionMap census={desk.census} proxy={chosenProxy} /></div>
+        {/if}
         <AuthorityPanel {desk} view={desk.view} />
         {#if "network" in desk.view}
           <NetworkPanel {desk} view={desk.view} />
         {/if}
       </div>
       <div class="controls">
+        {#if desk.census}
+          <div class="health">
+            <ProxyTable census={desk.census} bind:chosen={chosenProxy} />
+            <ServerTable census={desk.census} />
+          </div>
+        {/if}
         {#if "match" in desk.view}
           <MetricsPanel {desk} view={desk.view} />
         {/if}
@@ -83,7 +100,8 @@ header p {
 }
 
 .panels,
-.controls {
+.controls,
+.health {
   display: grid;
   grid-template-columns: minmax(0, 1fr);
   gap: 14px;
@@ -92,6 +110,16 @@ header p {
 
 .panels[inert] {
   opacity: 0.4;
+}
+
+@media (width < 1000px) {
+  .controls {
+    display: contents;
+  }
+
+  .health {
+    order: -1;
+  }
 }
 
 @media (min-width: 1000px) {

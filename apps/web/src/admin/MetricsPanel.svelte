@@ -1,7 +1,7 @@
 <script lang="ts">
 import type { AdminView } from "@nearfield/driver/admin-view";
 import type { Desk } from "./desk.svelte.ts";
-import { describeMode, describeNetwork, formatClock, formatFigure } from "./figures.ts";
+import { BUSY_STALL_MS, describeMode, describeNetwork, formatClock, formatFigure } from "./figures.ts";
 
 const HEADLINES = {
   turnDelayMeanMs: "Turn delay",
@@ -15,8 +15,6 @@ const SOURCES = {
   proxies: "At the proxies",
   machine: "This machine",
 };
-/** Below this, stalls add little beside the delays that are being compared. */
-const BUSY_STALL_MS = 50;
 
 const { desk, view }: { desk: Desk; view: AdminView } = $props();
 const { match, catalogue, lastMatch } = $derived(view);

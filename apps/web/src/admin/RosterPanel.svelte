@@ -6,9 +6,11 @@ const ROWS = 100;
 
 const { desk, roster }: { desk: Desk; roster: RosterView } = $props();
 let search = $state("");
+let struck = $state(false);
 // The order ignores strikes and scores, so that no row moves under the pointer as they change.
 const found = $derived(
   roster.players
+    .filter(({ strikes }) => !struck || strikes.length > 0)
     .filter(({ name, source }) => `${name} ${source ?? ""}`.toLowerCase().includes(search.toLowerCase()))
     .toSorted((a, b) => Number(a.bot) - Number(b.bot) || a.avatar - b.avatar),
 );
@@ -19,34 +21,9 @@ function ban({ avatar, name, source }: PlayerView): void {
 </script>
 
 <section class="panel">
-  <h2>Proxies</h2>
-  {#if roster.proxies.length === 0}
-    <p class="note">Nobody can play without one. <code>nearfield token issue NAME</code> makes its token.</p>
-  {:else}
-    <table aria-label="Proxies">
-      <thead>
-        <tr>
-          <th>Name</th>
-          <th>State</th>
-          <th>Players</th>
-          <th>Relayed WebSockets</th>
-        </tr>
-      </thead>
-      <tbody>
-        {#each roster.proxies as { id, name, state, players, relayedSockets } (id)}
-          <tr>
-            <td><bdi>{name}</bdi></td>
-            <td>{state}</td>
-            <td>{players}</td>
-            <td>{relayedSockets}</td>
-          </tr>
-        {/each}
-      </tbody>
-    </table>
-  {/if}
-
   <h2>Players</h2>
   <input type="search" aria-label="Find a player" placeholder="Name or address" bind:value={search}>
+  <label class="note"><input type="checkbox" bind:checked={struck}> Only those with strikes</label>
   <div class="rows">
     <table aria-label="Players">
       <thead>
@@ -115,7 +92,8 @@ function ban({ avatar, name, source }: PlayerView): void {
 
 <style>
 .rows {
-  overflow-x: auto;
+  max-height: 560px;
+  overflow: auto;
 }
 
 table {
@@ -137,6 +115,13 @@ td {
 
 .actions {
   white-space: nowrap;
+}
+
+input {
+  padding: 6px 10px;
+  border: 1px solid var(--edge);
+  border-radius: 9px;
+  background: #0c111f;
 }
 
 button {

@@ -1,4 +1,4 @@
-import type { AdminView, MatchSummary, NetworkDials, RosterView } from "@nearfield/driver/admin-view";
+import type { AdminView, CensusView, MatchSummary, NetworkDials, RosterView } from "@nearfield/driver/admin-view";
 import type { Authority, Mode } from "@nearfield/rules";
 import { takeToken } from "./token.ts";
 
@@ -10,6 +10,7 @@ const TOKEN_SHAPE = /^[\w.-]+$/;
 export class Desk {
   view: AdminView | MatchSummary | undefined = $state.raw();
   roster: RosterView | undefined = $state.raw();
+  census: CensusView | undefined = $state.raw();
   status: "connecting" | "live" | "unreachable" | "locked" = $state("connecting");
   /** Why the last change or export failed. */
   refusal: string | undefined = $state();
@@ -24,6 +25,7 @@ export class Desk {
     const refresh = async (): Promise<void> => {
       if (this.status !== "locked") await this.#enqueue(() => this.#show("state"));
       if (this.status === "live") await this.#enqueue(() => this.#showRoster("roster"));
+      if (this.status === "live") await this.#enqueue(() => this.#showCensus());
       if (!stopped) timer = setTimeout(refresh, REFRESH_MS);
     };
     this.unlock();
@@ -112,6 +114,11 @@ export class Desk {
   async #showRoster(path: string, init?: RequestInit): Promise<void> {
     const response = await this.#request(path, init);
     if (response) this.roster = await response.json();
+  }
+
+  async #showCensus(): Promise<void> {
+    const response = await this.#request("census");
+    if (response) this.census = await response.json();
   }
 
   async #request(path: string, init?: RequestInit): Promise<Response | undefined> {

@@ -1,5 +1,9 @@
-import type { SpanView } from "@nearfield/driver/admin-view";
+import type { ProxyHealth, SpanView } from "@nearfield/driver/admin-view";
 import { changedCells } from "./cells.ts";
+
+/** Below this, stalls add little beside the delays of a network. */
+export const BUSY_STALL_MS = 50;
+export const BUSY_SHARE = 0.8;
 
 export function formatFigure(value: number | null | undefined, unit: string): string {
   if (value === null || value === undefined) return "–";
@@ -29,4 +33,27 @@ export function describeNetwork({ network }: SpanView): string {
   ]
     .filter(Boolean)
     .join(", ");
+}
+
+export function formatWhole(value: number | null | undefined, unit: "ms" | "MB" | "%"): string {
+  if (value === null || value === undefined) return "–";
+  return unit === "%"
+    ? `${Math.round(value * 100)}%`
+    : `${Math.round(unit === "MB" ? value / 2 ** 20 : value)} ${unit}`;
+}
+
+export function formatAge(seconds: number): string {
+  if (seconds < 120) return `${seconds} s`;
+  return seconds < 7200 ? `${Math.floor(seconds / 60)} min` : `${Math.floor(seconds / 3600)} h`;
+}
+
+/** Null where no record was sent. */
+export function fastShareOf(proxies: readonly ProxyHealth[]): number | null {
+  const sum = (path: "fast" | "slow"): number =>
+    proxies.reduce((all, { recentRecords }) => all + recentRecords[path], 0);
+  return sum("fast") + sum("slow") === 0 ? null : sum("fast") / (sum("fast") + sum("slow"));
+}
+
+export function isDown({ state }: ProxyHealth): boolean {
+  return state === "away" || state === "silent";
 }

@@ -1,9 +1,10 @@
 /** Real Chromium pages that talk to this machine only. */
+import type { Scene, SceneAvatar } from "@nearfield/client-core";
 import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
-import { findChromium } from "../scripts/chromium.ts";
+import { findChromium } from "../scripts/programs.ts";
 
-export function launchBrowser(): Promise<Browser> {
-  const executablePath = findChromium();
+/** `hosts` is a pattern for the only addresses, beside 127.0.0.1, that it may call. */
+export function launchBrowser(executablePath = findChromium(), hosts = "localhost"): Promise<Browser> {
   if (!executablePath) throw new Error('No Chromium found. "npm test" installs one.');
   return chromium.launch({
     executablePath,
@@ -16,7 +17,7 @@ export function launchBrowser(): Promise<Browser> {
       "--no-first-run",
       "--disable-features=WebRtcHideLocalIpsWithMdns",
       "--allow-loopback-in-peer-connection",
-      "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+      `--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE ${hosts}`,
     ],
   });
 }
@@ -39,4 +40,28 @@ export async function play(page: Page, name: string): Promise<void> {
   await page.getByLabel("Name", { exact: true }).fill(name);
   await page.getByRole("button", { name: "Play", exact: true }).click();
   await page.waitForFunction("window.nearfield?.scene()?.self !== undefined");
+}
+
+export async function pointAt(page: Page, { x, y }: { x: number; y: number }): Promise<void> {
+  const pixel: { x: number; y: number } = await page.evaluate(`window.nearfield.screenOf(${x}, ${y})`);
+  await page.mouse.move(pixel.x, pixel.y);
+}
+
+/** On a place in the world. The left button walks there, and the right one attacks. */
+export async function click(
+  page: Page,
+  at: { x: number; y: number },
+  button: "left" | "right" = "left",
+): Promise<void> {
+  await pointAt(page, at);
+  await page.mouse.down({ button });
+  await page.mouse.up({ button });
+}
+
+export function sceneOf(page: Page): Promise<Scene> {
+  return page.evaluate("window.nearfield.scene()");
+}
+
+export async function avatarOn(page: Page, name: string): Promise<SceneAvatar | undefined> {
+  return (await sceneOf(page)).avatars.find((avatar) => avatar.name === name);
 }

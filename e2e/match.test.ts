@@ -1,8 +1,8 @@
-import type { Scene, SceneSelf } from "@nearfield/client-core";
+import type { SceneSelf } from "@nearfield/client-core";
 import { CLASSES } from "@nearfield/rules";
 import type { Page } from "playwright-core";
 import { expect, onTestFinished, test } from "vitest";
-import { launchBrowser, openPage, play } from "./browser.ts";
+import { click, launchBrowser, openPage, play, sceneOf } from "./browser.ts";
 import { fieldOf } from "./field.ts";
 import { startWorldOn } from "./world.ts";
 
@@ -11,14 +11,8 @@ const POTION = { x: 13.5, y: 9.5 };
 const FLAG = { x: 15.5, y: 2.5 };
 const FIELD = fieldOf(32, 14, { 1: [{ x: 9, y: 9 }], 2: [{ x: 21, y: 9 }], F: [FLAG], P: [POTION] });
 
-const sceneOf = (page: Page): Promise<Scene> => page.evaluate("nearfield.scene()");
 const selfOf = async (page: Page): Promise<SceneSelf> => (await sceneOf(page)).self as SceneSelf;
 const textOf = (page: Page, label: string): Promise<string> => page.getByLabel(label, { exact: true }).innerText();
-
-async function click(page: Page, at: { x: number; y: number }, button: "left" | "right" = "left"): Promise<void> {
-  const { x, y } = await page.evaluate<typeof at>(`nearfield.screenOf(${at.x}, ${at.y})`);
-  await page.mouse.click(x, y, { button });
-}
 
 test("two people play a whole match: join, fight, drink, die, respawn, capture, result, next match", async () => {
   const browser = await launchBrowser();

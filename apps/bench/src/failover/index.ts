@@ -1,0 +1,167 @@
+/** Kills servers and proxies under a crowd of treasure hunters, and reports what the hunters went through. */
+import { setTimeout as sleep } from "node:timers/promises";
+import waitFor from "p-wait-for";
+import type { Benchmark, BenchOptions, Row } from "../benchmark.ts";
+import { LOOPBACK, type Rig, withRig } from "../rig/rig.ts";
+import { spreadOf } from "../spread.ts";
+import { shown } from "../tables.ts";
+import { type Deployment, deploy, type Member } from "./deployment.ts";
+import type { Audit } from "./ledger.ts";
+import { type Blow, MATCH_ROOM, type Outage, Witnesses } from "./witnesses.ts";
+
+const PLAYERS = 40;
+const REPEATS = 3;
+const SIGNALS = ["SIGKILL", "SIGSTOP"] as const;
+const SERVER_LIMIT_MS = 3000;
+const PROXY_LIMIT_MS = 2000;
+const PROXY_ROUND_TRIPS = 4;
+/** A stopped process is woken in the midst of play, and has this long to do harm before the audit. */
+const AWAKE_MS = 500;
+const REGION_ROOMS = 4;
+const FIELD = { width: 128, height: 64 };
+
+interface Kill extends Outage, Audit {
+  readonly victim: "proxy" | "server" | "server with the match room";
+  readonly signal: Blow["signal"];
+}
+
+/** Treasure on every second tile, so that each player has a pickup under way several times a second. */
+function treasureField(): string {
+  const tileAt = (x: number, y: number): string => {
+    if (x % 12 === 9 && y % 12 === 8) return "S";
+    return (x + y) % 2 === 0 ? "$" : ".";
+  };
+  const row = (y: number): string => Array.from({ length: FIELD.width }, (_, x) => tileAt(x, y)).join("");
+  return ["format: 1", "rules: treasure", "map", ...Array.from({ length: FIELD.height }, (_, y) => row(y))].join("\n");
+}
+
+function startCluster(rig: Rig, players: number): Promise<Deployment> {
+  const common = ["--port", "0", "--admin-port", "0", "--log-level", "error", "--max-players", `${players}`];
+  const match = [
+    "--map",
+    rig.write("field.map", treasureField()),
+    "--servers",
+    `${REGION_ROOMS}`,
+    "--match-seconds",
+    "86400",
+  ];
+  const server = { machine: LOOPBACK, flags: [...common, ...match] };
+  const proxy = {
+    machine: LOOPBACK,
+    flags: [...common, "--host", LOOPBACK.address, "--max-players", `${2 * players}`],
+  };
+  return deploy(rig, { redis: LOOPBACK, servers: [server, server], proxies: [proxy, proxy], tls: false });
+}
+
+/** Once the regions are shared out evenly again. */
+async function serverWith({ servers }: Deployment, matchRoom: boolean): Promise<{ server: Member; rooms: string[] }> {
+  let holdings: { server: Member; rooms: string[] }[] = [];
+  const isEven = async (): Promise<boolean> => {
+    holdings = await Promise.all(servers.map(async (server) => ({ server, rooms: await server.rooms() })));
+    const all = new Set(holdings.flatMap(({ rooms }) => rooms));
+    return (
+      all.size === REGION_ROOMS + 1 && holdings.every(({ rooms }) => rooms.length >= REGION_ROOMS / servers.length)
+    );
+  };
+  await waitFor(isEven, {
+    interval: 100,
+    timeout: { milliseconds: 30_000, message: "The servers did not share the rooms" },
+  });
+  return holdings.find(({ rooms }) => rooms.includes(MATCH_ROOM) === matchRoom) as (typeof holdings)[number];
+}
+
+async function killAll(rig: Rig, { players = PLAYERS, repeats = REPEATS, progress }: BenchOptions): Promise<Row[]> {
+  const cluster = await startCluster(rig, players);
+  const witnesses = new Witnesses();
+  rig.onClose(() => witnesses.leave());
+  await witnesses.join(cluster.url, players, LOOPBACK.address);
+  const kills: Kill[] = [];
+  const trial = async (
+    victim: Kill["victim"],
+    member: Member,
+    signal: Blow["signal"],
+    kill: (blow: Blow) => Promise<Outage>,
+  ): Promise<void> => {
+    await witnesses.gather();
+    const outage = await kill({ pid: member.pid, signal });
+    if (signal === "SIGSTOP") {
+      member.signal("SIGCONT");
+      await sleep(AWAKE_MS);
+    }
+    const audit = await witnesses.audit();
+    kills.push({ victim, signal, ...outage, ...audit });
+    const results = `${outage.claimsInFlight} claims in flight, ${audit.lost} lost and ${audit.doubled} doubled of ${audit.checked}`;
+    progress([`failover: ${signal} to a ${victim}: ${shown(outage.ms)} ms, ${results}`, ...audit.faults].join("\n  "));
+    await member.restart();
+  };
+  const signals = Array.from({ length: repeats }, () => SIGNALS).flat();
+
+  // Servers first, while the players are still on both proxies.
+  for (const signal of signals) {
+    for (const victim of ["server", "server with the match room"] as const) {
+      const { server, rooms } = await serverWith(cluster, victim !== "server");
+      await trial(victim, server, signal, (blow) => witnesses.killServer(blow, rooms));
+    }
+  }
+  for (const signal of signals) {
+    const [proxy = 0] = witnesses.proxies();
+    await trial("proxy", cluster.proxies[proxy] as Member, signal, (blow) => witnesses.killProxy(blow, proxy));
+  }
+  const proxyLimitMs = PROXY_LIMIT_MS + PROXY_ROUND_TRIPS * witnesses.roundTripMs();
+  return [
+    timeRow(
+      "proxy-failover",
+      kills.filter(({ victim }) => victim === "proxy"),
+      proxyLimitMs,
+    ),
+    timeRow(
+      "server-failover",
+      kills.filter(({ victim }) => victim !== "proxy"),
+      SERVER_LIMIT_MS,
+    ),
+    resultsRow(kills),
+  ].map((row) => ({ ...row, players }));
+}
+
+function timeRow(name: string, kills: readonly Kill[], limitMs: number): Row {
+  const spread = spreadOf(kills.map(({ ms }) => ms));
+  const met = spread.max <= limitMs;
+  const note = `${kills.length} kills; the worst is ${met ? "within" : "over"} the target of ${shown(limitMs)} ms`;
+  return {
+    name,
+    unit: "ms",
+    ours: spread.median,
+    peer: null,
+    ratio: null,
+    spread: { ours: spread },
+    limitMs,
+    met,
+    note,
+    kills,
+  };
+}
+
+function resultsRow(kills: readonly Kill[]): Row {
+  const total = (key: keyof Kill & ("lost" | "doubled" | "checked" | "claimsInFlight" | "claimsMeanwhile")): number =>
+    kills.reduce((sum, kill) => sum + kill[key], 0);
+  const [lost, doubled, checked] = [total("lost"), total("doubled"), total("checked")];
+  const exposed = `${total("claimsInFlight")} claims in flight at a kill and ${total("claimsMeanwhile")} made during an outage`;
+  const note = `${lost} lost and ${doubled} doubled of ${checked} confirmed pickups; ${exposed}`;
+  return {
+    name: "lost-results",
+    unit: "count",
+    ours: lost + doubled,
+    peer: null,
+    ratio: null,
+    lost,
+    doubled,
+    checked,
+    note,
+  };
+}
+
+export const failover: Benchmark = {
+  name: "failover",
+  rows: ["proxy-failover", "server-failover", "lost-results"],
+  run: (options) => withRig((rig) => killAll(rig, options)),
+};

@@ -1,0 +1,241 @@
+/** A crowd of witnesses in a running world. They kill a process, and time its absence as players feel it. */
+import { createLog, type Door, fetchListing, joinWorld, nameOf, type Stay, startingAt } from "@nearfield/driver";
+import { addressOf } from "@nearfield/protocol";
+import { createGame } from "@nearfield/rules";
+import waitFor from "p-wait-for";
+import { openDataChannel } from "../load/data-channel.ts";
+import { spreadOf } from "../spread.ts";
+import { type Audit, Ledger } from "./ledger.ts";
+import { type Claim, type Hear, Witness } from "./witness.ts";
+
+export const MATCH_ROOM = nameOf(addressOf("match", 0));
+const PATIENCE_MS = 30_000;
+/** A room is wanted, through a proxy, if a player of that proxy claims one of its items this soon after the kill. */
+const WANTED_WITHIN_MS = 500;
+const ASK_GAP_MS = 25;
+/** The crowd watches its claims for this long, and then kills at the next moment that is as busy as the busiest. */
+const STUDY_MS = 400;
+/** How long points may be on their way, once every claim has had its answer. */
+const PAYMENT_MS = 5000;
+
+export interface Blow {
+  readonly pid: number;
+  readonly signal: "SIGKILL" | "SIGSTOP";
+}
+
+export interface Outage {
+  /** From the signal until the last player had what it was missing. */
+  readonly ms: number;
+  /** Claims that depended on the process and had no answer when the signal was sent. */
+  readonly claimsInFlight: number;
+  /** Those made during the outage. */
+  readonly claimsMeanwhile: number;
+  /** Players who had to join again. */
+  readonly rejoined: number;
+}
+
+export interface ServerOutage extends Outage {
+  /** Turns made in the dead server's regions that reached a player on another proxy during the outage. */
+  readonly turnsSeen: number;
+  readonly turnDelayMedianMs: number;
+}
+
+function roomOf(server: number): string {
+  return nameOf(addressOf("server", server));
+}
+
+async function until(what: () => string, holds: () => boolean, interval = 5): Promise<void> {
+  await waitFor(holds, { interval, timeout: PATIENCE_MS }).catch(() => {
+    throw new Error(`Waited ${PATIENCE_MS / 1000} s for ${what()}`);
+  });
+}
+
+function namesOf(witnesses: Iterable<Witness>): string {
+  return [...witnesses].map(({ name }) => name).join(", ");
+}
+
+export class Witnesses {
+  private readonly ledger = new Ledger();
+  private readonly stays = new Map<Witness, Stay>();
+  private hear: Hear | undefined;
+  private asks = 0;
+
+  /** They join with tickets and by WebRTC, and change proxy by the same rules as the page. */
+  async join(worldUrl: string, players: number, localAddress: string): Promise<void> {
+    const game = createGame((await fetchListing(worldUrl)).spec);
+    const log = createLog("witnesses", "error");
+    const open = (door: Door): ReturnType<typeof openDataChannel> => openDataChannel(door, localAddress);
+    for (let index = 0; index < players; index++) {
+      const core = new Witness(game, index, this.ledger, (witness, testimony) => this.hear?.(witness, testimony));
+      this.stays.set(core, joinWorld({ worldUrl, client: core.client, core, log, choose: startingAt(index), open }));
+      await until(
+        () => `${core.name} to play`,
+        () => core.client.playing,
+      );
+    }
+  }
+
+  /** The proxy of each player. */
+  proxies(): (number | undefined)[] {
+    return [...this.stays.values()].map(({ proxy }) => proxy);
+  }
+
+  roundTripMs(): number {
+    return spreadOf(this.all.map(({ client }) => client.pingMs)).median;
+  }
+
+  /** Until each of the proxy's players plays again. It throws if one of them has another avatar. */
+  async killProxy(blow: Blow, proxy: number): Promise<Outage> {
+    const avatars = new Map(
+      this.all.filter((each) => this.proxyOf(each) === proxy).map((each) => [each, each.client.player.avatar]),
+    );
+    const absent = new Set(avatars.keys());
+    const { sinceMs, claimsInFlight } = await this.strike(blow, (witness) => absent.has(witness));
+    const outage = { ms: 0, claimsInFlight, claimsMeanwhile: 0, rejoined: 0 };
+    this.hear = (witness, { type }) => {
+      if (type !== "joined") return;
+      outage.rejoined++;
+      if (!absent.delete(witness)) return;
+      outage.ms = performance.now() - sinceMs;
+      outage.claimsMeanwhile += [...witness.claims.values()].filter(({ madeMs }) => madeMs > sinceMs).length;
+    };
+    await until(
+      () => `${namesOf(absent)} to play again`,
+      () => absent.size === 0,
+    );
+    this.hear = undefined;
+    const changed = avatars
+      .keys()
+      .filter((each) => each.client.player.avatar !== avatars.get(each))
+      .toArray();
+    if (changed.length > 0) throw new Error(`${namesOf(changed)} came back to another avatar`);
+    return outage;
+  }
+
+  /**
+   * Until each of the server's `rooms` has answered, through every proxy that wanted it, something asked after the
+   * signal: a claim, or for the match room a request for the board.
+   */
+  async killServer(blow: Blow, rooms: readonly string[]): Promise<ServerOutage> {
+    const isDead = (server: number): boolean => rooms.includes(roomOf(server));
+    const { sinceMs, claimsInFlight } = await this.strike(blow, (_, { server }) => isDead(server));
+    const outage = { claimsInFlight, claimsMeanwhile: 0, rejoined: 0 };
+    const answeredMs = new Map<string, number>();
+    const wanted = new Set<string>();
+    const turns = new Map<string, { readonly proxy: number | undefined; readonly atMs: number }>();
+    const delaysMs: number[] = [];
+    const routeOf = (witness: Witness, room: string): string => `${room} by proxy ${this.proxyOf(witness)}`;
+    const want = (witness: Witness, { server, madeMs }: Claim): void => {
+      const early = madeMs > sinceMs && (madeMs < sinceMs + WANTED_WITHIN_MS || wanted.size === 0);
+      if (early && isDead(server)) wanted.add(routeOf(witness, roomOf(server)));
+    };
+    const answer = (route: string): void => void (answeredMs.has(route) || answeredMs.set(route, performance.now()));
+
+    this.hear = (witness, testimony) => {
+      const proxy = this.proxyOf(witness);
+      if (testimony.type === "joined") outage.rejoined++;
+      else if (testimony.type === "board") answer(routeOf(witness, MATCH_ROOM));
+      else if (testimony.type === "turned") {
+        if (isDead(testimony.server)) turns.set(testimony.turn, { proxy, atMs: performance.now() });
+      } else if (testimony.type === "saw") {
+        const turn = turns.get(testimony.turn);
+        if (turn && turn.proxy !== proxy) delaysMs.push(performance.now() - turn.atMs);
+      } else if (testimony.type === "answer" && isDead(testimony.claim.server) && testimony.claim.madeMs > sinceMs) {
+        outage.claimsMeanwhile++;
+        want(witness, testimony.claim);
+        answer(routeOf(witness, roomOf(testimony.claim.server)));
+      }
+    };
+    const matchRoutes = rooms.includes(MATCH_ROOM) ? this.all.map((witness) => routeOf(witness, MATCH_ROOM)) : [];
+    const routes = (): string[] => [...new Set([...wanted, ...matchRoutes])];
+    const silent = (): string[] => routes().filter((route) => !answeredMs.has(route));
+    const isOver = (): boolean => {
+      for (const witness of this.all) for (const claim of witness.claims.values()) want(witness, claim);
+      if (matchRoutes.length > 0) this.askBoard(this.all[this.asks++ % this.all.length] as Witness);
+      return performance.now() > sinceMs + WANTED_WITHIN_MS && wanted.size > 0 && silent().length === 0;
+    };
+    await until(() => `an answer from ${silent().join(", ") || "any region"}`, isOver, ASK_GAP_MS);
+    this.hear = undefined;
+    const ms = Math.max(...routes().map((route) => answeredMs.get(route) as number)) - sinceMs;
+    return { ms, ...outage, turnsSeen: delaysMs.length, turnDelayMedianMs: spreadOf(delaysMs).median };
+  }
+
+  /** Resolves once they have been granted as many pickups as there are players. */
+  async gather(): Promise<void> {
+    let granted = 0;
+    for (const witness of this.all) witness.gathering = true;
+    this.hear = (_, testimony) => {
+      if (testimony.type === "answer" && testimony.won) granted++;
+    };
+    await until(
+      () => `pickups, and had ${granted}`,
+      () => granted >= this.all.length,
+    );
+    this.hear = undefined;
+  }
+
+  /** Stops the players, lets every claim have its answer, and accounts for all that was confirmed since the last audit. */
+  async audit(): Promise<Audit> {
+    for (const witness of this.all) witness.gathering = false;
+    const busy = (): Witness[] => this.all.filter(({ idle }) => !idle);
+    await until(
+      () => `the claims of ${namesOf(busy())} to be answered`,
+      () => busy().length === 0,
+    );
+    const lastMs = performance.now() + PAYMENT_MS;
+    for (;;) {
+      const scores = await this.scores();
+      if (performance.now() > lastMs || (this.ledger.balances(scores) && busy().length === 0))
+        return this.ledger.audit(scores);
+    }
+  }
+
+  leave(): void {
+    for (const stay of this.stays.values()) stay.leave();
+  }
+
+  private get all(): Witness[] {
+    return [...this.stays.keys()];
+  }
+
+  private proxyOf(witness: Witness): number | undefined {
+    return this.stays.get(witness)?.proxy;
+  }
+
+  private askBoard(witness: Witness): void {
+    this.stays.get(witness)?.act((nowMs) => witness.client.ask("board", nowMs));
+  }
+
+  private async scores(): Promise<Map<string, number>> {
+    for (const witness of this.all) witness.boardScore = undefined;
+    const waiting = (): Witness[] => this.all.filter(({ boardScore }) => boardScore === undefined);
+    const haveAll = (): boolean => {
+      for (const witness of waiting()) this.askBoard(witness);
+      return waiting().length === 0;
+    };
+    await until(() => `the board to reach ${namesOf(waiting())}`, haveAll, 250);
+    return new Map(this.all.map(({ name, boardScore = 0 }) => [name, boardScore]));
+  }
+
+  /** Sends the signal at a moment when many of the claims that `matter` are in flight, and always at least one. */
+  private async strike(
+    { pid, signal }: Blow,
+    matters: (witness: Witness, claim: Claim) => boolean,
+  ): Promise<{ sinceMs: number; claimsInFlight: number }> {
+    const startMs = performance.now();
+    const blow = { sinceMs: 0, claimsInFlight: 0 };
+    let busiest = 1;
+    const struck = (): boolean => {
+      const inFlight = this.all.flatMap((each) =>
+        [...each.claims.values()].filter((claim) => matters(each, claim)),
+      ).length;
+      const studies = (performance.now() - startMs) / STUDY_MS;
+      if (studies < 1) busiest = Math.max(busiest, inFlight);
+      if (studies < 1 || inFlight < busiest / Math.floor(studies)) return false;
+      Object.assign(blow, { sinceMs: performance.now(), claimsInFlight: inFlight });
+      return process.kill(pid, signal);
+    };
+    await until(() => "a claim that depends on the process", struck, 1);
+    return blow;
+  }
+}

@@ -63,7 +63,7 @@ describe("the invariants", () => {
 
   it("catch a match room that gives a returning player a second avatar", () => {
     const reports = reportsOf("world", { ...BATTLE, departuresPerMinute: 30 }, ({ match }) =>
-      tamper((match.core as Insides).roster, "withKey", () => undefined),
+      tamper((match.core as Insides).context.roster, "withKey", () => undefined),
     );
     expect(reports).toMatch(/avatars-kept: avatar \d+ belongs to the same player/);
     expect(reports).toMatch(/avatars-kept: avatar \d+ was lost in an outage/);
@@ -99,8 +99,9 @@ describe("the invariants", () => {
 
   it("catch a match room that counts points twice", () => {
     const reports = reportsOf("world", BATTLE, ({ match }) => {
-      tamper(match.core, "award", (real, player, points) => real(player, 2 * points));
-      tamper((match.core as Insides).round, "award", (real, team, points) => real(team, 5 * points));
+      const { scorekeeper } = match.core as Insides;
+      tamper(scorekeeper, "award", (real, player, points) => real(player, 2 * points));
+      tamper(scorekeeper.round, "award", (real, team, points) => real(team, 5 * points));
     });
     expect(reports).toMatch(/scores-add-up: avatar \d+ has \d+ points/);
     expect(reports).toMatch(/scores-add-up: team \d has \d+ points/);

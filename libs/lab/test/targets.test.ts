@@ -94,7 +94,7 @@ describe("a race", () => {
 });
 
 describe("RPGQuest", () => {
-  const version = (variant: string) => measure("rpgquest", { variant, extraServerMs: 400, seconds: 30 });
+  const version = (variant: string) => measure("rpgquest", { variant, extraServerMs: 400 });
 
   it("lets players through walls in its first version, and doubles objects in its second", () => {
     expect(version("first")).toMatchObject({

@@ -19,6 +19,7 @@ export interface RegionCensus {
 export class Audiences {
   private readonly regions = new Map<number, Region>();
   private readonly context: Context;
+  private hearsAll = false;
 
   constructor(context: Context) {
     this.context = context;
@@ -30,7 +31,7 @@ export class Audiences {
 
   /** Whether every server next to a region can be heard, so that its shadows can be relied on. */
   hearsAround(region: number): boolean {
-    return this.regionOf(region).neighbours.every((server) => this.context.room.connected.has(server));
+    return this.hearsAll || this.regionOf(region).neighbours.every((server) => this.context.room.connected.has(server));
   }
 
   get census(): RegionCensus[] {
@@ -60,10 +61,14 @@ export class Audiences {
   }
 
   handleConnect(): void {
+    const { room, game } = this.context;
+    this.hearsAll =
+      [...room.connected.keys()].filter((peer) => roleOf(peer) === "server").length === game.settings.servers - 1;
     for (const body of this.context.owned) this.update(body);
   }
 
   handleDisconnect(peer: Address): void {
+    if (roleOf(peer) === "server") this.hearsAll = false;
     for (const body of this.context.owned) body.holders.delete(peer);
     for (const [id, region] of this.regions) if (region.proxies.delete(peer)) this.announce(id, region);
   }

@@ -20,10 +20,11 @@ export class Body {
   tenure: number;
   home: number;
   region: number;
-  vitals: Vitals;
+  /** Follows `vitals`, which a tick then has no need to look at. */
+  alive: boolean;
   /** Where it stands at the settled tick. */
-  x = 0;
-  y = 0;
+  x = 0.5;
+  y = 0.5;
   /** Where it stood a tick earlier. */
   readonly before: Cursor;
   /** A shadow that no owner lists is dropped after this tick. */
@@ -50,6 +51,8 @@ export class Body {
   /** What its proxy last said of a crossing. */
   crossing: { readonly region: number; readonly fast: boolean } | undefined;
 
+  private ownVitals: Vitals;
+
   constructor(game: Game, snapshot: Snapshot, owner: number) {
     const first = snapshot.records[0] as MotionRecord;
     this.id = snapshot.id;
@@ -59,15 +62,21 @@ export class Body {
     this.tenure = snapshot.tenure;
     this.home = snapshot.home;
     this.region = snapshot.region;
-    this.vitals = snapshot.vitals;
+    this.ownVitals = snapshot.vitals;
+    this.alive = isAlive(snapshot.vitals.life);
     this.x = first.x;
     this.y = first.y;
     this.before = { x: first.x, y: first.y };
     for (const record of snapshot.records) this.track.add(record);
   }
 
-  get alive(): boolean {
-    return isAlive(this.vitals.life);
+  get vitals(): Vitals {
+    return this.ownVitals;
+  }
+
+  set vitals(vitals: Vitals) {
+    this.ownVitals = vitals;
+    this.alive = isAlive(vitals.life);
   }
 
   snapshot(sinceTick: number): Snapshot {

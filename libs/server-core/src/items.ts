@@ -67,7 +67,7 @@ export class Items {
       if (game.owners[region] === index) this.all.set(id, new Item(id, spot, region));
     });
     this.byRegion = Map.groupBy(this.all.values(), (item) => item.region);
-    this.near.rebuild(this.all.values());
+    this.near.rebuild([...this.all.values()]);
     this.shelf = context.room.journal.shelf("item", savedItem);
     for (const [id, saved] of this.shelf.saved()) this.busy.add(Object.assign(this.itemOf(Number(id)), saved));
   }
@@ -127,8 +127,9 @@ export class Items {
     }
     if (authority.pickup !== "lease" || !round.isOpen(tick) || room.journal.stalled) return;
     for (const body of bodies.values()) {
-      if ((tick + body.id) % OFFER_EVERY_TICKS !== 0 || !body.alive || isIdle(game, body.track.newest, tick)) continue;
+      if ((tick + body.id) % OFFER_EVERY_TICKS !== 0) continue;
       for (const item of this.near.within(body, OFFER_TILES)) {
+        if (!body.alive || isIdle(game, body.track.newest, tick)) break;
         if (leaseItem(this.context, this.rivals, item, body)) this.save(item);
       }
     }

@@ -52,9 +52,9 @@ export class Lives {
   revive(body: Body): void {
     const { game, tick } = this.context;
     const round = this.context.round.number;
-    const { life, sinceTick, potions } = body.vitals;
     const fresh = body.round < round;
-    if (!fresh && (body.alive || tick < sinceTick + game.ticks(RESPAWN_MS))) return;
+    if (!fresh && (body.alive || tick < body.vitals.sinceTick + game.ticks(RESPAWN_MS))) return;
+    const { life, potions } = body.vitals;
     const nextLife = life + (body.alive ? 2 : 1);
     const health = CLASSES[body.profile.className].health;
     body.round = Math.max(body.round, round);

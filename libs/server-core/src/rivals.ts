@@ -1,4 +1,4 @@
-import { distance, Proximity, spawnAreas } from "@nearfield/rules";
+import { Proximity, spawnAreas } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
 import type { Audiences } from "./audiences.ts";
 import type { Body } from "./body.ts";
@@ -29,14 +29,9 @@ export class Rivals {
   nearestTiles(place: Point, self: Body): number {
     // Also where its handoff is overdue, since it may then stand far from the shadows that this server holds.
     if (self.stranded || !this.audiences.hearsAround(this.context.game.regions.at(place.x, place.y))) return 0;
-    let nearest = this.knownTiles;
-    for (const spawn of this.spawns.within(place, nearest + this.spawnRadiusTiles)) {
-      nearest = Math.min(nearest, Math.max(0, distance(place, spawn) - this.spawnRadiusTiles));
-    }
-    for (const other of this.context.living.within(place, nearest)) {
-      if (other !== self) nearest = Math.min(nearest, distance(place, other));
-    }
-    return nearest;
+    const { spawns, spawnRadiusTiles, knownTiles } = this;
+    const spawnTiles = Math.max(0, spawns.nearestTiles(place, knownTiles + spawnRadiusTiles) - spawnRadiusTiles);
+    return this.context.living.nearestTiles(place, spawnTiles, self);
   }
 
   /** From the settled tick until a grant can be at the client of `body`. */

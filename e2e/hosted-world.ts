@@ -25,9 +25,13 @@ export async function token(state: string, ...args: string[]): Promise<string> {
   return started.stdout().trim();
 }
 
-export function startServer(state: string, ...args: string[]): Promise<World & { adminPortUrl: string }> {
+export function startServer(
+  state: string,
+  ...args: string[]
+): Promise<World & { adminPortUrl: string; server: string }> {
   const ports = ["--port", "0", "--admin-port", "0"];
-  const started = nearfield("server", "--state", state, "--json", "--map", "duel", ...ports, ...args);
+  const map = args.includes("--map") ? [] : ["--map", "duel"];
+  const started = nearfield("server", "--state", state, "--json", ...map, ...ports, ...args);
   return playable(endedWithTest(started)) as ReturnType<typeof startServer>;
 }
 

@@ -6,14 +6,14 @@ import {
   decodeSignal,
   type Enrolment,
   encodeSignal,
-  enrol,
   impair,
   type Logger,
+  nameOf,
   type ProxyCard,
   Pump,
+  roomsOf,
   roundTripMsOf,
   SIGNAL,
-  TokenRefused,
   ticketCheck,
 } from "@nearfield/driver";
 import { type Address, addressOf, indexOf, MATCH, roleOf } from "@nearfield/protocol";
@@ -28,12 +28,13 @@ import { Relay } from "./relay.ts";
 import { RoomDialler } from "./room-dialler.ts";
 import { type Routes, routeTo } from "./routes.ts";
 import type { Tally } from "./tally.ts";
+import type { WorldWatch } from "./world-watch.ts";
 
 /** The match room answers the core's clock pings. TCP alone would take many minutes to give up on a vanished machine. */
 const SILENCE_MS = 15_000;
 
 export interface MembershipOptions {
-  readonly worldUrl: string;
+  readonly watch: WorldWatch;
   readonly token: string;
   readonly listedAs: Omit<ProxyCard, "world">;
   readonly endpoint: RtcEndpoint;
@@ -55,10 +56,9 @@ export class Membership {
   readonly #options: MembershipOptions;
   readonly #rooms: RoomDialler;
   readonly #peers: PeerDialler;
-  readonly #end = Promise.withResolvers<TokenRefused | undefined>();
+  readonly #end = Promise.withResolvers<void>();
   #match: { readonly room: Room; readonly relay: Relay } | undefined;
   #connections = 0;
-  #matchDialled = false;
   #draining = false;
   #stopped = false;
 
@@ -69,7 +69,10 @@ export class Membership {
     this.game = createGame(enrolment.spec);
     this.core = new ProxyCore(this.game, enrolment.id, { maxClients });
     this.pump = new Pump(this.core, log, (to) => this.#dial(to));
-    this.#rooms = new RoomDialler(options.worldUrl, options.token, { ...options.listedAs, world: enrolment.world });
+    this.#rooms = new RoomDialler((room) => options.watch.urlOf(room), options.token, {
+      ...options.listedAs,
+      world: enrolment.world,
+    });
     this.#peers = new PeerDialler({
       endpoint,
       log,
@@ -89,11 +92,13 @@ export class Membership {
       },
       left: (session) => this.#match?.relay.tell({ kind: "left", session }),
     });
+    options.watch.onChange = (moved) => this.#follow(moved);
+    this.#follow([]);
     reportCensus(this, maxClients, (notice) => this.#match?.relay.tell(notice));
   }
 
-  /** Resolves when the world has started again, when it refuses the token, or on `stop`. */
-  get ended(): Promise<TokenRefused | undefined> {
+  /** Resolves when the world begins a new run, or on `stop`. */
+  get ended(): Promise<void> {
     return this.#end.promise;
   }
 
@@ -109,7 +114,7 @@ export class Membership {
     this.#stopped = true;
     this.entrance.shut();
     this.pump.stop();
-    this.#end.resolve(undefined);
+    this.#end.resolve();
   }
 
   #dial(to: Address): Promise<Connection> | undefined {
@@ -126,8 +131,6 @@ export class Membership {
 
   async #joinMatch(): Promise<Connection> {
     const { tally, log, onListed } = this.#options;
-    if (this.#matchDialled) await this.#confirmEnrolment();
-    this.#matchDialled = true;
     const joined = await this.#rooms.join(MATCH);
     const { room } = joined;
     const relay = new Relay(joined, this.entrance, log, (roll) => this.#peers.hearRoll(roll));
@@ -143,11 +146,7 @@ export class Membership {
       if (!lost && !this.#stopped) log.warn("lost the world; trying again");
       lost = true;
     };
-    const silence = setTimeout(() => {
-      lose();
-      joined.socket.close();
-      joined.connection.onClose?.("the match room is silent");
-    }, SILENCE_MS).unref();
+    const silence = setTimeout(() => this.#rooms.cut(MATCH), SILENCE_MS).unref();
     joined.socket.addEventListener("message", () => lost || silence.refresh());
     room.onLeave(lose);
     if (this.#draining) relay.tell({ kind: "drain" });
@@ -158,14 +157,15 @@ export class Membership {
     return joined.connection;
   }
 
-  async #confirmEnrolment(): Promise<void> {
-    const { world } = await enrol(this.#options.worldUrl, this.#options.token).catch((error: Error) => {
-      if (error instanceof TokenRefused) this.#end.resolve(error);
-      throw error;
-    });
-    if (world === this.#enrolment.world) return;
-    this.#end.resolve(undefined);
-    throw new Error("the world has started again");
+  #follow(moved: readonly string[]): void {
+    if (this.#options.watch.world !== this.#enrolment.world) {
+      this.#end.resolve();
+      return;
+    }
+    for (const room of roomsOf(this.game.settings.servers).filter((room) => moved.includes(nameOf(room)))) {
+      this.#rooms.cut(room);
+      this.pump.redial(room);
+    }
   }
 
   #attach(far: Address, connection: Connection): void {

@@ -1,10 +1,10 @@
+import { setMaxListeners } from "node:events";
 import { isIP } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import {
   AddressGuard,
   type AddressLimits,
   type Enrolment,
-  enrol,
   isWildcard,
   type Logger,
   TokenRefused,
@@ -16,6 +16,7 @@ import { openPorts, type PortOptions, type Ports } from "./ports.ts";
 import type { Routes } from "./routes.ts";
 import { DEFAULT_LIMITS } from "./settings.ts";
 import { Tally } from "./tally.ts";
+import { WorldWatch } from "./world-watch.ts";
 
 const RETRY_MS = { first: 250, longest: 4000 };
 
@@ -61,15 +62,21 @@ export class RunningProxy {
     this.ports = ports;
     this.listed = listed.promise;
     openFrontDoor(ports.server, { entrance: () => this.#membership?.entrance, limits, trustForwarded, log });
+    // It has one listener for each of the world's servers.
+    setMaxListeners(0, this.#closing.signal);
     this.ended = this.#serve({
       ...options,
+      watch: new WorldWatch(options.worldUrl, options.token, this.#closing.signal),
       listedAs: options.listedAs ?? (isWildcard(host) ? { port: ports.port } : { url: this.url }),
       endpoint: ports.endpoint,
       guard: new AddressGuard(limits),
       routes: options.routes,
       tally: this.tally,
       onListed: listed.resolve,
-    }).finally(() => ports.close());
+    }).finally(() => {
+      this.#closing.abort();
+      return ports.close();
+    });
   }
 
   get membership(): Membership | undefined {
@@ -101,26 +108,27 @@ export class RunningProxy {
   async #serve(options: MembershipOptions): Promise<void> {
     const { signal } = this.#closing;
     const closed = new Promise<undefined>((resolve) => signal.addEventListener("abort", () => resolve(undefined)));
+    const refused = options.watch.refused.then((refusal) => Promise.reject(refusal));
     while (!signal.aborted) {
-      const enrolment = await Promise.race([this.#enrol(options), closed]);
+      const enrolment = await Promise.race([this.#enrol(options), closed, refused]);
       if (!enrolment || this.#draining) return;
       this.#membership = new Membership(enrolment, options);
-      const refusal = await this.#membership.ended;
+      const refusal = await Promise.race([this.#membership.ended, options.watch.refused]);
       this.#membership.stop();
       this.#membership = undefined;
       if (refusal) throw refusal;
     }
   }
 
-  async #enrol({ worldUrl, token, log }: MembershipOptions): Promise<Enrolment | undefined> {
+  async #enrol({ watch, log }: MembershipOptions): Promise<Enrolment | undefined> {
     for (let waitMs = RETRY_MS.first; !this.#closing.signal.aborted; waitMs = Math.min(2 * waitMs, RETRY_MS.longest)) {
       try {
-        return await enrol(worldUrl, token);
+        return await watch.enrol();
       } catch (error) {
         if (error instanceof TokenRefused) throw error;
         const { message, cause } = error as Error;
         log.warn(
-          { world: worldUrl, reason: cause instanceof Error ? cause.message : message },
+          { world: watch.worldUrl, reason: cause instanceof Error ? cause.message : message },
           "cannot reach the world",
         );
         await sleep(waitMs);

@@ -1,4 +1,4 @@
-import { Client, type Room } from "@colyseus/sdk";
+import { Client, CloseCode, type Room } from "@colyseus/sdk";
 import { type Connection, FRAME, FRAME_BACKLOG_BYTES, nameOf, type ProxyCard } from "@nearfield/driver";
 import type { Address } from "@nearfield/protocol";
 
@@ -11,19 +11,27 @@ export interface JoinedRoom {
   readonly connection: Connection;
 }
 
-/** Joins the Colyseus room of a server or of the match, once per call. */
-export class RoomDialler {
-  readonly #client: Client;
-  readonly #card: ProxyCard;
+/** With this code the SDK reports the end at once, and does not wait for a server that may never answer. */
+function hangUp(room: Room): void {
+  room.connection.close(CloseCode.MAY_TRY_RECONNECT);
+}
 
-  constructor(worldUrl: string, token: string, card: ProxyCard) {
-    // As a header, since the SDK would put its own auth token in the URL.
-    this.#client = new Client(worldUrl, { headers: { Authorization: `Bearer ${token}` } });
+/** Joins the Colyseus room of a server or of the match, once per call, wherever it is held. */
+export class RoomDialler {
+  readonly #urlOf: (room: string) => string;
+  readonly #token: string;
+  readonly #card: ProxyCard;
+  /** Each ends the last attempt on a room, or the connection that came of it. */
+  readonly #cuts = new Map<Address, () => void>();
+
+  constructor(urlOf: (room: string) => string, token: string, card: ProxyCard) {
+    this.#urlOf = urlOf;
+    this.#token = token;
     this.#card = card;
   }
 
   async join(to: Address): Promise<JoinedRoom> {
-    const room = await this.#joinInTime(nameOf(to));
+    const room = await this.#joinInTime(to);
     // The SDK's own reconnection corrupts frames sent meanwhile, and the core must hear of the gap anyway.
     room.reconnection.enabled = false;
     const { ws: socket } = room.connection.transport as unknown as { ws: WebSocket };
@@ -42,20 +50,32 @@ export class RoomDialler {
     };
     room.onMessage(FRAME, (bytes: Uint8Array) => connection.onMessage?.(bytes));
     room.onLeave((code) => connection.onClose?.(`left the room with code ${code}`));
+    this.#cuts.set(to, () => hangUp(room));
     return { room, socket, connection };
   }
 
+  cut(to: Address): void {
+    this.#cuts.get(to)?.();
+    this.#cuts.delete(to);
+  }
+
   /** The SDK waits for ever on a server that accepts and then says nothing. */
-  #joinInTime(roomId: string): Promise<Room> {
+  #joinInTime(to: Address): Promise<Room> {
+    const name = nameOf(to);
+    const url = this.#urlOf(name);
+    const attempt = new AbortController();
+    const client = new Client(url, {
+      // As a header, since the SDK would put its own auth token in the URL.
+      headers: { Authorization: `Bearer ${this.#token}` },
+      fetchFn: (input, init) => fetch(input, { ...init, redirect: "error", signal: attempt.signal }),
+    });
+    const timer = setTimeout(() => attempt.abort(new Error(`${name} did not answer`)), JOIN_TIMEOUT_MS).unref();
+    this.#cuts.set(to, () => attempt.abort(new Error(`${name} has moved`)));
     return new Promise((resolve, reject) => {
-      let late = false;
-      const timer = setTimeout(() => {
-        late = true;
-        reject(new Error(`${roomId} did not answer`));
-      }, JOIN_TIMEOUT_MS);
-      this.#client
-        .joinById(roomId, this.#card)
-        .then((room) => (late ? void room.leave(false) : resolve(room)), reject)
+      attempt.signal.onabort = () => reject(attempt.signal.reason);
+      client
+        .joinById(name, this.#card)
+        .then((room) => (attempt.signal.aborted ? void room.leave(false) : resolve(room)), reject)
         .finally(() => clearTimeout(timer));
     });
   }

@@ -1,23 +1,14 @@
 import { type Client, CloseCode, Room } from "@colyseus/core";
-import {
-  type Connection,
-  FRAME,
-  FRAME_BACKLOG_BYTES,
-  type Logger,
-  nameOf,
-  type ProxyCard,
-  Pump,
-} from "@nearfield/driver";
-import { type Address, addressOf, type Core } from "@nearfield/protocol";
+import { type Connection, FRAME, FRAME_BACKLOG_BYTES, type Logger, type ProxyCard, type Pump } from "@nearfield/driver";
+import { addressOf } from "@nearfield/protocol";
 import type { WebSocket } from "ws";
 import type { ProxyPass } from "./keyring.ts";
-import { PresenceMesh } from "./presence-mesh.ts";
+
+/** With no patch rate at all, Colyseus would tick the room's unused clock sixty times a second. */
+const IDLE_PATCH_MS = 60_000;
 
 export interface RoomSetup {
-  readonly address: Address;
-  readonly core: Core;
-  /** The other rooms. */
-  readonly peers: readonly Address[];
+  readonly pump: Pump;
   readonly log: Logger;
 }
 
@@ -31,8 +22,8 @@ export interface Seat {
 }
 
 /**
- * A Colyseus room round one core. Its clients are proxies, and it reaches the other rooms through Presence. As it
- * stands it is a region server. It has no schema state: the core's frames say only what changed, and to whom.
+ * A Colyseus room round one core. Its clients are proxies. As it stands it is a region server. It has no schema state:
+ * the core's frames say only what changed, and to whom.
  */
 export class CoreRoom extends Room {
   override autoDispose = false;
@@ -40,25 +31,14 @@ export class CoreRoom extends Room {
   protected readonly seats = new Map<number, Seat>();
   #log!: Logger;
   #pump!: Pump;
-  #mesh!: PresenceMesh;
 
   /** Colyseus copies the options it is given, so they arrive behind a function. */
   override async onCreate(options: { setup: () => RoomSetup }): Promise<void> {
-    const { address, core, peers, log } = options.setup();
-    this.roomId = nameOf(address);
-    this.patchRate = null;
-    this.#log = log.child({ room: this.roomId });
-    this.#pump = new Pump(core, this.#log);
-    this.#mesh = new PresenceMesh(this.presence, address, peers, this.#pump, this.#log);
-    await this.#mesh.subscribe();
+    ({ pump: this.#pump, log: this.#log } = options.setup());
+    this.patchRate = IDLE_PATCH_MS;
     this.onMessageBytes(FRAME, (client: Client, bytes: Uint8Array) =>
       this.seatOf(client)?.connection.onMessage?.(bytes),
     );
-  }
-
-  /** Call it once every room exists: Presence keeps nothing for a later subscriber. */
-  link(): void {
-    this.#mesh.link();
   }
 
   /** For a call on the core that no connection makes. What it has to say goes out at once. */
@@ -103,10 +83,6 @@ export class CoreRoom extends Room {
     this.seats.delete(seat.card.id);
     this.#log.info({ proxy: seat.card.id }, "proxy left");
     seat.connection.onClose?.("left the room");
-  }
-
-  override onDispose(): void {
-    this.#pump.stop();
   }
 
   /** Nothing for a client whose proxy has since joined again. */

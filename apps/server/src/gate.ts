@@ -7,6 +7,8 @@ import type { Duplex } from "node:stream";
 import { matchMaker, Protocol } from "@colyseus/core";
 import { WebSocketTransport } from "@colyseus/ws-transport";
 import {
+  DIRECTORY_PATH,
+  type Directory,
   ENROLMENT_PATH,
   type Enrolment,
   FRAME,
@@ -21,6 +23,8 @@ import express, { type Router } from "express";
 import { WebSocket } from "ws";
 import { bearerOf } from "./bearer.ts";
 import type { Keyring, ProxyPass } from "./keyring.ts";
+import type { RoomHost } from "./room-host.ts";
+import type { Signpost } from "./signpost.ts";
 
 /** Colyseus's code for "bytes", then the message type. */
 const HEADER_BYTES = 2;
@@ -46,7 +50,15 @@ export interface Gate {
   close(): void;
 }
 
-export function openGate(keyring: Keyring, world: string, spec: GameSpec): Gate {
+export interface GateOptions {
+  readonly keyring: Keyring;
+  readonly signpost: Signpost;
+  readonly rooms: RoomHost;
+  /** That of the signpost's run. */
+  spec(): GameSpec;
+}
+
+export function openGate({ keyring, signpost, rooms, spec }: GateOptions): Gate {
   const transport = new WebSocketTransport({
     noServer: true,
     maxPayload: HEADER_BYTES + FRAME_LIMIT_BYTES,
@@ -57,25 +69,34 @@ export function openGate(keyring: Keyring, world: string, spec: GameSpec): Gate 
   transport.attachToServer(admitted);
 
   const routes = express.Router();
-  routes.use(["/matchmake", ENROLMENT_PATH], async (request, response, next) => {
+  routes.use(["/matchmake", ENROLMENT_PATH, DIRECTORY_PATH], async (request, response, next) => {
     const pass = await keyring.passOf(bearerOf(request));
     if (!pass) return void response.sendStatus(401);
     if (!keyring.stands(pass)) return void response.sendStatus(403);
+    if (!signpost.directory) return void response.sendStatus(503);
     response.locals.pass = pass;
     next();
   });
   routes.get(ENROLMENT_PATH, (_request, response) => {
     const { id, name }: ProxyPass = response.locals.pass;
-    response
-      .set("Cache-Control", "no-store")
-      .json({ id, name, world, spec, ticketKey: keyring.tickets.publicKey } satisfies Enrolment);
+    const directory = signpost.directory as Directory;
+    response.set("Cache-Control", "no-store").json({
+      id,
+      name,
+      directory,
+      world: directory.world,
+      spec: spec(),
+      ticketKey: keyring.tickets.publicKey,
+    } satisfies Enrolment);
   });
+  routes.get(DIRECTORY_PATH, (request, response) => signpost.ask(request, response, response.locals.pass));
   routes.post("/matchmake/joinById/:roomId", express.json({ limit: "1kb" }), async (request, response) => {
     const card = ProxyCard.safeParse(request.body);
+    const room = rooms.roomNamed(request.params.roomId);
     if (!card.success) response.sendStatus(400);
-    else if (card.data.world !== world) response.sendStatus(409);
-    else if (!matchMaker.getLocalRoomById(request.params.roomId)) response.sendStatus(404);
-    else response.json(await matchMaker.joinById(request.params.roomId, { ...card.data, ...response.locals.pass }));
+    else if (card.data.world !== signpost.directory?.world) response.sendStatus(409);
+    else if (!room) response.sendStatus(404);
+    else response.json(await matchMaker.joinById(room.roomId, { ...card.data, ...response.locals.pass }));
   });
 
   return {

@@ -16,7 +16,7 @@ export interface PublicLimitsOptions {
 
 export interface PublicLimits {
   isUnlimited(address: string): boolean;
-  guard(server: Server): void;
+  guard(server: Server, isFellow: (address: string) => boolean): void;
 }
 
 export function publicLimits({ host, trustProxy = [], unlimited = [] }: PublicLimitsOptions): PublicLimits {
@@ -25,7 +25,10 @@ export function publicLimits({ host, trustProxy = [], unlimited = [] }: PublicLi
   const isTrusted = rangesOf("--trust-proxy", trustProxy);
   return {
     isUnlimited,
-    guard: (server) =>
-      limitTcp(server, { ...TCP_LIMITS, isUnlimited: (address) => isUnlimited(address) || isTrusted(address) }),
+    guard: (server, isFellow) =>
+      limitTcp(server, {
+        ...TCP_LIMITS,
+        isUnlimited: (address) => isUnlimited(address) || isTrusted(address) || isFellow(address),
+      }),
   };
 }

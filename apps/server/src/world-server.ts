@@ -1,34 +1,49 @@
-import { randomUUID } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import type { IncomingMessage, Server } from "node:http";
-import { matchMaker } from "@colyseus/core";
+import type { Socket } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+import { LocalDriver, LocalPresence, matchMaker } from "@colyseus/core";
 import { setLogger } from "@colyseus/core/Logger";
-import { answerErrors, type Certificate, type Logger, listen, urlOf } from "@nearfield/driver";
-import { MatchCore } from "@nearfield/match-core";
-import { type Address, addressOf, type Core, MATCH, type Standings } from "@nearfield/protocol";
-import { type Authority, createGame, type GameSpec, type Mode, type Settings } from "@nearfield/rules";
-import { ServerCore, type ServerEvent } from "@nearfield/server-core";
-import express, { type Router } from "express";
+import { answerErrors, type Certificate, type Logger, listen, nameOf, TICKETS_PATH, urlOf } from "@nearfield/driver";
+import type { ClusterView } from "@nearfield/driver/cluster-view";
+import { MATCH } from "@nearfield/protocol";
+import { createGame, type GameSpec } from "@nearfield/rules";
+import type { ServerEvent } from "@nearfield/server-core";
+import express, { type RequestHandler, type Router } from "express";
 import { type AdminControls, adminApi } from "./admin-api.ts";
 import { BanList } from "./ban-list.ts";
-import { CoreRoom, type RoomSetup } from "./core-room.ts";
+import { Census } from "./census.ts";
+import { answerLater, Forwarder } from "./cluster/forwarder.ts";
+import type { ClusterOptions } from "./cluster/index.ts";
+import { Mesh } from "./cluster/mesh.ts";
+import { type Run, termsOf } from "./cluster/run.ts";
+import { SoleTenancy } from "./cluster/sole-tenancy.ts";
+import type { Tenancy } from "./cluster/tenancy.ts";
 import { openGate } from "./gate.ts";
 import { inTurn } from "./in-turn.ts";
 import type { Keyring } from "./keyring.ts";
-import { MatchRoom } from "./match-room.ts";
-import { Moderation } from "./moderation.ts";
+import { MatchDesk } from "./match-desk.ts";
 import { monitoring } from "./monitoring.ts";
 import { addressReader } from "./player-address.ts";
 import { type PublicLimitsOptions, publicLimits } from "./public-limits.ts";
-import { openRelay } from "./relay.ts";
-import { listedFor, listing, site } from "./site.ts";
-import { ticketOffice } from "./ticket-office.ts";
+import { RoomHost } from "./room-host.ts";
+import { Signpost } from "./signpost.ts";
+import { site } from "./site.ts";
+import { StateWatch } from "./state-watch.ts";
 
-/** A revocation is made by another process, and this is how soon it takes effect. */
-const REVOCATION_CHECK_MS = 200;
+const ROTATION_CHECK_MS = 100;
+/** Colyseus would wait out every seat that a proxy has reserved and not taken. */
+const ROOMS_CLOSE_MS = 500;
+const ADMIN_PATH = "/api/admin";
+const MATCH_PATHS = ["/world.json", TICKETS_PATH, "/relay", ADMIN_PATH];
 
 export interface WorldServerOptions extends PublicLimitsOptions {
   readonly port: number;
   readonly spec: GameSpec;
+  /** Played in turn after `spec`, one match each, and then `spec` again. */
+  readonly laterSpecs?: readonly GameSpec[];
+  /** Without it, this process is the whole world. */
+  readonly cluster?: ClusterOptions | undefined;
   readonly keyring: Keyring;
   /** Without one, bans last as long as the process. */
   readonly bans?: BanList;
@@ -38,141 +53,165 @@ export interface WorldServerOptions extends PublicLimitsOptions {
   /** The built page. */
   readonly pageFolder: string;
   readonly log: Logger;
-  /** Hears what every region server decides. */
+  /** Hears what every region server in this process decides. */
   readonly onServerEvent?: (event: ServerEvent) => void;
 }
 
-export interface MatchControls {
-  standings(): Standings;
-  /** Players of each team, those who are away included. */
-  teamSizes(): number[];
-  authority(): { readonly mode: Mode; readonly authority: Authority };
-  setMode(mode: Mode, cells: Partial<Authority>): void;
-}
-
 export interface WorldServer {
+  readonly id: string;
   readonly url: string;
   readonly port: number;
-  /** With the map's values and the defaults filled in. */
-  readonly settings: Settings;
-  readonly match: MatchControls;
+  /** While this process holds the match room. It is a new one for each map, and each time the room comes here. */
+  readonly match: MatchDesk | undefined;
+  /** Rejects if this process can no longer be part of the world. */
+  readonly failed: Promise<never>;
+  cluster(): ClusterView;
   /** Serves the admin API to whoever presents the keyring's admin token. */
-  serveAdmin(controls: AdminControls): void;
+  serveAdmin(controlsOf: (match: MatchDesk) => AdminControls): void;
   /** Serves health and metrics on loopback, and the relay for the world's own bots. Returns the URL. */
   openAdminPort(port: number): Promise<string>;
+  /** Hands its rooms to the other servers, if there are any. */
   close(): Promise<void>;
 }
 
-/** The page, the match room and every region server on one port. One per process: Colyseus's matchmaker is global. */
+/** The page and this process's rooms on one port. One per process: Colyseus's matchmaker is global. */
 export async function startWorldServer(options: WorldServerOptions): Promise<WorldServer> {
-  const { spec, keyring, joinCode, log, onServerEvent: onEvent } = options;
-  const game = createGame(spec);
-  const addressOfPlayer = addressReader(options.trustProxy ?? []);
+  const { keyring, joinCode, log, onServerEvent } = options;
+  const self = randomBytes(4).toString("hex");
+  const specs = [options.spec, ...(options.laterSpecs ?? [])];
+  const games = specs.map(createGame);
+  const programme = { games, terms: termsOf(specs, games, keyring.fingerprint, joinCode) };
   const limits = publicLimits(options);
   const bans = options.bans ?? (await BanList.open());
+  const forwarder = new Forwarder();
+  const addressOfCaller = addressReader(options.trustProxy ?? []);
+  const addressOfPlayer = (request: IncomingMessage): string =>
+    forwarder.vouchedAddress(request) ?? addressOfCaller(request);
 
-  setLogger(log.child({ source: "colyseus" }));
-  await matchMaker.setup();
-  await matchMaker.accept();
-  matchMaker.defineRoomType("match", MatchRoom);
-  matchMaker.defineRoomType("server", CoreRoom);
-
-  const servers = Array.from({ length: game.settings.servers }, (_, index) => addressOf("server", index));
-  const create = async (type: string, address: Address, core: Core): Promise<CoreRoom> => {
-    const setup: RoomSetup = { address, core, peers: [MATCH, ...servers].filter((peer) => peer !== address), log };
-    const { roomId } = await matchMaker.createRoom(type, { setup: () => setup });
-    return matchMaker.getLocalRoomById(roomId) as CoreRoom;
-  };
-  const matchCore = new MatchCore(game);
-  const match = (await create("match", MATCH, matchCore)) as MatchRoom;
-  const regions = await Promise.all(
-    servers.map((address, index) => create("server", address, new ServerCore(game, index, { onEvent }))),
-  );
-  for (const room of [match, ...regions]) room.link();
-
-  const world = randomUUID();
-  const gate = openGate(keyring, world, spec);
-  const moderation = new Moderation({ core: matchCore, room: match, keyring, bans, log });
-  const cards = () => match.lines.filter((line) => !line.draining).map((line) => line.card);
-  const directory = listing({ id: world, spec, locked: joinCode !== undefined }, cards);
-  const admin = express.Router();
-
-  const listeners: Server[] = [];
-  const stopRooms = async (): Promise<void> => {
-    await matchMaker.gracefullyShutdown();
-    gate.close();
-  };
-  const { server, port } = await listen(options.host, options.port, options.tls).catch(async (error) => {
-    await stopRooms();
+  // Redis's client is slow to load, and most worlds do without it.
+  const redis = options.cluster && (await (await import("./cluster/index.ts")).openCluster(options.cluster, self));
+  const { server, port } = await listen(options.host, options.port, options.tls).catch((error) => {
+    redis?.close();
     throw error;
   });
-  const serve = (
-    listener: Server,
-    addressOf: (request: IncomingMessage) => string | undefined,
-    ...routes: Router[]
-  ): void => {
-    const relay = openRelay(match, addressOf);
-    const tickets = ticketOffice({
-      ...{ keyring, bans, joinCode, addressOf, isUnlimited: limits.isUnlimited },
-      world: () => world,
-      proxies: (request) => listedFor(request, cards()),
-    });
-    listeners.push(listener);
+  const url = urlOf(options.host, port, options.tls ? "https" : "http");
+
+  let run: Run | undefined;
+  let desk: MatchDesk | undefined;
+  let admin: Router | undefined;
+  let controlsOf: ((match: MatchDesk) => AdminControls) | undefined;
+  const signpost = new Signpost();
+  const mesh = new Mesh(self, redis?.presence ?? new LocalPresence());
+  const rooms = new RoomHost({
+    ...{ games, mesh, log, onServerEvent },
+    onMatch(held) {
+      const { isUnlimited } = limits;
+      desk = held && new MatchDesk(held, { specs, keyring, bans, joinCode, log, addressOfPlayer, isUnlimited });
+      admin = undefined;
+    },
+    onDirectory(present, directory) {
+      run = present;
+      signpost.follow(directory);
+      forwarder.follow(directory.rooms[nameOf(MATCH)], present.secret);
+    },
+  });
+  const tenancy: Tenancy = redis?.member(url, programme, rooms, log) ?? new SoleTenancy(self, programme, rooms);
+  const cluster = (): ClusterView => ({
+    ...{ world: run?.id ?? "", map: specs[run?.map ?? 0]?.mapName ?? "", self },
+    ...tenancy.view(),
+  });
+  const census = new Census(cluster, () => {
+    const { held, moderation } = desk ?? {};
+    if (!held || !moderation) return undefined;
+    return { game: held.game, roster: () => moderation.view(), logOf: (id) => held.room.lineTo(id)?.census };
+  });
+  const gate = openGate({ keyring, signpost, rooms, spec: () => specs[run?.map ?? 0] as GameSpec });
+
+  const listeners: Server[] = [];
+  const serve = (listener: Server, callers: "players" | "bots", ...routes: (Router | RequestHandler)[]): void => {
+    /** Nothing if the request must go to another server, or nowhere. */
+    const counterFor = (request: IncomingMessage) => (forwarder.isStray(request) ? undefined : desk?.counters[callers]);
     const app = express().disable("x-powered-by");
-    listener.on("request", inTurn(app.use(directory, tickets, relay.routes, ...routes, answerErrors(log))));
+    app.use(MATCH_PATHS, (request, response, next) => {
+      if (counterFor(request)) return next();
+      request.url = request.originalUrl;
+      if (callers === "bots") answerLater(response);
+      else forwarder.forward(request, response, addressOfCaller(request));
+    });
+    app.use((request, response, next) => (desk ? desk.counters[callers].routes(request, response, next) : next()));
+    listeners.push(listener.on("request", inTurn(app.use(...routes, answerErrors(log)))));
     listener.on("upgrade", (request, socket, head) => {
       socket.on("error", () => socket.destroy());
-      (request.url?.startsWith("/relay/") ? relay : gate).upgrade(request, socket, head).catch((error: Error) => {
+      const taker = request.url?.startsWith("/relay/") ? counterFor(request) : gate;
+      if (!taker && callers === "bots") socket.destroy();
+      else if (!taker) forwarder.forwardUpgrade(request, socket as Socket, head, addressOfCaller(request));
+      taker?.upgrade(request, socket, head).catch((error: Error) => {
         log.error({ err: error }, "upgrade failed");
         socket.destroy();
       });
     });
   };
-  limits.guard(server);
-  serve(server, addressOfPlayer, gate.routes, admin, site(options.pageFolder));
+  const adminRoutes = express.Router().use(ADMIN_PATH, (request, response, next) => {
+    if (!desk || !controlsOf) return next();
+    admin ??= adminApi(keyring, desk.moderation, controlsOf(desk), census);
+    admin(request, response, next);
+  });
+  limits.guard(server, (address) => forwarder.isServer(address));
+  serve(server, "players", gate.routes, adminRoutes, site(options.pageFolder));
 
-  let tokensReadable = true;
-  const checkRevocations = async (): Promise<void> => {
-    try {
-      await keyring.refresh();
-      tokensReadable = true;
-    } catch (error) {
-      if (tokensReadable) log.error({ err: error }, "cannot read the tokens; no proxy can join or be revoked");
-      tokensReadable = false;
-    }
-    for (const room of [match, ...regions]) room.turnOut((pass) => keyring.stands(pass));
-    moderation.enforce();
+  const enforce = (): void => {
+    for (const door of [...rooms.rooms, signpost]) door.turnOut((pass) => keyring.stands(pass));
+    desk?.moderation.enforce();
   };
-  const revocations = setInterval(checkRevocations, REVOCATION_CHECK_MS).unref();
+  // Apart, so that a slow Redis delays no revocation that was made here.
+  const readings = [() => keyring.refresh(), ...(redis ? [() => redis.share(keyring, bans)] : [])];
+  const watches = readings.map((read) => new StateWatch(read, enforce, log));
+  const rotation = setInterval(() => {
+    const opening = desk?.nextOpening;
+    if (desk && opening) tenancy.succeed(desk.held.run, opening);
+  }, ROTATION_CHECK_MS).unref();
+
+  const close = async (): Promise<void> => {
+    clearInterval(rotation);
+    for (const watch of watches) watch.close();
+    await tenancy.leave();
+    for (const listener of listeners) listener.close().closeAllConnections();
+    await Promise.race([matchMaker.gracefullyShutdown(), sleep(ROOMS_CLOSE_MS, undefined, { ref: false })]);
+    for (const part of [gate, census, mesh, redis]) part?.close();
+    rooms.stop();
+  };
+
+  try {
+    setLogger(log.child({ source: "colyseus" }));
+    await matchMaker.setup(new LocalPresence(), new LocalDriver());
+    await matchMaker.accept();
+    // A server that was down must hear of revocations before it has a room to admit anybody to.
+    await Promise.all(watches.map(({ started }) => started));
+    await mesh.listen();
+    await tenancy.start();
+  } catch (error) {
+    await close();
+    throw error;
+  }
 
   return {
-    url: urlOf(options.host, port, options.tls ? "https" : "http"),
-    port,
-    settings: game.settings,
-    match: {
-      standings: () => matchCore.standings,
-      teamSizes() {
-        const sizes = Array.from({ length: game.settings.teams }, () => 0);
-        for (const { profile } of matchCore.players.values()) sizes[profile.team] = (sizes[profile.team] ?? 0) + 1;
-        return sizes;
-      },
-      authority: () => matchCore.authority,
-      setMode: (mode, cells) => match.act(() => matchCore.setMode(mode, cells)),
+    ...{ id: self, url, port, failed: tenancy.failed, cluster, close },
+    get match() {
+      return desk;
     },
-    serveAdmin: (controls) => void admin.use("/api/admin", adminApi(keyring, moderation, controls)),
+    serveAdmin(controls) {
+      controlsOf = controls;
+    },
     async openAdminPort(wanted) {
       const { server, port } = await listen("127.0.0.1", wanted);
-      const health = monitoring(
-        () => moderation.view(),
-        () => tokensReadable,
+      const roster = () => desk?.moderation.view() ?? { proxies: [], players: [], bans: bans.all };
+      const health = monitoring(roster, () => watches.every(({ readable }) => readable), census);
+      serve(
+        server,
+        "bots",
+        health.get("/cluster", (_request, response) => void response.json(cluster())),
       );
-      serve(server, () => undefined, health);
       return urlOf("127.0.0.1", port);
-    },
-    async close() {
-      clearInterval(revocations);
-      for (const listener of listeners) listener.close().closeAllConnections();
-      await stopRooms();
     },
   };
 }

@@ -51,7 +51,9 @@ async function cluster({ onTestFinished }: TestContext) {
     onTestFinished(() => void server.close());
     return {
       url: `redis://127.0.0.1:${(server.address() as AddressInfo).port}`,
-      pull: () => void (pulled = true),
+      pull() {
+        pulled = true;
+      },
       plug() {
         pulled = false;
         for (const socket of sockets) socket.destroy();
@@ -108,7 +110,9 @@ async function cluster({ onTestFinished }: TestContext) {
   return {
     ...{ start, pair, client, costs },
     killRedis: () => redis.kill(),
-    restartRedis: async () => void (redis = await redis.restart()),
+    async restartRedis() {
+      redis = await redis.restart();
+    },
   };
 }
 

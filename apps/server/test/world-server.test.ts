@@ -203,6 +203,7 @@ test("the match room relays a signal under its true sender's id", async () => {
 describe("tokens", () => {
   test("the token and not the card says who a proxy is", async () => {
     expect(await enrol(world.url, tokens[7])).toEqual({
+      directory: expect.objectContaining({ world: worldId, servers: [] }),
       id: 7,
       name: "Proxy 7",
       world: worldId,
@@ -211,7 +212,7 @@ describe("tokens", () => {
     });
     const claim = JSON.stringify({ world: worldId, id: 1, name: "Proxy 1" });
     const seat = await (await post("/matchmake/joinById/match-0", claim, bearer(7))).json();
-    const socket = new WebSocket(`${world.url}/${seat.processId}/match-0?sessionId=${seat.sessionId}`, {
+    const socket = new WebSocket(`${world.url}/${seat.processId}/${seat.roomId}?sessionId=${seat.sessionId}`, {
       headers: bearer(7),
     });
     onTestFinished(() => socket.terminate());

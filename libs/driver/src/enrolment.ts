@@ -2,14 +2,14 @@
  * What a proxy that has only the world's URL and a token agrees on with the world. Every request and WebSocket carries
  * `Authorization: Bearer TOKEN`.
  *
- * 1. `enrol` tells the proxy who it is and what is being played.
+ * 1. `enrol` tells the proxy who it is, what is being played, and where the rooms are.
  * 2. It joins rooms through Colyseus (`joinById(nameOf(address), card)`) with a `ProxyCard`. Its id and name come from
  *    the token alone. It is listed to players while it is in the match room and not draining.
  * 3. On the match room's connection, beside `FRAME` and `SIGNAL`, go `NOTICE` (JSON) and `RELAYED` (a datagram).
  *    Requests, relayed sockets, client addresses and draining all belong to that connection and end with it.
  *
- * Whenever the match room is lost, `enrol` says why: a `TokenRefused` is final, and another `world` means that the
- * server was started again, so the proxy needs a new core.
+ * From then on `askDirectory` says where the rooms have gone. A `TokenRefused` is final, and another `world` means that
+ * a new run has begun, so the proxy needs a new core.
  */
 import type { GameSpec } from "@nearfield/rules";
 import { InputError } from "@nearfield/world";
@@ -17,7 +17,7 @@ import { z } from "zod";
 import { CensusNotice } from "./census.ts";
 import { DATAGRAM_LIMIT_BYTES } from "./connection.ts";
 import { TicketText as ticket } from "./doors.ts";
-import { MAX_PROXIES, SDP_LIMIT_BYTES } from "./rooms.ts";
+import { DIRECTORY_PATH, DIRECTORY_WAIT_MS, type Directory, MAX_PROXIES, SDP_LIMIT_BYTES } from "./rooms.ts";
 
 export const ENROLMENT_PATH = "/api/enrolment";
 
@@ -25,27 +25,60 @@ export interface Enrolment {
   /** The proxy's index, below `MAX_PROXIES`. */
   readonly id: number;
   readonly name: string;
-  /** The `id` in `world.json`: new with each start of the server. */
+  /** The `id` in `world.json`: new with each run of the world. */
   readonly world: string;
+  readonly directory: Directory;
   readonly spec: GameSpec;
   /** The world's public key, with which the proxy checks players' tickets. */
   readonly ticketKey: string;
 }
 
 /** The world answered 401 (not its token) or 403 (revoked). Trying again cannot help. */
-export class TokenRefused extends InputError {}
+export class TokenRefused extends InputError {
+  readonly revoked: boolean;
+
+  constructor(url: string, revoked: boolean) {
+    super(revoked ? `${url} has revoked this proxy token.` : `${url} did not issue this proxy token.`);
+    this.revoked = revoked;
+  }
+}
+
+const ANSWER_MS = 10_000;
 
 /** Any failure but a `TokenRefused` is worth another try. */
-export async function enrol(worldUrl: string, token: string): Promise<Enrolment> {
-  const response = await fetch(worldUrl + ENROLMENT_PATH, {
+async function ask<Answer>(url: string, path: string, token: string, signal: AbortSignal): Promise<Answer> {
+  const response = await fetch(url + path, {
     headers: { Authorization: `Bearer ${token}` },
     redirect: "error",
-    signal: AbortSignal.timeout(10_000),
+    signal,
   });
-  if (response.status === 401) throw new TokenRefused(`${worldUrl} did not issue this proxy token.`);
-  if (response.status === 403) throw new TokenRefused(`${worldUrl} has revoked this proxy token.`);
-  if (!response.ok) throw new Error(`${worldUrl} answered ${response.status}`);
-  return (await response.json()) as Enrolment;
+  if (response.ok) return (await response.json()) as Answer;
+  await response.body?.cancel();
+  if (response.status === 401 || response.status === 403) throw new TokenRefused(url, response.status === 403);
+  throw new Error(`${url} answered ${response.status}`);
+}
+
+export function enrol(url: string, token: string): Promise<Enrolment> {
+  return ask(url, ENROLMENT_PATH, token, AbortSignal.timeout(ANSWER_MS));
+}
+
+/** Waits for a version other than `after`, but may come back with the same. */
+export async function askDirectory(
+  url: string,
+  token: string,
+  after: string,
+  cancelled: AbortSignal,
+): Promise<{ version: string; directory: Directory }> {
+  const question = new AbortController();
+  const abort = (): void => question.abort();
+  const timer = setTimeout(abort, DIRECTORY_WAIT_MS + ANSWER_MS / 2);
+  cancelled.addEventListener("abort", abort);
+  try {
+    return await ask(url, `${DIRECTORY_PATH}?after=${encodeURIComponent(after)}`, token, question.signal);
+  } finally {
+    clearTimeout(timer);
+    cancelled.removeEventListener("abort", abort);
+  }
 }
 
 /** What a proxy says of itself on joining a room. With neither `url` nor `port`, players reach it by the relay only. */

@@ -1,5 +1,5 @@
 /** What a proxy and the Colyseus rooms agree on. */
-import { type Address, indexOf, roleOf } from "@nearfield/protocol";
+import { type Address, addressOf, indexOf, MATCH, roleOf } from "@nearfield/protocol";
 import { z } from "zod";
 
 /** Colyseus message types. Both carry plain bytes: a core's frame, and a `Signal` as JSON. */
@@ -11,6 +11,10 @@ export const SDP_LIMIT_BYTES = 16 * 1024;
 
 export function nameOf(address: Address): string {
   return `${roleOf(address)}-${indexOf(address)}`;
+}
+
+export function roomsOf(servers: number): Address[] {
+  return [MATCH, ...Array.from({ length: servers }, (_, index) => addressOf("server", index))];
 }
 
 /** Answers with a `Directory` and its `version`. With `?after=VERSION` it waits for a change, but at most `DIRECTORY_WAIT_MS`. */

@@ -1,14 +1,36 @@
-import { Command } from "commander";
+import { Command, InvalidArgumentError, Option } from "commander";
 import type { ServerOptions } from "../up/hosted-world.ts";
 import { integer, stateOption, withWorldOptions } from "../up/world-options.ts";
 
+function origin(text: string): string {
+  const url = URL.parse(text);
+  if (url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`) return url.origin;
+  throw new InvalidArgumentError("Expected an http:// or https:// URL with nothing but a host and a port.");
+}
+
 export function serverCommand(): Command {
-  return withWorldOptions(new Command("server"), { bots: 0, logLevel: "info" })
+  return withWorldOptions(new Command("server"), { bots: 0, logLevel: "info", rotates: true })
     .description("run a world's site, match room and region servers, for proxies to join")
     .addOption(stateOption())
     .option("--tls-cert <file>", "serve https with this PEM certificate chain")
     .option("--tls-key <file>", "the certificate's PEM key")
     .option("--trust-proxy <ranges...>", 'reverse proxies whose X-Forwarded-For is believed, such as "loopback"')
+    .addOption(
+      new Option("--redis <url>", "make one world with the other servers on this Redis; --servers is then up to 8").env(
+        "NEARFIELD_REDIS",
+      ),
+    )
+    .addOption(
+      new Option("--public-url <url>", "with --redis: where proxies and the other servers reach this one")
+        .env("NEARFIELD_PUBLIC_URL")
+        .argParser(origin),
+    )
+    .option(
+      "--busy-limit <percent>",
+      "with --redis: the load past which this server gives rooms away",
+      integer(1, 100),
+      70,
+    )
     .option("--admin-port <n>", "health and metrics, on 127.0.0.1; 0 takes a free one", integer(0, 65_535), 9567)
     .action(async (options: ServerOptions) => {
       const { runHostedWorld } = await import("../up/hosted-world.ts");

@@ -3,17 +3,22 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { createSecureContext } from "node:tls";
-import { type Certificate, createLog } from "@nearfield/driver";
-import { BanList, Keyring, startWorldServer } from "@nearfield/server";
-import { InputError } from "@nearfield/world";
+import { type Certificate, createLog, isWildcard } from "@nearfield/driver";
+import { type GameSpec, resolveSettings } from "@nearfield/rules";
+import { BanList, Keyring, startWorldServer, type WorldServerOptions } from "@nearfield/server";
+import { InputError, parseMap, RegionGrid } from "@nearfield/world";
 import { readJoinCode } from "../join-code.ts";
-import type { BotsSettings } from "./bots-process.ts";
-import { Child } from "./child.ts";
+import { MatchBots } from "./match-bots.ts";
 import { PAGE_FOLDER, specOf, type WorldOptions } from "./world-options.ts";
 
-const TEAM_SIZES_MS = 250;
+/** Enough that there is something to move between servers. */
+const CLUSTER_ROOMS = 8;
 
-export interface ServerOptions extends WorldOptions {
+export interface ServerOptions extends Omit<WorldOptions, "map"> {
+  readonly map?: readonly string[];
+  readonly redis?: string;
+  readonly publicUrl?: string;
+  readonly busyLimit: number;
   readonly state: string;
   readonly tlsCert?: string;
   readonly tlsKey?: string;
@@ -33,11 +38,30 @@ async function certificateOf({ tlsCert, tlsKey }: ServerOptions): Promise<Certif
   }
 }
 
-/** Returns once proxies can join. It then runs until a signal ends the process. */
+function clusterOf({ redis, publicUrl, busyLimit, host }: ServerOptions): WorldServerOptions["cluster"] {
+  if (redis === undefined) return undefined;
+  if (publicUrl === undefined && isWildcard(host)) {
+    throw new InputError(`With --redis and --host ${host}, give --public-url: where the others reach this server.`);
+  }
+  return { redisUrl: redis, publicUrl, busyLimit: busyLimit / 100 };
+}
+
+async function specFor(map: string | undefined, options: ServerOptions): Promise<GameSpec> {
+  const spec = await specOf({ ...options, map });
+  if (options.redis === undefined || options.servers !== undefined) return spec;
+  const { width, height, settings } = parseMap(spec.mapText, spec.mapName);
+  const { columns } = new RegionGrid(width, height, resolveSettings(settings).regionTiles);
+  return { ...spec, settings: { ...spec.settings, servers: Math.min(CLUSTER_ROOMS, columns) } };
+}
+
+/** Runs until a signal ends the process. It rejects if the server can no longer be part of its world. */
 export async function runHostedWorld(options: ServerOptions): Promise<void> {
   const { host, port, state, trustProxy, logLevel } = options;
   const log = createLog("world", logLevel);
-  const spec = await specOf(options);
+  const cluster = clusterOf(options);
+  const [firstMap, ...laterMaps] = options.map ?? [];
+  const spec = await specFor(firstMap, options);
+  const laterSpecs = await Promise.all(laterMaps.map((map) => specFor(map, options)));
   const joinCode = await readJoinCode(options);
   const tls = await certificateOf(options);
   const keyring = await Keyring.open(state);
@@ -48,6 +72,8 @@ export async function runHostedWorld(options: ServerOptions): Promise<void> {
     host,
     port,
     spec,
+    laterSpecs,
+    cluster,
     keyring,
     bans,
     tls,
@@ -57,17 +83,16 @@ export async function runHostedWorld(options: ServerOptions): Promise<void> {
     pageFolder: PAGE_FOLDER,
     log,
   });
-  const { match } = server;
-  server.serveAdmin({
+  server.serveAdmin((match) => ({
     view() {
       const { people, bots } = match.standings();
       const { mode, authority } = match.authority();
-      return { map: spec.mapName, people, bots, mode, authority };
+      return { map: match.spec.mapName, people, bots, mode, authority };
     },
-    setMode: match.setMode,
-  });
+    setMode: (mode, cells) => match.setMode(mode, cells),
+  }));
 
-  let bots: Child<BotsSettings, true, never> | undefined;
+  let bots: MatchBots | undefined;
   let stopping: Promise<void> | undefined;
   const stop = (): Promise<void> => {
     stopping ??= Promise.resolve(bots?.stop()).then(() => server.close());
@@ -78,21 +103,20 @@ export async function runHostedWorld(options: ServerOptions): Promise<void> {
   try {
     const adminPortUrl = await server.openAdminPort(options.adminPort);
     if (options.bots > 0) {
-      const settings: BotsSettings = {
+      const settings = {
         worldUrl: adminPortUrl,
         route: "relay",
         code: joinCode,
         players: options.bots,
-        teamSizes: match.teamSizes(),
-        orders: { tallies: [], directMs: [] },
         logLevel,
-      };
-      bots = new Child("bots", new URL("bots-process.ts", import.meta.url), settings, log);
+      } as const;
+      bots = new MatchBots(() => server.match, settings, log);
       await bots.ready;
-      setInterval(() => bots?.change({ teamSizes: match.teamSizes() }), TEAM_SIZES_MS).unref();
     }
-    if (options.json) console.log(JSON.stringify({ url: server.url, adminPortUrl, pid: process.pid }));
+    if (options.json)
+      console.log(JSON.stringify({ url: server.url, adminPortUrl, pid: process.pid, server: server.id }));
     else console.log(`The world is at ${server.url}, and its health and metrics at ${adminPortUrl}`);
+    await server.failed;
   } catch (error) {
     const interrupted = stopping !== undefined;
     await stop();

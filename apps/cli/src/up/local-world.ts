@@ -4,7 +4,7 @@ import { networkInterfaces } from "node:os";
 import { isDeepStrictEqual } from "node:util";
 import { createLog, isWildcard, MAX_PROXIES, urlOf } from "@nearfield/driver";
 import { proxySitesOf } from "@nearfield/lab";
-import { Keyring, startWorldServer } from "@nearfield/server";
+import { Keyring, type MatchDesk, startWorldServer } from "@nearfield/server";
 import { InputError } from "@nearfield/world";
 import { readJoinCode } from "../join-code.ts";
 import { AdminDesk } from "./admin-desk.ts";
@@ -81,11 +81,13 @@ export async function runLocalWorld(options: UpOptions): Promise<void> {
     onServerEvent: (event) => desk.handleServerEvent(event),
   });
 
+  // With one map and no Redis, the match room is here for good.
+  const match = server.match as MatchDesk;
   const proxyChildren: Child<ProxySettings, string, number>[] = [];
   let botsChild: Child<BotsSettings, true, BotFigures> | undefined;
   const desk: AdminDesk = new AdminDesk({
-    world: { ...spec, settings: server.settings, bots, proxies: names.length },
-    match: server.match,
+    world: { ...spec, settings: match.held.game.settings, bots, proxies: names.length },
+    match,
     shelf,
     network,
     onChange() {
@@ -94,13 +96,13 @@ export async function runLocalWorld(options: UpOptions): Promise<void> {
       botsChild?.change({ orders: desk.watchOrders });
     },
   });
-  server.serveAdmin(desk);
+  server.serveAdmin(() => desk);
   watchStalls((stallMs) => desk.handleStall("world", stallMs));
-  let teamSizes = server.match.teamSizes();
+  let teamSizes = match.teamSizes();
   setInterval(() => {
     desk.followMatch();
-    if (isDeepStrictEqual(teamSizes, server.match.teamSizes())) return;
-    teamSizes = server.match.teamSizes();
+    if (isDeepStrictEqual(teamSizes, match.teamSizes())) return;
+    teamSizes = match.teamSizes();
     botsChild?.change({ teamSizes });
   }, FOLLOW_MATCH_MS).unref();
 

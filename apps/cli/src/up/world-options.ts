@@ -44,7 +44,12 @@ export function stateOption(): Option {
     .makeOptionMandatory();
 }
 
-export function withWorldOptions(command: Command, defaults: Pick<WorldOptions, "bots" | "logLevel">): Command {
+const MAP_HELP = "a map in maps/, or a file (default: meadow, or highlands for treasure)";
+
+export function withWorldOptions(
+  command: Command,
+  { rotates = false, ...defaults }: Pick<WorldOptions, "bots" | "logLevel"> & { rotates?: boolean },
+): Command {
   return command
     .option("--port <n>", "the page's port; 0 takes a free one", integer(0, 65_535), 2567)
     .option(
@@ -53,7 +58,7 @@ export function withWorldOptions(command: Command, defaults: Pick<WorldOptions, 
       nonEmpty("a name or an address"),
       "127.0.0.1",
     )
-    .option("--map <name|file>", "a map in maps/, or a file (default: meadow, or highlands for treasure)")
+    .option(`--map <name|file${rotates ? "..." : ""}>`, MAP_HELP + (rotates ? "; several are played in turn" : ""))
     .addOption(new Option("--mode <mode>", "who has authority (default: hybrid)").choices(MODES))
     .addOption(new Option("--rules <rules>", "the game (default: battle)").choices(["battle", "treasure"]))
     .option("--bots <n>", "keep the world at this many players with bots", integer(0, 5000), defaults.bots)

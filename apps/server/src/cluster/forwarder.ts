@@ -1,19 +1,22 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Socket } from "node:net";
-import type { Holder } from "@nearfield/driver";
+import { type Holder, plainAddress } from "@nearfield/driver";
 import { createProxyServer } from "httpxy";
 
 /** The player's address, a space, and a signature. */
 const HEADER = "nearfield-forwarded";
 const TIMEOUT_MS = 10_000;
 const MAX_OPEN = 10_000;
+const MAX_SERVERS = 256;
 
 /** Passes what only the match room can answer to the server that holds it, and vouches for the caller's address. */
 export class Forwarder {
   readonly #proxy = createProxyServer({ changeOrigin: true, proxyTimeout: TIMEOUT_MS, upgradeTimeout: TIMEOUT_MS });
   /** Each ends one request or socket that is under way. */
   readonly #open = new Set<() => void>();
+  /** The addresses from which signed requests have come. */
+  readonly #servers = new Set<string>();
   #holder: Holder | undefined;
   #secret = "";
 
@@ -30,7 +33,14 @@ export class Forwarder {
     if (typeof header !== "string" || this.#secret === "") return undefined;
     const address = header.split(" ")[0] ?? "";
     const [given, expected] = [Buffer.from(header), Buffer.from(this.#vouch(address))];
-    return given.length === expected.length && timingSafeEqual(given, expected) ? address : undefined;
+    if (given.length !== expected.length || !timingSafeEqual(given, expected)) return undefined;
+    if (this.#servers.size < MAX_SERVERS) this.#servers.add(plainAddress(request.socket.remoteAddress ?? ""));
+    return address;
+  }
+
+  /** One server speaks for many players, so no limit on a single address may apply to it. */
+  isServer(address: string): boolean {
+    return this.#servers.has(plainAddress(address));
   }
 
   /** Signed for another holder, or forged. Its true caller is unknown, so it must not be served. */

@@ -1,7 +1,7 @@
 import { createHash, randomBytes, randomUUID } from "node:crypto";
-import { nameOf } from "@nearfield/driver";
-import { type Address, addressOf, MATCH } from "@nearfield/protocol";
-import type { Game } from "@nearfield/rules";
+import { nameOf, roomsOf } from "@nearfield/driver";
+import { PROTOCOL_VERSION } from "@nearfield/protocol";
+import type { Game, GameSpec } from "@nearfield/rules";
 
 /** What all servers of a world must have in common: a digest of each thing, under its name in an error message. */
 export type Terms = Readonly<Record<string, string>>;
@@ -34,15 +34,11 @@ export interface Programme {
 
 export const FIRST_OPENING: Opening = { map: 0, firstRound: 1 };
 
-export function roomsOf(game: Game): Address[] {
-  return [MATCH, ...Array.from({ length: game.settings.servers }, (_, index) => addressOf("server", index))];
-}
-
 export function newRun({ games, terms }: Programme, { map, firstRound, reputation }: Opening, last?: Run): Run {
   return {
     id: randomUUID(),
     serial: Math.max(Date.now(), (last?.serial ?? 0) + 1),
-    rooms: roomsOf(games[map] as Game).map(nameOf),
+    rooms: roomsOf((games[map] as Game).settings.servers).map(nameOf),
     terms,
     secret: randomBytes(32).toString("base64url"),
     ...{ map, firstRound, reputation },
@@ -53,6 +49,16 @@ export function digestOf(value: unknown): string {
   return createHash("sha256")
     .update(JSON.stringify(value ?? null))
     .digest("base64url");
+}
+
+export function termsOf(specs: readonly GameSpec[], games: readonly Game[], key: string, joinCode?: string): Terms {
+  return {
+    "the signing key (key.json)": key,
+    "the version": String(PROTOCOL_VERSION),
+    "the maps": digestOf(specs.map(({ mapName, mapText }) => [mapName, mapText])),
+    "the match settings": digestOf(games.map(({ settings }) => settings)),
+    "the join code": digestOf(joinCode),
+  };
 }
 
 /** The names of what differs. */

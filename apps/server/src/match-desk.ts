@@ -1,0 +1,104 @@
+import type { IncomingMessage } from "node:http";
+import type { Logger } from "@nearfield/driver";
+import type { Standings } from "@nearfield/protocol";
+import type { Authority, GameSpec, Mode } from "@nearfield/rules";
+import express, { type Router } from "express";
+import type { BanList } from "./ban-list.ts";
+import type { Opening } from "./cluster/run.ts";
+import type { Keyring } from "./keyring.ts";
+import { Moderation } from "./moderation.ts";
+import { openRelay, type Relay } from "./relay.ts";
+import type { HeldMatch } from "./room-host.ts";
+import { listedFor, listing } from "./site.ts";
+import { ticketOffice } from "./ticket-office.ts";
+
+/** A match that could not be ended in this time, for want of Redis, is played out on the same map. */
+const ROTATE_WITHIN_MS = 10_000;
+
+export interface MatchControls {
+  standings(): Standings;
+  /** Players of each team, those who are away included. */
+  teamSizes(): number[];
+  authority(): { readonly mode: Mode; readonly authority: Authority };
+  setMode(mode: Mode, cells: Partial<Authority>): void;
+}
+
+export interface MatchDeskOptions {
+  /** In order of rotation. */
+  readonly specs: readonly GameSpec[];
+  readonly keyring: Keyring;
+  readonly bans: BanList;
+  readonly joinCode: string | undefined;
+  readonly log: Logger;
+  addressOfPlayer(request: IncomingMessage): string;
+  isUnlimited(address: string): boolean;
+}
+
+/** All that is served by the holder of the match room, for as long as it holds it. */
+export class MatchDesk implements MatchControls {
+  readonly held: HeldMatch;
+  readonly spec: GameSpec;
+  readonly moderation: Moderation;
+  /** The listing, tickets and the relay: at the public port, and without limits at the one on loopback. */
+  readonly counters: Readonly<Record<"players" | "bots", Relay>>;
+  readonly #options: MatchDeskOptions;
+
+  constructor(held: HeldMatch, options: MatchDeskOptions) {
+    const { keyring, bans, log } = options;
+    this.held = held;
+    this.#options = options;
+    this.spec = options.specs[held.run.map] as GameSpec;
+    this.moderation = new Moderation({ core: held.core, room: held.room, keyring, bans, log });
+    this.counters = { players: this.#counter(options.addressOfPlayer), bots: this.#counter(() => undefined) };
+  }
+
+  /** Once a result has been shown and the core has begun its next match, unless there is only one map. */
+  get nextOpening(): Opening | undefined {
+    const { run, game, core } = this.held;
+    const maps = this.#options.specs.length;
+    if (maps === 1) return undefined;
+    const { round, over, endTick } = core.standings;
+    const playedMs = core.matchMs(performance.now()) - (endTick * game.tickMs - game.settings.matchSeconds * 1000);
+    if (round === run.firstRound || over || playedMs > ROTATE_WITHIN_MS) return undefined;
+    return {
+      map: (run.map + 1) % maps,
+      firstRound: round,
+      reputation: Buffer.from(core.reputation).toString("base64"),
+    };
+  }
+
+  standings(): Standings {
+    return this.held.core.standings;
+  }
+
+  teamSizes(): number[] {
+    const sizes = Array.from({ length: this.held.game.settings.teams }, () => 0);
+    for (const { profile } of this.held.core.players.values()) sizes[profile.team] = (sizes[profile.team] ?? 0) + 1;
+    return sizes;
+  }
+
+  authority(): ReturnType<MatchControls["authority"]> {
+    return this.held.core.authority;
+  }
+
+  setMode(mode: Mode, cells: Partial<Authority>): void {
+    this.held.room.act(() => this.held.core.setMode(mode, cells));
+  }
+
+  #counter(addressOf: (request: IncomingMessage) => string | undefined): Relay {
+    const { keyring, bans, joinCode, isUnlimited } = this.#options;
+    const { run, room } = this.held;
+    const cards = () => room.lines.filter((line) => !line.draining).map((line) => line.card);
+    const relay = openRelay(room, addressOf);
+    const routes: Router = express.Router().use(
+      listing({ id: run.id, spec: this.spec, locked: joinCode !== undefined }, cards),
+      ticketOffice({
+        ...{ keyring, bans, joinCode, addressOf, isUnlimited },
+        world: () => run.id,
+        proxies: (request) => listedFor(request, cards()),
+      }),
+      relay.routes,
+    );
+    return { routes, upgrade: relay.upgrade };
+  }
+}

@@ -1,3 +1,4 @@
+import { messagesInPacket, proxyToClient } from "@nearfield/protocol";
 import { expect, onTestFinished, test } from "vitest";
 import { launchBrowser, openPage, play } from "./browser.ts";
 import { startWorld } from "./world.ts";
@@ -7,9 +8,13 @@ test("a WebSocket's join that arrives after the move to WebRTC does not put the 
   onTestFinished(async () => void (await Promise.all([browser.close(), world.stop()])));
   const page = await openPage(browser, "about:blank");
   const heldJoin = Promise.withResolvers<() => void>();
+  const refused = Promise.withResolvers<void>();
   await page.routeWebSocket(/\/ws$/, (socket) => {
     const proxy = socket.connectToServer();
     socket.onMessage((packet) => heldJoin.resolve(() => proxy.send(packet)));
+    proxy.onMessage((packet) => {
+      if (messagesInPacket(proxyToClient, packet).some(({ type }) => type === "refused")) refused.resolve();
+    });
     socket.onClose(() => {});
   });
   await page.route("**/rtc", (route) => heldJoin.promise.then(() => route.continue()));
@@ -18,9 +23,9 @@ test("a WebSocket's join that arrives after the move to WebRTC does not put the 
   const avatar = (): Promise<number | undefined> => page.evaluate("nearfield.scene()?.self?.avatar.id");
   const before = await avatar();
 
-  const unseated = page.waitForEvent("console", (line) => line.text().endsWith("refused"));
   (await heldJoin.promise)();
-  await unseated;
-  await expect.poll(() => page.evaluate("nearfield.transport")).toBe("webrtc");
-  await expect.poll(avatar).toBe(before);
+  await refused.promise;
+  expect(await page.evaluate("nearfield.transport")).toBe("webrtc");
+  expect(await avatar()).toBe(before);
+  expect(await page.getByRole("status").innerText()).toBe("");
 });

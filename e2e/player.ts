@@ -1,7 +1,7 @@
 /** Players without a browser, on a proxy's real ports. */
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { ClientCore, type Scene } from "@nearfield/client-core";
+import { ClientCore, type JoinRequest, type Scene } from "@nearfield/client-core";
 import * as driver from "@nearfield/driver";
 import { type RtcChannel, RtcEndpoint } from "@nearfield/rtc";
 import { createGame } from "@nearfield/rules";
@@ -49,9 +49,10 @@ export async function joinAs(
   world: Pick<World, "url">,
   proxy = 0,
   options: Partial<driver.JoinOptions> = {},
+  request: Partial<JoinRequest> = {},
 ): Promise<Player> {
   const game = createGame((await driver.fetchListing(world.url)).spec);
-  const client = new ClientCore(game, { key: randomUUID(), name, className: "warrior" });
+  const client = new ClientCore(game, { key: randomUUID(), name, className: "warrior", ...request });
   const connections: driver.Connection[] = [];
   const stay = driver.joinWorld({
     ...{ worldUrl: world.url, client, log: driver.createLog(name, "error") },

@@ -7,6 +7,7 @@ import { readFileSync } from "node:fs";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { ClientCore } from "@nearfield/client-core";
+import { TICKETS_PATH, type TicketedProxy } from "@nearfield/driver/wallet";
 import { Stage } from "@nearfield/lab";
 import { type Address, addressOf } from "@nearfield/protocol";
 import { createGame, type GameSpec } from "@nearfield/rules";
@@ -59,12 +60,14 @@ export async function serveReplay(mapFile: string, bots: number, lengthMs: numbe
   const spec = { mapName: "arena", mapText: readFileSync(mapFile, "utf8"), settings: { servers: 1 } };
   const packets = record(spec, bots, lengthMs);
   const server = express()
-    .get("/world.json", (_, response) => response.json({ spec, proxies: [{ id: 0, name: "Replay", url }] }))
+    .get("/world.json", (_, response) => response.json({ id: "replay", spec, proxies }))
+    .post(TICKETS_PATH, (_, response) => response.json({ world: "replay", key: "", proxies, turns: [""] }))
     .get("/ping", (_, response) => response.sendStatus(204))
     .use(express.static(join(import.meta.dirname, "../dist")))
     .listen(0, "127.0.0.1");
   await once(server, "listening");
   const url: string = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const proxies: TicketedProxy[] = [{ id: 0, name: "Replay", url, ticket: "unchecked" }];
   new WebSocketServer({ server }).on("connection", (socket) => playBack(packets, socket));
   return { url, stop: async (): Promise<void> => void server.close() };
 }

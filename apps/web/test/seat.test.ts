@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { giveUpSeat, invitationIn, inviteLink, savedSeat, takeSeat } from "../src/play/seat.ts";
+import { giveUpSeat, invitationIn, inviteLink, knownJoinCode, savedSeat, takeSeat } from "../src/play/seat.ts";
 
 const CHOICE = { name: "Blue", className: "mage", team: 1, spectator: false } as const;
 
@@ -36,6 +36,14 @@ test("an invite link carries the party, and wins over the tab's old seat", () =>
   vi.stubGlobal("location", { search });
   expect(savedSeat()).toBeUndefined();
   expect(takeSeat(CHOICE).party).toBe("abc123");
+});
+
+test("an invite link carries any join code in its fragment alone", () => {
+  const link = new URL(inviteLink({ origin: "http://127.0.0.1", pathname: "/" }, "abc123", "a&b #旗+%"));
+  vi.stubGlobal("location", link);
+  vi.stubGlobal("history", { replaceState: vi.fn() });
+  expect(knownJoinCode()).toBe("a&b #旗+%");
+  expect(history.replaceState).toHaveBeenCalledWith(null, "", "/?party=abc123");
 });
 
 test("punctuation that a messenger glued to the link is ignored", () => {

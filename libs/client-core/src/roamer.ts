@@ -2,8 +2,9 @@
  * Which proxy a client is on, for the page and for Node programs alike. It makes before it breaks:
  *
  *   silence   0.6 s   prod the proxy ten times a second, so that a burst of loss is not taken for its death
- *             1.05 s  two keepalives are missing: dial the next best proxy as a standby
- *             1.6 s   move to the standby, once that has been heard from
+ *             1.05 s  two keepalives are missing: dial the next best proxy as a standby, and another every 0.5 s until one
+ *                     is heard from, since a machine may take several proxies down with it
+ *             1.6 s   move to the first standby that has been heard from
  *
  * One packet from the old proxy calls it all off. With no other proxy, the link's own three seconds apply.
  */
@@ -17,6 +18,7 @@ const STANDBY_AFTER_MS = 2 * KEEPALIVE_MS + 50;
 const MOVE_AFTER_MS = 3 * KEEPALIVE_MS + 100;
 /** A program that has itself been stalled finds a long silence, and must first read what is waiting. */
 const PRODS_BEFORE_STANDBY = 2;
+const DIAL_GAP_MS = 500;
 /** A frozen proxy's system still accepts connections, so only time shows that a call leads nowhere. */
 const DIAL_TIMEOUT_MS = 6000;
 const WELCOME_TIMEOUT_MS = 8000;
@@ -58,8 +60,9 @@ export class Roamer implements Core {
   private outputs: Output[] = [];
   /** The connection that the core is on. */
   private current: Call | undefined;
-  /** The one being dialled, which is a standby while there is a current one. */
-  private next: Call | undefined;
+  /** Those being dialled, best first. They are standbys while there is a current one. */
+  private readonly calls = new Map<Address, Call>();
+  private dialledMs = Number.NEGATIVE_INFINITY;
   private retryAtMs = Number.NEGATIVE_INFINITY;
   private rounds = 0;
   private metFull = false;
@@ -86,14 +89,14 @@ export class Roamer implements Core {
 
   /** A second call for the current proxy means a better transport to it. */
   connect(proxy: Address, nowMs: number): void {
-    if (proxy === this.current?.to) this.join(this.current, nowMs);
-    else if (proxy === this.next?.to && !this.current) this.join(this.next, nowMs);
+    const call = this.current ?? this.calls.get(proxy);
+    if (call?.to === proxy) this.join(call, nowMs);
   }
 
   disconnect(proxy: Address, nowMs: number, full = false): void {
-    if (proxy === this.next?.to) {
+    if (this.calls.has(proxy)) {
       this.metFull ||= full;
-      this.giveUpNext();
+      this.giveUpCall(proxy);
     } else if (proxy === this.current?.to) {
       // One dropped link says little about its proxy, and a dead one refuses the next call at once.
       this.giveUpCurrent(nowMs, this.status !== "playing");
@@ -101,56 +104,51 @@ export class Roamer implements Core {
   }
 
   receive(from: Address, bytes: Uint8Array, nowMs: number): void {
-    if (from === this.current?.to) {
-      this.core.receive(from, bytes, nowMs);
-    } else if (from === this.next?.to) {
-      this.next.ready = true;
-    }
+    const call = this.calls.get(from);
+    if (call) call.ready = true;
+    else if (from === this.current?.to) this.core.receive(from, bytes, nowMs);
   }
 
   poll(nowMs: number): Output[] {
-    const dueMs = this.parted ? NEVER : this.watch(nowMs);
+    for (const { to, deadlineMs } of this.calls.values()) if (nowMs >= deadlineMs) this.giveUpCall(to);
+    if (this.current && this.client.playing) this.handleWelcome(this.current);
+    if (this.current && nowMs >= this.current.deadlineMs) this.giveUpCurrent(nowMs, true);
+    const watchAtMs = this.watch(nowMs);
     for (const output of this.core.poll(nowMs)) {
       if (output.kind === "close") this.handleClosed(output.reason, nowMs);
       else this.outputs.push(output);
     }
-    const retryAtMs = this.parted || this.current || this.next ? NEVER : this.seek(nowMs);
-    const deadlineMs = Math.min(this.current?.deadlineMs ?? NEVER, this.next?.deadlineMs ?? NEVER);
-    this.wakeAtMs = Math.min(this.core.wakeAtMs, dueMs, retryAtMs, deadlineMs);
+    const seekAtMs = this.parted || this.current ? NEVER : this.seek(nowMs);
+    this.wakeAtMs = Math.min(this.core.wakeAtMs, watchAtMs, seekAtMs, this.current?.deadlineMs ?? NEVER);
+    for (const { deadlineMs } of this.calls.values()) this.wakeAtMs = Math.min(this.wakeAtMs, deadlineMs);
     const { outputs } = this;
     this.outputs = [];
     return outputs;
   }
 
-  /** Returns when to look again. */
-  private watch(nowMs: number): number {
-    if (this.next && nowMs >= this.next.deadlineMs) this.giveUpNext();
-    if (this.current && this.client.playing) this.handleWelcome(this.current);
-    if (this.current && nowMs >= this.current.deadlineMs) this.giveUpCurrent(nowMs, true);
-    const { current, next } = this;
-    const { connection } = this.client;
-    if (!current) {
-      if (next?.ready) this.join(next, nowMs);
-      return NEVER;
-    }
+  private get readyCall(): Call | undefined {
+    return [...this.calls.values()].find(({ ready }) => ready);
+  }
 
+  /** Looks after the current connection. Returns when to look again. */
+  private watch(nowMs: number): number {
+    const { connection } = this.client;
     const { heardMs } = connection;
-    // The core has closed its link, and this poll will say why.
-    if (heardMs === undefined) return NEVER;
+    if (!this.current || heardMs === undefined) return NEVER;
     const silenceMs = nowMs - heardMs;
     if (silenceMs < PROD_AFTER_MS) {
-      this.prods = 0;
-      this.hangUpNext();
+      if (this.prods > 0) this.callOff();
       return heardMs + PROD_AFTER_MS;
     }
-    if (next?.ready && silenceMs >= MOVE_AFTER_MS) {
+    const standby = this.readyCall;
+    if (standby && silenceMs >= MOVE_AFTER_MS) {
       this.giveUpCurrent(nowMs, true);
-      this.join(next, nowMs);
+      this.join(standby, nowMs);
       return NEVER;
     }
-    if (!next && silenceMs >= STANDBY_AFTER_MS && this.prods >= PRODS_BEFORE_STANDBY) {
+    if (!standby && silenceMs >= STANDBY_AFTER_MS && this.prods >= PRODS_BEFORE_STANDBY) {
       this.options.onTrouble();
-      this.dial(nowMs);
+      this.dialAnother(nowMs);
     }
     if (nowMs >= this.proddedMs + PROD_GAP_MS) {
       this.prods++;
@@ -161,10 +159,19 @@ export class Roamer implements Core {
     return Math.min(this.proddedMs + PROD_GAP_MS, heardMs + Math.min(...stepsMs));
   }
 
-  /** With no connection and no call. Returns when to try again. */
+  /** With no connection. Returns when to look again. */
   private seek(nowMs: number): number {
+    const standby = this.readyCall;
+    if (standby) {
+      this.join(standby, nowMs);
+      return nowMs;
+    }
     if (nowMs < this.retryAtMs) return this.retryAtMs;
-    if (!this.proxies || this.dial(nowMs)) return NEVER;
+    // A player who is not in the middle of a match can wait for the best proxy.
+    if (this.calls.size === 0 || this.status === "reconnecting") this.dialAnother(nowMs);
+    if (this.calls.size > 0) return nowMs < this.dialledMs + DIAL_GAP_MS ? this.dialledMs + DIAL_GAP_MS : NEVER;
+    if (!this.proxies) return NEVER;
+
     const waitMs = this.metFull ? RETRY_MS.full : Math.min(RETRY_MS.longest, RETRY_MS.first * 2 ** this.rounds++);
     this.status = this.metFull ? "full" : "unreachable";
     this.metFull = false;
@@ -175,16 +182,19 @@ export class Roamer implements Core {
     return this.retryAtMs;
   }
 
-  private dial(nowMs: number): boolean {
-    const to = this.proxies?.find((proxy) => proxy !== this.current?.to && !this.shunned.has(proxy));
-    if (to === undefined) return false;
-    this.next = { to, deadlineMs: nowMs + DIAL_TIMEOUT_MS, ready: false };
+  private dialAnother(nowMs: number): void {
+    if (this.calls.size > 0 && nowMs < this.dialledMs + DIAL_GAP_MS) return;
+    const untried = (to: Address): boolean => to !== this.current?.to && !this.calls.has(to) && !this.shunned.has(to);
+    const to = this.proxies?.find(untried);
+    if (to === undefined) return;
+    this.dialledMs = nowMs;
+    this.calls.set(to, { to, deadlineMs: nowMs + DIAL_TIMEOUT_MS, ready: false });
     this.outputs.push({ kind: "open", to });
-    return true;
   }
 
   private join(call: Call, nowMs: number): void {
-    if (call === this.next) this.next = undefined;
+    this.calls.delete(call.to);
+    this.callOff();
     this.current = call;
     call.deadlineMs = nowMs + WELCOME_TIMEOUT_MS;
     this.client.connection.credentials = this.options.credentials(indexOf(call.to));
@@ -210,7 +220,7 @@ export class Roamer implements Core {
     this.parted = true;
     if (this.current) this.outputs.push({ kind: "close", to: this.current.to, reason });
     this.current = undefined;
-    this.hangUpNext();
+    this.callOff();
     this.options.onParting?.(parting);
   }
 
@@ -225,13 +235,20 @@ export class Roamer implements Core {
     this.options.onTrouble();
   }
 
-  private giveUpNext(): void {
-    if (this.next) this.shunned.add(this.next.to);
-    this.hangUpNext();
+  private giveUpCall(to: Address): void {
+    this.shunned.add(to);
+    this.hangUp(to);
   }
 
-  private hangUpNext(): void {
-    if (this.next) this.outputs.push({ kind: "close", to: this.next.to, reason: "not needed" });
-    this.next = undefined;
+  private callOff(): void {
+    this.prods = 0;
+    for (const to of this.calls.keys()) this.hangUp(to);
+    // A standby that failed this time may be the only one left next time.
+    if (this.status === "playing") this.shunned.clear();
+  }
+
+  private hangUp(to: Address): void {
+    this.calls.delete(to);
+    this.outputs.push({ kind: "close", to, reason: "not needed" });
   }
 }

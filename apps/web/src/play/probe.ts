@@ -7,6 +7,8 @@ import type { TransportName } from "./net/transports.ts";
 /** `window.nearfield`: what the page holds, for browser tests and researchers. It cannot play. */
 export interface Probe {
   scene(): Scene | undefined;
+  /** False while it has no proxy, or has not been welcomed there. */
+  readonly playing: boolean;
   readonly transport: TransportName | undefined;
   /** The id of the connected proxy. */
   readonly proxy: number | undefined;
@@ -25,6 +27,9 @@ declare global {
 export function exposeProbe(match: () => Match | undefined, camera: () => Camera | undefined): void {
   window.nearfield = Object.freeze({
     scene: () => structuredClone(match()?.core.scene(performance.now())),
+    get playing() {
+      return match()?.core.playing ?? false;
+    },
     get transport() {
       return match()?.connection.transport;
     },

@@ -1,0 +1,166 @@
+import { EventEmitter } from "node:events";
+import { createLog, listen, TICKETS_PATH, type Tickets, TURN_MARK, ticketCheck } from "@nearfield/driver";
+import { MatchCore } from "@nearfield/match-core";
+import { addressOf, decodeAll, encode, fromMatch, toMatch } from "@nearfield/protocol";
+import { createGame } from "@nearfield/rules";
+import express from "express";
+import * as fc from "fast-check";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { BanList } from "../src/ban-list.ts";
+import { Keyring } from "../src/keyring.ts";
+import { Moderation } from "../src/moderation.ts";
+import { publicLimits } from "../src/public-limits.ts";
+import { ticketOffice } from "../src/ticket-office.ts";
+import { keyOf, TICKET_LIFE_S } from "../src/ticket-press.ts";
+
+const SECRET = "a secret of enough length";
+const KEY = keyOf(SECRET);
+const HOUR_MS = 3_600_000;
+const keyring = await Keyring.throwaway();
+const press = keyring.tickets;
+
+async function openOffice(joinCode?: string) {
+  const bans = await BanList.open();
+  const office = ticketOffice({
+    ...{ keyring, bans, joinCode },
+    addressOf: (request) => request.headers.from,
+    isUnlimited: (address) => address === "192.0.2.99",
+    world: () => "run",
+    proxies: () => [0, 1].map((id) => ({ id, name: `Proxy ${id}` })),
+  });
+  const { server, port } = await listen("127.0.0.1", 0);
+  server.on("request", express().use(office));
+  onTestFinished(() => server.close().closeAllConnections());
+  const ask = (body: object, from = "192.0.2.1") =>
+    fetch(`http://127.0.0.1:${port}${TICKETS_PATH}`, {
+      method: "POST",
+      headers: { "Content-Type": "application/json", from },
+      body: JSON.stringify({ secret: SECRET, ...body }),
+    });
+  return { bans, ask, status: async (body: object, from?: string) => (await ask(body, from)).status };
+}
+
+describe("the ticket office", () => {
+  test("gives a ticket that opens one proxy of this world, for five minutes, and holds no secret", async () => {
+    const text = await (await (await openOffice()).ask({})).text();
+    const { key, proxies }: Tickets = JSON.parse(text);
+    const { ticket } = proxies[1];
+    expect(key).toBe(KEY);
+    expect(text).not.toContain(SECRET);
+    expect(ticketCheck(press.publicKey, 1)(ticket)).toBe(true);
+    expect(ticketCheck(press.publicKey, 0)(ticket)).toBe(false);
+    expect(ticketCheck((await Keyring.throwaway()).tickets.publicKey, 1)(ticket)).toBe(false);
+    vi.setSystemTime(Date.now() + TICKET_LIFE_S * 1000);
+    onTestFinished(() => void vi.useRealTimers());
+    expect(ticketCheck(press.publicKey, 1)(ticket)).toBe(false);
+  });
+
+  test("a proxy that asks with a player's key gets tickets for another player", async () => {
+    expect((await (await (await openOffice()).ask({ secret: KEY })).json()).key).not.toBe(KEY);
+  });
+
+  test("refuses a short secret, and a banned address with its whole /64", async () => {
+    const { bans, status } = await openOffice();
+    await bans.add("Loud", "2001:db8::/64");
+    expect(await status({ secret: "short" })).toBe(400);
+    expect(await status({}, "2001:db8::7")).toBe(403);
+    expect(await status({}, "2001:db8:0:1::7")).toBe(200);
+  });
+
+  test("takes ten wrong codes from an address, unlimited or not, and then not even the right one", async () => {
+    const { status } = await openOffice("open sesame");
+    for (let time = 0; time < 12; time++) {
+      expect([await status({}), await status({ code: "open sesame" })]).toEqual([401, 200]);
+    }
+    const guesses = await Promise.all(Array.from({ length: 15 }, (_, n) => status({ code: `${n}` }, "192.0.2.99")));
+    expect(guesses.sort()).toEqual([...Array(10).fill(401), ...Array(5).fill(429)]);
+    expect(await status({ code: "open sesame" }, "192.0.2.99")).toBe(429);
+    expect(await status({ code: "open sesame" })).toBe(200);
+  });
+});
+
+test("turns keep rising when the next server's clock is behind", () => {
+  const held = press.turns(KEY, 2 * HOUR_MS);
+  const next = press.turns(KEY, HOUR_MS, held.at(-1));
+  expect(Number.parseInt(next[0], 10)).toBe(Number.parseInt(held.at(-1), 10) + 1);
+});
+
+test("what a join shows counts for nothing once any character of it is changed", () => {
+  const shown = press.ticket(KEY, 3, HOUR_MS) + TURN_MARK + press.turns(KEY, HOUR_MS)[0];
+  expect(press.turnOf(shown, KEY, 3)).toBeGreaterThan(0);
+  const altered = fc
+    .tuple(fc.nat(shown.length - 1), fc.oneof(fc.stringMatching(/^[\w.~-]{0,2}$/), fc.string({ unit: "binary" })))
+    .map(([place, other]) => [...shown].with(place, other).join(""));
+  const refused = (text: string) => text === shown || press.turnOf(text, KEY, 3) === undefined;
+  fc.assert(fc.property(fc.oneof(altered, fc.string()), refused), { seed: 1, numRuns: 1000 });
+});
+
+describe("the match room", () => {
+  const mapText = `format: 1\nrules: treasure\nmap\n${`${".".repeat(16)}\n`.repeat(16)}`;
+  const game = createGame({ mapName: "field", mapText, settings: {} });
+  const issuedMs = Date.now() - 5 * HOUR_MS;
+  const tickets = [0, 1].map((proxy) => press.ticket(KEY, proxy, issuedMs));
+  const turns = press.turns(KEY, issuedMs);
+
+  /** With `entries` it starts from what an earlier room stored there, and stores there itself. */
+  async function openRoom(entries = new Map<string, Uint8Array>()) {
+    const core = new MatchCore(game, { saved: { entries: new Map(entries), ageMs: 0 } });
+    const room = { lineTo: () => undefined };
+    new Moderation({ core, room, keyring, bans: await BanList.open(), log: createLog("test", "silent") });
+    let nowMs = 0;
+    for (const proxy of [0, 1]) core.connect(addressOf("proxy", proxy), nowMs);
+    return (proxy: number, ticket: string, turn: string, key = KEY) => {
+      const from = addressOf("proxy", proxy);
+      const who = { name: "Ada", className: "mage", party: "", bot: false, spectator: false };
+      const join = { ...who, key, ticket: ticket + TURN_MARK + turn };
+      core.receive(from, encode(toMatch, { type: "admit", session: 0, join }), nowMs);
+      const heard = [];
+      for (let poll = 0; poll < 4; poll++) {
+        nowMs += 100;
+        for (const output of core.poll(nowMs)) {
+          if (output.kind === "send" && output.to === from) heard.push(...decodeAll(fromMatch, output.bytes));
+          if (output.kind !== "store") continue;
+          for (const [name, value] of output.changes) value ? entries.set(name, value) : entries.delete(name);
+          core.stored();
+        }
+      }
+      return heard.findLast(({ type }) => type === "admitted" || type === "refused")?.type;
+    };
+  }
+
+  test("admits a join only with a ticket and a turn for that key and that proxy", async () => {
+    const admit = await openRoom();
+    const other = keyOf("somebody else's secret");
+    expect(admit(0, "", "")).toBe("refused");
+    expect(admit(0, tickets[0], "")).toBe("refused");
+    expect(admit(0, tickets[1], turns[0])).toBe("refused");
+    expect(admit(0, tickets[0], turns[0], other)).toBe("refused");
+    expect(admit(0, tickets[0], press.turns(other, issuedMs)[0])).toBe("refused");
+    expect(admit(0, tickets[0], turns[0])).toBe("admitted");
+  });
+
+  test("restored hours later, takes a player from its present proxy again and not from its former one", async () => {
+    const entries = new Map();
+    const first = await openRoom(entries);
+    expect([first(0, tickets[0], turns[0]), first(1, tickets[1], turns[1])]).toEqual(["admitted", "admitted"]);
+    expect(first(0, tickets[0], turns[0])).toBe("refused");
+    const second = await openRoom(entries);
+    expect(second(0, tickets[0], turns[0])).toBe("refused");
+    expect(second(1, tickets[1], turns[1])).toBe("admitted");
+    expect(second(0, tickets[0], turns[2])).toBe("admitted");
+  });
+});
+
+test("the public port keeps 256 connections from an address, and any number from a reverse proxy", () => {
+  const server = new EventEmitter();
+  publicLimits({ host: "0.0.0.0", trustProxy: ["192.0.2.8"], unlimited: ["192.0.2.9"] }).guard(server, () => false);
+  const keptOf = (remoteAddress: string) =>
+    Array.from({ length: 300 }, () => Object.assign(new EventEmitter(), { remoteAddress, destroy: vi.fn() })).filter(
+      (socket) => server.emit("connection", socket) && socket.destroy.mock.calls.length === 0,
+    );
+  const kept = keptOf("::ffff:192.0.2.1");
+  expect(kept).toHaveLength(256);
+  kept[0].emit("close");
+  expect(keptOf("192.0.2.1")).toHaveLength(1);
+  for (const exempt of ["192.0.2.8", "::ffff:192.0.2.9", "127.0.0.1"]) expect(keptOf(exempt)).toHaveLength(300);
+});

@@ -1,0 +1,56 @@
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { startingAt } from "../src/join-world.ts";
+import { type Tickets, Wallet } from "../src/wallet.ts";
+
+const PROXY = { id: 4, name: "Oslo", ticket: "ticket" };
+const TICKETS: Tickets = { world: "run", key: "key", proxies: [PROXY], turns: ["1", "2"] };
+
+beforeEach(() => void vi.useFakeTimers());
+afterEach(() => void vi.useRealTimers().unstubAllGlobals());
+
+/** The world gives these answers in order, and the last from then on. A number is a status. */
+async function walletWith(...answers: (Tickets | number)[]) {
+  const asked: object[] = [];
+  vi.stubGlobal("fetch", async (_url: string, { body }: { body: string }) => {
+    const answer = answers[Math.min(asked.push(JSON.parse(body)), answers.length) - 1];
+    return typeof answer === "number" ? { status: answer } : { ok: true, json: async () => answer };
+  });
+  const onEnd = vi.fn();
+  const wallet = new Wallet({ worldUrl: "", secret: "secret", onRenewed() {}, onFailure() {}, onEnd });
+  await vi.advanceTimersByTimeAsync(0);
+  return { wallet, asked, onEnd };
+}
+
+test("each join spends a turn, the last one lasts, and a renewal asks for later ones", async () => {
+  const { wallet, asked } = await walletWith(TICKETS, { ...TICKETS, turns: ["3"] });
+  expect([1, 2, 3].map(() => wallet.spend(PROXY).ticket)).toEqual(["ticket~1", "ticket~2", "ticket~2"]);
+  await vi.advanceTimersByTimeAsync(60_000);
+  expect(asked).toEqual([{ secret: "secret" }, { secret: "secret", after: "2" }]);
+  expect(wallet.spend(PROXY)).toEqual({ key: "key", ticket: "ticket~3" });
+});
+
+test("tickets are kept while the world is away or lists nobody, and it is asked once a second at most", async () => {
+  const { wallet, asked } = await walletWith(TICKETS, 503, { ...TICKETS, proxies: [] });
+  for (let waitedMs = 0; waitedMs < 3000; waitedMs += 100) {
+    wallet.hurry();
+    await vi.advanceTimersByTimeAsync(100);
+  }
+  expect(asked).toHaveLength(4);
+  expect(wallet.proxy(4)).toEqual(PROXY);
+});
+
+test.each([
+  [401, "code"],
+  [403, "banned"],
+  [{ ...TICKETS, world: "another run" }, "outdated"],
+])("answer %# ends it for good", async (answer, reason) => {
+  const { asked, onEnd } = await walletWith(TICKETS, answer);
+  await vi.advanceTimersByTimeAsync(600_000);
+  expect(onEnd.mock.calls).toEqual([[reason]]);
+  expect(asked).toHaveLength(2);
+});
+
+test("the players of one proxy have different second choices", () => {
+  expect([0, 3, 1].map((index) => startingAt(index)(["a", "b", "c"]).join(""))).toEqual(["abc", "acb", "bac"]);
+  expect([startingAt(5)(["a"]), startingAt(5)([])]).toEqual([["a"], []]);
+});

@@ -1,6 +1,6 @@
 import type { Server } from "node:http";
-import { listen } from "@nearfield/driver";
-import { RtcEndpoint } from "@nearfield/rtc";
+import { type Logger, listen } from "@nearfield/driver";
+import { type RtcEndpoint, RtcPool } from "@nearfield/rtc";
 import { InputError } from "@nearfield/world";
 import type { Certificate } from "./load-settings.ts";
 
@@ -12,6 +12,9 @@ export interface PortOptions {
   readonly udpPort?: number | undefined;
   readonly publicAddress?: string | undefined;
   readonly tls?: Certificate | undefined;
+  /** The most threads that end WebRTC, each on the UDP port after the last. One by default. */
+  readonly cores?: number | undefined;
+  readonly log: Logger;
 }
 
 export interface Ports {
@@ -21,13 +24,14 @@ export interface Ports {
   close(): Promise<void>;
 }
 
-/** The two ports that players use. They stay open while the world comes and goes. */
-export async function openPorts({ host, port, udpPort = port, publicAddress, tls }: PortOptions): Promise<Ports> {
-  const endpoint = await RtcEndpoint.listen({ host, port: udpPort, publicAddress, handshakeTimeoutMs: 10_000 }).catch(
-    ({ code, message }: NodeJS.ErrnoException) => {
-      throw new InputError(code === undefined ? `publicAddress: ${message}` : message);
-    },
-  );
+/** The ports that players use. They stay open while the world comes and goes. */
+export async function openPorts(options: PortOptions): Promise<Ports> {
+  const { host, port, udpPort = port, publicAddress, tls, cores = 1, log } = options;
+  const warn = (reason: string): void => log.warn({ reason }, "trouble with an extra core");
+  const udp = { host, port: udpPort, publicAddress, cores, warn, handshakeTimeoutMs: 10_000 };
+  const endpoint = await RtcPool.listen(udp).catch(({ code, message }: NodeJS.ErrnoException) => {
+    throw new InputError(code === undefined ? `publicAddress: ${message}` : message);
+  });
   const http = await listen(host, port, tls).catch(async (error) => {
     await endpoint.close();
     throw error;

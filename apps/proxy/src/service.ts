@@ -1,11 +1,10 @@
 /** A proxy as a process of its own: an admin port beside it, and signals that drain it. */
-import { createLog, listen, urlOf } from "@nearfield/driver";
+import { createLog, listen, urlOf, within } from "@nearfield/driver";
 import { InputError } from "@nearfield/world";
 import { serveAdmin } from "./admin-port.ts";
 import type { LoadedSettings } from "./load-settings.ts";
 import { metricsOf } from "./metrics.ts";
 import { RunningProxy } from "./proxy.ts";
-import { within } from "./ranges.ts";
 
 export interface Listening {
   readonly port: number;

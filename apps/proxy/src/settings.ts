@@ -1,7 +1,8 @@
 /** Every setting of `nearfield proxy`. File, environment and flags all give text, so one schema reads the three. */
 import { isIP } from "node:net";
+import { availableParallelism } from "node:os";
+import { isRange } from "@nearfield/driver";
 import { z } from "zod";
-import { isRange } from "./ranges.ts";
 
 const text = z.string("expected one value").trim().min(1, "expected a value");
 
@@ -38,6 +39,9 @@ export const Settings = z.strictObject({
   host: address.default("0.0.0.0").describe("where to listen; :: takes IPv6 and IPv4"),
   port: port.default(2570).describe("the HTTP(S) port; 0 takes a free one"),
   udpPort: port.optional().describe("the UDP port for all players and peers (default: the same as port)"),
+  cores: integer(1, 1024)
+    .default(availableParallelism())
+    .describe("the most cores to use; when busy, each after the first takes the next UDP port"),
   publicAddress: address.optional().describe("the IP address that players reach, behind NAT"),
   publicUrl: url.optional().describe("the URL at which players reach the HTTP(S) port"),
   tlsCert: text.optional().describe("a PEM certificate chain, to serve HTTPS"),

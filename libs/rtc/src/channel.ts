@@ -1,3 +1,5 @@
+import { MAX_MESSAGE_BYTES } from "./limits.ts";
+
 export type CloseReason =
   /** `close()` was called on this channel or its endpoint. */
   | "local"
@@ -5,7 +7,7 @@ export type CloseReason =
   | "remote"
   | "handshake-timeout"
   | "idle-timeout"
-  /** ICE or DTLS gave up. */
+  /** ICE or DTLS gave up, or the worker thread that served it died. */
   | "failed"
   /** The peer sent too long a message, or too many unfinished ones. */
   | "oversized"
@@ -28,4 +30,10 @@ export interface RtcChannel {
    */
   send(bytes: Uint8Array): boolean;
   close(): void;
+}
+
+export function requireSendable(bytes: Uint8Array): void {
+  if (bytes.length > MAX_MESSAGE_BYTES) {
+    throw new RangeError(`A message of ${bytes.length} bytes is longer than ${MAX_MESSAGE_BYTES}`);
+  }
 }

@@ -1,7 +1,7 @@
 import { type RTCDtlsTransport, RTCPeerConnection } from "werift";
 import { type Association, associationOf, Protocol } from "./association.ts";
-import type { CloseReason, RtcChannel } from "./channel.ts";
-import { MAX_MESSAGE_BYTES, MAX_QUEUED_CHUNKS, MAX_UNACKNOWLEDGED_CHUNKS } from "./limits.ts";
+import { type CloseReason, type RtcChannel, requireSendable } from "./channel.ts";
+import { MAX_QUEUED_CHUNKS, MAX_UNACKNOWLEDGED_CHUNKS } from "./limits.ts";
 import { boundReassembly } from "./patches/bound-reassembly.ts";
 import { HeldAck } from "./patches/bundle-acks.ts";
 import { keepWindowOpen } from "./patches/keep-window-open.ts";
@@ -11,10 +11,17 @@ import { skipHoles } from "./patches/skip-holes.ts";
 import { useSharedPort } from "./patches/use-shared-port.ts";
 import { CIPHER_SUITES } from "./record-cipher.ts";
 import { type Description, readSdp, writeSdp } from "./sdp.ts";
-import type { Route, SharedPort } from "./shared-port.ts";
+import type { Credentials, Route, SharedPort } from "./shared-port.ts";
 import { Shortcut } from "./shortcut.ts";
 
-export interface ConnectionOptions {
+/** For one of two connections that wait for the same peer on different ports. */
+export interface Twin {
+  readonly credentials?: Credentials;
+  /** Asked as datagrams come. While it says no, the peer gets no answer. */
+  readonly admits?: () => boolean;
+}
+
+export interface ConnectionOptions extends Twin {
   readonly lite: boolean;
   readonly handshakeTimeoutMs: number;
   readonly idleTimeoutMs: number;
@@ -68,9 +75,10 @@ export class Connection implements RtcChannel {
     boundReassembly(this.#sctp, end);
     screenPackets(this.#sctp, end);
 
-    this.route = port.addRoute();
+    this.route = port.addRoute(options.credentials);
     const deliver = useSharedPort(transport.dtlsTransport.iceTransport, port, this.route);
     this.route.onDatagram = (datagram, from) => {
+      if (options.admits?.() === false) return;
       this.#heardAtMs = performance.now();
       this.#shortcut?.forgetAddress();
       deliver(datagram, from);
@@ -105,9 +113,7 @@ export class Connection implements RtcChannel {
   }
 
   send(bytes: Uint8Array): boolean {
-    if (bytes.length > MAX_MESSAGE_BYTES) {
-      throw new RangeError(`A message of ${bytes.length} bytes is longer than ${MAX_MESSAGE_BYTES}`);
-    }
+    requireSendable(bytes);
     const { outboundQueue, sentQueue } = this.#sctp;
     if (this.state !== "open") return false;
     if (outboundQueue.length >= MAX_QUEUED_CHUNKS || sentQueue.length >= MAX_UNACKNOWLEDGED_CHUNKS) return false;

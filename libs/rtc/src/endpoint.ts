@@ -1,7 +1,7 @@
 import { type Address, advertisedHosts, canReach } from "./addresses.ts";
 import type { RtcChannel } from "./channel.ts";
-import { Connection } from "./connection.ts";
-import { readSdp, SdpError, writeSdp } from "./sdp.ts";
+import { Connection, type Twin } from "./connection.ts";
+import { askingForCore, readSdp, SdpError, writeSdp } from "./sdp.ts";
 import { SharedPort } from "./shared-port.ts";
 
 export interface RtcEndpointOptions {
@@ -44,17 +44,11 @@ export class RtcEndpoint {
   #closed: Promise<void> | undefined;
 
   /** Rejects with `code: "EADDRINUSE"` and a message fit to print if the port is taken. */
-  static async listen(options: RtcEndpointOptions): Promise<RtcEndpoint> {
-    const port = await SharedPort.bind(options.host, options.port);
-    try {
-      return new RtcEndpoint(port, options);
-    } catch (error) {
-      await port.close();
-      throw error;
-    }
+  static listen(options: RtcEndpointOptions): Promise<RtcEndpoint> {
+    return SharedPort.serve(options.host, options.port, (port) => new RtcEndpoint(port, options));
   }
 
-  private constructor(port: SharedPort, options: RtcEndpointOptions) {
+  protected constructor(port: SharedPort, options: RtcEndpointOptions) {
     this.#port = port;
     this.#options = options;
     this.#candidates = advertisedHosts(port.host, options.publicAddress).map((host) => [host, port.port]);
@@ -65,10 +59,10 @@ export class RtcEndpoint {
   }
 
   /** Answers as ICE lite: nothing is sent until the peer's own signed request arrives. A bad offer is an `SdpError`. */
-  async answer(offerSdp: string): Promise<RtcAnswer> {
+  async answer(offerSdp: string, twin?: Twin): Promise<RtcAnswer> {
     const offer = readSdp(offerSdp);
     if (offer.lite) throw new SdpError("The offering side must do full ICE");
-    const connection = this.#connect(true);
+    const connection = this.#connect(true, twin);
     return closingOnError(connection, async () => {
       await connection.describeRemote("offer", { ...offer, candidates: [] });
       const local = await connection.describeLocal();
@@ -76,12 +70,13 @@ export class RtcEndpoint {
     });
   }
 
-  /** Offers as full ICE, to another endpoint's `answer`. */
-  async offer(): Promise<RtcOffer> {
+  /** Offers as full ICE, to another endpoint's `answer`. `core` asks a pool for that core's port and no other. */
+  async offer(core?: number): Promise<RtcOffer> {
     const connection = this.#connect(false);
     const local = await closingOnError(connection, () => connection.describeLocal());
+    const sdp = writeSdp({ ...local, candidates: [] });
     return {
-      sdp: writeSdp({ ...local, candidates: [] }),
+      sdp: core === undefined ? sdp : askingForCore(sdp, core),
       channel: connection,
       accept: (answerSdp) => closingOnError(connection, () => this.#accept(connection, answerSdp)),
     };
@@ -99,10 +94,10 @@ export class RtcEndpoint {
     return this.#closed;
   }
 
-  #connect(lite: boolean): Connection {
+  #connect(lite: boolean, twin?: Twin): Connection {
     if (this.#closed) throw new Error("The endpoint is closed");
     const { handshakeTimeoutMs = DEFAULT_TIMEOUT_MS, idleTimeoutMs = DEFAULT_TIMEOUT_MS } = this.#options;
-    const connection = new Connection(this.#port, { lite, handshakeTimeoutMs, idleTimeoutMs });
+    const connection = new Connection(this.#port, { ...twin, lite, handshakeTimeoutMs, idleTimeoutMs });
     this.#connections.add(connection);
     connection.released.then(() => this.#connections.delete(connection));
     return connection;

@@ -24,3 +24,6 @@ export const MAX_HELD_FRAGMENTS = 512;
 
 /** Chunks received beyond a hole that their sender has neither filled nor skipped. */
 export const MAX_CHUNKS_PAST_HOLE = 4096;
+
+/** Datagrams on their way between the main thread and one worker, in each direction. */
+export const MAX_CROSSING_BYTES = 1 << 20;

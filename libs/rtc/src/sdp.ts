@@ -79,6 +79,28 @@ export function writeSdp(description: Description): string {
   ].join("\r\n");
 }
 
+/** So that each of a pool's ports can be tested, an offer may ask for one, and its answer says how many there are. */
+export function askingForCore(offerSdp: string, core: number): string {
+  return `${offerSdp}a=x-core:${core}\r\n`;
+}
+
+export function coreAskedFor(offerSdp: string): number | undefined {
+  return numberIn(offerSdp, /^a=x-core:(\d{1,4})$/m);
+}
+
+export function withCoreCount(answerSdp: string, cores: number): string {
+  return `${answerSdp}a=x-cores:${cores}\r\n`;
+}
+
+export function coresIn(answerSdp: string): number {
+  return numberIn(answerSdp, /^a=x-cores:(\d{1,4})$/m) ?? 1;
+}
+
+function numberIn(sdp: string, line: RegExp): number | undefined {
+  const digits = line.exec(sdp)?.[1];
+  return digits === undefined ? undefined : Number(digits);
+}
+
 function isPort(port: number): boolean {
   return port >= 1 && port <= 65_535;
 }

@@ -7,10 +7,13 @@ import { classes, isStunMessage, parseMessage } from "werift";
 import type { Address } from "./addresses.ts";
 import { MAX_ADDRESSES_PER_CHANNEL, MAX_DATAGRAM_BYTES } from "./limits.ts";
 
-/** One channel's share of the port. */
-export interface Route {
+export interface Credentials {
   readonly username: string;
   readonly password: string;
+}
+
+/** One channel's share of the port. */
+export interface Route extends Credentials {
   /** The remote addresses that it holds, as `keyOf` spells them. It exchanges datagrams with no others. */
   readonly held: Set<string>;
   /** Has the first look at whatever comes from those addresses, unchecked, and says whether it dealt with it. */
@@ -62,6 +65,17 @@ export class SharedPort {
     return new SharedPort(socket);
   }
 
+  /** Binds a port for what `make` builds on it, and closes it again if that throws. */
+  static async serve<T>(host: string, number: number, make: (port: SharedPort) => T): Promise<T> {
+    const port = await SharedPort.bind(host, number);
+    try {
+      return make(port);
+    } catch (error) {
+      await port.close();
+      throw error;
+    }
+  }
+
   private constructor(socket: Socket) {
     this.#socket = socket;
     ({ address: this.host, port: this.port } = socket.address());
@@ -75,11 +89,9 @@ export class SharedPort {
     }
   }
 
-  addRoute(): Route {
+  addRoute(credentials: Credentials = newCredentials()): Route {
     const route: Route = {
-      // 96 bits, where werift's 16 collide among a few hundred clients. Base64 is exactly ICE's alphabet.
-      username: randomBytes(12).toString("base64"),
-      password: randomBytes(18).toString("base64"),
+      ...credentials,
       held: new Set(),
       intercept: () => false,
       onDatagram: () => {},
@@ -147,6 +159,11 @@ export class SharedPort {
       return undefined;
     }
   }
+}
+
+/** A username of 96 bits, where werift's 16 collide among a few hundred clients. Base64 is exactly ICE's alphabet. */
+function newCredentials(): Credentials {
+  return { username: randomBytes(12).toString("base64"), password: randomBytes(18).toString("base64") };
 }
 
 function keyOf([host, port]: Address): string {

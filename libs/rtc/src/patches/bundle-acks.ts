@@ -1,8 +1,8 @@
 import { type Association, ChunkType, DATA_HEADER_BYTES } from "../association.ts";
 import { writePacket } from "../plain-packet.ts";
 
-/** Just over the 200 ms for which the game's link holds its own acknowledgement, so that the two share a packet. */
-const MAX_ACK_DELAY_MS = 220;
+/** RFC 9260 §6.2 allows 500 ms, but a browser's timeout can be as short as 400 ms. */
+const MAX_ACK_DELAY_MS = 350;
 
 /** A sender's window can be as small as one packet, and a held acknowledgement must not be what fills it. */
 const MAX_UNACKNOWLEDGED_BYTES = 800;

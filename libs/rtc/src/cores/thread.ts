@@ -1,0 +1,110 @@
+import { Worker } from "node:worker_threads";
+import type { CloseReason } from "../channel.ts";
+import { BusyMeter } from "./busy-meter.ts";
+import { Crossing, sharedNumber } from "./crossing.ts";
+import type { FromWorker, Order, ToWorker, WorkerSetup } from "./notes.ts";
+
+/** A worker that takes longer over an answer, or over its goodbyes, is not waited for. */
+const PATIENCE_MS = 1000;
+
+/** What becomes of a channel on a worker. Nothing follows `closed`. */
+export interface Tenant {
+  opened(): void;
+  received(bytes: Uint8Array): void;
+  closed(reason: CloseReason): void;
+}
+
+/** The main thread's handle on one worker. */
+export class Thread {
+  /** Undefined until it listens. */
+  port: number | undefined;
+  /** Settles once it listens or has ended. */
+  readonly started: Promise<unknown>;
+  /** Resolves once it has ended and its channels are closed, with the cause unless it was told to stop. */
+  readonly ended: Promise<Error | undefined>;
+  readonly busy: BusyMeter;
+  readonly #worker: Worker;
+  readonly #crossing: Crossing<ToWorker, FromWorker>;
+  readonly #tenants = new Map<number, Tenant>();
+  readonly #awaited = new Map<number, () => void>();
+  readonly #listening = Promise.withResolvers<void>();
+  #lastChannel = 0;
+  #stopping = false;
+
+  constructor(setup: Omit<WorkerSetup, "backlogs">) {
+    const [outward, inward] = [sharedNumber(), sharedNumber()];
+    const workerData: WorkerSetup = { ...setup, backlogs: { outward: inward, inward: outward } };
+    this.#worker = new Worker(new URL("worker.ts", import.meta.url), { workerData });
+    this.busy = new BusyMeter(this.#worker.performance);
+    this.#crossing = new Crossing(
+      this.#worker,
+      { outward, inward },
+      { datagram: (channel, bytes) => this.#tenants.get(channel)?.received(bytes), note: (note) => this.#hear(note) },
+    );
+    let cause = new Error("its thread ended");
+    this.#worker.on("error", (error: Error) => {
+      cause = error;
+    });
+    this.ended = new Promise((resolve) => {
+      this.#worker.once("exit", () => {
+        this.port = undefined;
+        for (const channel of this.#tenants.keys()) this.#evict(channel, this.#stopping ? "local" : "failed");
+        resolve(this.#stopping ? undefined : cause);
+      });
+    });
+    this.started = Promise.race([this.#listening.promise, this.ended]);
+  }
+
+  get channels(): number {
+    return this.#tenants.size;
+  }
+
+  /** `ready` resolves once the worker waits for the peer, or is no longer worth waiting for. */
+  answer(order: Order, tenant: Tenant): { readonly channel: number; readonly ready: Promise<void> } {
+    this.#lastChannel = (this.#lastChannel + 1) >>> 0;
+    const channel = this.#lastChannel;
+    const { promise, resolve } = Promise.withResolvers<void>();
+    const timer = setTimeout(resolve, PATIENCE_MS);
+    this.#tenants.set(channel, tenant);
+    this.#awaited.set(channel, resolve);
+    this.#crossing.tell({ kind: "answer", channel, order });
+    const ready = promise.then(() => {
+      clearTimeout(timer);
+      this.#awaited.delete(channel);
+    });
+    return { channel, ready };
+  }
+
+  send(channel: number, bytes: Uint8Array): boolean {
+    return this.#crossing.send(channel, bytes);
+  }
+
+  close(channel: number): void {
+    if (this.#tenants.delete(channel)) this.#crossing.tell({ kind: "close", channel });
+  }
+
+  async stop(): Promise<void> {
+    const timer = setTimeout(() => void this.#worker.terminate(), this.port === undefined ? 0 : PATIENCE_MS);
+    this.#stopping = true;
+    this.port = undefined;
+    this.#crossing.tell({ kind: "stop" });
+    await this.ended;
+    clearTimeout(timer);
+  }
+
+  #hear(note: FromWorker): void {
+    if (note.kind === "listening") {
+      if (!this.#stopping) this.port = note.port;
+      this.#listening.resolve();
+    } else if (note.kind === "closed") this.#evict(note.channel, note.reason);
+    else if (note.kind === "answered") this.#awaited.get(note.channel)?.();
+    else this.#tenants.get(note.channel)?.opened();
+  }
+
+  #evict(channel: number, reason: CloseReason): void {
+    const tenant = this.#tenants.get(channel);
+    this.#tenants.delete(channel);
+    this.#awaited.get(channel)?.();
+    tenant?.closed(reason);
+  }
+}

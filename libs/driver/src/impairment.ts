@@ -1,5 +1,5 @@
 /** An emulated network on a real connection. The simulator's `Wire` decides the fate of each message. */
-import { type Conditions, Wire } from "@nearfield/netsim";
+import { type Conditions, repeatAfterMs, Wire, wireBytesOf } from "@nearfield/netsim";
 import { type Connection, FRAME_BACKLOG_BYTES } from "./connection.ts";
 
 /** The two directions of a connection, as one end sees them. */
@@ -17,12 +17,6 @@ export interface Impairment {
 }
 
 export const PERFECT: Conditions = { delayMs: 0 };
-
-/** As in the simulator: headers count against a cap, and a gap in a busy stream is noticed before any timeout. */
-const HEADER_BYTES = { datagram: 93, segment: 80 };
-const BUSY_WITHIN_MS = 100;
-const LEAST_TIMEOUT_MS = 200;
-const MOST_TIMEOUT_MS = 3000;
 
 export function roundTripMsOf({ outward, inward }: Route): number {
   return outward.delayMs + inward.delayMs;
@@ -66,15 +60,15 @@ class Lane {
     const { reliable } = this.#impairment;
     const conditions = this.#conditions;
     const nowMs = performance.now();
-    const wireBytes = bytes.length + HEADER_BYTES[reliable ? "segment" : "datagram"];
-    const busy = nowMs - this.#lastSentMs < BUSY_WITHIN_MS;
+    const wireBytes = wireBytesOf(bytes.length, reliable);
+    const gapMs = nowMs - this.#lastSentMs;
     this.#lastSentMs = nowMs;
     for (let copies = !reliable && this.#wire.duplicates(conditions) ? 2 : 1; copies > 0; copies--) {
       const atMs = this.#wire.carry(conditions, wireBytes, nowMs);
       if (atMs === nowMs && this.#passages.length === 0) this.#deliver(bytes);
       else if (atMs !== undefined || reliable) {
         const copy = new Uint8Array(bytes);
-        const dueMs = atMs ?? nowMs + this.#repeatAfterMs(0, busy);
+        const dueMs = atMs ?? nowMs + this.#repeatAfterMs(0, gapMs);
         this.#hold(
           { dueMs, losses: atMs === undefined ? 1 : 0, wireBytes, arrive: () => this.#deliver(copy) },
           reliable,
@@ -93,10 +87,8 @@ class Lane {
     this.#heldBytes = 0;
   }
 
-  #repeatAfterMs(losses: number, busy: boolean): number {
-    const roundTripMs = roundTripMsOf(this.#impairment.route());
-    if (busy) return roundTripMs + BUSY_WITHIN_MS / 2;
-    return Math.min(MOST_TIMEOUT_MS, (roundTripMs + LEAST_TIMEOUT_MS) * 2 ** losses);
+  #repeatAfterMs(losses: number, gapMs = 0): number {
+    return repeatAfterMs(roundTripMsOf(this.#impairment.route()), losses, gapMs);
   }
 
   #hold(passage: Passage, inOrder: boolean): void {
@@ -122,7 +114,7 @@ class Lane {
 
   #repeat(passage: Passage): void {
     const atMs = this.#wire.carry(this.#conditions, passage.wireBytes, passage.dueMs);
-    passage.dueMs = atMs ?? passage.dueMs + this.#repeatAfterMs(passage.losses, false);
+    passage.dueMs = atMs ?? passage.dueMs + this.#repeatAfterMs(passage.losses);
     passage.losses = atMs === undefined ? passage.losses + 1 : 0;
   }
 }

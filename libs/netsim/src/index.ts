@@ -3,4 +3,4 @@ export { Disk } from "./disk.ts";
 export type { Host, HostOptions } from "./host.ts";
 export { Network } from "./network.ts";
 export type { Transmission } from "./pipe.ts";
-export { type Conditions, Wire } from "./wire.ts";
+export { type Conditions, repeatAfterMs, Wire, wireBytesOf } from "./wire.ts";

@@ -1,7 +1,15 @@
 import type { Address } from "@nearfield/protocol";
 import type { Agenda } from "./agenda.ts";
 import type { Host } from "./host.ts";
-import { type Conditions, DATAGRAM_HEADER_BYTES, SEGMENT_BYTES, SEGMENT_HEADER_BYTES, Wire } from "./wire.ts";
+import {
+  type Conditions,
+  DATAGRAM_HEADER_BYTES,
+  packetsOf,
+  repeatAfterMs,
+  SEGMENT_HEADER_BYTES,
+  Wire,
+  wireBytesOf,
+} from "./wire.ts";
 
 /** What left a host, whether or not it arrives. */
 export interface Transmission {
@@ -20,12 +28,6 @@ export interface PipeContext {
   onSend: ((transmission: Transmission) => void) | undefined;
   onDeliver: ((from: Host, to: Host, bytes: Uint8Array) => void) | undefined;
 }
-
-/** Linux's least retransmission timeout. */
-const LEAST_TIMEOUT_MS = 200;
-const MOST_TIMEOUT_MS = 3000;
-/** A segment that follows a lost one reveals the gap, and brings a repeat after a round trip instead of a timeout. */
-const BUSY_WITHIN_MS = 100;
 
 interface Segment {
   /** Set on the last segment of a message. */
@@ -63,8 +65,8 @@ export class Pipe {
 
   send(bytes: Uint8Array): void {
     const { from, to, reliable, context } = this;
-    const packets = reliable ? Math.ceil(bytes.length / SEGMENT_BYTES) : 1;
-    const wireBytes = bytes.length + packets * (reliable ? SEGMENT_HEADER_BYTES : DATAGRAM_HEADER_BYTES);
+    const packets = packetsOf(bytes.length, reliable);
+    const wireBytes = wireBytesOf(bytes.length, reliable);
     context.onSend?.({ from, to, reliable, bytes, packets, wireBytes });
     const deliver = (): void => {
       if (!this.heard) return;
@@ -97,19 +99,18 @@ export class Pipe {
     const segment: Segment = { deliver, wireBytes, arrived: false };
     const { nowMs } = this.context.agenda;
     this.segments.push(segment);
-    this.transmit(segment, 0, nowMs - this.lastSentMs < BUSY_WITHIN_MS);
+    this.transmit(segment, 0, nowMs - this.lastSentMs);
     this.lastSentMs = nowMs;
   }
 
-  private transmit(segment: Segment, tries: number, busy: boolean): void {
+  private transmit(segment: Segment, tries: number, gapMs: number): void {
     const { agenda } = this.context;
     const conditions = this.context.conditions(this.from, this.to);
     const atMs = this.wire.carry(conditions, segment.wireBytes, agenda.nowMs);
     if (atMs === undefined) {
       const roundTripMs = conditions.delayMs + this.context.conditions(this.to, this.from).delayMs;
-      const timeoutMs = Math.min(MOST_TIMEOUT_MS, (roundTripMs + LEAST_TIMEOUT_MS) * 2 ** tries);
-      const waitMs = busy && tries === 0 ? roundTripMs + BUSY_WITHIN_MS / 2 : timeoutMs;
-      if (this.heard) agenda.at(agenda.nowMs + waitMs, () => this.transmit(segment, tries + 1, busy));
+      const waitMs = repeatAfterMs(roundTripMs, tries, gapMs);
+      if (this.heard) agenda.at(agenda.nowMs + waitMs, () => this.transmit(segment, tries + 1, gapMs));
       return;
     }
     agenda.at(atMs, () => {

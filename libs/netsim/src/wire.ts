@@ -14,11 +14,33 @@ export interface Conditions {
   readonly cut?: boolean | undefined;
 }
 
-/** IPv4, UDP, DTLS with AES-GCM, and SCTP's common and DATA headers. */
-export const DATAGRAM_HEADER_BYTES = 20 + 8 + 37 + 28;
+/** IPv4, UDP, DTLS with ChaCha20-Poly1305, and SCTP's common and DATA headers. */
+export const DATAGRAM_HEADER_BYTES = 20 + 8 + 29 + 28;
 /** IPv4, TCP with timestamps, TLS and a WebSocket frame. */
 export const SEGMENT_HEADER_BYTES = 20 + 32 + 22 + 6;
-export const SEGMENT_BYTES = 1400;
+const SEGMENT_BYTES = 1400;
+
+/** How many packets a message takes: one datagram, or the segments of a stream. */
+export function packetsOf(messageBytes: number, reliable: boolean): number {
+  return reliable ? Math.ceil(messageBytes / SEGMENT_BYTES) : 1;
+}
+
+/** With all headers. */
+export function wireBytesOf(messageBytes: number, reliable: boolean): number {
+  return messageBytes + packetsOf(messageBytes, reliable) * (reliable ? SEGMENT_HEADER_BYTES : DATAGRAM_HEADER_BYTES);
+}
+
+/** Linux's least retransmission timeout. */
+const LEAST_TIMEOUT_MS = 200;
+const MOST_TIMEOUT_MS = 3000;
+/** A segment that follows a lost one reveals the gap, and brings a repeat after a round trip instead of a timeout. */
+const BUSY_WITHIN_MS = 100;
+
+/** How long TCP takes to repeat a segment, lost `earlierLosses` times before, that followed the last by `gapMs`. */
+export function repeatAfterMs(roundTripMs: number, earlierLosses: number, gapMs: number): number {
+  if (earlierLosses === 0 && gapMs < BUSY_WITHIN_MS) return roundTripMs + BUSY_WITHIN_MS / 2;
+  return Math.min(MOST_TIMEOUT_MS, (roundTripMs + LEAST_TIMEOUT_MS) * 2 ** earlierLosses);
+}
 
 const HELD_BACK_MS = 30;
 /** What a capped link queues before it drops. */

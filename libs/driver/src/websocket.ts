@@ -2,7 +2,12 @@ import type { WebSocket } from "ws";
 import { type Connection, DATAGRAM_BACKLOG_BYTES, DATAGRAM_LIMIT_BYTES } from "./connection.ts";
 
 /** For both ends of a socket that carries datagrams. */
-export const DATAGRAM_SOCKET_OPTIONS = { maxPayload: DATAGRAM_LIMIT_BYTES, perMessageDeflate: false } as const;
+export const DATAGRAM_SOCKET_OPTIONS = {
+  maxPayload: DATAGRAM_LIMIT_BYTES,
+  perMessageDeflate: false,
+  // A closing socket counts against no limit, so it may not wait long for a peer that has vanished.
+  closeTimeout: 2000,
+} as const;
 
 /** One datagram per binary message. */
 export function datagramsOver(socket: WebSocket): Connection {

@@ -40,7 +40,7 @@ const explainBadInput: ErrorRequestHandler = (error, _request, response, next) =
   else next(error);
 };
 
-export function adminApi(keyring: Keyring, moderation: Moderation, controls: AdminControls, census?: Census): Router {
+export function adminApi(keyring: Keyring, moderation: Moderation, controls: AdminControls, census: Census): Router {
   const routes = express.Router();
   routes.use(async (request, response, next) => {
     response.set("Cache-Control", "no-store");
@@ -68,7 +68,7 @@ export function adminApi(keyring: Keyring, moderation: Moderation, controls: Adm
     else response.status(404).json({ error: "No match has ended yet." });
   });
   routes.get("/roster", (_request, response) => void response.json(moderation.view()));
-  routes.get("/census", compression(), (_request, response) => void response.json(census?.view() ?? null));
+  routes.get("/census", compression(), (_request, response) => void response.json(census.view() ?? null));
   routes.post("/sanctions", async (request, response) => {
     const { avatar, action } = parse(Sanction, request.body);
     await moderation.sanction(avatar, action);

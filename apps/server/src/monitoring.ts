@@ -6,7 +6,7 @@ import type { Census } from "./census.ts";
 import { censusMetrics } from "./census-metrics.ts";
 
 /** Readiness does not wait for a proxy, since a balancer that heeded it would then keep every proxy out. */
-export function monitoring(roster: () => RosterView, ready: () => boolean, census?: Census): Router {
+export function monitoring(roster: () => RosterView, ready: () => boolean, census: Census): Router {
   const register = new Registry();
   collectDefaultMetrics({ register });
   const gauge = (name: string, help: string, ...labelNames: string[]): Gauge =>
@@ -34,7 +34,7 @@ export function monitoring(roster: () => RosterView, ready: () => boolean, censu
     gauges.sockets.set(proxies.reduce((sum, { relayedSockets }) => sum + relayedSockets, 0));
     gauges.strikes.set(players.reduce((sum, { strikes }) => sum + strikes.length, 0));
     gauges.bans.set(bans.length);
-    showCensus(census?.view());
+    showCensus(census.view());
     response.type(register.contentType).send(await register.metrics());
   });
   return routes;

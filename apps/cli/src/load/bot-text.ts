@@ -11,16 +11,17 @@ function whole(value: number | null | undefined, unit: string): string {
 
 export function describeBots(report: BotReport): string {
   const { metrics, bytesPerBotSecond: bytes, cpuShare } = report;
-  const range = ({ mean, max }: BotReport["joinMs"]): string => `${whole(mean, "ms")}, at most ${whole(max, "ms")}`;
+  const range = ({ mean, max }: BotReport["joinMs"]): string =>
+    `mean ${whole(mean, "ms")}, at most ${whole(max, "ms")}`;
   const rows = [
     ["Proxies", report.proxies.map(({ name, bots }) => `${name}: ${bots}`).join(", ") || "none"],
     ["Joining", range(report.joinMs)],
     ["Round trip", range(report.roundTripMs)],
-    ["Turn delay", `${whole(metrics.turnDelayMeanMs, "ms")}, p99 ${whole(metrics.turnDelayP99Ms, "ms")}`],
+    ["Turn delay", `mean ${whole(metrics.turnDelayMeanMs, "ms")}, p99 ${whole(metrics.turnDelayP99Ms, "ms")}`],
     ["Corrections", whole(metrics.correctionsPerMinute, "per bot and minute")],
     ["Payload per bot", `${whole(bytes?.down, "B/s")} down, ${whole(bytes?.up, "B/s")} up`],
     ["Rejoins", `${report.rejoins}`],
-    ["This process", `${whole(cpuShare && 100 * cpuShare, "% of a core")}, stalls of ${range(report.stallMs)}`],
+    ["This process", `${whole(cpuShare && 100 * cpuShare, "% of a core")}, stalls: ${range(report.stallMs)}`],
     ...Object.entries(report.failures).map(([cause, count]) => [`Failed ${count} ×`, cause]),
   ];
   return [

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { cpSync } from "node:fs";
+import { cpSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { datagramsOver, fetchListing, TICKETS_PATH } from "@nearfield/driver";
 import type { RosterView } from "@nearfield/driver/admin-view";
 import type { ClusterView } from "@nearfield/driver/cluster-view";
@@ -104,11 +105,15 @@ test("two servers make one world, which outlives a pause, an outage of Redis and
 
   await redis.kill();
   await expect.poll(async () => (await viewAt(a)).redis).toBe("away");
-  startProxy(b.url, (await keyringB.issue("Lima")).token);
+  const late = startProxy(b.url, (await keyringB.issue("Lima")).token);
   await expect.poll(() => listedAt(a)).toEqual(["Oslo", "Lima"]);
   await redis.restart();
   await expect.poll(async () => (await viewAt(b)).redis).toBe("connected");
-  await joinAs("Cy", a, 1);
+  await joinAs("Cy", a);
+  await vi.waitFor(() => keyringA.revoke("Lima"), PATIENT);
+  expect(await late.ended).toBe(2);
+  await expect.poll(() => listedAt(b)).toEqual(["Oslo"]);
+  await expect.poll(async () => (await Keyring.open(folderB)).proxies.at(-1).revoked).not.toBeNull();
 
   await b.stop();
   expect(await b.ended).toBe(0);
@@ -116,30 +121,25 @@ test("two servers make one world, which outlives a pause, an outage of Redis and
   await expect.poll(async () => (await seated(a)).map(({ name }) => name)).toEqual(["Cy"]);
   expect((await fetchListing(a.url)).id).toBe(world);
   expect((await admin(a, keyringA, "roster")).players).toContainEqual(expect.objectContaining({ avatar, muted: true }));
-
-  await keyringA.revoke("Oslo");
-  expect(await proxy.ended).toBe(2);
+  expect(proxy.child.exitCode).toBeNull();
   expect(a.stderr() + b.stderr() + refused.stderr()).not.toContain(PASSWORD);
 });
 
-test.each([0, 2])(
-  "maps take turns, and the proxy and one crowd of bots follow (%i servers on Redis)",
-  async (count) => {
-    const state = newFolder();
-    const keyring = await Keyring.open(state);
-    const cluster = count > 0 ? ["--redis", (await redisForTest()).url] : [];
-    const flags = ["--map", "duel", "--map", "meadow", "--match-seconds", "2", "--result-seconds", "1", "--bots", "2"];
-    const servers = await Promise.all(
-      Array.from({ length: count || 1 }, () => startServer(state, ...flags, ...cluster)),
-    );
-    const server = servers.at(-1);
-    startProxy(server.url, (await keyring.issue("Oslo")).token);
-    const first = await vi.waitFor(() => fetchListing(server.url), PATIENT);
-    const other = first.spec.mapName === "duel" ? "meadow" : "duel";
-    await expect.poll(() => admin(server, keyring, "state")).toMatchObject({ map: other, bots: 2 });
-    expect((await vi.waitFor(() => fetchListing(server.url), PATIENT)).id).not.toBe(first.id);
-  },
-);
+test.each([0, 2])("the next map follows a result, with the proxy and the bots (%i servers on Redis)", async (count) => {
+  const state = newFolder();
+  const keyring = await Keyring.open(state);
+  const brief = join(state, "brief.map");
+  writeFileSync(brief, `format: 1\nrules: treasure\nmatchSeconds: 2\nmap\n${`${".".repeat(32)}\n`.repeat(16)}`);
+  const cluster = count > 0 ? ["--redis", (await redisForTest()).url] : [];
+  const flags = ["--map", brief, "--map", "duel", "--result-seconds", "1", "--bots", "2", ...cluster];
+  const servers = await Promise.all(Array.from({ length: count || 1 }, () => startServer(state, ...flags)));
+  startProxy(servers[0].url, (await keyring.issue("Oslo")).token);
+  for (const server of servers) {
+    await expect.poll(() => admin(server, keyring, "state")).toMatchObject({ map: "duel", bots: 2 });
+  }
+  const log = servers.flatMap((server) => server.log());
+  expect(log).toContainEqual(expect.objectContaining({ room: "match-0", msg: "room closed" }));
+});
 
 test("a wrong password, and a server that nobody could find, are bad input", async () => {
   const { url } = await redisForTest();

@@ -61,14 +61,14 @@ async function cluster({ onTestFinished }: TestContext) {
     };
   }
 
-  async function start(self: string, terms = { maps: "field" }) {
+  async function start(self: string, terms = { maps: "field" }, url = `http://${self}.invalid`) {
     const line = await cable();
     const access = await connectRedis(line.url, self);
     const held = new Map<string, Holding>();
     const closed: string[] = [];
     const seen: { directory?: Directory } = {};
     const member = new Member({
-      ...{ self, url: `http://${self}.invalid`, busyLimit: 0.7, redis: access },
+      ...{ self, url, busyLimit: 0.7, redis: access },
       programme: { games, terms },
       log: createLog(self, "silent"),
       host: {
@@ -235,6 +235,12 @@ test.concurrent("a lone server's successor carries on, unless it is started othe
   b.line.plug();
   await expect(b.member.failed).rejects.toThrow("differ from this one in: maps");
   expect(b.rooms()).toEqual([]);
+});
+
+test.concurrent("a second server at one URL is refused", async (context) => {
+  const { start } = await cluster(context);
+  await start("a");
+  await context.expect(start("b", undefined, "http://a.invalid")).rejects.toThrow("its own --public-url");
 });
 
 test.concurrent("a room moves off an overloaded server", async (context) => {

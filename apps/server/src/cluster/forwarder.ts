@@ -1,8 +1,10 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
-import type { IncomingMessage, ServerResponse } from "node:http";
+import { globalAgent, type IncomingMessage, type ServerResponse } from "node:http";
+import { globalAgent as secureAgent } from "node:https";
 import type { Socket } from "node:net";
+import { urlToHttpOptions } from "node:url";
 import { type Holder, plainAddress } from "@nearfield/driver";
-import { createProxyServer } from "httpxy";
+import { createProxyServer, type ProxyServerOptions, type ProxyTargetDetailed } from "httpxy";
 
 /** The player's address, a space, and a signature. */
 const HEADER = "nearfield-forwarded";
@@ -68,12 +70,18 @@ export class Forwarder {
     address: string,
     caller: ServerResponse | Socket,
     end: () => void,
-  ): { target: string; headers: Record<string, string> } | undefined {
-    const target = this.#holder?.url;
-    if (target === undefined || HEADER in request.headers || this.#open.size >= MAX_OPEN) return undefined;
+  ): ProxyServerOptions | undefined {
+    const url = this.#holder?.url;
+    if (url === undefined || HEADER in request.headers || this.#open.size >= MAX_OPEN) return undefined;
     this.#open.add(end);
     caller.once("close", () => this.#open.delete(end));
-    return { target, headers: { [HEADER]: this.#vouch(address) } };
+    return {
+      // Given the URL itself, httpxy would look an IPv6 address up with its brackets.
+      target: urlToHttpOptions(new URL(url)) as ProxyTargetDetailed,
+      // Its own agents have 256 sockets, which one slow caller could take up.
+      agent: url.startsWith("https:") ? secureAgent : globalAgent,
+      headers: { [HEADER]: this.#vouch(address) },
+    };
   }
 
   #vouch(address: string): string {

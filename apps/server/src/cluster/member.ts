@@ -47,6 +47,7 @@ export class Member implements Tenancy {
   #loop: Promise<void> | undefined;
   #nudge = Promise.withResolvers<void>();
   #connected = true;
+  #started = false;
   #leaving = false;
   #listedMs = Number.NEGATIVE_INFINITY;
   #givenUpMs = Number.NEGATIVE_INFINITY;
@@ -129,11 +130,21 @@ export class Member implements Tenancy {
       await this.#giveRoom(snapshot, heartbeat);
     }
     const { self, url, host } = this.#options;
-    const matchHolder = this.#holders[nameOf(MATCH)]?.server ?? "";
-    if (matchHolder === self || this.#vigil.isAlive(matchHolder)) this.#ready.resolve();
+    if (!this.#started) this.#finishStarting(snapshot);
     if (performance.now() - this.#listedMs < LIST_MS) return;
     this.#listedMs = performance.now();
     void this.#listings.exchange(self, url, host.load, this.#run.rooms);
+  }
+
+  #finishStarting({ servers }: Snapshot): void {
+    const { self, url } = this.#options;
+    const matchHolder = this.#holders[nameOf(MATCH)]?.server ?? "";
+    if (servers.some((other) => other.url === url && this.#vigil.isAlive(other.id))) {
+      this.#fail(new InputError(`Another server is already at ${url}. Give each its own --public-url.`));
+    } else if (matchHolder === self || this.#vigil.isAlive(matchHolder)) {
+      this.#started = true;
+      this.#ready.resolve();
+    }
   }
 
   /** Redis has a run other than ours: a later one to follow, or an earlier one or none, since it has lost ours. */

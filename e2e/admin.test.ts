@@ -40,6 +40,7 @@ describe("a world on the network of a scenario", () => {
 
   test.each([
     ["GET", "state"],
+    ["GET", "census"],
     ["PUT", "mode"],
     ["PUT", "network"],
     ["GET", "matches/current.csv"],
@@ -154,6 +155,15 @@ describe("a world on the network of a scenario", () => {
     const [lastSpan, whole] = rows.filter(({ metric }) => metric === "turnsSeen").slice(-2);
     expect(lastSpan).toMatchObject({ mode: "client", "authority.pickup": "server", "network.loss": "0.02", seed: "9" });
     expect(Number(whole.value)).toBeGreaterThan(Number(lastSpan.value));
+
+    await page.getByRole("button", { name: "Region map" }).press("ArrowRight");
+    const region = () => page.getByRole("status").filter({ hasText: "Held by" }).innerText();
+    await expect.poll(region).toMatch(/^Region 1, server 1: \d+ avatars?\. Held by Virginia, California\.$/);
+    await page.getByRole("row", { name: /^California listed \d+ \/ 1000 2 \d+ ms \d+ ms 1 \/ 1/ }).waitFor();
+    process.kill(world.proxies[1].pid, "SIGSTOP");
+    onTestFinished(() => void process.kill(world.proxies[1].pid, "SIGCONT"));
+    await page.getByRole("row", { name: /^California (silent|away) for/ }).waitFor();
+    await page.getByText("down: California").waitFor();
   });
 
   test("keeps the token out of its log", () => {

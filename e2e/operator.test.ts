@@ -1,20 +1,16 @@
 /** `nearfield proxy` and `nearfield doctor` against `nearfield server`, each a process of its own. */
-import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { get } from "node:https";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { ClientCore } from "@nearfield/client-core";
-import { createLog, datagramsOver, fetchListing, Pump, relayPathOf } from "@nearfield/driver";
-import { addressOf } from "@nearfield/protocol";
-import { createGame } from "@nearfield/rules";
+import { fetchListing, SOCKET_PROTOCOL } from "@nearfield/driver";
 import { Keyring } from "@nearfield/server/keyring";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { WebSocket } from "ws";
 import { examine } from "../apps/cli/src/doctor/examine.ts";
 import { writeCertificate } from "./certificate.ts";
-import { openSocket } from "./player.ts";
+import { doorOf, joinAs, openSocket } from "./player.ts";
 import { nearfield, type Run, run } from "./world.ts";
 
 interface RunningProxy extends Run {
@@ -59,7 +55,6 @@ const readiness = async ({ adminUrl }: RunningProxy): Promise<string> => {
 };
 const metrics = async ({ adminUrl }: RunningProxy): Promise<string> => (await fetch(`${adminUrl}/metrics`)).text();
 const listed = async (): Promise<string[]> => (await fetchListing(server.url)).proxies.map(({ name }) => name).sort();
-const relayOf = (name: Name): string => server.url + relayPathOf(issued[name].id);
 const doctor = (proxy: Name, timeout = 20) => examine(server.url, { proxy, host: "127.0.0.1", timeout });
 
 async function allReady(): Promise<void> {
@@ -69,8 +64,10 @@ async function allReady(): Promise<void> {
 }
 
 /** 101 for a socket that opened, which stays open until the test ends. */
-function upgrade(forwardedFor: string): Promise<number | undefined> {
-  const socket = new WebSocket(`ws://127.0.0.1:${guarded.port}/ws`, { headers: { "X-Forwarded-For": forwardedFor } });
+async function upgrade(forwardedFor: string): Promise<number | undefined> {
+  const { ticket } = await doorOf(server.url, issued.Guarded.id);
+  const headers = { "X-Forwarded-For": forwardedFor };
+  const socket = new WebSocket(`ws://127.0.0.1:${guarded.port}/ws`, [SOCKET_PROTOCOL, ticket], { headers });
   onTestFinished(() => socket.terminate());
   return new Promise((resolve) => {
     socket.on("open", () => resolve(101));
@@ -86,7 +83,7 @@ beforeAll(async () => {
   server = await startServer("0");
   const guards = "--allow 192.0.2.0/24 --trust-forwarded 127.0.0.1 --connections-per-address 1 --max-players 2";
   [near, guarded, astray] = await Promise.all([
-    startProxy("Near", "--drain-seconds 2"),
+    startProxy("Near", "--drain-seconds 2 --cores 3"),
     startProxy("Guarded", guards),
     // Nothing listens at either address that this one gives.
     startProxy(
@@ -128,6 +125,11 @@ test("with only a URL and a token a proxy is listed, and the doctor gets in thro
   expect((await fetch(`http://127.0.0.1:${near.port}/metrics`)).status).toBe(404);
 });
 
+test("the doctor can test the UDP port of every core", async () => {
+  const report = await examine(server.url, { proxy: "Near", host: "127.0.0.1", timeout: 20, allPorts: true });
+  expect(report.proxies[0].checks.slice(2)).toMatchObject([1, 2].map((core) => ({ core, ok: true })));
+});
+
 test("the doctor tells a wrong public URL from a wrong public address", async () => {
   const named = expect.stringContaining(`127.0.0.9:${astray.udpPort}`);
   // The wait is short because one check must run it out, so a busy machine may need another try.
@@ -161,8 +163,8 @@ test("ranges, the limit per address and the cap hold for the address that a trus
 
 test("a forwarded address is ignored by default", async () => {
   const request = { method: "POST", body: '{"sdp":""}', headers: { "X-Forwarded-For": "192.0.2.1" } };
-  expect((await fetch(`http://127.0.0.1:${near.port}/rtc`, request)).status).toBe(400);
-  await expect.poll(near.stderr).toContain('"address":"127.0.0.1","reason":"bad_offer"');
+  expect((await fetch(`http://127.0.0.1:${near.port}/rtc`, request)).status).toBe(401);
+  await expect.poll(near.stderr).toContain('"address":"127.0.0.1","reason":"bad_ticket"');
 });
 
 test("proxies come back by themselves when the world starts again", async () => {
@@ -176,25 +178,23 @@ test("proxies come back by themselves when the world starts again", async () => 
 });
 
 test("SIGTERM unlists a proxy, its player keeps the avatar at another, and it exits with 0", async () => {
-  const game = createGame((await fetchListing(server.url)).spec);
-  const client = new ClientCore(game, { key: randomUUID(), name: "Ada", className: "warrior" });
-  const pump = new Pump(client, createLog("Ada", "error"));
-  onTestFinished(() => pump.stop());
-  const playAt = async (name: Name): Promise<number | undefined> => {
-    pump.attach(addressOf("proxy", issued[name].id), datagramsOver(await openSocket(relayOf(name))));
-    await expect.poll(() => client.playing).toBe(true);
-    return client.player.self?.id;
-  };
-  const avatar = await playAt("Near");
+  const order = [issued.Near.id, issued.Astray.id];
+  const { client, stay } = await joinAs("Ada", server, 0, {
+    route: "relay",
+    choose: (proxies) => order.flatMap((wanted) => proxies.filter(({ id }) => id === wanted)),
+  });
+  const avatar = client.player.self?.id;
+  const door = await doorOf(server.url, issued.Near.id, `http://127.0.0.1:${near.port}`);
+  expect(stay.proxy).toBe(issued.Near.id);
   expect(avatar).toBeGreaterThan(0);
   // Each connection lengthens the drain by 100 ms, which gives time to look at it.
-  for (let idle = 0; idle < 19; idle++) await openSocket(`http://127.0.0.1:${near.port}`);
+  for (let idle = 0; idle < 19; idle++) await openSocket(door);
 
   near.child.kill("SIGTERM");
   await expect.poll(() => readiness(near), { interval: 10 }).toBe("503 draining");
-  await expect.poll(() => client.playing).toBe(false);
   await expect.poll(listed).toEqual(["Astray", "Guarded"]);
-  expect(await playAt("Astray")).toBe(avatar);
+  await expect.poll(() => client.playing && stay.proxy).toBe(issued.Astray.id);
+  expect(client.player.self?.id).toBe(avatar);
   expect(await near.ended).toBe(0);
 });
 

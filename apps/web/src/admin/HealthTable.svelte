@@ -9,10 +9,12 @@ interface Props {
 }
 
 const { label, columns, children }: Props = $props();
+let room = $state(0);
+let width = $state(0);
 </script>
 
-<div>
-  <table aria-label={label}>
+<div bind:clientWidth={room}>
+  <table aria-label={label} bind:clientWidth={width}>
     <thead>
       <tr>
         {#each Object.entries(columns) as [heading, title] (heading)}
@@ -25,12 +27,20 @@ const { label, columns, children }: Props = $props();
     </tbody>
   </table>
 </div>
+{#if width > room}
+  <p class="note">Scroll sideways for more →</p>
+{/if}
 
 <style>
 div {
   --row: #1b2440;
   max-height: 400px;
   overflow: auto;
+}
+
+p {
+  margin-top: -6px;
+  text-align: right;
 }
 
 table {
@@ -65,8 +75,6 @@ thead {
 
 table thead th {
   color: var(--muted);
-  vertical-align: bottom;
-  white-space: normal;
   cursor: help;
 }
 

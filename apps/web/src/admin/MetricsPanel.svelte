@@ -51,8 +51,8 @@ const exports = $derived([
     {/each}
   </dl>
   <p class="note">
-    {view.bots === 0
-      ? "No bot is playing, and these are measured between bots. Start the world with --bots."
+    {!match.metrics.botSeconds
+      ? "These are measured between the world's own bots, and none has played. Start the world with --bots."
       : "Since the last change. Each change starts a new column."}
   </p>
 

@@ -102,6 +102,13 @@ function nudge(event: KeyboardEvent): void {
         <rect width={side / 100} height={side / 40} fill="#d8485c" />
       </pattern>
       <rect width={columns} height={rows} fill="#0c111f" />
+      <path
+        fill="#ff7ad926"
+        d={squaresOf(
+          [...held.keys()].filter((region) => held[region]),
+          columns,
+        )}
+      />
       {#each COLOURS as fill, index (fill)}
         <path {fill} d={squaresIn(index)} />
       {/each}

@@ -17,8 +17,8 @@ import { Shortcut } from "./shortcut.ts";
 /** For one of two connections that wait for the same peer on different ports. */
 export interface Twin {
   readonly credentials?: Credentials;
-  /** Asked as datagrams come. While it says no, the peer gets no answer. */
-  readonly admits?: () => boolean;
+  /** Decides whether and when each datagram is passed on. */
+  readonly gate?: (pass: () => void) => void;
 }
 
 export interface ConnectionOptions extends Twin {
@@ -77,12 +77,14 @@ export class Connection implements RtcChannel {
 
     this.route = port.addRoute(options.credentials);
     const deliver = useSharedPort(transport.dtlsTransport.iceTransport, port, this.route);
-    this.route.onDatagram = (datagram, from) => {
-      if (options.admits?.() === false) return;
+    const { gate } = options;
+    const hear: Route["onDatagram"] = (datagram, from) => {
+      if (this.state === "closed") return;
       this.#heardAtMs = performance.now();
       this.#shortcut?.forgetAddress();
       deliver(datagram, from);
     };
+    this.route.onDatagram = gate ? (datagram, from) => gate(() => hear(datagram, from)) : hear;
 
     this.#deadline = setTimeout(end, options.handshakeTimeoutMs, "handshake-timeout");
     channel.stateChanged.subscribe((state) => {

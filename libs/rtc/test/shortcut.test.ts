@@ -165,10 +165,10 @@ function check({ client, server }: Pair, password = routeOf(server).password): M
 }
 
 test("messages follow a peer that ICE moves to another address", async () => {
+  const moved = await plainSocket();
   const relay = await startRelay();
   const pair = await connect({ relay });
   await expectToCarry(pair);
-  const moved = await plainSocket();
   relay.tamper = (datagram, fromPort) => {
     if (fromPort === pair.client.endpoint.port) moved.socket.send(datagram, pair.server.endpoint.port, HOST);
     return [];

@@ -26,6 +26,7 @@ export function doctorCommand(): Command {
     .argument("<world>", "the world's URL", origin)
     .option("--proxy <name|id>", "only this proxy")
     .option("--host <address>", "the local address to send UDP from; :: for IPv6", address, "0.0.0.0")
+    .option("--all-ports", "also test the UDP port of each core after the first")
     .option("--timeout <s>", "the wait for each step", seconds, 5)
     .addOption(joinCodeOption())
     .option("--json", "print one JSON value")

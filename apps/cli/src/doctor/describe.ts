@@ -7,7 +7,7 @@ export function describe({ message, proxies }: Report): string {
   const lines = proxies.flatMap(({ id, name, ok, checks }) => [
     `${name} (proxy ${id}) ${ok ? "works" : "has a problem"}`,
     ...checks.map((check) => {
-      const way = `${TRANSPORTS[check.transport]} ${ROUTES[check.route]}`;
+      const way = `${TRANSPORTS[check.transport]} ${check.core ? `at UDP port +${check.core}` : ROUTES[check.route]}`;
       return check.ok ? `  ok    ${way}: round trip ${check.roundTripMs} ms` : `  FAIL  ${way}: ${check.message}`;
     }),
   ]);

@@ -17,6 +17,7 @@ import { overWebRtc, overWebSocket } from "./transports.ts";
 export interface DoctorOptions extends JoinCodeOptions {
   readonly proxy?: string;
   readonly host: string;
+  readonly allPorts?: boolean;
   /** In seconds. */
   readonly timeout: number;
 }
@@ -27,10 +28,14 @@ interface Failure {
   readonly message: string;
 }
 
-type Check = { readonly route: "direct" | "relay"; readonly transport: keyof typeof TRANSPORTS } & (
-  | { readonly ok: true; readonly roundTripMs: number }
-  | Failure
-);
+interface Way {
+  readonly route: "direct" | "relay";
+  readonly transport: keyof typeof TRANSPORTS;
+  /** Set for the UDP port of a core after the first. */
+  readonly core?: number;
+}
+
+type Check = Way & ({ readonly ok: true; readonly roundTripMs: number } | Failure);
 
 interface ProxyReport extends ListedProxy {
   readonly ok: boolean;
@@ -79,16 +84,25 @@ async function examineProxy(
   const timeoutMs = options.timeout * 1000;
   const urls = { direct: proxy.url, relay: world + relayPathOf(proxy.id) };
   const checks: Check[] = [];
+  let cores = 1;
+  const onCores = (count: number): void => {
+    cores = count;
+  };
+  const check = async (way: Way): Promise<void> => {
+    const url = urls[way.route];
+    if (url === undefined) return;
+    const call = { ...way, url, ticket, host: options.host, timeoutMs, onCores };
+    const outcome = await TRANSPORTS[way.transport](call, (connection) => spectate(game, connection, timeoutMs)).then(
+      (roundTripMs) => ({ ok: true, roundTripMs }) as const,
+      failureOf,
+    );
+    checks.push({ ...way, ...outcome });
+  };
   for (const route of ["direct", "relay"] as const) {
-    const url = urls[route];
-    if (url === undefined) continue;
-    for (const transport of ["webrtc", "websocket"] as const) {
-      const outcome = await TRANSPORTS[transport]({ url, ticket, host: options.host, timeoutMs }, (connection) =>
-        spectate(game, connection, timeoutMs),
-      ).then((roundTripMs) => ({ ok: true, roundTripMs }) as const, failureOf);
-      checks.push({ route, transport, ...outcome });
-    }
+    for (const transport of ["webrtc", "websocket"] as const) await check({ route, transport });
   }
+  if (options.allPorts)
+    for (let core = 1; core < cores; core++) await check({ route: "relay", transport: "webrtc", core });
   return { ...proxy, ok: checks.every(({ ok }) => ok), checks };
 }
 

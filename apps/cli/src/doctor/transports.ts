@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import { isIPv6 } from "node:net";
 import { type Connection, type Door, datagramsOver, sendOffer, socketTo } from "@nearfield/driver";
-import { RtcEndpoint } from "@nearfield/rtc";
+import { coresIn, RtcEndpoint } from "@nearfield/rtc";
 import { InputError } from "@nearfield/world";
 import { Fault, reasonOf } from "./fault.ts";
 
@@ -10,6 +10,9 @@ export interface Call extends Door {
   /** The local address for UDP. */
   readonly host: string;
   readonly timeoutMs: number;
+  /** Whose UDP port to use. The first core's by default. */
+  readonly core?: number;
+  readonly onCores?: (cores: number) => void;
 }
 
 export type Use = (connection: Connection) => Promise<number>;
@@ -33,6 +36,9 @@ async function signal(call: Call, sdp: string): Promise<string> {
     const advice = "Check `publicUrl`, the certificate, and that the TCP port is open.";
     throw new Fault("http-unreachable", `Cannot reach ${url} (${reasonOf(error)}). ${advice}`);
   });
+  if (call.core && response.status === 400) {
+    throw new Fault("udp-unreachable", "The proxy cannot open that core's UDP port. Its log says why.");
+  }
   if (!response.ok) throw faultOfStatus(url, response.status);
   const answer = (await response.json().catch(() => undefined)) as { sdp?: unknown } | undefined;
   if (typeof answer?.sdp === "string") return answer.sdp;
@@ -55,8 +61,9 @@ export async function overWebRtc(call: Call, use: Use): Promise<number> {
   );
   let deadline: NodeJS.Timeout | undefined;
   try {
-    const { sdp, channel, accept } = await endpoint.offer();
+    const { sdp, channel, accept } = await endpoint.offer(call.core ?? 0);
     const answer = await signal(call, sdp);
+    call.onCores?.(coresIn(answer));
     const connection: Connection = { send: (bytes) => void channel.send(bytes), close: () => channel.close() };
     const opened = Promise.withResolvers<boolean>();
     channel.onOpen = () => opened.resolve(true);
@@ -71,7 +78,9 @@ export async function overWebRtc(call: Call, use: Use): Promise<number> {
     });
     deadline = setTimeout(opened.resolve, timeoutMs, false);
     if (await opened.promise) return await use(connection);
-    const causes = "Either UDP is blocked on the way, or that is not its public address: set `publicAddress`.";
+    const causes = call.core
+      ? "Open that port too, or lower `cores`. Players are served on the first port meanwhile."
+      : "Either UDP is blocked on the way, or that is not its public address: set `publicAddress`.";
     throw new Fault("udp-unreachable", `${named}, and no connection opens there. ${causes}`);
   } finally {
     clearTimeout(deadline);

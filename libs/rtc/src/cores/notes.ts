@@ -12,14 +12,6 @@ export interface WorkerSetup {
   readonly backlogs: Backlogs;
 }
 
-/** Which of two threads that wait for the same peer heard from it first. */
-export const Winner = { none: 0, main: 1, worker: 2 } as const;
-
-export function wins(race: Int32Array, runner: number): boolean {
-  const earlier = Atomics.compareExchange(race, 0, Winner.none, runner);
-  return earlier === Winner.none || earlier === runner;
-}
-
 export interface Order {
   readonly offerSdp: string;
   readonly credentials: Credentials;

@@ -7,7 +7,8 @@ import { SharedPort } from "../shared-port.ts";
 import { BusyMeter, SAMPLE_MS } from "./busy-meter.ts";
 import { sharedNumber } from "./crossing.ts";
 import { ExtraCore } from "./extra-core.ts";
-import { Winner, type WorkerSetup, wins } from "./notes.ts";
+import type { WorkerSetup } from "./notes.ts";
+import { mainGate } from "./race.ts";
 import { RacedChannel } from "./raced-channel.ts";
 
 export interface RtcPoolOptions extends RtcEndpointOptions {
@@ -66,7 +67,7 @@ export class RtcPool extends RtcEndpoint {
 
   async #answerOn(core: ExtraCore | undefined, offerSdp: string, withFirstPort: boolean): Promise<RtcAnswer> {
     const race = sharedNumber();
-    const onMain = await super.answer(offerSdp, core && { admits: () => wins(race, Winner.main) });
+    const onMain = await super.answer(offerSdp, core && { gate: mainGate(race) });
     const { thread } = core ?? {};
     const port = thread?.port;
     if (!core || !thread || port === undefined) return onMain;

@@ -1,10 +1,11 @@
 import { type CloseReason, type RtcChannel, requireSendable } from "../channel.ts";
-import { type Order, Winner, wins } from "./notes.ts";
+import type { Order } from "./notes.ts";
+import { Winner, wins } from "./race.ts";
 import type { Thread } from "./thread.ts";
 
 /**
  * A channel that a worker and the main thread both wait for, each on its own port and with the same credentials. The
- * one that first hears from the peer serves it, and the other never answers.
+ * winner of the race serves it, and the other never answers.
  */
 export class RacedChannel implements RtcChannel {
   state: RtcChannel["state"] = "connecting";

@@ -4,7 +4,8 @@ import { RTCCertificate, RTCDtlsTransport } from "werift";
 import type { CloseReason, RtcChannel } from "../channel.ts";
 import { RtcEndpoint } from "../endpoint.ts";
 import { Crossing } from "./crossing.ts";
-import { type FromWorker, type Order, type ToWorker, Winner, type WorkerSetup, wins } from "./notes.ts";
+import type { FromWorker, Order, ToWorker, WorkerSetup } from "./notes.ts";
+import { workerGate } from "./race.ts";
 
 const { options, certificate, backlogs } = workerData as WorkerSetup;
 const { privateKey, certPem, signatureHash } = certificate;
@@ -33,7 +34,7 @@ function forget(id: number, reason: CloseReason): void {
 
 async function answer(id: number, { offerSdp, credentials, race }: Order): Promise<void> {
   channels.set(id, undefined);
-  const { channel } = await endpoint.answer(offerSdp, { credentials, admits: () => wins(race, Winner.worker) });
+  const { channel } = await endpoint.answer(offerSdp, { credentials, gate: workerGate(race) });
   if (!channels.has(id)) return channel.close();
   channels.set(id, channel);
   channel.onOpen = () => crossing.tell({ kind: "opened", channel: id });

@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { retryStartSooner } from "../src/patches/retry-start-sooner.ts";
-import { signal } from "./rig/pair.ts";
+import { connect, expectToCarry, signal } from "./rig/pair.ts";
 import { associationsSeenBy, leaveOut } from "./rig/patch.ts";
 import { PATIENTLY } from "./rig/sockets.ts";
 
@@ -33,4 +33,11 @@ test("a lost packet of the SCTP handshake is soon repeated", async () => {
 test("without the patch, it is not", async () => {
   leaveOut(retryStartSooner);
   expect(await repeatsWithinTwoSeconds()).toBe(false);
+});
+
+// vitest fails the run on any uncaught exception.
+test("a reply that comes just as its timer expires does no harm", async () => {
+  const pair = await connect();
+  (associationsSeenBy(retryStartSooner).client as unknown as { timer1Expired(): void }).timer1Expired();
+  await expectToCarry(pair);
 });

@@ -28,7 +28,8 @@ export class HeldAck {
     sctp.scheduleSack = async () => {
       if (!this.hold()) await scheduleSack();
     };
-    sctp.sendChunk = (chunk) => {
+    // Async as werift's is, since its handshake timer passes no chunk at all if the reply has just come.
+    sctp.sendChunk = async (chunk) => {
       if (chunk.type === ChunkType.sack) this.markSent();
       return sendChunk(chunk);
     };

@@ -22,6 +22,8 @@ function sendsTokenInClear(world: string): boolean {
 export async function runProxyService(loaded: LoadedSettings, onListening: (at: Listening) => void): Promise<void> {
   const { settings, token, tls } = loaded;
   const log = createLog("proxy", settings.logLevel);
+  // The Colyseus SDK warns of every failed join on the console, and the log is JSON.
+  console.warn = (...parts) => log.debug(parts.join(" "));
   const admin = await listen(settings.adminHost, settings.adminPort).catch((error: Error) => {
     throw error instanceof InputError ? new InputError(`adminHost, adminPort: ${error.message}`) : error;
   });

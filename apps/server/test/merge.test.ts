@@ -21,6 +21,11 @@ test("a revocation and a renewal outlive what another server did meanwhile", asy
   expect(merged.proxies.filter(({ revoked }) => !revoked).map(({ name }) => name)).toEqual(["Away"]);
 });
 
+test("a folder that is new does not replace the admin token", async () => {
+  const [{ ledger }] = await twoKeyrings();
+  expect(mergeLedgers({ adminSerial: "z", proxies: [] }, ledger).adminSerial).toBe(ledger.adminSerial);
+});
+
 test("of two tokens with one id, only one stands", async () => {
   const [a, b] = await twoKeyrings();
   await a.issue("North");

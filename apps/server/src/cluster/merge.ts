@@ -7,7 +7,11 @@ function ordered<Item>(items: Iterable<Item>, key: (item: Item) => string): Item
 }
 
 export function mergeLedgers(ours: Ledger, theirs: Ledger): Ledger {
-  const admins = ordered([ours, theirs], ({ adminRenewed = "0", adminSerial }) => `${adminRenewed} ${adminSerial}`);
+  // A folder that was given only the key has made up an admin token of its own, and has issued nothing.
+  const admins = ordered(
+    [ours, theirs],
+    ({ adminRenewed = "0", proxies, adminSerial }) => `${adminRenewed} ${Math.sign(proxies.length)} ${adminSerial}`,
+  );
   const { adminSerial, adminRenewed } = admins[1] as Ledger;
   const revokedLast = ordered([...ours.proxies, ...theirs.proxies], ({ revoked }) => revoked ?? "");
   const bySerial = new Map(revokedLast.map((entry) => [entry.serial, entry]));

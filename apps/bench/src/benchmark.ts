@@ -35,6 +35,8 @@ export interface BenchOptions {
 export interface Benchmark {
   readonly name: string;
   readonly rows: readonly string[];
+  /** It runs only when it is named. */
+  readonly onRequest?: boolean;
   run(options: BenchOptions): Promise<Row[]>;
 }
 

@@ -5,12 +5,33 @@ import type { Benchmark, BenchOptions, Row } from "./benchmark.ts";
 import { capacity } from "./rows/capacity.ts";
 import { crowd, spread } from "./rows/costs.ts";
 import { loss, sameSite, world } from "./rows/delays.ts";
+import { fullGame } from "./rows/full-game.ts";
 import { scaling } from "./rows/scaling.ts";
+import { lab, startUp } from "./waits/commands.ts";
+import { joining } from "./waits/joining.ts";
+import { maps } from "./waits/maps.ts";
+import { pageClick, pageFrame, pageLoad } from "./waits/page.ts";
 
 export type { BenchOptions, Row } from "./benchmark.ts";
 export { tablesOf } from "./tables.ts";
 
-export const BENCHMARKS: readonly Benchmark[] = [sameSite, world, loss, spread, crowd, capacity, scaling];
+export const BENCHMARKS: readonly Benchmark[] = [
+  sameSite,
+  world,
+  loss,
+  spread,
+  crowd,
+  capacity,
+  scaling,
+  ...fullGame,
+  startUp,
+  joining,
+  maps,
+  lab,
+  pageLoad,
+  pageClick,
+  pageFrame,
+];
 
 export interface Report {
   readonly rows: readonly Row[];
@@ -36,7 +57,7 @@ export async function runBenchmarks(names: readonly string[], options: BenchOpti
   const rows: Row[] = [];
   const failures: Report["failures"][number][] = [];
   for (const benchmark of BENCHMARKS) {
-    const whole = names.length === 0 || names.includes(benchmark.name);
+    const whole = (names.length === 0 && !benchmark.onRequest) || names.includes(benchmark.name);
     if (!whole && !benchmark.rows.some((row) => names.includes(row))) continue;
     try {
       rows.push(...(await benchmark.run(options)).filter(({ name }) => whole || names.includes(name)));

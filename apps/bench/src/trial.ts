@@ -15,7 +15,7 @@ export const PACES_MS = [USUAL_TURN_MS, 333];
 const { tickRate: TICK_RATE } = settingsSchema.parse({});
 export const TICK_MS = 1000 / TICK_RATE;
 
-const JOINING_AT_ONCE = 32;
+const JOINING_AT_ONCE = 16;
 const TAIL_MS = 1000;
 const LOSSY_TAIL_MS = 3000;
 
@@ -40,6 +40,7 @@ interface Costs {
   readonly proxyCpuUs: number;
   readonly loadCores: number;
   readonly loadLagMs: number;
+  readonly attacksPerS?: number;
   /** The peer's only. */
   readonly payloadBytesDown?: number;
   readonly ticksPerS?: number;
@@ -58,7 +59,7 @@ async function measureWindow(venue: Venue, players: number, seconds: number) {
   const from = await read();
   await sleep(seconds * 1000);
   const to = await read();
-  const { lagMs, dropouts, payloadBytes } = await load.call.end();
+  const { lagMs, dropouts, payloadBytes, attacks } = await load.call.end();
 
   const spanS = (to.usage.atMs - from.usage.atMs) / 1000;
   const rates = (count: keyof Traffic): number[] =>
@@ -80,6 +81,7 @@ async function measureWindow(venue: Venue, players: number, seconds: number) {
     proxyCpuUs: cpuUs(proxyPids),
     loadCores: coresUsed([load.pid], from.usage, to.usage),
     loadLagMs: lagMs,
+    ...(attacks > 0 && { attacksPerS: attacks / spanS }),
     ...(venue.ticks && { ticksPerS, payloadBytesDown: payloadBytes / spanS / players }),
   };
   const starved = [

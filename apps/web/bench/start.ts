@@ -1,8 +1,8 @@
-/** From following a link, with an empty cache, to the first frame with the avatar: `node apps/web/bench/start.ts [MAP]`. */
+/** From a link, with an empty cache, to the first frame with the avatar: `node apps/web/bench/start.ts [MAP] [RUNS]`. */
 import { startWorld } from "../../../e2e/world.ts";
 import { report, summary } from "./measure.ts";
 
-const RUNS = 5;
+const RUNS = Number(process.argv[3] ?? 5);
 const NETWORKS = {
   loopback: { latency: 0, downloadThroughput: -1, blockUdp: false },
   "HTTP at 10 Mbit/s and 50 ms": { latency: 50, downloadThroughput: 1_250_000, blockUdp: false },
@@ -37,9 +37,10 @@ await report(world, async (open) => {
       runs.push(await page.evaluate(playAtOnce));
       await page.context().close();
     }
-    const link = summary(runs.map(({ linkMs }) => linkMs));
+    const linkMs = runs.map((run) => run.linkMs);
+    const link = summary(linkMs);
     const button = summary(runs.map(({ buttonMs }) => buttonMs));
-    rows.push({ network, fromLinkMs: link.median, worstFromLinkMs: link.max, worstFromPlayMs: button.max });
+    rows.push({ network, fromLinkMs: link.median, worstFromLinkMs: link.max, worstFromPlayMs: button.max, linkMs });
   }
   return rows;
 });

@@ -1,4 +1,5 @@
 // Usage: node libs/world/bench/world.ts MAP_FILE...
+// With `--child MAP_FILE` it prints that map's figures as JSON, which is how `nearfield bench maps` runs it.
 // A file's routes are the rows of the .scen file beside it, or else seeded pairs of places.
 // All figures are CPU time of the main thread. Each map gets a new process, so that "first" means before the JIT.
 

@@ -1,8 +1,11 @@
 /** A WebRTC client that shares no code with the proxy's: libdatachannel, which is also cheap enough for a load. */
 import { type Connection, type Door, postOffer } from "@nearfield/driver";
-import { PeerConnection } from "node-datachannel";
+import { PeerConnection, setSctpSettings } from "node-datachannel";
 
 const OPEN_WITHIN_MS = 10_000;
+
+// As long as a browser holds back its acknowledgement of a lone packet. The library waits 20 ms.
+setSctpSettings({ delayedSackTime: 200 });
 
 /** The `open` of `joinWorld`, for a client at `localAddress`. It calls no STUN server. */
 export async function openDataChannel(door: Door, localAddress = "127.0.0.1"): Promise<Connection> {

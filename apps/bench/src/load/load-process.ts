@@ -6,11 +6,12 @@ import { fetchListing } from "@nearfield/driver";
 import { createGame, type GameSpec } from "@nearfield/rules";
 import { serve } from "../rig/rig.ts";
 import type { World } from "../rig/world.ts";
+import { joinOurs } from "./our-player.ts";
 import { PeerPlayer } from "./peer-player.ts";
 import { Troupe } from "./troupe.ts";
 import { LOOK_MS, type Quality } from "./watch.ts";
 
-const JOIN_WITHIN_MS = 90_000;
+const JOIN_WITHIN_MS = 60_000;
 const LAG_RESOLUTION_MS = 10;
 
 /** Players take turns at the proxies, or at the peer's URLs. */
@@ -32,6 +33,7 @@ export interface LoadWindow {
   readonly lagMs: number;
   /** Players that were away, and connections that were lost. */
   readonly dropouts: number;
+  readonly attacks: number;
   /** Of the peer's patches. */
   readonly payloadBytes: number;
 }
@@ -39,15 +41,14 @@ export interface LoadWindow {
 const lag = monitorEventLoopDelay({ resolution: LAG_RESOLUTION_MS });
 const peerPlayers: PeerPlayer[] = [];
 let troupe: Troupe;
-let losses = 0;
+const counts = { losses: 0, attacks: 0 };
 
-async function joinOne(target: Target, index: number): Promise<void> {
+function joinOne(target: Target, index: number): Promise<void> {
   if (target.side === "peer") {
     const player = new PeerPlayer(troupe, index);
     peerPlayers.push(player);
     return player.join(target.urls[index % target.urls.length] as string);
   }
-  const { joinOurs } = await import("./our-player.ts");
   const { world, localAddress, fighting } = target;
   const { id, url } = world.proxies[index % world.proxies.length] as World["proxies"][number];
   const mind = fighting ? fighter : troupe.walk;
@@ -57,7 +58,7 @@ async function joinOne(target: Target, index: number): Promise<void> {
     proxyUrl: url,
     localAddress,
     mind,
-    onLost: () => losses++,
+    counts,
   });
 }
 
@@ -92,7 +93,7 @@ const load = {
     troupe.turnMs = turnMs;
   },
   begin(): void {
-    losses = 0;
+    Object.assign(counts, { losses: 0, attacks: 0 });
     for (const player of peerPlayers) player.payloadBytes = 0;
     lag.reset();
     troupe.watch.begin(performance.now());
@@ -101,7 +102,8 @@ const load = {
     troupe.watch.end();
     return {
       lagMs: lag.percentile(99) / 1e6 - LAG_RESOLUTION_MS,
-      dropouts: losses + troupe.watch.players.filter(({ playing }) => !playing).length,
+      attacks: counts.attacks,
+      dropouts: counts.losses + troupe.watch.players.filter(({ playing }) => !playing).length,
       payloadBytes: peerPlayers.reduce((sum, { payloadBytes }) => sum + payloadBytes, 0),
     };
   },

@@ -13,8 +13,8 @@ export interface OurEntry {
   readonly proxyUrl: string;
   readonly localAddress: string;
   readonly mind: Behaviour;
-  /** Called whenever it has lost its connection. It then connects again. */
-  onLost(): void;
+  /** It connects again after it has lost its connection. */
+  readonly counts: { losses: number; attacks: number };
 }
 
 /** A whole client core, with a ticket, over WebRTC. Resolves once it plays. */
@@ -27,9 +27,10 @@ export function joinOurs(troupe: Troupe, index: number, entry: OurEntry): Promis
     index,
     seed: game.settings.seed,
     behaviour: watched.behaviour,
-    onEvent({ type }) {
-      if (type === "joined") joined.resolve();
-      else if (type === "lost") entry.onLost();
+    onEvent(event) {
+      if (event.type === "joined") joined.resolve();
+      else if (event.type === "lost") entry.counts.losses++;
+      else if (event.type === "attack" && event.avatar === watched.avatar) entry.counts.attacks++;
     },
   });
   watched.follow(bot.client);

@@ -6,12 +6,14 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
+import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { InputError } from "@nearfield/world";
 import { type BirpcReturn, createBirpc } from "birpc";
 import type { Namespace } from "../namespace.ts";
 
 export const ROOT = join(import.meta.dirname, "../../../..");
+export const COMMAND = "apps/cli/src/main.ts";
 const STDERR = 2;
 
 export interface Machine {
@@ -28,6 +30,8 @@ export interface Started<Json> {
   /** Its first line of output. Rejects if it ends without one. */
   readonly json: Promise<Json>;
   kill(signal: NodeJS.Signals): void;
+  /** Asks it to end, and waits until it has. */
+  stop(): Promise<unknown>;
 }
 
 export interface Worker<Functions extends object> {
@@ -68,14 +72,28 @@ export class Rig {
 
   /** Runs `nearfield ARGS --json`. */
   command<Json>(machine: Machine, args: readonly string[], env: Environment = {}): Started<Json> {
-    const command = [join(ROOT, "apps/cli/src/main.ts"), ...args, "--json"];
+    const command = [join(ROOT, COMMAND), ...args, "--json"];
     const child = this.spawn(machine, command, ["ignore", "pipe", STDERR], env);
     const json = new Promise<string>((resolve, reject) => {
       createInterface(child.stdout as Readable).once("line", resolve);
       child.once("close", (code) => reject(new Error(`nearfield ${args[0]} ended with ${code}, and printed nothing`)));
     }).then((line) => JSON.parse(line) as Json);
     json.catch(() => {});
-    return { pid: child.pid as number, json, kill: (signal) => void child.kill(signal) };
+    return {
+      pid: child.pid as number,
+      json,
+      kill: (signal) => void child.kill(signal),
+      stop: async () => child.kill() && once(child, "exit"),
+    };
+  }
+
+  /** Runs a script of this repository to its end, and returns the JSON that it printed. */
+  async output<Json>(script: string, args: readonly string[]): Promise<Json> {
+    const child = this.spawn(LOOPBACK, [join(ROOT, script), ...args], ["ignore", "pipe", "pipe"]);
+    const streams = [child.stdout, child.stderr].map((stream) => text(stream as Readable));
+    const [[code], [printed = "", complaint]] = await Promise.all([once(child, "exit"), Promise.all(streams)]);
+    if (code !== 0) throw new Error(`${script} ended with ${code}: ${complaint}`);
+    return JSON.parse(printed) as Json;
   }
 
   /** Runs a script that calls `serve`. */

@@ -18,14 +18,14 @@ function accountOf(pid: string): Account[] {
     // proc(5) numbers the fields from 1. The second is a name in brackets, which may hold spaces.
     const fields = text.slice(text.lastIndexOf(")") + 2).split(" ");
     const field = (number: number): number => Number(fields[number - 3]);
-    const cpuMs = (field(14) + field(15)) * MS_PER_COUNT;
+    const cpuMs = (field(14) + field(15) + field(16) + field(17)) * MS_PER_COUNT;
     return [{ pid: Number(pid), parent: field(4), cpuMs, residentBytes: field(24) * PAGE_BYTES }];
   } catch {
     return [];
   }
 }
 
-/** The whole machine at one moment. Figures for a process include all its threads and descendants. */
+/** The whole machine at one moment. Figures for a process include all its threads and descendants, living or ended. */
 export class Usage {
   readonly atMs = performance.now();
   readonly idleMs: number;

@@ -57,6 +57,8 @@ export async function startWorld(
       world: url,
       host: machine.address,
       maxPlayers,
+      // The load needs the other core.
+      cores: 1,
       unlimited: `${RANGE},127.0.0.1`,
     });
     const env = { ...certificate.trust, ...profiles?.environment(`proxy-${index}`), NEARFIELD_PROXY_TOKEN: token };

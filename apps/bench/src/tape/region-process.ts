@@ -8,7 +8,7 @@ import type { CertificateFiles } from "../rig/certificate.ts";
 import { hostRoom } from "../rig/colyseus-host.ts";
 import { LOOPBACK, serve } from "../rig/rig.ts";
 import { gameOf, type Script } from "./recording.ts";
-import { bytesSent, checkReplay, perform, type Tape } from "./tape.ts";
+import { bytesSent, checkReplay, cue, perform, type Tape } from "./tape.ts";
 
 const lines = new Map<Address, { readonly client: Client; readonly frames: Uint8Array[] }>();
 let onFrame = (): void => {};
@@ -56,6 +56,7 @@ const region = {
   async open(script: Script, recorded: Tape, certificate: CertificateFiles): Promise<number> {
     tape = recorded;
     core = new ServerCore(gameOf(script), 0);
+    cue(core, tape);
     return (await hostRoom(RegionRoom, {}, LOOPBACK.address, certificate)).port;
   },
 
@@ -74,7 +75,7 @@ const region = {
       sentBytes += bytesSent(outputs);
       latestMs = Math.max(latestMs, Date.now() - dueMs);
     }
-    if (next === tape.calls.length) checkReplay(tape, sentBytes);
+    if (untilMs === Number.POSITIVE_INFINITY) checkReplay(tape, sentBytes);
     const { user, system } = process.cpuUsage(before);
     return { cpuMs: (user + system) / 1000, latestMs };
   },

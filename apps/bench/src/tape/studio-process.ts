@@ -4,7 +4,7 @@ import { ProxyCore } from "@nearfield/proxy-core";
 import { ServerCore } from "@nearfield/server-core";
 import { serve } from "../rig/rig.ts";
 import { gameOf, record, type Script, type TapedWindow } from "./recording.ts";
-import { bytesSent, checkReplay, perform, type Tape } from "./tape.ts";
+import { bytesSent, checkReplay, cue, perform, type Tape } from "./tape.ts";
 
 export interface Weights {
   readonly windows: readonly (TapedWindow & { readonly serverCpuMs: number; readonly proxyCpuMs: number })[];
@@ -30,6 +30,7 @@ function weigh<Value>(make: () => Value): { readonly value: Value; readonly byte
 
 /** Returns the CPU time of each window, in ms. */
 function replay(core: Core, tape: Tape, windows: readonly TapedWindow[]): number[] {
+  cue(core, tape);
   let sentBytes = 0;
   let next = 0;
   const playUntil = (untilMs: number): number => {

@@ -7,6 +7,8 @@ export type Call =
   | { readonly kind: "receive"; readonly atMs: number; readonly peer: Address; readonly bytes: Uint8Array };
 
 export interface Tape {
+  /** The peers that were connected at time zero, before the tape began. */
+  readonly earlier: readonly Address[];
   readonly calls: Call[];
   /** All that the core sent, by which a replay shows that it did the same work. */
   sentBytes: number;
@@ -23,13 +25,21 @@ export function perform(core: Core, call: Call): Output[] {
   return [];
 }
 
+/** Brings a new core to where the tape begins. */
+export function cue(core: Core, { earlier }: Tape): void {
+  for (const peer of earlier) {
+    core.connect(peer, 0);
+    core.poll(0);
+  }
+}
+
 export function checkReplay(tape: Tape, sentBytes: number): void {
   if (sentBytes !== tape.sentBytes) throw new Error(`a replay sent ${sentBytes} bytes, and its tape ${tape.sentBytes}`);
 }
 
-/** Tapes every call on this core from now on. `earlier` are the peers that it is connected to already. */
+/** Tapes every call on this core from now on. */
 export function tap(core: Core, earlier: Iterable<Address>): Tape {
-  const tape: Tape = { calls: [...earlier].map((peer) => ({ kind: "connect", atMs: 0, peer })), sentBytes: 0 };
+  const tape: Tape = { earlier: [...earlier], calls: [], sentBytes: 0 };
   const untapped: Core = {
     wakeAtMs: 0,
     connect: core.connect.bind(core),
@@ -37,8 +47,13 @@ export function tap(core: Core, earlier: Iterable<Address>): Tape {
     receive: core.receive.bind(core),
     poll: core.poll.bind(core),
   };
+  let inside = false;
   const note = (call: Call): Output[] => {
+    // What a core calls on itself, it will call again.
+    if (inside) return perform(untapped, call);
+    inside = true;
     const outputs = perform(untapped, call);
+    inside = false;
     tape.calls.push(call);
     tape.sentBytes += bytesSent(outputs);
     return outputs;

@@ -12,14 +12,15 @@ const LIBRARIES: Readonly<Record<string, readonly string[]>> = {
   protocol: ["world", "rules"],
   ...Object.fromEntries(CORES.map((core) => [core, FOUNDATION])),
   bots: [...FOUNDATION, "client-core"],
+  replica: [...FOUNDATION, "proxy-core", "server-core"],
   netsim: FOUNDATION,
-  lab: [...FOUNDATION, ...CORES, "bots", "netsim"],
+  lab: [...FOUNDATION, ...CORES, "bots", "netsim", "replica"],
   rtc: [],
   driver: [...FOUNDATION, "client-core", "netsim"],
 };
 
 /** These give the same bytes for the same inputs, in Node, in the simulator and in a browser. */
-const PURE = [...FOUNDATION, ...CORES, "bots", "netsim"];
+const PURE = [...FOUNDATION, ...CORES, "bots", "netsim", "replica"];
 const PURE_PACKAGES = ["planck", "zod"];
 const IMPURE_GLOBALS = new Set([
   ...["Date", "performance", "setTimeout", "setInterval", "setImmediate", "requestAnimationFrame"],

@@ -15,6 +15,7 @@ import {
   cleanText,
   distance,
   type Game,
+  MARGIN_CAP_TILES,
   type Mode,
   NAME_LIMIT,
 } from "@nearfield/rules";
@@ -55,7 +56,7 @@ export class ClientCore implements Core, Controls {
     this.context = {
       game,
       sightings: new Map(),
-      lookout: new Lookout(game, NOTICE_TILES, 2),
+      lookout: new Lookout(game, NOTICE_TILES + (game.settings.topology === "replicated" ? MARGIN_CAP_TILES : 0), 2),
       authority: authorityOf(game.settings.mode, game.settings.authority),
       send: (message, gapMs) => this.connection.send(message, gapMs),
       emit: (event) => {

@@ -83,6 +83,9 @@ export class Player {
       case "profile":
         this.sightingOf(message.avatar).profile = message.profile;
         break;
+      case "margin":
+        this.sightingOf(message.avatar).marginTiles = message.tiles;
+        break;
       case "vitals":
         this.handleVitals(this.sightingOf(message.avatar), message.vitals);
         break;

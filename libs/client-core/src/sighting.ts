@@ -16,6 +16,8 @@ export class Sighting {
   profile: Profile | undefined;
   vitals: Vitals | undefined;
   track: Track | undefined;
+  /** How far its virtual collision area reaches past its body. */
+  marginTiles = 0;
   /** For the lookout. */
   lookTick = -1;
   private facing = Math.PI / 2;

@@ -11,6 +11,7 @@ import {
   type Intent,
   intrudes,
   type Mover,
+  type Obstacle,
   STOP,
   step,
 } from "@nearfield/rules";
@@ -29,7 +30,7 @@ export function stepsAhead(mover: Mover, from: Point, intent: Intent, steps: num
 }
 
 /** `wish` itself if it is clear; otherwise the present detour, a new one, or a stop. */
-export function steerAround(mover: Mover, at: Point, wish: Intent, present: Intent, obstacles: Point[]): Intent {
+export function steerAround(mover: Mover, at: Point, wish: Intent, present: Intent, obstacles: Obstacle[]): Intent {
   if (obstacles.length === 0) return wish;
   const wished = stepsAhead(mover, at, wish, 1);
   if (!intrudes(at, wished, obstacles, BERTH_TILES)) return wish;

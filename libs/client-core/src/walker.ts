@@ -10,6 +10,7 @@ import {
   isSolid,
   type MotionRecord,
   type Mover,
+  type Obstacle,
   STOP,
   Track,
 } from "@nearfield/rules";
@@ -120,16 +121,16 @@ export class Walker {
   }
 
   /** Where the solid avatars near `at` stand at `tick` and the tick after. */
-  private obstaclesNear(at: Point, tick: number): Point[] {
+  private obstaclesNear(at: Point, tick: number): Obstacle[] {
     const { game, sightings, lookout } = this.context;
-    const obstacles: Point[] = [];
+    const obstacles: Obstacle[] = [];
     const near = lookout.look(at, tick, (other) =>
       sightings.get(other.id) === other ? other.track?.positionAt(tick) : undefined,
     );
-    for (const { track } of near) {
+    for (const { track, marginTiles } of near) {
       const place = track?.positionAt(tick);
-      if (track && place && isSolid(game, track.recordAt(tick), place, tick))
-        obstacles.push(place, track.positionAt(tick + 1));
+      if (!track || !place || !isSolid(game, track.recordAt(tick), place, tick)) continue;
+      for (const { x, y } of [place, track.positionAt(tick + 1)]) obstacles.push({ x, y, marginTiles });
     }
     return obstacles;
   }

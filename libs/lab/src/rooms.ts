@@ -36,7 +36,7 @@ export class Rooms {
     };
     this.match = add(MATCH) as Host<MatchCore>;
     this.servers = Array.from(
-      { length: options.game.settings.servers },
+      { length: options.game.settings.topology === "replicated" ? 0 : options.game.settings.servers },
       (_, index) => add(addressOf("server", index)) as Host<ServerCore>,
     );
   }
@@ -46,7 +46,7 @@ export class Rooms {
   }
 
   /** Whether the observer has heard of all that a server holds. */
-  isTold({ address, down }: Host): boolean {
+  isTold({ address, down }: Pick<Host, "address" | "down">): boolean {
     return !down && (this.unstored.get(address)?.length ?? 0) === 0;
   }
 

@@ -53,11 +53,11 @@ export class Run {
   private quiet = false;
 
   constructor({ scenario, script, measures, policy, emit, onViolation }: RunOptions) {
-    const { seed, network, variant, variants } = scenario;
+    const { seed, network, variant, variants, topology } = scenario;
     const column = variant === undefined ? undefined : variants[variant];
     const mode = column?.mode ?? scenario.mode;
     const authority = { ...column?.authority, ...scenario.authority };
-    const settings = { ...scenario.settings, ...script.settings, seed, mode, authority };
+    const settings = { ...scenario.settings, ...script.settings, topology, seed, mode, authority };
     const weather = new Weather(network);
     this.scenario = scenario;
     this.weather = weather;

@@ -82,7 +82,7 @@ const networkSchema = z
 
 const { shape } = settingsSchema;
 /** Those that a map's header can give have no default here, so that the map's value stands. */
-const matchSettingsSchema = settingsSchema.omit({ mode: true, authority: true, seed: true }).extend({
+const matchSettingsSchema = settingsSchema.omit({ mode: true, topology: true, authority: true, seed: true }).extend({
   rules: shape.rules.unwrap().optional(),
   teams: shape.teams.unwrap().optional(),
   matchSeconds: shape.matchSeconds.unwrap().optional(),
@@ -118,7 +118,7 @@ const scenarioSchema = z
     variants: z.record(name, z.strictObject({ mode: z.enum(MODES), authority: cells.default({}) })).default({}),
     /** One of `variants`, whose mode and cells then take the place of `mode`. */
     variant: name.optional(),
-    topology: z.enum(["regional"]).default("regional"),
+    topology: shape.topology,
     workload: z.enum(["play", "race", "figure-2"]).default("play"),
     /** Only `play` takes a map. The other workloads draw their own. */
     map: path.optional(),
@@ -151,6 +151,12 @@ const scenarioSchema = z
     if (workload !== "play" && scenario.cheats) refuse(`${workload} scripts its own players`, "cheats");
     if (workload !== "play" && scenario.behaviour !== "player")
       refuse(`${workload} scripts its own players`, "behaviour");
+    if (scenario.topology === "replicated") {
+      if (workload === "figure-2") refuse("figure-2 is about regions, so it is regional only", "topology");
+      for (const key of ["roomCrashesPerMinute", "storeOutagesPerMinute"] as const) {
+        if (scenario.faults[key] > 0) refuse("a replicated world has no cluster", "faults", key);
+      }
+    }
     const everyone = Object.values(scenario.cheats ?? {}).reduce((sum, count) => sum + count, players);
     if (everyone > settings.maxPlayers) refuse(`more than settings.maxPlayers (${settings.maxPlayers})`, "players");
     for (const [index, { atSeconds }] of scenario.schedule.entries()) {

@@ -2,7 +2,7 @@ import { Bot, type BotOptions } from "@nearfield/bots";
 import type { MatchCore } from "@nearfield/match-core";
 import { type Conditions, type Host, Network } from "@nearfield/netsim";
 import { type Address, addressOf } from "@nearfield/protocol";
-import { ProxyCore } from "@nearfield/proxy-core";
+import { createProxy, type Proxying, Replica } from "@nearfield/replica";
 import type { Game } from "@nearfield/rules";
 import type { ServerCore } from "@nearfield/server-core";
 import { Rooms, type RoomsOptions } from "./rooms.ts";
@@ -28,8 +28,7 @@ export class Stage {
   readonly network: Network;
   readonly rooms: Rooms;
   readonly match: Host<MatchCore>;
-  readonly servers: readonly Host<ServerCore>[];
-  readonly proxies: readonly Host<ProxyCore>[];
+  readonly proxies: readonly Host<Proxying>[];
   readonly actors: Actor[] = [];
   /** The keys of the players whose clients were modified. */
   readonly cheatKeys = new Set<string>();
@@ -42,11 +41,18 @@ export class Stage {
     this.network = new Network(options.seed, options.conditions);
     this.rooms = new Rooms(this.network, options);
     this.match = this.rooms.match;
-    this.servers = this.rooms.servers;
     this.proxies = Array.from({ length: options.proxies }, (_, index) =>
-      this.add(addressOf("proxy", index), new ProxyCore(game, index)),
+      this.add(addressOf("proxy", index), this.proxyCore(index)),
     );
     this.rooms.link();
+  }
+
+  /** The region servers or, in a replicated world, the server of each proxy. */
+  get servers(): readonly Pick<Host<ServerCore>, "address" | "core" | "down">[] {
+    const replicas = this.proxies.flatMap(({ address, core, down }) =>
+      core instanceof Replica ? { address, core: core.server, down } : [],
+    );
+    return [...this.rooms.servers, ...replicas];
   }
 
   /** The true match time, which every other clock only follows. */
@@ -87,7 +93,15 @@ export class Stage {
     if (!host || host.down) return;
     for (const actor of this.actors) if (actor.proxy === index) actor.proxy = (index + 1) % proxies.length;
     network.kill(host);
-    network.agenda.at(network.nowMs + forMs, () => network.revive(host, new ProxyCore(this.game, index)));
+    network.agenda.at(network.nowMs + forMs, () => network.revive(host, this.proxyCore(index)));
+  }
+
+  private proxyCore(index: number): Proxying {
+    const { policy, onServerEvent } = this.options;
+    return createProxy(this.game, index, {
+      policy,
+      onEvent: onServerEvent && ((event) => onServerEvent(index, event)),
+    });
   }
 
   private add<C extends Host["core"]>(address: Address, core: C): Host<C> {

@@ -57,8 +57,8 @@ export class Admissions {
         context.announce(old.proxy, { type: "evict", session: old.session });
       context.order(player, { type: "rehome", proxy: home });
     } else {
-      player = roster.add(join, repute);
-      context.tellOwner(player, { type: "spawn", avatar: player.avatar, home, profile: player.profile });
+      player = roster.add(join, repute, home);
+      context.tellOwner(player, { type: "spawn", avatar: player.avatar, home, tenure: 0, profile: player.profile });
     }
     player.pass = pass;
     roster.save(player);

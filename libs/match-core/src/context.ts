@@ -21,6 +21,8 @@ export class Context {
   readonly game: Game;
   readonly room: Room;
   readonly roster: Roster;
+  /** In a replicated world the proxies are the servers. */
+  readonly serverRole: Role;
   nowMs = 0;
   standingsDueMs = Number.POSITIVE_INFINITY;
   /** Rises with every change that the board could show. */
@@ -28,6 +30,7 @@ export class Context {
 
   constructor(game: Game, saved: Saved | undefined) {
     this.game = game;
+    this.serverRole = game.settings.topology === "replicated" ? "proxy" : "server";
     this.room = new Room(saved, (_to, mail) => encode(fromMatch, mail));
     this.roster = new Roster(game, this.room.journal);
   }
@@ -51,8 +54,8 @@ export class Context {
     for (const peer of this.room.connected.keys()) if (roleOf(peer) === role) this.room[how](peer, bytes);
   }
 
-  tellOwner({ region }: Player, letter: Letter): void {
-    this.room.post.send(addressOf("server", this.game.owners[region] as number), letter);
+  tellOwner({ server }: Player, letter: Letter): void {
+    this.room.post.send(addressOf(this.serverRole, server), letter);
   }
 
   order(player: Player, order: Order): void {

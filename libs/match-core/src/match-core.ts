@@ -6,6 +6,7 @@ import {
   type FromMatch,
   indexOf,
   type Letter,
+  type Mail,
   news,
   type Output,
   roleOf,
@@ -21,6 +22,7 @@ import {
 import { type Authority, authorityOf, type Game, type Mode } from "@nearfield/rules";
 import { Admissions, type Admits } from "./admissions.ts";
 import { Context } from "./context.ts";
+import { Replicas } from "./replicas.ts";
 import type { Player } from "./roster.ts";
 import { Scorekeeper } from "./scorekeeper.ts";
 
@@ -47,6 +49,7 @@ export class MatchCore implements DurableCore {
   private readonly context: Context;
   private readonly admissions: Admissions;
   private readonly scorekeeper: Scorekeeper;
+  private readonly replicas: Replicas | undefined;
   private readonly savedMode: Shelf<Omit<ModeMessage, "type">>;
   private readonly savedClock: Shelf<number>;
   private readonly startMs: number;
@@ -64,6 +67,7 @@ export class MatchCore implements DurableCore {
     this.startMs = lastMs === undefined ? CLOCK_START_MS : lastMs + Math.max(0, saved?.ageMs ?? 0);
     this.mode = { type: "mode", mode, authority: authorityOf(mode, authority), ...this.savedMode.saved()[0]?.[1] };
     this.admissions = new Admissions(this.context, lastMs === undefined ? reputation : undefined);
+    this.replicas = game.settings.topology === "replicated" ? new Replicas(this.context) : undefined;
     this.scorekeeper = new Scorekeeper(this.context, firstRound, game.ticks(CLOCK_START_MS));
   }
 
@@ -112,17 +116,24 @@ export class MatchCore implements DurableCore {
     this.context.roster.save(player);
   }
 
-  connect(peer: Address): void {
+  connect(peer: Address, nowMs: number): void {
     const { context, scorekeeper, standings } = this;
+    if (context.room.connected.has(peer)) this.disconnect(peer, nowMs);
     context.room.connect(peer);
     context.announce(peer, this.mode);
-    context.announce(peer, roleOf(peer) === "server" ? scorekeeper.roundMessage : { type: "standings", standings });
+    if (roleOf(peer) === context.serverRole) context.announce(peer, scorekeeper.roundMessage);
+    if (roleOf(peer) === "proxy") context.announce(peer, { type: "standings", standings });
+    this.replicas?.join(peer);
   }
 
   disconnect(peer: Address, nowMs: number): void {
     this.context.nowMs = nowMs;
     this.context.room.disconnect(peer);
+    const lost = this.replicas?.leave(peer) ?? [];
     this.admissions.handleDisconnect(peer);
+    for (const player of lost) this.admissions.remove(player);
+    // Nothing that was just said of those can reach the replica that comes in this one's place.
+    if (lost.length > 0) this.context.room.post.recall(peer);
   }
 
   receive(from: Address, bytes: Uint8Array, nowMs: number): void {
@@ -133,7 +144,7 @@ export class MatchCore implements DurableCore {
       for (const message of decodeAll(toMatch, bytes)) {
         if (message.type === "ping")
           context.send(from, { ...message, type: "pong", matchMs: Math.round(this.matchMs(nowMs)) });
-        else if (roleOf(from) === "server") this.handleServer(from, message);
+        else if (message.type === "letter" || message.type === "receipt") this.handleMail(from, message);
         else this.handleProxy(from, message);
       }
     } catch (error) {
@@ -152,7 +163,7 @@ export class MatchCore implements DurableCore {
     const { game, room } = context;
     const matchMs = this.matchMs(nowMs);
     context.nowMs = nowMs;
-    this.scorekeeper.advance(Math.floor(matchMs / game.tickMs));
+    this.scorekeeper.advance(Math.floor(matchMs / game.tickMs), () => this.servers);
     this.admissions.sweep();
     if (nowMs >= context.standingsDueMs && !room.journal.stalled) {
       context.standingsDueMs = Number.POSITIVE_INFINITY;
@@ -167,8 +178,12 @@ export class MatchCore implements DurableCore {
     return room.take(nowMs);
   }
 
-  private handleProxy(proxy: Address, message: ToMatch): void {
-    if (!("session" in message)) throw new WireError(`${message.type} is not a proxy's to say`);
+  private get servers(): number[] {
+    return this.replicas?.members.map(({ proxy }) => proxy) ?? [...Array(this.context.game.settings.servers).keys()];
+  }
+
+  private handleProxy(proxy: Address, message: Extract<ToMatch, { session: number }>): void {
+    if (roleOf(proxy) !== "proxy") throw new WireError(`${message.type} is not a server's to say`);
     const { context, admissions } = this;
     const { session } = message;
     const player = context.roster.at({ proxy, session });
@@ -187,23 +202,22 @@ export class MatchCore implements DurableCore {
     }
   }
 
-  private handleServer(server: Address, message: ToMatch): void {
-    if (message.type !== "letter" && message.type !== "receipt") {
-      throw new WireError(`${message.type} is not a server's to say`);
-    }
-    const letter = this.context.room.post.receive(server, message);
-    if (letter?.type === "moved" || letter?.type === "order") this.handleAvatar(letter);
+  private handleMail(server: Address, mail: Mail): void {
+    if (roleOf(server) !== this.context.serverRole) throw new WireError(`${mail.type} is not a proxy's to say`);
+    const letter = this.context.room.post.receive(server, mail);
+    if (letter?.type === "moved" || letter?.type === "order") this.handleAvatar(indexOf(server), letter);
     else if (letter && "round" in letter) this.scorekeeper.handleResult(indexOf(server), letter);
     else if (letter) throw new WireError(`${letter.type} is not for the match room`);
   }
 
-  private handleAvatar(letter: Case<Letter, "moved" | "order">): void {
+  private handleAvatar(server: number, letter: Case<Letter, "moved" | "order">): void {
     const { context } = this;
     const player = this.players.get(letter.avatar);
     if (!player) return;
     if (letter.type === "order") context.order(player, letter.order);
     else if (letter.tenure > player.tenure) {
       player.tenure = letter.tenure;
+      player.server = server;
       player.region = letter.region;
       context.roster.save(player);
       if (player.seat) context.announce(player.seat.proxy, letter);

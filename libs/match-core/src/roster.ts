@@ -10,7 +10,7 @@ import {
   uint,
   type ValueOf,
 } from "@nearfield/protocol";
-import { type Game, type Offence, type Profile, spawnPlace } from "@nearfield/rules";
+import { type Game, type Offence, ownerAt, type Profile, spawnPlace } from "@nearfield/rules";
 import { conduct, type Repute } from "./reputation.ts";
 
 export interface Seat {
@@ -24,7 +24,8 @@ export interface Player {
   readonly partyCode: string;
   readonly profile: Profile;
   tenure: number;
-  /** Where it was at its last handoff, which tells its server. */
+  /** Its server and region, as of its last handoff. */
+  server: number;
   region: number;
   /** What `admits` last gave for it. */
   pass: number;
@@ -42,7 +43,7 @@ export interface Player {
 
 const savedPlayer = struct({
   ...conduct,
-  ...{ avatar: uint, partyCode: text(KEY_LIMIT), profile, tenure: uint, region: uint, pass: uint },
+  ...{ avatar: uint, partyCode: text(KEY_LIMIT), profile, tenure: uint, server: uint, region: uint, pass: uint },
   ...{ score: uint, kills: uint, deaths: uint },
 });
 
@@ -82,7 +83,11 @@ export class Roster {
     return this.bySeat.get(seatKey(seat));
   }
 
-  add({ key, name, className, bot, party: partyCode, team: wanted }: Join, repute: Repute | undefined): Player {
+  add(
+    { key, name, className, bot, party: partyCode, team: wanted }: Join,
+    repute: Repute | undefined,
+    home: number,
+  ): Player {
     const avatar = ++this.lastAvatar;
     const party = this.parties.get(partyCode);
     const team = party?.team ?? (wanted !== undefined && wanted < this.teamSizes.length ? wanted : this.smallestTeam());
@@ -93,6 +98,7 @@ export class Roster {
       partyCode,
       profile: { name, team, className, bot, party: partyCode === "" ? 0 : (party?.number ?? avatar) },
       tenure: 0,
+      server: this.game.settings.topology === "replicated" ? home : ownerAt(this.game, x, y),
       region: this.game.regions.at(x, y),
       pass: 0,
       seat: undefined,

@@ -8,7 +8,7 @@ const PATIENCE_MS = 10_000;
 
 export const savedRound = struct({
   ...{ number: uint, endTick: uint, nextRoundTick: uint, payTick: uint, over: bool },
-  ...{ scores: list(int, 16), flags: list(optional(byte), 256), tallied: list(uint, 64) },
+  ...{ scores: list(int, 16), flags: list(optional(byte), 256), generations: list(uint, 256), tallied: list(uint, 64) },
 });
 export type SavedRound = ValueOf<typeof savedRound>;
 
@@ -20,6 +20,8 @@ export class Round {
   nextRoundTick = 0;
   readonly scores: number[];
   readonly flags: (number | undefined)[];
+  /** For each flag, the latest that was reported taken. Replicas' reports can overtake each other. */
+  readonly generations: number[];
   /** The servers whose results are all in. */
   readonly tallied: number[] = [];
   over = false;
@@ -34,6 +36,7 @@ export class Round {
     this.endTick = tick + game.ticks(matchSeconds * 1000);
     this.scores = rules === "battle" ? Array.from({ length: teams }, () => startScore) : [];
     this.flags = rules === "battle" ? game.map.flags.map(() => undefined) : [];
+    this.generations = this.flags.map(() => 0);
     this.payTick = tick + game.ticks(FLAG_PERIOD_MS);
   }
 
@@ -42,12 +45,18 @@ export class Round {
     return number === this.number && !this.over;
   }
 
+  handleCapture(flag: number, generation: number, team: number): void {
+    if (generation < (this.generations[flag] ?? 0)) return;
+    this.generations[flag] = generation;
+    this.flags[flag] = team;
+  }
+
   handleDeath(team: number): void {
     this.award(team, DEATH_TEAM_POINTS);
   }
 
   /** Returns whether anything changed. */
-  advance(tick: number): boolean {
+  advance(tick: number, servers: () => readonly number[]): boolean {
     let changed = false;
     for (; this.payTick <= Math.min(tick, this.endTick); this.payTick += this.game.ticks(FLAG_PERIOD_MS)) {
       for (const team of this.flags) {
@@ -58,7 +67,7 @@ export class Round {
     const { game } = this;
     if (this.over || tick < this.endTick + game.ticks(TALLY_MS)) return changed;
     this.waitingSinceTick ??= tick;
-    const complete = this.tallied.length >= game.settings.servers;
+    const complete = servers().every((server) => this.tallied.includes(server));
     if (!complete && tick < this.waitingSinceTick + game.ticks(PATIENCE_MS)) return changed;
     this.over = true;
     this.nextRoundTick = tick + game.ticks(game.settings.resultSeconds * 1000);

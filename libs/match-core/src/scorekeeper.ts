@@ -59,7 +59,7 @@ export class Scorekeeper {
       const kind = context.game.items[result.item]?.kind;
       if (kind) this.award(players.get(result.avatar), ITEMS[kind].points);
       if (kind !== "flag") return;
-      round.flags[result.item] = result.team;
+      round.handleCapture(result.item, result.generation, result.team);
       context.changed(0);
     } else {
       const killer = players.get(result.killer);
@@ -73,10 +73,10 @@ export class Scorekeeper {
     }
   }
 
-  advance(tick: number): void {
+  advance(tick: number, servers: () => readonly number[]): void {
     const { context, round } = this;
     const due = round.over && tick >= round.nextRoundTick;
-    if (!due && !round.advance(tick)) return;
+    if (!due && !round.advance(tick, servers)) return;
     this.save();
     context.changed(0);
     if (!due) return;
@@ -85,7 +85,7 @@ export class Scorekeeper {
       player.kills = player.deaths = 0;
       this.award(player, -player.score);
     }
-    context.broadcast("server", this.roundMessage);
+    context.broadcast(context.serverRole, this.roundMessage);
   }
 
   private award(player: Player | undefined, points: number): void {

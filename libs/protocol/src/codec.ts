@@ -48,6 +48,21 @@ export function fixed(size: number, steps: number): Codec<number> {
   };
 }
 
+/** What is read is a copy. */
+export function blob(mostBytes: number): Codec<Uint8Array> {
+  return {
+    write(writer, bytes) {
+      writer.uint(bytes.length);
+      writer.bytes(bytes);
+    },
+    read(reader) {
+      const length = reader.uint();
+      if (length > mostBytes) throw new WireError("too many bytes");
+      return new Uint8Array(reader.bytes(length));
+    },
+  };
+}
+
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
 

@@ -19,6 +19,10 @@ export function indexOf(address: Address): number {
 }
 
 export const MATCH: Address = addressOf("match", 0);
+/** A replica's server calls all the other replicas by this name. */
+export const EVERYONE: Address = addressOf("server", 127);
+/** The IP multicast group of the replicas that share a network. It carries datagrams, each to all. */
+export const GROUP: Address = addressOf("proxy", 127);
 
 export type Output =
   | { readonly kind: "send"; readonly to: Address; readonly bytes: Uint8Array }

@@ -1,6 +1,6 @@
 /** Every message, by who receives it from whom. On the wire a message is its place in its table, then its fields. */
-import { OFFENCES } from "@nearfield/rules";
-import { bool, byte, list, oneOf, struct, uint, union, type ValueOf } from "./codec.ts";
+import { MARGIN_STEPS, OFFENCES } from "@nearfield/rules";
+import { blob, bool, byte, fixed, list, oneOf, struct, uint, union, type ValueOf } from "./codec.ts";
 import { point, record } from "./motion.ts";
 import { attack, board, chatText, join, named, news, profile, refusal, snapshot, topology, vitals } from "./values.ts";
 
@@ -13,6 +13,8 @@ const verdict = { attacker: avatar, id: uint, tick: uint };
 const itemLease = { item: uint, generation: uint, untilTick: uint };
 const outcome = { item: uint, generation: uint, won: bool };
 const moved = { avatar, tenure: uint, region: uint };
+const margin = fixed(1, MARGIN_STEPS);
+const taking = { item: uint, generation: uint, avatar, team: byte, tick: uint };
 const ping = { sentMs: uint };
 const pong = { sentMs: uint, matchMs: uint };
 
@@ -55,6 +57,8 @@ export const proxyToClient = union("type", {
   board: { board },
   topology: { topology },
   throttled: {},
+  /** Follows the profile of an avatar that has a virtual collision area. */
+  margin: { avatar, tiles: margin },
   ...news,
 });
 export type ProxyToClient = ValueOf<typeof proxyToClient>;
@@ -66,6 +70,25 @@ export const proxyToProxy = union("type", {
   arrive: { snapshot },
 });
 export type ProxyToProxy = ValueOf<typeof proxyToProxy>;
+
+export const PIECE_BYTES = 1000;
+
+/** Two replicas carry their servers' frames in numbered pieces, which are the same bytes for every receiver. */
+export const replicaToReplica = union("type", {
+  hello: { incarnation: uint },
+  start: { number: uint },
+  /** `to` is a server's index, or that of `EVERYONE`. */
+  piece: { number: uint, to: uint, last: bool, bytes: blob(PIECE_BYTES) },
+  /** The first piece that the sender lacks, and whether multicast reaches it. */
+  need: { from: uint, grouped: bool, gap: bool },
+});
+export type ReplicaToReplica = ValueOf<typeof replicaToReplica>;
+
+export const groupDatagram = struct({ proxy: uint, incarnation: uint, piece: blob(PIECE_BYTES + 32) });
+
+/** A replica, and the match room's count of the replicas that had joined when it did. */
+const member = struct({ proxy: uint, incarnation: uint });
+export type Member = ValueOf<typeof member>;
 
 /** What only an avatar's owner can act on. It follows the avatar from server to server. */
 export const errand = union("type", {
@@ -86,11 +109,12 @@ export const estate = struct({ snapshot, round: uint, settledTick: uint, leaseUn
 export type Estate = ValueOf<typeof estate>;
 
 export const letter = union("type", {
-  spawn: { avatar, home: uint, profile },
+  /** Past the first tenure its owner has failed, and the receiver takes it over from its shadow. */
+  spawn: { avatar, home: uint, tenure: uint, profile },
   order: { avatar, order },
   handoff: { estate },
   moved,
-  took: { round: uint, avatar, team: byte, item: uint },
+  took: { round: uint, avatar, team: byte, item: uint, generation: uint },
   killed: { round: uint, killer: avatar, victim: avatar, team: byte },
   /** A server has no more results of this round to tell. */
   tallied: { round: uint },
@@ -136,6 +160,13 @@ export const fromServer = union("type", {
   errand: { avatar, hops: byte, errand },
   launch: { attack, by: named },
   ...mail,
+  /** The rest are a replica's. It has said all there is of `tick`, and has heard every other that far of `heardTick`. */
+  mark: { tick: uint, heardTick: uint },
+  bid: { ...taking, owner: uint },
+  witness: { item: uint, generation: uint, avatar, tick: uint },
+  taken: taking,
+  /** The virtual collision area of that proxy's avatars. */
+  margin: { proxy: uint, tiles: margin },
 });
 export type FromServer = ValueOf<typeof fromServer>;
 
@@ -168,6 +199,7 @@ export const fromMatch = union("type", {
   score: { avatar, score: uint },
   board: { session: uint, board },
   round: { round: uint, endTick: uint },
+  members: { members: list(member, 1024) },
   ...mail,
 });
 export type FromMatch = ValueOf<typeof fromMatch>;

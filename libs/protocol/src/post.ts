@@ -61,6 +61,14 @@ export class Post {
     });
   }
 
+  /** For a room that will not come back as it was. Returns the letters that it may never have read. */
+  recall(room: Address): Letter[] {
+    const letters = [...this.boxOf(room).unanswered.values()];
+    this.boxes.delete(room);
+    this.backlog -= letters.length;
+    return letters;
+  }
+
   handleConnect(room: Address): void {
     const { unanswered, stored } = this.boxOf(room);
     for (const [number, letter] of unanswered)

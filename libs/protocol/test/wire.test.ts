@@ -11,11 +11,21 @@ import {
   proxyToClient,
   proxyToProxy,
   proxyToServer,
+  replicaToReplica,
   toMatch,
   WireError,
 } from "../src/index.ts";
 
-const codecs = { clientToProxy, proxyToClient, proxyToProxy, proxyToServer, fromServer, toMatch, fromMatch };
+const codecs = {
+  clientToProxy,
+  proxyToClient,
+  proxyToProxy,
+  proxyToServer,
+  fromServer,
+  toMatch,
+  fromMatch,
+  replicaToReplica,
+};
 
 function numbersIn(value) {
   if (typeof value === "number") return [value];

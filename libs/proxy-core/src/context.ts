@@ -16,7 +16,7 @@ export class Context {
   readonly index: number;
   readonly outbox = new Outbox();
   readonly clock = new MatchClock();
-  readonly uplinks = new Uplinks(this.outbox);
+  readonly uplinks: Uplinks;
   readonly holdings: Holdings;
   readonly subscriptions: Subscriptions;
   readonly views: Views;
@@ -32,7 +32,8 @@ export class Context {
     this.game = game;
     this.index = index;
     this.authority = authorityOf(game.settings.mode, game.settings.authority);
-    this.holdings = new Holdings(game);
+    this.uplinks = new Uplinks(this.outbox, game.settings.topology === "replicated");
+    this.holdings = new Holdings(game, index);
     this.subscriptions = new Subscriptions(game, this.uplinks);
     this.views = new Views(game, this.holdings, this.subscriptions);
     this.peers = new Peers(index, this.outbox, onPeerDoubt);

@@ -5,6 +5,7 @@ import {
   HISTORY_MS,
   type ItemSpot,
   type ItemState,
+  MARGIN_CAP_TILES,
   type MotionRecord,
   type Profile,
   Proximity,
@@ -52,6 +53,8 @@ export class HeldAvatar {
   tenure = 0;
   home = 0;
   profile: Profile | undefined;
+  /** Of its virtual collision area, which it has at a replica that is not its home. */
+  marginTiles = 0;
   vitals: Vitals | undefined;
   /** The server that keeps this proxy up to date on it. */
   listedBy: number | undefined;
@@ -99,9 +102,13 @@ export class HeldAvatar {
     for (const viewer of this.viewers) viewer.sendState(StateKey.record(this.id), this.recordBytes);
   }
 
-  setProfile(profile: Profile): void {
+  setProfile(profile: Profile, marginTiles: number): void {
+    const { id: avatar } = this;
+    const margin =
+      marginTiles + this.marginTiles > 0 ? encode(proxyToClient, { type: "margin", avatar, tiles: marginTiles }) : [];
     this.profile = profile;
-    this.profileBytes = encode(proxyToClient, { type: "profile", avatar: this.id, profile });
+    this.marginTiles = marginTiles;
+    this.profileBytes = Uint8Array.of(...encode(proxyToClient, { type: "profile", avatar, profile }), ...margin);
     for (const viewer of this.viewers) viewer.sendState(StateKey.profile(this.id), this.profileBytes, UNHURRIED_GAP_MS);
   }
 
@@ -147,8 +154,17 @@ export class Holdings {
   private passes = 0;
   private readonly hearsay = new Hearsay();
 
-  constructor(game: Game) {
+  private readonly margins: Map<number, number>;
+
+  constructor(game: Game, index: number) {
     this.game = game;
+    this.margins = new Map([[index, 0]]);
+  }
+
+  setMargin(home: number, tiles: number): void {
+    this.margins.set(home, tiles);
+    for (const avatar of this.avatars.values())
+      if (avatar.home === home) avatar.setProfile(avatar.profile as Profile, tiles);
   }
 
   /** From the avatar's owner, which has listed it before. */
@@ -213,7 +229,8 @@ export class Holdings {
     this.avatars.set(id, avatar);
     for (const record of [...records, ...this.hearsay.take(home, id)]) avatar.add(record);
     Object.assign(avatar, { tenure, home, shownUntilMs: Math.max(avatar.shownUntilMs, nowMs + BRIDGE_MS) });
-    if (!avatar.confirmed) avatar.setProfile(profile);
+    const marginTiles = this.game.settings.topology === "replicated" ? (this.margins.get(home) ?? MARGIN_CAP_TILES) : 0;
+    if (!avatar.confirmed || avatar.marginTiles !== marginTiles) avatar.setProfile(profile, marginTiles);
     avatar.setVitals(vitals);
     return avatar;
   }

@@ -44,6 +44,8 @@ export class LocalAvatar {
   private readonly session: Session;
   private leaseUntilTick = 0;
   private lastSeq: number;
+  /** Its client's last record was dropped, so the position in the next one proves nothing. */
+  private passedOver = false;
   /** Until this tick the client was not heard, so `track` may not show where it walked. */
   private outageTick: number;
   /** A region that it has walked into and that this proxy does not hold. */
@@ -89,7 +91,9 @@ export class LocalAvatar {
     if (claimed.seq <= this.lastSeq) return;
     this.lastSeq = claimed.seq;
     const { life, epoch } = this.track.newest;
-    if (claimed.life !== life || !isAlive(life)) return;
+    const followsOn = !this.passedOver;
+    this.passedOver = claimed.life !== life || !isAlive(life);
+    if (this.passedOver) return;
     const bounded = Math.min(
       Math.max(claimed.tick, tick - game.ticks(this.session.lateMs(nowMs))),
       this.context.latestTick,
@@ -98,7 +102,8 @@ export class LocalAvatar {
     const redated = record.tick !== claimed.tick;
     // A client that has not heard of a base yet replays its intents on it by itself.
     const astrayTiles = claimed.epoch === epoch && authority.predictWalls ? distance(claimed, record) : 0;
-    if (!redated && astrayTiles > FORGED_TILES && conduct.agreesAt(record.tick)) conduct.strike("position", nowMs);
+    if (followsOn && !redated && astrayTiles > FORGED_TILES && conduct.agreesAt(record.tick))
+      conduct.strike("position", nowMs);
     if (redated || astrayTiles > POSITION_TOLERANCE_TILES) this.tellClient();
   }
 

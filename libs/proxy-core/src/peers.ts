@@ -26,6 +26,8 @@ export interface PeerCensus {
   readonly proxy: number;
   readonly live: boolean;
   readonly roundTripMs: number;
+  /** It hears this replica by IP multicast. */
+  readonly multicast?: boolean;
 }
 
 /** The fast path: a link to each proxy that shares a region with this one. */

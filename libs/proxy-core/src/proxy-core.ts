@@ -1,5 +1,6 @@
 import {
   type Address,
+  type ClockFollower,
   type Core,
   decodeAll,
   fromMatch,
@@ -52,6 +53,10 @@ export class ProxyCore implements Core {
   /** It has the match clock, and so can take players. */
   get ready(): boolean {
     return this.match === "open" && this.context.clock.synced;
+  }
+
+  get clock(): ClockFollower {
+    return this.context.clock;
   }
 
   get regions(): ReadonlyMap<number, Subscription> {

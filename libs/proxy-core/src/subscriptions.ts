@@ -24,10 +24,14 @@ export class Subscriptions {
   readonly regions = new Map<number, Subscription>();
   private readonly game: Game;
   private readonly uplinks: Uplinks;
+  /** It holds every region, whoever its players are. */
+  private readonly whole: boolean;
 
   constructor(game: Game, uplinks: Uplinks) {
     this.game = game;
     this.uplinks = uplinks;
+    this.whole = game.settings.topology === "replicated";
+    for (let region = 0; this.whole && region < game.regions.count; region++) this.subscribe(region, 0).wanted++;
   }
 
   audienceOf(region: number): readonly number[] | undefined {
@@ -36,6 +40,7 @@ export class Subscriptions {
 
   /** Subscribes to the regions within the margin of a session's focus, and to the one that its avatar counts as in. */
   follow(session: Session, nowMs: number): void {
+    if (this.whole) return;
     const { focus, placement } = session;
     const wide = this.game.settings.marginTiles;
     const high = Math.max(0, wide - (VIEW_WIDTH_TILES - VIEW_HEIGHT_TILES) / 2);

@@ -33,8 +33,11 @@ function idOf({ avatar, item, generation }: Record<"avatar" | "item" | "generati
 export class Uplinks {
   private readonly uplinks = new Map<number, Uplink>();
   private readonly outbox: Outbox;
+  private readonly beside: boolean;
 
-  constructor(outbox: Outbox) {
+  /** `beside` says that the one server is in this process, where waiting to share a frame saves nothing. */
+  constructor(outbox: Outbox, beside: boolean) {
+    this.beside = beside;
     this.outbox = outbox;
   }
 
@@ -59,7 +62,7 @@ export class Uplinks {
     const bytes = encode(proxyToServer, message);
     if (!uplink.connected) {
       if (uplink.waiting.push(bytes) > WAITING_LIMIT) uplink.waiting.splice(0, WAITING_LIMIT / 2);
-    } else if (urgent) this.outbox.send(addressOf("server", server), bytes);
+    } else if (urgent || this.beside) this.outbox.send(addressOf("server", server), bytes);
     else this.outbox.sendLater(addressOf("server", server), bytes);
   }
 

@@ -57,6 +57,9 @@ export function handleServerMessage(context: Context, clients: Clients, server: 
       for (const proxy of message.proxies) peers.need(proxy, nowMs);
       break;
     }
+    case "margin":
+      holdings.setMargin(message.proxy, message.tiles);
+      break;
     case "item":
       subscriptions.setItem(message.item, message.state);
       break;

@@ -9,6 +9,11 @@ const IDLE_MS = 10_000;
 /** Covers the rounding of positions, so that a step along another avatar's edge is not taken for a push. */
 const GRAZE_TILES = 0.01;
 
+/** Another avatar. That of another replica has a virtual collision area round it. */
+export interface Obstacle extends Point {
+  readonly marginTiles: number;
+}
+
 /** `record` is the one in force. A client that walks sends one every few seconds. */
 export function isIdle(game: Game, record: MotionRecord, tick: number): boolean {
   return tick - record.tick > game.ticks(IDLE_MS);
@@ -23,14 +28,14 @@ export function isSolid(game: Game, record: MotionRecord, at: Point, tick: numbe
 }
 
 /** How much of a step goes toward `other` past the point of keeping `gapTiles` from it. Stepping away is always free. */
-function intrusion(from: Point, dx: number, dy: number, other: Point, gapTiles: number): number {
+function intrusion(from: Point, dx: number, dy: number, other: Obstacle, gapTiles: number): number {
   const apart = distance(from, other);
   if (apart === 0) return 0;
   const inward = (dx * (other.x - from.x) + dy * (other.y - from.y)) / apart;
-  return inward - Math.max(0, apart - gapTiles);
+  return inward - Math.max(0, apart - gapTiles - other.marginTiles);
 }
 
-export function intrudes(from: Point, to: Point, others: readonly Point[], gapTiles: number): boolean {
+export function intrudes(from: Point, to: Point, others: readonly Obstacle[], gapTiles: number): boolean {
   for (const other of others) {
     if (intrusion(from, to.x - from.x, to.y - from.y, other, gapTiles) > GRAZE_TILES) return true;
   }
@@ -41,7 +46,7 @@ export function intrudes(from: Point, to: Point, others: readonly Point[], gapTi
  * Where a step really ends among other avatars, or `undefined` if none is in its way. Only the one who moves gives
  * way, and `others` are where they stood before the tick, so servers on both sides of a border agree.
  */
-export function blockedStep(game: Game, from: Point, to: Point, others: readonly Point[]): Point | undefined {
+export function blockedStep(game: Game, from: Point, to: Point, others: readonly Obstacle[]): Point | undefined {
   if (!intrudes(from, to, others, CONTACT_TILES)) return undefined;
   let dx = to.x - from.x;
   let dy = to.y - from.y;

@@ -16,5 +16,6 @@ export * from "./spawn.ts";
 export * from "./strikes.ts";
 export * from "./text.ts";
 export * from "./timeline.ts";
+export * from "./topology.ts";
 export * from "./track.ts";
 export * from "./view.ts";

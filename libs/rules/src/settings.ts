@@ -1,10 +1,13 @@
 import { InputError } from "@nearfield/world";
 import { z } from "zod";
 import { authoritySchema, MODES } from "./authority.ts";
+import { TOPOLOGIES } from "./topology.ts";
 
 export const settingsSchema = z.strictObject({
   rules: z.enum(["battle", "treasure"]).default("battle"),
   mode: z.enum(MODES).default("hybrid"),
+  /** In a replicated world the proxies are the servers, so `servers`, `owners` and `marginTiles` mean nothing. */
+  topology: z.enum(TOPOLOGIES).default("regional"),
   /** Cells that differ from the mode's column. */
   authority: authoritySchema.partial().default({}),
   teams: z.int().min(1).max(16).default(2),

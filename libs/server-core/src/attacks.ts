@@ -113,6 +113,8 @@ export class Attacks {
 
   private strike({ flight, by, struck }: Launched, victim: Body, tick: number): void {
     struck.add(victim.id);
+    // Every replica follows every attack, and each answers for its own avatars.
+    if (this.context.members && victim.owner !== this.context.index) return;
     const at = victim.track.positionAt(tick);
     this.ownership.route(victim.id, { type: "strike", by, attack: flight.attack, tick, at });
   }

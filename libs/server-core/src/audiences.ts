@@ -1,4 +1,4 @@
-import { type Address, addressOf, type FromServer, indexOf, roleOf } from "@nearfield/protocol";
+import { type Address, addressOf, EVERYONE, type FromServer, indexOf, roleOf } from "@nearfield/protocol";
 import type { Body } from "./body.ts";
 import type { Context } from "./context.ts";
 
@@ -64,7 +64,10 @@ export class Audiences {
     const { room, game } = this.context;
     this.hearsAll =
       [...room.connected.keys()].filter((peer) => roleOf(peer) === "server").length === game.settings.servers - 1;
-    for (const body of this.context.owned) this.update(body);
+    for (const body of this.context.owned) {
+      body.holders.delete(EVERYONE);
+      this.update(body);
+    }
   }
 
   handleDisconnect(peer: Address): void {
@@ -111,8 +114,8 @@ export class Audiences {
   relay(body: Body, message: FromServer, delivered: readonly number[]): void {
     const missed: Address[] = [];
     for (const holder of body.holders) {
-      if (roleOf(holder) === "server" ? message.type === "record" : !delivered.includes(indexOf(holder)))
-        missed.push(holder);
+      const needs = roleOf(holder) === "proxy" ? !delivered.includes(indexOf(holder)) : message.type === "record";
+      if (needs || holder === EVERYONE) missed.push(holder);
     }
     this.context.sendAll(missed, message);
   }
@@ -121,6 +124,7 @@ export class Audiences {
     if (!body.unsaidBase) return;
     this.context.sendAll(body.holders, { type: "record", avatar: body.id, record: body.unsaidBase });
     this.context.save(body);
+    body.jumpedTick = this.context.tick;
     body.unsaidBase = undefined;
   }
 
@@ -140,7 +144,7 @@ export class Audiences {
       const { game, index } = this.context;
       const servers = new Set(game.regions.around(id).map((other) => game.owners[other] as number));
       servers.delete(index);
-      const neighbours = [...servers].map((server) => addressOf("server", server));
+      const neighbours = this.context.members ? [EVERYONE] : [...servers].map((server) => addressOf("server", server));
       region = { proxies: new Set(), neighbours, bodies: new Set() };
       this.regions.set(id, region);
     }

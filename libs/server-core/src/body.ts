@@ -46,6 +46,8 @@ export class Body {
   needsBase = false;
   /** It stands in another server's region, and cannot be handed over yet. */
   stranded = false;
+  /** Since this tick it has only walked, by records that every holder is told of in time. */
+  jumpedTick = 0;
   /** It came from a failure, and no record has since: holders may know of intents that this server never heard. */
   unheard = false;
   /** What its proxy last said of a crossing. */

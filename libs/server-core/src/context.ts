@@ -1,6 +1,7 @@
 import {
   type Address,
   type Estate,
+  EVERYONE,
   encode,
   estate,
   type FromServer,
@@ -16,6 +17,7 @@ import { type Authority, authorityOf, type Game, type Policy, Proximity } from "
 import type { Body } from "./body.ts";
 import type { ServerEvent } from "./events.ts";
 import { Horizon } from "./horizon.ts";
+import { Members } from "./replicated/members.ts";
 import { RoundKeeper } from "./round-keeper.ts";
 
 /** The state that the parts of one region server share. */
@@ -31,6 +33,8 @@ export class Context {
   readonly owned = new Set<Body>();
   /** The living, at the settled tick. */
   readonly living = new Proximity<Body>(8);
+  /** Only in a replicated world, where this server is one replica's. */
+  readonly members: Members | undefined;
   authority: Authority;
   /** Everything up to this tick is final. */
   tick = 0;
@@ -46,6 +50,8 @@ export class Context {
     this.room = new Room(saved, (to, mail) => (to === MATCH ? encode(toMatch, mail) : encode(fromServer, mail)));
     this.estates = this.room.journal.shelf("avatar", estate);
     this.round = new RoundKeeper(game, this.room);
+    this.members = game.settings.topology === "replicated" ? new Members(this) : undefined;
+    if (this.members) this.room.connect(EVERYONE);
     this.horizon = new Horizon(game.tickMs);
     this.authority = authorityOf(game.settings.mode, game.settings.authority);
   }

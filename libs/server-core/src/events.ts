@@ -21,4 +21,6 @@ export type ServerEvent =
       readonly item: number;
       readonly generation: number;
       readonly tick: number;
+      /** A replica took it without asking the item's owner. */
+      readonly atOnce?: boolean;
     };

@@ -1,5 +1,7 @@
-import type { Address } from "@nearfield/protocol";
-import type { ItemKind, ItemSpot, ItemState } from "@nearfield/rules";
+import type { Address, Case, FromServer, ProxyToServer } from "@nearfield/protocol";
+import { distance, ITEMS, type ItemKind, type ItemSpot, type ItemState } from "@nearfield/rules";
+import type { Body } from "./body.ts";
+import type { Context } from "./context.ts";
 
 export interface Claim {
   readonly avatar: number;
@@ -18,7 +20,25 @@ export interface ItemLease {
   readonly untilTick: number;
 }
 
-/** An item of one of this server's regions. It never changes owner. */
+/** How a server looks after items, which differs by topology. */
+export interface ItemKeeper {
+  readonly all: ReadonlyMap<number, Item>;
+  snapshotOf(region: number): FromServer[];
+  handleClaim(proxy: Address, claim: Case<ProxyToServer, "claim">): void;
+  handleRelease(release: Case<ProxyToServer, "release">): void;
+  settle(): void;
+  /** For a new round. */
+  reset(): void;
+}
+
+/** An enemy near a flag keeps it from being taken. */
+export function isGuarded({ living }: Context, item: Item, taker: Body): boolean {
+  if (item.kind !== "flag") return false;
+  const { guardTiles } = ITEMS[item.kind];
+  const enemies = living.within(item, guardTiles).filter((other) => other.profile.team !== taker.profile.team);
+  return enemies.some((enemy) => enemy.alive && distance(enemy, item) <= guardTiles);
+}
+
 export class Item {
   readonly id: number;
   readonly kind: ItemKind;

@@ -13,20 +13,11 @@ import {
   type ValueOf,
   WireError,
 } from "@nearfield/protocol";
-import {
-  BACKDATE_MS,
-  CLAIM_SLACK_TILES,
-  distance,
-  ITEMS,
-  isIdle,
-  Proximity,
-  RESERVE_MS,
-  wants,
-} from "@nearfield/rules";
+import { BACKDATE_MS, CLAIM_SLACK_TILES, ITEMS, isIdle, Proximity, RESERVE_MS, wants } from "@nearfield/rules";
 import { hashInts } from "@nearfield/world";
 import type { Audiences } from "./audiences.ts";
 import type { Context } from "./context.ts";
-import { type Claim, Item } from "./item.ts";
+import { type Claim, Item, type ItemKeeper, isGuarded } from "./item.ts";
 import { leaseItem, OFFER_TILES } from "./item-leases.ts";
 import type { Ownership } from "./ownership.ts";
 import type { Rivals } from "./rivals.ts";
@@ -44,7 +35,7 @@ const savedItem = struct({
 });
 
 /** The items of this server's regions: who may take them without asking, and who wins a contest. */
-export class Items {
+export class Items implements ItemKeeper {
   readonly all = new Map<number, Item>();
   private readonly byRegion: Map<number, Item[]>;
   private readonly near = new Proximity<Item>(16);
@@ -135,7 +126,6 @@ export class Items {
     }
   }
 
-  /** For a new round. */
   reset(): void {
     for (const item of this.all.values()) {
       const { state, lease, claims } = item;
@@ -162,16 +152,14 @@ export class Items {
   }
 
   private stands(item: Item, claim: Claim): boolean {
-    const { game, bodies, living } = this.context;
+    const { game, bodies } = this.context;
     const body = bodies.get(claim.avatar);
     if (!body?.alive || body.vitals.life !== claim.life) return false;
     if (!wants(item.kind, item.state, body.profile.team, body.vitals.potions)) return false;
-    const { reachTiles, guardTiles } = ITEMS[item.kind];
+    const { reachTiles } = ITEMS[item.kind];
     const fromTick = claim.tick - game.ticks(BACKDATE_MS);
     if (!body.track.passed(item, reachTiles + CLAIM_SLACK_TILES, fromTick, claim.tick)) return false;
-    if (item.kind !== "flag") return true;
-    const guards = living.within(item, guardTiles).filter((other) => other.profile.team !== body.profile.team);
-    return !guards.some((guard) => guard.alive && distance(guard, item) <= guardTiles);
+    return !isGuarded(this.context, item, body);
   }
 
   /** Where each client decides, two that reach an item within a round trip both have it (Aggarwal et al. §4). */
@@ -207,7 +195,7 @@ export class Items {
     const { avatar, generation } = claim;
     if (item.takings.push({ avatar, generation, tick: context.tick }) > TAKINGS_KEPT) item.takings.shift();
     if (item.kind === "potion") this.ownership.givePotion(avatar);
-    else context.tellMatch({ type: "took", round: context.round.number, avatar, team, item: item.id });
+    else context.tellMatch({ type: "took", round: context.round.number, avatar, team, item: item.id, generation });
     this.save(item);
     this.answer(item, claim, true);
     context.onEvent?.({ type: "take", avatar, item: item.id, generation, tick: claim.tick });

@@ -10,7 +10,7 @@ const SPARE_MS = 160;
 /** Lends an avatar's movement to its client until the earliest tick at which anyone could touch it. */
 export function leaseMovement(context: Context, audiences: Audiences, rivals: Rivals, body: Body): void {
   const { game, tick, policy } = context;
-  if (context.authority.movement !== "lease" || tick < body.leaseCheckTick || !body.alive) return;
+  if (context.authority.movement !== "lease" || context.members || tick < body.leaseCheckTick || !body.alive) return;
   const rivalTiles = rivals.nearestTiles(body, body);
   const safeTicks = Math.max(0, Math.floor((rivalTiles - CONTACT_TILES) / (2 * game.stepTiles)));
   const spareTicks = game.ticks(SPARE_MS);

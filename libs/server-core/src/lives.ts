@@ -1,4 +1,4 @@
-import { addressOf, type Case, type Errand, type Letter } from "@nearfield/protocol";
+import { addressOf, type Case, type Errand, EVERYONE, type Letter } from "@nearfield/protocol";
 import {
   type Attack,
   CLASSES,
@@ -38,13 +38,18 @@ export class Lives {
     this.attacks = attacks;
   }
 
-  spawn({ avatar, home, profile }: Case<Letter, "spawn">): void {
-    const { game, tick } = this.context;
+  spawn({ avatar, home, tenure, profile }: Case<Letter, "spawn">): void {
+    const { game, tick, bodies } = this.context;
+    const shadow = bodies.get(avatar);
+    if (shadow) {
+      this.ownership.takeOverShadow(shadow, tenure);
+      return;
+    }
     const { x, y } = spawnPlace(game, avatar, profile.team, 0);
     const vitals = { life: 0, sinceTick: tick, health: CLASSES[profile.className].health, potions: 0, away: false };
     const records = [{ seq: 0, epoch: 0, life: 0, tick, x, y, intent: STOP }];
     const region = game.regions.at(x, y);
-    this.ownership.open(this.ownership.adopt({ id: avatar, tenure: 0, home, region, profile, vitals, records }));
+    this.ownership.open(this.ownership.adopt({ id: avatar, tenure, home, region, profile, vitals, records }));
     this.context.onEvent?.({ type: "spawn", avatar, tick });
   }
 
@@ -76,6 +81,7 @@ export class Lives {
     body.readyTick = attack.tick + game.ticks(CLASSES[className].cooldownMs);
     const by = { id: body.id, name, team };
     const server = ownerAt(game, attack.x, attack.y);
+    if (context.members) context.send(EVERYONE, { type: "launch", attack, by });
     if (server === context.index) this.attacks.launch(attack, by);
     else context.send(addressOf("server", server), { type: "launch", attack, by });
     context.onEvent?.({ type: "attack", avatar: body.id, id: attack.id, tick: attack.tick });

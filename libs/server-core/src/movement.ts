@@ -1,4 +1,14 @@
-import { blockedStep, CONTACT_TILES, type Cursor, distance, isSolid, type Mover, step } from "@nearfield/rules";
+import {
+  blockedStep,
+  CONTACT_TILES,
+  type Cursor,
+  distance,
+  isSolid,
+  MARGIN_CAP_TILES,
+  type Mover,
+  type Obstacle,
+  step,
+} from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
 import type { Audiences } from "./audiences.ts";
 import type { Body } from "./body.ts";
@@ -14,11 +24,12 @@ const NO_WALLS: Mover["walls"] = {
   },
 };
 
-function contactOf({ game, living, tick }: Context, body: Body): Point | undefined {
-  const others: Point[] = [];
-  for (const other of living.within(body.before, CONTACT_TILES + 2 * game.stepTiles)) {
-    if (other !== body && isSolid(game, other.track.recordAt(tick - 1), other.before, tick - 1))
-      others.push(other.before);
+function contactOf({ game, living, tick, members }: Context, body: Body): Point | undefined {
+  const others: Obstacle[] = [];
+  const nearTiles = CONTACT_TILES + 2 * game.stepTiles + (members ? MARGIN_CAP_TILES : 0);
+  for (const other of living.within(body.before, nearTiles)) {
+    if (other === body || !isSolid(game, other.track.recordAt(tick - 1), other.before, tick - 1)) continue;
+    others.push({ x: other.before.x, y: other.before.y, marginTiles: members?.marginOf(other.home) ?? 0 });
   }
   if (others.length === 0 || !isSolid(game, body.track.recordAt(tick - 1), body.before, tick - 1)) return undefined;
   return blockedStep(game, body.before, body, others);

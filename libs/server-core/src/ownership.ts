@@ -26,6 +26,8 @@ const STALE_MS = 1000;
 const AWAIT_MS = 3000;
 /** More than the bases that an earlier owner can have published and not stored. */
 const EPOCH_SKIP = 512;
+/** How long the shadows of a failed replica wait for their heirs. */
+const HEIR_MS = 10_000;
 
 /** Where this server handed an avatar to. */
 interface Trail {
@@ -120,16 +122,16 @@ export class Ownership {
     }
   }
 
-  /** Moves an avatar to the region that it now stands in, on this server or another. */
+  /** Moves an avatar to the region that it now stands in, and to the server of that region or, among replicas, its home. */
   follow(body: Body): void {
-    const { game, index, room } = this.context;
+    const { game, index, room, members } = this.context;
     const region = game.regions.follow(body.region, body.x, body.y);
     body.stranded = false;
-    if (region === body.region) return;
-    const server = game.owners[region] as number;
+    if (region === body.region && (!members || body.home === index)) return;
+    const server = members ? body.home : (game.owners[region] as number);
     if (server !== index) {
       body.stranded = room.journal.stalled || !room.connected.has(addressOf("server", server));
-      if (!body.stranded) this.handOver(body, region);
+      if (!body.stranded) this.handOver(body, region, server);
       return;
     }
     this.audiences.place(body, region);
@@ -141,7 +143,10 @@ export class Ownership {
   adopt(snapshot: Snapshot): Body {
     const { context } = this;
     const body = new Body(context.game, snapshot, context.index);
+    const former = this.ownedBody(body.id);
+    if (former) this.release(former);
     body.round = context.round.number;
+    body.jumpedTick = context.tick;
     body.track.locate(context.tick, body);
     context.bodies.set(body.id, body);
     context.owned.add(body);
@@ -160,8 +165,7 @@ export class Ownership {
   }
 
   remove(body: Body): void {
-    this.audiences.remove(body, false);
-    this.release(body);
+    this.release(body, false);
     this.context.bodies.delete(body.id);
   }
 
@@ -172,8 +176,38 @@ export class Ownership {
   handleHandoff(estate: Estate): void {
     const { game, tick } = this.context;
     const { id: avatar, tenure, region } = estate.snapshot;
+    if (tenure <= (this.ownedBody(avatar)?.tenure ?? -1)) return;
     this.context.tellMatch({ type: "moved", avatar, tenure, region });
     this.inherit(estate, estate.settledTick < tick - game.ticks(STALE_MS));
+  }
+
+  takeOverShadow(shadow: Body, tenure: number): void {
+    const { tick, round } = this.context;
+    const estate = shadow.estate(tick, tick);
+    this.inherit({ ...estate, snapshot: { ...estate.snapshot, tenure }, round: round.number }, true);
+  }
+
+  /** The match room gave an avatar to an heir, not knowing that the failed replica had handed it to this one. */
+  yieldTo({ id, tenure }: Snapshot): void {
+    const body = this.ownedBody(id);
+    if (!body || body.tenure >= tenure) return;
+    this.release(body);
+    this.context.bodies.delete(id);
+  }
+
+  /** Takes back what a failed replica may never have read. */
+  recall(server: number): void {
+    for (const letter of this.context.room.post.recall(addressOf("server", server))) {
+      if (letter.type === "order") this.context.tellMatch(letter);
+      else if (letter.type === "handoff") {
+        const { estate } = letter;
+        const { id, tenure } = estate.snapshot;
+        if (tenure < (this.context.bodies.get(id)?.tenure ?? 0)) continue;
+        this.handleHandoff({ ...estate, snapshot: { ...estate.snapshot, tenure: tenure + 1 } });
+      }
+    }
+    for (const [avatar, trail] of this.trails) if (trail.server === server) this.setTrail(avatar, undefined);
+    this.shadows.letGo(server, HEIR_MS);
   }
 
   /** A proxy's stamp follows whatever it repeats on a new connection. */
@@ -215,13 +249,11 @@ export class Ownership {
     this.open(body);
   }
 
-  private handOver(body: Body, region: number): void {
+  private handOver(body: Body, region: number, to: number): void {
     const { context } = this;
     const { game, tick } = context;
-    const to = game.owners[region] as number;
     const fast = body.crossing?.fast === true && game.owners[body.crossing.region] === to;
     this.audiences.publishBase(body);
-    this.audiences.remove(body, true);
     this.release(body);
     Object.assign(body, { owner: to, tenure: body.tenure + 1, region });
     this.shadows.bridge(body);
@@ -232,7 +264,8 @@ export class Ownership {
     context.onEvent?.({ type: "handoff", avatar: body.id, to, fast });
   }
 
-  private release(body: Body): void {
+  private release(body: Body, handoff = true): void {
+    this.audiences.remove(body, handoff);
     this.context.owned.delete(body);
     this.awaited.delete(body);
     this.context.save(body);

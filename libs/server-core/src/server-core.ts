@@ -1,5 +1,6 @@
 import {
   type Address,
+  type ClockFollower,
   type DurableCore,
   decodeAll,
   type FromMatch,
@@ -34,6 +35,8 @@ export interface ServerOptions {
   readonly onEvent?: ((event: ServerEvent) => void) | undefined;
   /** With it the server keeps a journal, and carries on from what is there. */
   readonly saved?: Saved | undefined;
+  /** That of a replica's proxy, which already follows the match room. */
+  readonly clock?: ClockFollower | undefined;
 }
 
 /** A region server: it owns the avatars and items of its regions, and has the last word on them. */
@@ -41,12 +44,14 @@ export class ServerCore implements DurableCore {
   wakeAtMs = Number.NEGATIVE_INFINITY;
   private readonly context: Context;
   private readonly simulation: Simulation;
-  private readonly clock = new MatchClock();
+  private readonly ownClock = new MatchClock();
+  private readonly clock: ClockFollower;
   /** Nothing can be dated until it has the clock. */
   private early: { readonly from: Address; handle(nowMs: number): void }[] | undefined = [];
 
   constructor(game: Game, index: number, options: ServerOptions = {}) {
     this.context = new Context(game, index, options.policy ?? PROXIMITY_POLICY, options.saved);
+    this.clock = options.clock ?? this.ownClock;
     this.context.onEvent = options.onEvent;
     this.simulation = new Simulation(this.context);
   }
@@ -81,6 +86,10 @@ export class ServerCore implements DurableCore {
     this.disconnect(peer);
     this.context.room.connect(peer);
     this.simulation.audiences.handleConnect();
+    if (!this.context.members || roleOf(peer) !== "server") return;
+    // A replica's shadows outlast a lost link, since nobody else holds them. It now lists those that it still has.
+    this.simulation.ownership.shadows.letGo(indexOf(peer));
+    this.simulation.sharedItems?.repeat([]);
   }
 
   disconnect(peer: Address): void {
@@ -88,14 +97,21 @@ export class ServerCore implements DurableCore {
     this.early &&= this.early.filter(({ from }) => from !== peer);
     this.simulation.audiences.handleDisconnect(peer);
     if (roleOf(peer) === "proxy") this.context.horizon.forget(indexOf(peer));
-    else if (peer !== MATCH) this.simulation.ownership.shadows.handleDisconnect(indexOf(peer));
+    else if (peer === MATCH) return;
+    else if (this.context.members) this.context.members.handleDisconnect(indexOf(peer));
+    else this.simulation.ownership.shadows.letGo(indexOf(peer));
+  }
+
+  /** One way, to another replica. */
+  setDelay(server: number, delayMs: number): void {
+    this.context.members?.setDelay(server, delayMs);
   }
 
   receive(from: Address, bytes: Uint8Array, nowMs: number): void {
     this.hear(from, () => {
       if (from === MATCH) {
         for (const message of decodeAll(fromMatch, bytes)) {
-          if (message.type === "pong") this.clock.handlePong(message, nowMs);
+          if (message.type === "pong") this.ownClock.handlePong(message, nowMs);
           else this.take(from, message, nowMs, this.handleMatch);
         }
       } else if (roleOf(from) === "server") {
@@ -111,7 +127,7 @@ export class ServerCore implements DurableCore {
   poll(nowMs: number): Output[] {
     const { context, clock, early } = this;
     const { game, room, horizon } = context;
-    if (room.connected.has(MATCH)) clock.ping(room.outbox, nowMs);
+    if (clock === this.ownClock && room.connected.has(MATCH)) this.ownClock.ping(room.outbox, nowMs);
     this.wakeAtMs = nowMs + UNSYNCED_POLL_MS;
     if (clock.synced) {
       const settledMs = clock.matchMs(nowMs) - horizon.lagMs;
@@ -194,13 +210,27 @@ export class ServerCore implements DurableCore {
   }
 
   private handleServer(from: Address, message: FromServer): void {
-    const { ownership, attacks } = this.simulation;
+    const { ownership, attacks, sharedItems } = this.simulation;
     switch (message.type) {
       case "avatar":
       case "record":
       case "vitals":
       case "gone":
+        if (message.type === "avatar") ownership.yieldTo(message.snapshot);
         ownership.shadows.handle(indexOf(from), message);
+        break;
+      case "attack":
+      case "hit":
+      case "kill":
+        ownership.shadows.show(message);
+        break;
+      case "mark":
+        this.context.members?.handleMark(indexOf(from), message);
+        break;
+      case "bid":
+      case "witness":
+      case "taken":
+        sharedItems?.handle(indexOf(from), message);
         break;
       case "letter":
       case "receipt":
@@ -226,6 +256,12 @@ export class ServerCore implements DurableCore {
       case "round":
         if (context.round.follow(message, context.tick)) simulation.items.reset();
         break;
+      case "members": {
+        const gone = context.members?.change(message.members) ?? [];
+        for (const server of gone) simulation.ownership.recall(server);
+        simulation.sharedItems?.repeat(gone);
+        break;
+      }
       case "letter":
       case "receipt":
         this.handleMail(from, message);

@@ -1,4 +1,4 @@
-import type { Case, FromServer } from "@nearfield/protocol";
+import { addressOf, type Case, type FromServer } from "@nearfield/protocol";
 import { Body } from "./body.ts";
 import type { Context } from "./context.ts";
 
@@ -23,34 +23,44 @@ export class Shadows {
     const { game, bodies, index, tick } = this.context;
     const shadow = bodies.get(message.type === "avatar" ? message.snapshot.id : message.avatar);
     if (shadow?.owner === index) return;
-    if (message.type === "record") shadow?.track.add(message.record);
-    else if (message.type === "avatar") {
+    if (message.type === "record") {
+      if (shadow?.track.add(message.record)) this.show(message);
+    } else if (message.type === "avatar") {
       const { snapshot } = message;
       if (snapshot.tenure < (shadow?.tenure ?? 0)) return;
       const body = shadow ?? new Body(game, snapshot, from);
       for (const record of snapshot.records) body.track.add(record);
-      const { tenure, home, vitals } = snapshot;
-      Object.assign(body, { owner: from, tenure, home, vitals, expiresTick: Number.POSITIVE_INFINITY });
+      const { tenure, home, region, vitals } = snapshot;
+      Object.assign(body, { owner: from, tenure, home, region, vitals, expiresTick: Number.POSITIVE_INFINITY });
       bodies.set(body.id, body);
+      this.show(message);
     } else if (shadow && message.tenure >= shadow.tenure) {
-      if (message.type === "vitals") shadow.vitals = message.vitals;
-      else if (message.handoff) this.bridge(shadow);
+      if (message.type === "vitals") {
+        shadow.vitals = message.vitals;
+        this.show(message);
+      } else if (message.handoff) this.bridge(shadow);
       else shadow.expiresTick = tick;
     }
   }
 
   /** Lets a shadow go unless an owner lists it soon. */
-  bridge(shadow: Body): void {
-    shadow.expiresTick = Math.min(shadow.expiresTick, this.context.tick + this.context.game.ticks(BRIDGE_MS));
+  bridge(shadow: Body, ms: number = BRIDGE_MS): void {
+    shadow.expiresTick = Math.min(shadow.expiresTick, this.context.tick + this.context.game.ticks(ms));
   }
 
-  handleDisconnect(server: number): void {
-    for (const body of this.context.bodies.values()) if (body.owner === server) this.bridge(body);
+  letGo(server: number, ms?: number): void {
+    for (const body of this.context.bodies.values()) if (body.owner === server) this.bridge(body, ms);
+  }
+
+  /** A replica's proxy has only its own server, which therefore passes on what it hears. */
+  show(message: FromServer): void {
+    if (this.context.members) this.context.send(addressOf("proxy", this.context.index), message);
   }
 
   drop(shadow: Body): void {
     this.lastSeen.set(shadow.id, { server: shadow.owner, tick: this.context.tick });
     this.context.bodies.delete(shadow.id);
+    this.show({ type: "gone", avatar: shadow.id, tenure: shadow.tenure, handoff: false });
   }
 
   forget(avatar: number): void {

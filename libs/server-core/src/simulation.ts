@@ -4,12 +4,14 @@ import { Attacks } from "./attacks.ts";
 import { Audiences } from "./audiences.ts";
 import type { Body } from "./body.ts";
 import type { Context } from "./context.ts";
+import type { ItemKeeper } from "./item.ts";
 import { Items } from "./items.ts";
 import { leaseMovement } from "./leases.ts";
 import { Lives } from "./lives.ts";
 import { settleMovement } from "./movement.ts";
 import { Ownership } from "./ownership.ts";
 import { follows } from "./record-check.ts";
+import { SharedItems } from "./replicated/shared-items.ts";
 import { Rivals } from "./rivals.ts";
 
 type Deferred = Case<Errand, "attack" | "drink" | "strike">;
@@ -26,7 +28,9 @@ const SAVE_EVERY_TICKS = 64;
 export class Simulation {
   readonly audiences: Audiences;
   readonly ownership: Ownership;
-  readonly items: Items;
+  readonly items: ItemKeeper;
+  /** The same as `items`, in a replicated world. */
+  readonly sharedItems: SharedItems | undefined;
   readonly attacks: Attacks;
   readonly lives: Lives;
   private readonly rivals: Rivals;
@@ -41,7 +45,8 @@ export class Simulation {
       order: (body, order) => this.obey(body, order),
     });
     this.rivals = new Rivals(context, this.audiences);
-    this.items = new Items(context, this.audiences, this.ownership, this.rivals);
+    this.sharedItems = context.members && new SharedItems(context, this.ownership, context.members);
+    this.items = this.sharedItems ?? new Items(context, this.audiences, this.ownership, this.rivals);
     this.attacks = new Attacks(context, this.ownership);
     this.lives = new Lives(context, this.audiences, this.ownership, this.attacks);
   }
@@ -68,6 +73,7 @@ export class Simulation {
       if ((tick + body.id) % SAVE_EVERY_TICKS === 0) context.save(body);
       this.ownership.follow(body);
     }
+    context.members?.mark();
     context.round.settle(tick, context.startTick);
     if (tick % SWEEP_EVERY_TICKS === 0) this.ownership.sweep();
   }
@@ -103,6 +109,7 @@ export class Simulation {
         const soundTick = Math.max(track.newest.tick, Math.min(said.tick, tick));
         const record = sound ? said : { ...said, tick: soundTick, ...track.positionAt(soundTick) };
         const added = track.add(record);
+        if (added && record.tick < tick) body.jumpedTick = tick;
         if (!sound || (added && record.tick < tick - game.ticks(OUTAGE_MS))) body.needsBase = true;
         if (!sound) this.context.onEvent?.({ type: "unsound", avatar, proxy: errand.proxy });
         // Even a known record: each copy comes with its own list of who has it.

@@ -58,7 +58,7 @@ export function record(script: Script, taped: "servers" | "all"): Recording {
   });
   const { network } = stage;
   const tapeOf = ({ core, pipes }: Host): Tape => tap(core, pipes.keys());
-  const tapes = { servers: stage.servers.map(tapeOf), proxies: taped === "all" ? stage.proxies.map(tapeOf) : [] };
+  const tapes = { servers: stage.rooms.servers.map(tapeOf), proxies: taped === "all" ? stage.proxies.map(tapeOf) : [] };
 
   shares.forEach((share, proxy) => {
     for (let place = 0; place < share; place++) {

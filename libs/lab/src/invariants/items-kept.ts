@@ -2,8 +2,6 @@ import { ITEMS, RESERVE_MS } from "@nearfield/rules";
 import type { Actor } from "../stage.ts";
 import type { Invariant } from "./invariant.ts";
 
-const ITEM_CHECK_EVERY = 4;
-
 interface Belief {
   readonly actor: Actor;
   readonly avatar: number;
@@ -15,7 +13,7 @@ interface Belief {
  * neither a single taker nor a true confirmation is promised.
  */
 export const itemsKept: Invariant = (stage, { fail, suspect }) => {
-  const { game, servers } = stage;
+  const { game } = stage;
   const takers = new Map<string, number[]>();
   /** Confirmations that no server has granted yet. */
   const beliefs = new Set<Belief>();
@@ -23,17 +21,18 @@ export const itemsKept: Invariant = (stage, { fail, suspect }) => {
   const generations = new Uint32Array(game.items.length);
   const backTicks = new Float64Array(game.items.length);
   const potions = new Map<number, number>();
-  let checks = 0;
 
   const findOf = (item: number, generation: number): string => `item ${item} (generation ${generation})`;
   const carry = (avatar: number, change: number): void => void potions.set(avatar, (potions.get(avatar) ?? 0) + change);
 
   function checkItems(firstRound: boolean): void {
-    for (const { core } of servers.filter((server) => stage.rooms.isTold(server))) {
+    for (const { core } of stage.servers.filter((server) => stage.rooms.isTold(server))) {
       const tick = core.settledTick;
       for (const { id, state, lease } of core.items.values()) {
         // A new round puts every item back, under a new generation.
-        if (firstRound && state.generation !== generations[id]) fail(`item ${id}`, "went, and nobody took it");
+        const behind = firstRound ? (generations[id] as number) - state.generation : 0;
+        if (behind < 0) fail(`item ${id}`, "went, and nobody took it");
+        if (behind > 0) suspect(`item ${id}`, "was taken, and a server does not know");
         if (!state.present && tick > (backTicks[id] as number)) fail(`item ${id}`, "is gone and has not come back");
         if (lease && tick > Math.max(lease.untilTick, core.startTick) + game.ticks(RESERVE_MS) + 1)
           fail(`item ${id}`, "stays reserved");
@@ -46,7 +45,7 @@ export const itemsKept: Invariant = (stage, { fail, suspect }) => {
       if (event.type === "drink") carry(event.avatar, -1);
       if (event.type !== "take") return;
       const { item, generation, avatar } = event;
-      const core = servers[server]?.core;
+      const core = stage.servers[server]?.core;
       const kind = game.items[item]?.kind;
       if (!core || !kind) return;
       const find = findOf(item, generation);
@@ -73,7 +72,7 @@ export const itemsKept: Invariant = (stage, { fail, suspect }) => {
 
     check({ owned }) {
       const firstRound = stage.match.core.standings.round === 1;
-      if (checks++ % ITEM_CHECK_EVERY === 0) checkItems(firstRound);
+      checkItems(firstRound);
       for (const belief of beliefs) {
         const { actor, avatar, find } = belief;
         if (actor.gone || takers.get(find)?.includes(avatar)) beliefs.delete(belief);

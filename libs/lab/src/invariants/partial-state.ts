@@ -9,9 +9,10 @@ const KEPT_MS = 5000;
 /** It lets a region go about 2 s after the last player, who may have respawned elsewhere even at rest. */
 const LINGER_MS = 3000;
 
-/** A proxy subscribes only to regions within the margin of its own players, and holds only the avatars in them. */
+/** A regional proxy subscribes only to regions within the margin of its own players, and holds only the avatars in them. */
 export const partialState: Invariant = (stage, { suspect }) => {
   const { regions, settings } = stage.game;
+  if (settings.topology === "replicated") return {};
   const wide = settings.marginTiles + SLACK_TILES;
   const high = Math.max(0, settings.marginTiles - (VIEW_WIDTH_TILES - VIEW_HEIGHT_TILES) / 2) + SLACK_TILES;
   const needed = new Uint8Array(regions.count);

@@ -3,7 +3,6 @@ import {
   AUTHORITY_TABLE,
   distance,
   inView,
-  ownerAt,
   STRIKES_TO_DISTRUST,
   VIEW_RIM_TILES,
   VIEW_WIDTH_TILES,
@@ -57,7 +56,7 @@ function* itemFaults(stage: Stage, client: ClientCore, self: OwnedAvatar): Gener
   for (const [item, spot] of game.items.entries()) {
     if (!inView(self, spot, 0)) continue;
     const held = client.player.pickups.items.get(item)?.state;
-    const truth = servers[ownerAt(game, spot.x, spot.y)]?.core.items.get(item)?.state;
+    const truth = servers.map(({ core }) => core.items.get(item)).find(Boolean)?.state;
     if (held ? truth && differs(held, truth) : seesAll(stage)) yield [`item ${item}`, held ? "is stale" : "is missing"];
   }
 }

@@ -50,7 +50,8 @@ export class Faults {
 
   private partition(): void {
     const { stage } = this.run;
-    const { proxies, servers, match } = stage;
+    const { proxies, match } = stage;
+    const servers = stage.rooms.servers.length > 0 ? stage.rooms.servers : proxies;
     const clients = stage.actors.filter(({ gone }) => !gone).map(({ host }) => host);
     const [these, those] = this.pick<readonly [readonly Host[], readonly Host[] | "all"]>([
       [clients.length > 0 ? clients : proxies, "all"],
@@ -76,8 +77,8 @@ export class Faults {
   }
 
   private crashRoom(): void {
-    const { rooms, match, servers } = this.run.stage;
-    const room = this.pick<Host>([match, ...servers]);
+    const { rooms, match } = this.run.stage;
+    const room = this.pick<Host>([match, ...rooms.servers]);
     const forMs = this.outage(`${hostName(room.address)} dies`);
     rooms.crash(room, forMs, this.random() < 0.5 ? 0 : forMs);
   }

@@ -1,0 +1,55 @@
+import { type Address, indexOf, type Member } from "@nearfield/protocol";
+import type { Context } from "./context.ts";
+import type { Player } from "./roster.ts";
+
+/** More than the handoffs that the match room may not have heard of, so that the heir outranks any other owner. */
+const TENURE_SKIP = 64;
+
+/** The proxies of a replicated world, each of which is also a server, and what becomes of one that fails (Rokkatan §4.4). */
+export class Replicas {
+  members: readonly Member[] = [];
+  private readonly context: Context;
+  private incarnations = 0;
+
+  constructor(context: Context) {
+    this.context = context;
+  }
+
+  join(proxy: Address): void {
+    this.publish([...this.members, { proxy: indexOf(proxy), incarnation: ++this.incarnations }]);
+  }
+
+  /** Deals its avatars out to the others, who hold shadows of them. Returns those for which there is no heir. */
+  leave(proxy: Address): Player[] {
+    const { context } = this;
+    const gone = indexOf(proxy);
+    if (!this.members.some((member) => member.proxy === gone)) return [];
+    this.publish(this.members.filter((member) => member.proxy !== gone));
+    const unread = context.room.post.recall(proxy);
+    const orphans = [...context.roster.players.values()].filter(({ server }) => server === gone);
+    if (this.members.length === 0) return orphans;
+    for (const player of orphans) {
+      const { avatar, profile } = player;
+      player.server = this.members[avatar % this.members.length]?.proxy ?? gone;
+      player.tenure += TENURE_SKIP;
+      context.tellOwner(player, {
+        type: "spawn",
+        avatar,
+        home: indexOf(player.seat?.proxy ?? proxy),
+        tenure: player.tenure,
+        profile,
+      });
+    }
+    for (const letter of unread) {
+      if (letter.type !== "order") continue;
+      const player = context.roster.players.get(letter.avatar);
+      if (player) context.order(player, letter.order);
+    }
+    return [];
+  }
+
+  private publish(members: readonly Member[]): void {
+    this.members = members;
+    this.context.broadcast("proxy", { type: "members", members });
+  }
+}

@@ -1,0 +1,1 @@
+export { createProxy, type Proxying, Replica, type ReplicaOptions } from "./replica.ts";

@@ -1,0 +1,239 @@
+import {
+  type Address,
+  addressOf,
+  type Case,
+  EVERYONE,
+  type FromServer,
+  type ProxyToServer,
+  WireError,
+} from "@nearfield/protocol";
+import { CLAIM_SLACK_TILES, distance, ITEMS, wants } from "@nearfield/rules";
+import { hashInts } from "@nearfield/world";
+import type { Context } from "../context.ts";
+import { Item, type ItemKeeper, isGuarded } from "../item.ts";
+import type { Ownership } from "../ownership.ts";
+import type { Members } from "./members.ts";
+
+type Claim = Case<ProxyToServer, "claim">;
+type Taken = Case<FromServer, "taken">;
+type Bid = Case<FromServer, "bid"> & { readonly server: number; readonly lot: number };
+
+/** Each round starts its items at a generation that every replica can work out. */
+const GENERATIONS_PER_ROUND = 2 ** 20;
+/** How long a claim waits for the news of who took its item, once a later taking is known. */
+const NEWS_WITHIN_MS = 20_000;
+const CLAIM_LIMIT = 16_384;
+const TAKINGS_KEPT = 16;
+
+/** What is open on one generation of an item. */
+interface Contest {
+  readonly bids: Map<string, Bid>;
+  /** For each bid, the replicas that have heard it, and so will not take the item by themselves. */
+  readonly witnesses: Map<string, Set<number>>;
+}
+
+function idOf({ avatar, tick }: { readonly avatar: number; readonly tick: number }): string {
+  return `${avatar}/${tick}`;
+}
+
+/**
+ * Every item, at every replica. A replica takes one at once where its avatar is alone with it. Otherwise it bids, and
+ * the item's owner decides when every replica has heard the bid.
+ */
+export class SharedItems implements ItemKeeper {
+  readonly all = new Map<number, Item>();
+  private readonly byRegion: Map<number, Item[]>;
+  private readonly context: Context;
+  private readonly ownership: Ownership;
+  private readonly members: Members;
+  /** Of this replica's players: those that wait for their tick, and those that wait for an owner. */
+  private claims: Claim[] = [];
+  private ownBids: Bid[] = [];
+  /** By item and then generation. */
+  private readonly contests = new Map<number, Map<number, Contest>>();
+  private readonly takings = new Map<number, Taken[]>();
+  private readonly absent = new Set<Item>();
+
+  constructor(context: Context, ownership: Ownership, members: Members) {
+    this.context = context;
+    this.ownership = ownership;
+    this.members = members;
+    const { items, regions } = context.game;
+    for (const [id, spot] of items.entries()) this.all.set(id, new Item(id, spot, regions.at(spot.x, spot.y)));
+    this.byRegion = Map.groupBy(this.all.values(), (item) => item.region);
+  }
+
+  snapshotOf(region: number): FromServer[] {
+    return (this.byRegion.get(region) ?? []).map(({ id, state }) => ({ type: "item", item: id, state }));
+  }
+
+  handleClaim(_proxy: Address, claim: Claim): void {
+    if (this.takingOf(claim) || !claim.vouched || this.claims.length >= CLAIM_LIMIT) this.answer(claim);
+    else this.claims.push(claim);
+  }
+
+  /** Nothing is ever lent. */
+  handleRelease(): void {}
+
+  handle(server: number, message: Case<FromServer, "bid" | "witness" | "taken">): void {
+    const item = this.itemOf(message.item);
+    if (message.type === "taken") this.apply(item, message);
+    else if (message.generation >= item.state.generation) {
+      if (message.type === "bid") this.enter(server, message);
+      else this.witnessesOf(message).add(server);
+    }
+  }
+
+  /** For a replica that has just connected, and after a change of members. */
+  repeat(gone: readonly number[]): void {
+    for (const { bids } of [...this.contests.values()].flatMap((contests) => [...contests.values()])) {
+      for (const [id, bid] of bids) if (gone.includes(bid.server)) bids.delete(id);
+    }
+    for (const taken of [...this.takings.values()].flat()) this.context.send(EVERYONE, taken);
+    for (const contests of this.contests.values()) {
+      for (const bid of [...contests.values()].flatMap(({ bids }) => [...bids.values()])) {
+        if (bid.server === this.context.index) this.bid(bid);
+        else this.enter(bid.server, bid);
+      }
+    }
+  }
+
+  settle(): void {
+    const { game, tick } = this.context;
+    for (const item of this.absent) if (tick >= item.returnTick) this.setState(item, { ...item.state, present: true });
+    this.claims = this.claims.filter((claim) => claim.tick > tick || void this.judge(claim));
+    for (const [id, contests] of this.contests) this.decide(this.itemOf(id), contests);
+    this.ownBids = this.ownBids.filter((bid) => {
+      const superseded = bid.generation < this.itemOf(bid.item).state.generation;
+      const open = !this.takingOf(bid) && !(superseded && tick > bid.tick + game.ticks(NEWS_WITHIN_MS));
+      if (!open) this.answer(bid);
+      return open;
+    });
+  }
+
+  reset(): void {
+    const generation = (this.context.round.number - 1) * GENERATIONS_PER_ROUND;
+    for (const item of this.all.values()) {
+      if (item.state.generation < generation) this.setState(item, { generation, present: true, team: undefined });
+    }
+  }
+
+  private judge(claim: Claim): void {
+    const { context, members } = this;
+    const { tick } = context;
+    const { avatar, generation } = claim;
+    const item = this.itemOf(claim.item);
+    const body = this.ownership.ownedBody(avatar);
+    const reachTiles = ITEMS[item.kind].reachTiles + CLAIM_SLACK_TILES;
+    const stands =
+      body?.alive &&
+      body.vitals.life === claim.life &&
+      generation === item.state.generation &&
+      context.round.isOpen(tick) &&
+      distance(body, item) <= reachTiles &&
+      wants(item.kind, item.state, body.profile.team, body.vitals.potions) &&
+      !isGuarded(context, item, body);
+    if (!stands) {
+      this.answer(claim);
+      return;
+    }
+    const entry = { item: item.id, generation, avatar, team: body.profile.team, tick };
+    const contested = (this.contests.get(item.id)?.get(generation)?.bids.size ?? 0) > 0;
+    if (!contested && members.isAlone(body, item, reachTiles)) {
+      this.give(item, entry, true);
+      this.answer(claim);
+    } else this.ownBids.push(this.bid(entry));
+  }
+
+  private bid(entry: Omit<Taken, "type">): Bid {
+    const bid = { ...entry, type: "bid", owner: this.members.ownerOf(entry.item) } as const;
+    this.context.send(EVERYONE, bid);
+    return this.enter(this.context.index, bid);
+  }
+
+  private enter(server: number, message: Case<FromServer, "bid">): Bid {
+    const { game, index } = this.context;
+    const { item, generation, avatar } = message;
+    const bid = { ...message, server, lot: hashInts(game.settings.seed, item, generation, avatar) };
+    this.contestOf(bid).bids.set(idOf(bid), bid);
+    this.witnessesOf(bid).add(server);
+    if (server !== index) this.context.send(EVERYONE, { ...message, type: "witness" });
+    return bid;
+  }
+
+  /** While the members change, two replicas can each be asked. Each waits for the other's witness, so they agree. */
+  private decide(item: Item, contests: Map<number, Contest>): void {
+    const { index, policy } = this.context;
+    const bids = [...(contests.get(item.state.generation)?.bids.values() ?? [])];
+    if (bids.length === 0) return;
+    const winner = policy.winner(bids);
+    const witnesses = this.witnessesOf(winner);
+    if (winner.owner === index && this.members.others.every((server) => witnesses.has(server))) {
+      this.give(item, winner, false);
+    }
+  }
+
+  private give(item: Item, { generation, avatar, team, tick }: Omit<Taken, "type">, atOnce: boolean): void {
+    const { context } = this;
+    const taken = { type: "taken", item: item.id, generation, avatar, team, tick: context.tick } as const;
+    context.send(EVERYONE, taken);
+    this.apply(item, taken);
+    const owner = context.bodies.get(avatar)?.owner;
+    if (item.kind !== "potion") context.tellMatch({ ...taken, type: "took", round: context.round.number });
+    else if (owner === undefined || owner === context.index) this.ownership.givePotion(avatar);
+    else context.room.post.send(addressOf("server", owner), { type: "order", avatar, order: { type: "potion" } });
+    context.onEvent?.({ type: "take", avatar, item: item.id, generation, tick, atOnce });
+  }
+
+  private apply(item: Item, taken: Taken): void {
+    if (this.takingOf(taken)) return;
+    const takings = [...(this.takings.get(item.id) ?? []), taken].sort((a, b) => a.generation - b.generation);
+    this.takings.set(item.id, takings.slice(-TAKINGS_KEPT));
+    if (taken.generation < item.state.generation) return;
+    const { returnMs } = ITEMS[item.kind];
+    const stays = returnMs === undefined;
+    item.returnTick = taken.tick + this.context.game.ticks(returnMs ?? 0);
+    const present = stays || this.context.tick >= item.returnTick;
+    this.setState(item, { generation: taken.generation + 1, present, team: stays ? taken.team : undefined });
+  }
+
+  private takingOf({ item, generation }: Pick<Taken, "item" | "generation">): Taken | undefined {
+    return this.takings.get(item)?.find((taken) => taken.generation === generation);
+  }
+
+  private answer(claim: Pick<Taken, "item" | "generation" | "avatar">): void {
+    const { avatar, item, generation } = claim;
+    const won = this.takingOf(claim)?.avatar === avatar;
+    this.context.send(addressOf("proxy", this.context.index), { type: "outcome", avatar, item, generation, won });
+  }
+
+  private setState(item: Item, state: Item["state"]): void {
+    const contests = this.contests.get(item.id);
+    item.state = state;
+    if (state.present) this.absent.delete(item);
+    else this.absent.add(item);
+    for (const generation of contests?.keys() ?? []) if (generation < state.generation) contests?.delete(generation);
+    if (contests?.size === 0) this.contests.delete(item.id);
+    this.context.send(addressOf("proxy", this.context.index), { type: "item", item: item.id, state });
+  }
+
+  private contestOf({ item, generation }: Pick<Taken, "item" | "generation">): Contest {
+    const contests = this.contests.get(item) ?? new Map<number, Contest>();
+    const contest = contests.get(generation) ?? { bids: new Map(), witnesses: new Map() };
+    this.contests.set(item, contests.set(generation, contest));
+    return contest;
+  }
+
+  private witnessesOf(bid: Pick<Taken, "item" | "generation" | "avatar" | "tick">): Set<number> {
+    const { witnesses } = this.contestOf(bid);
+    const servers = witnesses.get(idOf(bid)) ?? new Set<number>();
+    witnesses.set(idOf(bid), servers);
+    return servers;
+  }
+
+  private itemOf(id: number): Item {
+    const item = this.all.get(id);
+    if (!item) throw new WireError("no such item");
+    return item;
+  }
+}

@@ -31,6 +31,7 @@ export function soakCommand(): Command {
     .option("--players <n>", "visits under way at once", integer(1, 200), 12)
     .option("--proxies <n>", "proxy processes", integer(2, 8), 2)
     .option("--redis <url>", "run two server processes on this Redis, which no other world may use", nonEmpty("a URL"))
+    .option("--rotate", "change the map after each match")
     .option("--json", "print one JSON value, with every sample")
     .action(run);
 }

@@ -3,16 +3,17 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Bot } from "@nearfield/bots";
 import { createLog, fetchTickets, joinWorld, relayPathOf, startingAt, type WorldRoute } from "@nearfield/driver";
-import type { Game } from "@nearfield/rules";
 import { createRandom } from "@nearfield/world";
 import type { Urls } from "./soak-world.ts";
 import { until } from "./until.ts";
+import type { Run, Watchers } from "./watchers.ts";
 import { TRANSPORTS, type Transport, Wire } from "./wire.ts";
 
 export const ENDINGS = ["leave", "vanish", "abandon", "return"] as const;
 export type Ending = (typeof ENDINGS)[number];
 
 const JOIN_WITHIN_MS = 15_000;
+const NEW_RUN_WITHIN_MS = 10_000;
 /** Long enough for a polite goodbye to pass the wire before it is cut. */
 const GOODBYE_MS = 200;
 /** The stages at which a WebRTC handshake is given up: before any datagram, and within ICE or DTLS. */
@@ -44,15 +45,15 @@ export class Churn {
   /** How many went wrong, by cause. */
   readonly failures = new Map<string, number>();
   readonly #urls: Urls;
-  readonly #game: Game;
+  readonly #watchers: Watchers;
   readonly #staySeconds: number;
   readonly #random = createRandom(1);
   readonly #log = createLog("soak", "error");
   #started = 0;
 
-  constructor(urls: Urls, game: Game, staySeconds: number) {
+  constructor(urls: Urls, watchers: Watchers, staySeconds: number) {
     this.#urls = urls;
-    this.#game = game;
+    this.#watchers = watchers;
     this.#staySeconds = staySeconds;
   }
 
@@ -60,16 +61,18 @@ export class Churn {
   async run(players: number, signal: AbortSignal): Promise<void> {
     const seat = async (): Promise<void> => {
       while (!signal.aborted) {
+        const run = await this.#watchers.seated();
         const visit = visitOf(this.#started++);
         const linger = (): Promise<void> =>
           sleep((0.5 + this.#random()) * this.#staySeconds * 1000, undefined, { signal }).catch(() => {});
         try {
-          await (visit.ending === "abandon" ? this.#abandon(visit) : this.#play(visit, linger));
+          await (visit.ending === "abandon" ? this.#abandon(visit) : this.#play(visit, run, linger));
           this.visits[visit.ending][visit.transport]++;
         } catch (error) {
+          // The end of a run ends its visits, through no fault of the world's.
+          if (await until(() => (this.#watchers.run ?? run) !== run, NEW_RUN_WITHIN_MS)) continue;
           const cause = `${visit.ending} over ${visit.transport}: ${(error as Error).message}`;
           this.failures.set(cause, (this.failures.get(cause) ?? 0) + 1);
-          await linger();
         }
       }
     };
@@ -80,13 +83,17 @@ export class Churn {
     return (route === "direct" && this.#urls.proxyUrls[proxy]) || this.#urls.worldUrl + relayPathOf(proxy);
   }
 
-  async #play({ index, ending, transport, route }: Visit, linger: () => Promise<void>): Promise<void> {
-    const bot = new Bot(this.#game, { key: randomUUID(), index, seed: this.#game.settings.seed });
+  async #play(
+    { index, ending, transport, route }: Visit,
+    { world, game }: Run,
+    linger: () => Promise<void>,
+  ): Promise<void> {
+    const bot = new Bot(game, { key: randomUUID(), index, seed: game.settings.seed });
     const { client } = bot;
     const wires: Wire[] = [];
     const cut = (): void => wires.forEach((wire) => void wire.cut());
     const stay = joinWorld({
-      ...{ worldUrl: this.#urls.worldUrl, client, core: bot, log: this.#log },
+      ...{ worldUrl: this.#urls.worldUrl, world, client, core: bot, log: this.#log },
       choose: startingAt(Math.floor(this.#random() * 2 ** 16)),
       open: ({ proxy, ticket }) => {
         const wire = new Wire();
@@ -94,14 +101,23 @@ export class Churn {
         return wire.open({ url: this.#urlOf(proxy, route), ticket }, transport);
       },
     });
+    let endedBy: string | undefined;
+    void stay.ended.then((reason) => {
+      endedBy = reason;
+    });
+    const awaitThat = async (holds: () => boolean, fault: string): Promise<void> => {
+      await until(() => endedBy !== undefined || holds(), JOIN_WITHIN_MS);
+      if (endedBy !== undefined) throw new Error(`its stay ended: ${endedBy}`);
+      if (!holds()) throw new Error(fault);
+    };
     try {
-      if (!(await until(() => client.playing, JOIN_WITHIN_MS))) throw new Error("could not join");
+      await awaitThat(() => client.playing, "could not join");
       await linger();
+      await awaitThat(() => client.playing, "lost its proxy");
       if (ending === "return") {
         const [proxy, avatar] = [stay.proxy, client.player.avatar];
         cut();
-        const back = await until(() => client.playing && stay.proxy !== proxy, JOIN_WITHIN_MS);
-        if (!back) throw new Error("did not come back through another proxy");
+        await awaitThat(() => client.playing && stay.proxy !== proxy, "did not come back through another proxy");
         if (client.player.avatar !== avatar) throw new Error("came back to another avatar");
       }
       if (ending !== "vanish") {

@@ -6,13 +6,16 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { urlOf } from "@nearfield/driver";
+import type { ClusterView } from "@nearfield/driver/cluster-view";
 import { Keyring } from "@nearfield/server/keyring";
 import { InputError } from "@nearfield/world";
 import type { Probes } from "./probes.ts";
+import { until } from "./until.ts";
 import { LOOPBACK } from "./wire.ts";
 
 const MAIN = join(import.meta.dirname, "../main.ts");
 const BAD_INPUT = 2;
+const ROOMS_WITHIN_MS = 30_000;
 const ON_LOOPBACK = ["--host", LOOPBACK, "--port", "0", "--admin-port", "0", "--log-level", "warn", "--json"];
 
 export interface SoakWorldOptions {
@@ -20,12 +23,23 @@ export interface SoakWorldOptions {
   readonly matchSeconds: number;
   /** With it there are two server processes. */
   readonly redis?: string | undefined;
+  /** Two maps take turns, so every core is made anew for each match. */
+  readonly rotate?: boolean | undefined;
 }
 
 export interface Urls {
   readonly worldUrl: string;
   /** By id. They take free ports, so the world lists none of these. */
   readonly proxyUrls: readonly string[];
+}
+
+/** A server that joins is handed its share a moment later, and its sockets are counted from then. */
+async function tookRooms({ adminPortUrl }: { adminPortUrl: string }): Promise<void> {
+  const holdsRooms = async (): Promise<boolean> => {
+    const { self, servers } = (await (await fetch(`${adminPortUrl}/cluster`)).json()) as ClusterView;
+    return servers.some(({ id, rooms }) => id === self && rooms.length > 0);
+  };
+  if (!(await until(holdsRooms, ROOMS_WITHIN_MS, 200))) throw new Error("The second server was handed no room.");
 }
 
 export class SoakWorld {
@@ -37,20 +51,27 @@ export class SoakWorld {
     this.#probes = probes;
   }
 
-  async start({ proxies, matchSeconds, redis }: SoakWorldOptions): Promise<Urls> {
+  async start({ proxies, matchSeconds, redis, rotate }: SoakWorldOptions): Promise<Urls> {
     const keyring = await Keyring.open(this.#state);
     const tokens: string[] = [];
     while (tokens.length < proxies) tokens.push((await keyring.issue(`Proxy ${tokens.length + 1}`)).token);
-    const match = ["--map", "meadow", "--servers", "3", "--match-seconds", `${matchSeconds}`, "--result-seconds", "1"];
+    const maps = ["--map", "meadow", ...(rotate ? ["--map", "duel"] : [])];
+    const match = [...maps, "--servers", "3", "--match-seconds", `${matchSeconds}`, "--result-seconds", "1"];
     const server = (name: string) =>
-      this.#run<{ url: string }>(name, ["server", "--state", this.#state, ...match], { NEARFIELD_REDIS: redis });
+      this.#run<{ url: string; adminPortUrl: string }>(name, ["server", "--state", this.#state, ...match], {
+        NEARFIELD_REDIS: redis,
+      });
     const { url } = await server("server 1");
     const proxy = async (token: string, id: number): Promise<string> => {
-      const args = ["proxy", "--world", url, "--max-players", "1000"];
+      // Further cores come and go with the load, and so have no figures to compare.
+      const args = ["proxy", "--world", url, "--max-players", "1000", "--cores", "1"];
       const { port } = await this.#run<{ port: number }>(`proxy ${id + 1}`, args, { NEARFIELD_PROXY_TOKEN: token });
       return urlOf(LOOPBACK, port);
     };
-    const [proxyUrls] = await Promise.all([Promise.all(tokens.map(proxy)), redis === undefined || server("server 2")]);
+    const [proxyUrls] = await Promise.all([
+      Promise.all(tokens.map(proxy)),
+      redis === undefined || server("server 2").then(tookRooms),
+    ]);
     return { worldUrl: url, proxyUrls };
   }
 

@@ -1,27 +1,24 @@
-import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { ClientCore } from "@nearfield/client-core";
-import { createLog, fetchListing, joinWorld } from "@nearfield/driver";
-import { createGame, type Game } from "@nearfield/rules";
 import { Churn } from "./churn.ts";
 import { type Finding, type History, isLeftOver, judge, type Sample } from "./flatness.ts";
 import { Probes } from "./probes.ts";
 import { SoakWorld, type Urls } from "./soak-world.ts";
 import { until } from "./until.ts";
+import { Watchers } from "./watchers.ts";
 
 const SAMPLES = 90;
 const MATCHES = 6;
-const START_WITHIN_MS = 30_000;
 /** Longer than every timeout that clears up after a player. */
 const REST_WITHIN_MS = 60_000;
-/** A proxy asks for its regions, and then for its links to the other proxies, at a sweep every 400 ms. */
-const LINKS_MS = 1500;
+/** A change of map sends everyone away, and a match must leave time to come back. */
+const MATCH_SECONDS = { least: 1, leastInRotation: 10, most: 120 };
 
 export interface SoakOptions {
   readonly seconds: number;
   readonly players: number;
   readonly proxies: number;
   readonly redis?: string | undefined;
+  readonly rotate?: boolean | undefined;
 }
 
 export interface SoakReport {
@@ -33,22 +30,6 @@ export interface SoakReport {
   readonly visits: Churn["visits"];
   readonly findings: readonly Finding[];
   readonly histories: readonly History[];
-}
-
-/** It watches the middle of the map throughout, so its proxy has the same links at the end as at the start. */
-async function seatWatcher(worldUrl: string, game: Game, proxy: number): Promise<ClientCore> {
-  const client = new ClientCore(game, {
-    key: randomUUID(),
-    name: "Watcher",
-    className: "warrior",
-    bot: true,
-    spectator: true,
-  });
-  const log = createLog("soak", "error");
-  const stay = joinWorld({ worldUrl, client, log, choose: (listed) => listed.filter(({ id }) => id === proxy) });
-  if (!(await until(() => client.playing, START_WITHIN_MS))) throw new Error(`Proxy ${proxy + 1} takes no player.`);
-  stay.act((nowMs) => client.watch(game.map.width / 2, game.map.height / 2, nowMs));
-  return client;
 }
 
 function faultsOf(findings: readonly Finding[], { visits, failures }: Churn, matches: number): string[] {
@@ -72,32 +53,37 @@ async function soakIn(
   progress: (text: string) => void,
 ): Promise<SoakReport> {
   const { seconds, players, proxies } = options;
-  const { worldUrl } = urls;
-  const game = createGame((await fetchListing(worldUrl)).spec);
-  const [watcher] = await Promise.all(Array.from({ length: proxies }, (_, id) => seatWatcher(worldUrl, game, id)));
-  await sleep(LINKS_MS);
-  const before = await probes.sample();
-  const firstRound = watcher?.standings?.round ?? 0;
+  const watchers = new Watchers(urls.worldUrl, proxies);
+  /** Between two runs of the world, its links are down and the figures are too low. */
+  const sample = async (): Promise<Map<string, Sample>> => {
+    const run = await watchers.seated();
+    const samples = await probes.sample();
+    return watchers.run === run ? samples : sample();
+  };
+  const before = await sample();
+  const firstRound = watchers.round;
 
-  const churn = new Churn(urls, game, Math.min(6, seconds / 8));
+  const churn = new Churn(urls, watchers, Math.min(6, seconds / 8));
   const over = AbortSignal.timeout(seconds * 1000);
   const churning = churn.run(players, over);
+  // Whatever stops the churn stops the next sample too.
+  churning.catch(() => {});
   const during: Map<string, Sample>[] = [];
   const startMs = performance.now();
   while (await sleep(Math.max(1000, (seconds * 1000) / SAMPLES), true, { signal: over }).catch(() => false)) {
-    const samples = await probes.sample();
+    const samples = await sample();
     const heaps = [...samples].map(([name, { heapBytes }]) => `${name} ${(heapBytes / 2 ** 20).toFixed(1)} MB`);
     if (during.push(samples) % 3 === 0)
       progress(`${Math.round((performance.now() - startMs) / 1000)} s: ${heaps.join(", ")}`);
   }
   await churning;
-  const matches = (watcher?.standings?.round ?? 0) - firstRound + 1;
+  const matches = watchers.round - firstRound + 1;
 
   progress("The players have gone. Waiting for the world to clear up after them.");
   const after = new Map<string, Sample>();
   const isCleared = async (): Promise<boolean> => {
     const pending = ([name, first]: [string, Sample]): boolean => isLeftOver(first, after.get(name));
-    const samples = await probes.sample();
+    const samples = await sample();
     for (const [name] of [...before].filter(pending)) after.set(name, samples.get(name) as Sample);
     return ![...before].some(pending);
   };
@@ -119,7 +105,8 @@ export async function runSoak(options: SoakOptions, progress: (text: string) => 
   const probes = await Probes.open();
   const world = new SoakWorld(probes);
   process.once("exit", () => world.stop());
-  const matchSeconds = Math.min(120, Math.ceil(options.seconds / MATCHES));
+  const least = options.rotate ? MATCH_SECONDS.leastInRotation : MATCH_SECONDS.least;
+  const matchSeconds = Math.max(least, Math.min(MATCH_SECONDS.most, Math.ceil(options.seconds / MATCHES)));
   const urls = await world.start({ ...options, matchSeconds });
   progress(`Soaking the world at ${urls.worldUrl} for ${options.seconds} s.`);
   return soakIn(urls, probes, options, progress);

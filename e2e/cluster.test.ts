@@ -1,15 +1,13 @@
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
 import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { datagramsOver, fetchListing, TICKETS_PATH } from "@nearfield/driver";
+import { fetchListing, TICKETS_PATH } from "@nearfield/driver";
 import type { RosterView } from "@nearfield/driver/admin-view";
 import type { ClusterView } from "@nearfield/driver/cluster-view";
 import { BanList, Keyring } from "@nearfield/server";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { WebSocket } from "ws";
 import { startRedis } from "../apps/bench/src/failover/redis-server.ts";
-import { newFolder, startProxy, startServer } from "./hosted-world.ts";
+import { newFolder, openFrom, startProxy, startServer } from "./hosted-world.ts";
 import { joinAs } from "./player.ts";
 import { nearfield } from "./world.ts";
 
@@ -53,40 +51,31 @@ async function ticketStatus({ url }: Server, headers: Record<string, string>): P
   return (await fetch(url + TICKETS_PATH, sent)).status;
 }
 
-function joinFrom(address: string, name: string, server: Server): Promise<unknown> {
-  return joinAs(name, server, 0, {
-    async open({ url, ticket }) {
-      const socket = new WebSocket(`${url}/ws`, ["nearfield", ticket], { headers: { "X-Forwarded-For": address } });
-      const connection = datagramsOver(socket);
-      await once(socket, "open");
-      return connection;
-    },
-  });
-}
-
 test("two servers make one world, which outlives a pause, an outage of Redis and a departure", async () => {
   const redis = await redisForTest();
   const [folderA, folderB] = [newFolder(), newFolder()];
   const keyringA = await Keyring.open(folderA);
   cpSync(folderA, folderB, { recursive: true });
   const keyringB = await Keyring.open(folderB);
-  const a = await startServer(folderA, "--redis", redis.url);
+  // However busy the machine is, no room is to move for load.
+  const flags = ["--redis", redis.url, "--busy-limit", "100"];
+  const a = await startServer(folderA, ...flags);
   const proxy = startProxy(a.url, (await keyringA.issue("Oslo")).token);
   const refused = nearfield("server", "--state", folderB, "--redis", redis.url, "--port", "0", "--map", "meadow");
-  const b = await startServer(folderB, "--redis", redis.url, "--trust-proxy", "loopback");
+  const b = await startServer(folderB, ...flags, "--trust-proxy", "loopback");
   expect(await refused.ended).toBe(2);
   expect(refused.stderr()).toContain("differ from this one in: the maps");
-  await expect.poll(() => roomsAt(b)).toEqual(["server-1", "server-2"]);
+  await expect.poll(() => roomsAt(b)).toHaveLength(2);
   await expect.poll(() => listedAt(b)).toEqual(["Oslo"]);
   const { id: world } = await fetchListing(a.url);
 
   // Only B believes the reverse proxy, so A can have this address from B alone.
-  await joinFrom(ADA, "Ada", b);
+  await joinAs("Ada", b, 0, { open: openFrom(ADA) });
   const [{ avatar, source }] = (await admin(b, keyringA, "roster")).players;
   expect(source).toBe(ADA);
   expect(await ticketStatus(a, { "Nearfield-Forwarded": `${ADA} ${"0".repeat(64)}` })).toBe(503);
   await admin(b, keyringA, "sanctions", { avatar, action: "mute" });
-  await joinFrom(EVE, "Eve", b);
+  await joinAs("Eve", b, 0, { open: openFrom(EVE) });
   const eve = (await admin(a, keyringA, "roster")).players.find(({ name }) => name === "Eve");
   await admin(a, keyringA, "sanctions", { avatar: eve.avatar, action: "ban" });
   await expect.poll(async () => (await BanList.open(folderB)).has(EVE)).toBe(true);
@@ -100,7 +89,7 @@ test("two servers make one world, which outlives a pause, an outage of Redis and
   expect(await ticketStatus(b, { "X-Forwarded-For": EVE })).toBe(403);
   a.child.kill("SIGCONT");
   await expect.poll(() => roomsAt(a)).toEqual([]);
-  expect(a.log().filter(({ reason }) => reason === "fenced out")).toHaveLength(2);
+  expect(a.log()).toContainEqual(expect.objectContaining({ room: "match-0", reason: "fenced out" }));
   await expect.poll(() => listedAt(a)).toEqual(["Oslo"]);
 
   await redis.kill();

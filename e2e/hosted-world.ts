@@ -1,8 +1,11 @@
 /** `nearfield server`, `token` and `proxy` as an owner and an operator run them, on loopback. */
+import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { type Connection, type Door, datagramsOver, SOCKET_PROTOCOL } from "@nearfield/driver";
 import { onTestFinished } from "vitest";
+import { WebSocket } from "ws";
 import { nearfield, playable, type Run, type World } from "./world.ts";
 
 export function newFolder(): string {
@@ -41,4 +44,14 @@ export function startProxy(worldUrl: string, proxyToken: string): Run {
   writeFileSync(file, proxyToken, { mode: 0o600 });
   const ports = ["--host", "127.0.0.1", "--port", "0", "--admin-port", "0"];
   return endedWithTest(nearfield("proxy", "--world", worldUrl, "--token-file", file, ...ports));
+}
+
+/** Opens a player's WebSocket as a reverse proxy would pass it on. */
+export function openFrom(address: string): (door: Door) => Promise<Connection> {
+  return async ({ url, ticket }) => {
+    const socket = new WebSocket(`${url}/ws`, [SOCKET_PROTOCOL, ticket], { headers: { "X-Forwarded-For": address } });
+    const connection = datagramsOver(socket);
+    await once(socket, "open");
+    return connection;
+  };
 }

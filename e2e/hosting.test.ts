@@ -1,16 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { ClientCore, type ClientEvent } from "@nearfield/client-core";
-import { createLog, datagramsOver, fetchListing, Pump, relayPathOf } from "@nearfield/driver";
+import { createLog, fetchListing, joinWorld } from "@nearfield/driver";
 import type { RosterView } from "@nearfield/driver/admin-view";
-import { addressOf } from "@nearfield/protocol";
 import { createGame } from "@nearfield/rules";
 import { Keyring } from "@nearfield/server/keyring";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { WebSocket } from "ws";
 import { launchBrowser, openPage, play } from "./browser.ts";
 import { writeCertificate } from "./certificate.ts";
-import { newFolder, startProxy, startServer, token } from "./hosted-world.ts";
+import { newFolder, openFrom, startProxy, startServer, token } from "./hosted-world.ts";
 import { nearfield } from "./world.ts";
 
 async function listedAt(url: string): Promise<string[]> {
@@ -21,21 +19,18 @@ async function listedAt(url: string): Promise<string[]> {
 async function visit(worldUrl: string, name: string, address: string) {
   const game = createGame((await fetchListing(worldUrl)).spec);
   const client = new ClientCore(game, { key: randomUUID(), name, className: "warrior", team: 0 });
-  const pump = new Pump(client, createLog(name, "error"));
-  const socket = new WebSocket(`${worldUrl}${relayPathOf(0)}/ws`, { headers: { "X-Forwarded-For": address } });
-  const connection = datagramsOver(socket);
-  socket.once("open", () => pump.attach(addressOf("proxy", 0), connection));
-  onTestFinished(() => pump.stop());
+  const stay = joinWorld({ worldUrl, client, log: createLog(name, "error"), open: openFrom(address) });
+  onTestFinished(stay.stop);
   const events: ClientEvent[] = [];
   const heard = (): ClientEvent[] => {
     events.push(...client.takeEvents());
     return events;
   };
   return {
-    say: (text: string) => pump.act((nowMs) => client.say(text, nowMs)),
+    say: (text: string) => stay.act((nowMs) => client.say(text, nowMs)),
     /** The board comes from the match room, so all that was said before has been dealt with there. */
     async settle(): Promise<void> {
-      pump.act((nowMs) => client.ask("board", nowMs));
+      stay.act((nowMs) => client.ask("board", nowMs));
       await expect.poll(() => heard().map(({ type }) => type)).toContain("board");
     },
     chat: () => heard().flatMap((event) => (event.type === "chat" ? [event.text] : [])),

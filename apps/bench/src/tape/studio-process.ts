@@ -1,4 +1,5 @@
 /** Records virtual worlds, and weighs their cores one at a time. */
+import { setImmediate } from "node:timers/promises";
 import type { Core } from "@nearfield/protocol";
 import { ProxyCore } from "@nearfield/proxy-core";
 import { ServerCore } from "@nearfield/server-core";
@@ -22,10 +23,11 @@ function liveBytes(): number {
   return heapUsed + arrayBuffers;
 }
 
-function weigh<Value>(make: () => Value): { readonly value: Value; readonly bytes: number } {
+/** The memory that is freed when the list lets go of its last value. Those before it keep the compiled code alive. */
+function weigh(holder: unknown[]): number {
   const before = liveBytes();
-  const value = make();
-  return { value, bytes: liveBytes() - before };
+  holder.length--;
+  return before - liveBytes();
 }
 
 /** Returns the CPU time of each window, in ms. */
@@ -50,29 +52,34 @@ function replay(core: Core, tape: Tape, windows: readonly TapedWindow[]): number
   return cpuMs;
 }
 
+function replayAll(script: Script) {
+  const { servers, proxies, windows } = record(script, "all");
+  const game = gameOf(script);
+  const cores = proxies.map((_, index) => new ProxyCore(game, index));
+  const serverMs = servers.map((tape, index) => replay(new ServerCore(game, index), tape, windows));
+  const proxyMs = proxies.map((tape, index) => replay(cores[index] as ProxyCore, tape, windows));
+  const total = (each: number[][], window: number): number => each.reduce((sum, ms) => sum + (ms[window] ?? 0), 0);
+  const last = cores.at(-1) as ProxyCore;
+  return {
+    windows: windows.map((window, index) => ({
+      ...window,
+      serverCpuMs: total(serverMs, index),
+      proxyCpuMs: total(proxyMs, index),
+    })),
+    holdings: { regions: last.regions.size, avatars: last.avatars.size },
+    cores,
+    games: [gameOf(script)],
+  };
+}
+
 const studio = {
   record: (script: Script) => record(script, "servers"),
 
-  weigh(script: Script): Weights {
-    const { servers, proxies, windows } = record(script, "all");
-    const { value: game, bytes: gameBytes } = weigh(() => gameOf(script));
-    const serverMs = servers.map((tape, index) => replay(new ServerCore(game, index), tape, windows));
-    const proxyMs = proxies.map((tape, index) => replay(new ProxyCore(game, index), tape, windows));
-    const { value: last, bytes } = weigh(() => {
-      const core = new ProxyCore(game, proxies.length - 1);
-      replay(core, proxies.at(-1) as Tape, []);
-      return core;
-    });
-    const total = (cores: number[][], window: number): number => cores.reduce((sum, ms) => sum + (ms[window] ?? 0), 0);
-    return {
-      windows: windows.map((window, index) => ({
-        ...window,
-        serverCpuMs: total(serverMs, index),
-        proxyCpuMs: total(proxyMs, index),
-      })),
-      lastProxy: { bytes, regions: last.regions.size, avatars: last.avatars.size },
-      gameBytes,
-    };
+  async weigh(script: Script): Promise<Weights> {
+    const { windows, holdings, cores, games } = replayAll(script);
+    // No frame of the replay may still hold what is weighed.
+    await setImmediate();
+    return { windows, lastProxy: { ...holdings, bytes: weigh(cores) }, gameBytes: weigh(games) };
   },
 };
 export type Studio = typeof studio;

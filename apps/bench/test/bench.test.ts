@@ -1,0 +1,55 @@
+import { STOP } from "@nearfield/rules";
+import { expect, test } from "vitest";
+import { compare } from "../src/comparison.ts";
+import { Watch } from "../src/load/watch.ts";
+import { tablesOf } from "../src/tables.ts";
+
+const pace = (turnMs, values, starved = []) => ({
+  turnMs,
+  starved,
+  windows: values.map((bytes) => ({ bytes, turnDelayMeanMs: bytes / 10 })),
+});
+const sides = {
+  ours: [pace(1500, [90, 400, 100]), pace(333, [300])],
+  peer: [pace(1500, [200, 300], ["no core was idle"]), pace(333, [150])],
+};
+const question = { name: "wire", unit: "B", figure: "bytes", target: 3 };
+
+test("a row holds each side's median and spread at every pace, and a ratio above 1 favours ours", () => {
+  expect(compare(sides, question)).toMatchObject({
+    ours: 100,
+    peer: 250,
+    ratio: 2.5,
+    spread: { ours: { min: 90, max: 400 } },
+    starved: ["peer: no core was idle"],
+    otherPaces: [{ turnMs: 333, ratio: 0.5, starved: [] }],
+  });
+  expect(compare(sides, { ...question, better: "higher" }).ratio).toBe(0.4);
+  expect(compare({ ours: sides.ours }, question)).toMatchObject({ ours: 100, peer: null, ratio: null });
+});
+
+test("the tables say that a target was missed and that a run was starved", () => {
+  const tables = tablesOf(JSON.stringify({ rows: [compare(sides, question)] })).replace(/ +/g, " ");
+  expect(tables).toContain("| `wire` | B | 100 (90–400) | 250 (200–300) | 2.5 | 3×, missed | 10 / 25 |");
+  expect(tables).toContain("`wire` was starved (peer: no core was idle)");
+  expect(() => tablesOf("{}")).toThrow("bench --json");
+});
+
+test("a turn counts in the window in which it was made, and one that never arrives counts too", () => {
+  const watch = new Watch();
+  const player = (avatar, observer, errorTiles) => ({
+    ...{ avatar, observer, playing: true, life: 0 },
+    placeOf: (other) => ({ x: other, y: other === avatar ? 0 : errorTiles }),
+  });
+  watch.players.push(player(1, false, 9), player(2, true, 0.5));
+  const turn = (seq) => ({ seq, life: 0, epoch: 0, tick: 0, x: 1, y: 0, intent: STOP });
+  watch.begin(0);
+  watch.turned(1, turn(1), 990);
+  watch.begin(1000);
+  watch.saw(2, 1, turn(1), 1020);
+  watch.turned(1, turn(2), 1500);
+  expect(watch.take(2500)).toMatchObject([
+    { turnDelayMeanMs: 30, turnsSeen: 1, positionErrorTiles: 0.5, avatarsInView: 1 },
+    { turnDelayMeanMs: 1000, turnsSeen: 1 },
+  ]);
+});

@@ -5,8 +5,8 @@ export const TOPOLOGIES = ["regional", "replicated"] as const;
 
 /** Margins are whole multiples of this fraction of a tile. */
 export const MARGIN_STEPS = 16;
-/** Enough for 100 ms between two proxies. With more, a crowd would not fit, and a sword would not reach past it. */
-export const MARGIN_CAP_TILES = 0.75;
+/** Enough for 76 ms between two proxies. With more, rivals near an item would too often keep each other from it. */
+export const MARGIN_CAP_TILES = 0.625;
 
 /** How far the virtual collision area of another proxy's avatar reaches past its body (Rokkatan §4.2). */
 export function marginTilesFor({ stepTiles }: Mover, delayMs: number): number {

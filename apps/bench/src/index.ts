@@ -7,7 +7,7 @@ import { crowd, spread } from "./rows/costs.ts";
 import { loss, sameSite, world } from "./rows/delays.ts";
 import { fullGame } from "./rows/full-game.ts";
 import { scaling } from "./rows/scaling.ts";
-import { lab, startUp } from "./waits/commands.ts";
+import { commands } from "./waits/commands.ts";
 import { joining } from "./waits/joining.ts";
 import { maps } from "./waits/maps.ts";
 import { pageClick, pageFrame, pageLoad } from "./waits/page.ts";
@@ -24,10 +24,9 @@ export const BENCHMARKS: readonly Benchmark[] = [
   capacity,
   scaling,
   ...fullGame,
-  startUp,
+  ...commands,
   joining,
   maps,
-  lab,
   pageLoad,
   pageClick,
   pageFrame,

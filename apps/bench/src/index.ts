@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { arch, cpus, release, totalmem } from "node:os";
 import { InputError } from "@nearfield/world";
 import type { Benchmark, BenchOptions, Row } from "./benchmark.ts";
+import { failover } from "./failover/index.ts";
 import { capacity } from "./rows/capacity.ts";
 import { crowd, spread } from "./rows/costs.ts";
 import { loss, sameSite, world } from "./rows/delays.ts";
@@ -30,6 +31,7 @@ export const BENCHMARKS: readonly Benchmark[] = [
   pageLoad,
   pageClick,
   pageFrame,
+  failover,
 ];
 
 export interface Report {

@@ -62,7 +62,7 @@ export class Member {
     this.printed = await this.process.json;
     const message = `Process ${this.pid} did not get ready`;
     const isReady = async (): Promise<boolean> => /^(ready|ok)/i.test(await this.read("/readyz"));
-    await waitFor(isReady, { interval: 100, timeout: { milliseconds: READY_WITHIN_MS, message } });
+    await waitFor(isReady, { interval: 200, timeout: { milliseconds: READY_WITHIN_MS, message } });
     return this;
   }
 

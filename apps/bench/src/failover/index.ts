@@ -1,9 +1,10 @@
 /** Kills servers and proxies under a crowd of treasure hunters, and reports what the hunters went through. */
 import { setTimeout as sleep } from "node:timers/promises";
 import waitFor from "p-wait-for";
-import type { Benchmark, BenchOptions, Row } from "../benchmark.ts";
+import { type Benchmark, type BenchOptions, type Row, rowAlone } from "../benchmark.ts";
 import { LOOPBACK, type Rig, withRig } from "../rig/rig.ts";
-import { spreadOf } from "../spread.ts";
+import { starvation } from "../rig/starvation.ts";
+import { Usage } from "../rig/usage.ts";
 import { shown } from "../tables.ts";
 import { type Deployment, deploy, type Member } from "./deployment.ts";
 import type { Audit } from "./ledger.ts";
@@ -17,12 +18,19 @@ const PROXY_LIMIT_MS = 2000;
 const PROXY_ROUND_TRIPS = 4;
 /** A stopped process is woken in the midst of play, and has this long to do harm before the audit. */
 const AWAKE_MS = 500;
+const EVEN_WITHIN_MS = 15_000;
 const REGION_ROOMS = 4;
 const FIELD = { width: 128, height: 64 };
 
 interface Kill extends Outage, Audit {
   readonly victim: "proxy" | "server" | "server with the match room";
   readonly signal: Blow["signal"];
+  readonly starved: readonly string[];
+}
+
+interface Holding {
+  readonly server: Member;
+  readonly rooms: readonly string[];
 }
 
 /** Treasure on every second tile, so that each player has a pickup under way several times a second. */
@@ -53,21 +61,19 @@ function startCluster(rig: Rig, players: number): Promise<Deployment> {
   return deploy(rig, { redis: LOOPBACK, servers: [server, server], proxies: [proxy, proxy], tls: false });
 }
 
-/** Once the regions are shared out evenly again. */
-async function serverWith({ servers }: Deployment, matchRoom: boolean): Promise<{ server: Member; rooms: string[] }> {
-  let holdings: { server: Member; rooms: string[] }[] = [];
-  const isEven = async (): Promise<boolean> => {
+/** Once the rooms are shared out evenly again. A busy cluster may settle for less, as long as each has regions. */
+async function holdingsOf({ servers }: Deployment): Promise<Holding[]> {
+  const evenByMs = performance.now() + EVEN_WITHIN_MS;
+  let holdings: Holding[] = [];
+  const isShared = async (): Promise<boolean> => {
     holdings = await Promise.all(servers.map(async (server) => ({ server, rooms: await server.rooms() })));
-    const all = new Set(holdings.flatMap(({ rooms }) => rooms));
-    return (
-      all.size === REGION_ROOMS + 1 && holdings.every(({ rooms }) => rooms.length >= REGION_ROOMS / servers.length)
-    );
+    const least = performance.now() < evenByMs ? REGION_ROOMS / servers.length : 1;
+    const allHeld = new Set(holdings.flatMap(({ rooms }) => rooms)).size === REGION_ROOMS + 1;
+    return allHeld && holdings.every(({ rooms }) => rooms.filter((room) => room !== MATCH_ROOM).length >= least);
   };
-  await waitFor(isEven, {
-    interval: 100,
-    timeout: { milliseconds: 30_000, message: "The servers did not share the rooms" },
-  });
-  return holdings.find(({ rooms }) => rooms.includes(MATCH_ROOM) === matchRoom) as (typeof holdings)[number];
+  const timeout = { milliseconds: 3 * EVEN_WITHIN_MS, message: "The servers did not share the rooms" };
+  await waitFor(isShared, { interval: 100, timeout });
+  return holdings;
 }
 
 async function killAll(rig: Rig, { players = PLAYERS, repeats = REPEATS, progress }: BenchOptions): Promise<Row[]> {
@@ -83,13 +89,15 @@ async function killAll(rig: Rig, { players = PLAYERS, repeats = REPEATS, progres
     kill: (blow: Blow) => Promise<Outage>,
   ): Promise<void> => {
     await witnesses.gather();
+    const before = new Usage();
     const outage = await kill({ pid: member.pid, signal });
+    const starved = starvation(before, new Usage());
     if (signal === "SIGSTOP") {
       member.signal("SIGCONT");
       await sleep(AWAKE_MS);
     }
     const audit = await witnesses.audit();
-    kills.push({ victim, signal, ...outage, ...audit });
+    kills.push({ victim, signal, ...outage, ...audit, starved });
     const results = `${outage.claimsInFlight} claims in flight, ${audit.lost} lost and ${audit.doubled} doubled of ${audit.checked}`;
     progress([`failover: ${signal} to a ${victim}: ${shown(outage.ms)} ms, ${results}`, ...audit.faults].join("\n  "));
     await member.restart();
@@ -99,7 +107,8 @@ async function killAll(rig: Rig, { players = PLAYERS, repeats = REPEATS, progres
   // Servers first, while the players are still on both proxies.
   for (const signal of signals) {
     for (const victim of ["server", "server with the match room"] as const) {
-      const { server, rooms } = await serverWith(cluster, victim !== "server");
+      const isVictim = ({ rooms }: Holding): boolean => rooms.includes(MATCH_ROOM) === (victim !== "server");
+      const { server, rooms } = (await holdingsOf(cluster)).find(isVictim) as Holding;
       await trial(victim, server, signal, (blow) => witnesses.killServer(blow, rooms));
     }
   }
@@ -124,40 +133,20 @@ async function killAll(rig: Rig, { players = PLAYERS, repeats = REPEATS, progres
 }
 
 function timeRow(name: string, kills: readonly Kill[], limitMs: number): Row {
-  const spread = spreadOf(kills.map(({ ms }) => ms));
-  const met = spread.max <= limitMs;
+  const timesMs = kills.map(({ ms }) => ms);
+  const met = Math.max(...timesMs) <= limitMs;
   const note = `${kills.length} kills; the worst is ${met ? "within" : "over"} the target of ${shown(limitMs)} ms`;
-  return {
-    name,
-    unit: "ms",
-    ours: spread.median,
-    peer: null,
-    ratio: null,
-    spread: { ours: spread },
-    limitMs,
-    met,
-    note,
-    kills,
-  };
+  const starved = [...new Set(kills.flatMap((kill) => kill.starved))];
+  return { ...rowAlone(name, "ms", timesMs, note), limitMs, met, starved, kills };
 }
 
 function resultsRow(kills: readonly Kill[]): Row {
-  const total = (key: keyof Kill & ("lost" | "doubled" | "checked" | "claimsInFlight" | "claimsMeanwhile")): number =>
+  const total = (key: "lost" | "doubled" | "checked" | "claimsInFlight" | "claimsMeanwhile"): number =>
     kills.reduce((sum, kill) => sum + kill[key], 0);
   const [lost, doubled, checked] = [total("lost"), total("doubled"), total("checked")];
   const exposed = `${total("claimsInFlight")} claims in flight at a kill and ${total("claimsMeanwhile")} made during an outage`;
   const note = `${lost} lost and ${doubled} doubled of ${checked} confirmed pickups; ${exposed}`;
-  return {
-    name: "lost-results",
-    unit: "count",
-    ours: lost + doubled,
-    peer: null,
-    ratio: null,
-    lost,
-    doubled,
-    checked,
-    note,
-  };
+  return { ...rowAlone("lost-results", "count", [lost + doubled], note), lost, doubled, checked };
 }
 
 export const failover: Benchmark = {

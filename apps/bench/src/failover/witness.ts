@@ -2,13 +2,13 @@
 import { randomUUID } from "node:crypto";
 import { type Behaviour, Bot } from "@nearfield/bots";
 import type { ClientCore, ClientEvent } from "@nearfield/client-core";
-import type { Address, Core, Output } from "@nearfield/protocol";
+import type { Address, ClientToProxy, Core, Output } from "@nearfield/protocol";
 import { distance, type Game, ITEMS, ownerAt } from "@nearfield/rules";
 import type { Ledger } from "./ledger.ts";
 
 const THINK_MS = 200;
 const MEAN_TURN_MS = 1500;
-const NEAR_TILES = 16;
+const NEAR_TILES = 10;
 
 export interface Claim {
   /** The region server that must answer. */
@@ -71,6 +71,18 @@ export class Witness implements Core {
     return this.bot.wakeAtMs;
   }
 
+  /** Keeps back what it says about items, as a stalled line would. The function returned sends it all, in order. */
+  holdClaims(): () => void {
+    const held: ClientToProxy[] = [];
+    const send = this.client.intercept((message) =>
+      message.type === "claim" || message.type === "release" ? void held.push(message) : message,
+    );
+    return () => {
+      this.client.intercept((message) => message);
+      for (const message of held) send(message);
+    };
+  }
+
   connect(proxy: Address, nowMs: number): void {
     this.bot.connect(proxy, nowMs);
   }
@@ -92,11 +104,13 @@ export class Witness implements Core {
 
   /** Heads for prizes nearby, picked at random so that the players stay spread over all the servers. */
   private readonly gatherer: Behaviour = ({ game, controls, random }) => {
-    const prizes = game.items.filter(({ kind }) => ITEMS[kind].points > 0);
-    return ({ self, nowMs }) => {
+    return ({ self, standings, nowMs }) => {
       this.ledger.show(this.name, self.score);
       if (!this.gathering) controls.steer(undefined, nowMs);
       else if (self.route.length === 0 || random() < THINK_MS / MEAN_TURN_MS) {
+        const prizes = game.items.filter(
+          ({ kind }, item) => ITEMS[kind].points > 0 && standings.flags[item] !== self.avatar.team,
+        );
         const near = prizes.filter((prize) => distance(prize, self.avatar) < NEAR_TILES);
         const choices = near.length > 0 ? near : prizes;
         const prize = choices[Math.floor(random() * choices.length)];

@@ -1,4 +1,5 @@
 /** A crowd of witnesses in a running world. They kill a process, and time its absence as players feel it. */
+import { setTimeout as sleep } from "node:timers/promises";
 import { createLog, type Door, fetchListing, joinWorld, nameOf, type Stay, startingAt } from "@nearfield/driver";
 import { addressOf } from "@nearfield/protocol";
 import { createGame } from "@nearfield/rules";
@@ -13,8 +14,10 @@ const PATIENCE_MS = 30_000;
 /** A room is wanted, through a proxy, if a player of that proxy claims one of its items this soon after the kill. */
 const WANTED_WITHIN_MS = 500;
 const ASK_GAP_MS = 25;
-/** The crowd watches its claims for this long, and then kills at the next moment that is as busy as the busiest. */
-const STUDY_MS = 400;
+/** Claims are saved up for this long and then sent together. It is well within what a proxy lets a claim be late. */
+const VOLLEY_MS = 500;
+/** The signal follows a volley after a random part of this, so that it finds the claims at different stages. */
+const FLIGHT_MS = 12;
 /** How long points may be on their way, once every claim has had its answer. */
 const PAYMENT_MS = 5000;
 
@@ -35,6 +38,8 @@ export interface Outage {
 }
 
 export interface ServerOutage extends Outage {
+  /** When each room first answered through each proxy that wanted it. The outage is the largest. */
+  readonly answersMs: Readonly<Record<string, number>>;
   /** Turns made in the dead server's regions that reached a player on another proxy during the outage. */
   readonly turnsSeen: number;
   readonly turnDelayMedianMs: number;
@@ -44,7 +49,7 @@ function roomOf(server: number): string {
   return nameOf(addressOf("server", server));
 }
 
-async function until(what: () => string, holds: () => boolean, interval = 5): Promise<void> {
+async function until(what: () => string, holds: () => boolean | Promise<boolean>, interval = 5): Promise<void> {
   await waitFor(holds, { interval, timeout: PATIENCE_MS }).catch(() => {
     throw new Error(`Waited ${PATIENCE_MS / 1000} s for ${what()}`);
   });
@@ -156,8 +161,14 @@ export class Witnesses {
     };
     await until(() => `an answer from ${silent().join(", ") || "any region"}`, isOver, ASK_GAP_MS);
     this.hear = undefined;
-    const ms = Math.max(...routes().map((route) => answeredMs.get(route) as number)) - sinceMs;
-    return { ms, ...outage, turnsSeen: delaysMs.length, turnDelayMedianMs: spreadOf(delaysMs).median };
+    const answersMs = Object.fromEntries(routes().map((route) => [route, (answeredMs.get(route) as number) - sinceMs]));
+    return {
+      ms: Math.max(...Object.values(answersMs)),
+      answersMs,
+      ...outage,
+      turnsSeen: delaysMs.length,
+      turnDelayMedianMs: spreadOf(delaysMs).median,
+    };
   }
 
   /** Resolves once they have been granted as many pickups as there are players. */
@@ -217,25 +228,26 @@ export class Witnesses {
     return new Map(this.all.map(({ name, boardScore = 0 }) => [name, boardScore]));
   }
 
-  /** Sends the signal at a moment when many of the claims that `matter` are in flight, and always at least one. */
+  /** Sends the signal just behind a volley of the claims that `matter`, while most of them have no answer. */
   private async strike(
     { pid, signal }: Blow,
     matters: (witness: Witness, claim: Claim) => boolean,
   ): Promise<{ sinceMs: number; claimsInFlight: number }> {
-    const startMs = performance.now();
-    const blow = { sinceMs: 0, claimsInFlight: 0 };
-    let busiest = 1;
-    const struck = (): boolean => {
-      const inFlight = this.all.flatMap((each) =>
-        [...each.claims.values()].filter((claim) => matters(each, claim)),
-      ).length;
-      const studies = (performance.now() - startMs) / STUDY_MS;
-      if (studies < 1) busiest = Math.max(busiest, inFlight);
-      if (studies < 1 || inFlight < busiest / Math.floor(studies)) return false;
-      Object.assign(blow, { sinceMs: performance.now(), claimsInFlight: inFlight });
-      return process.kill(pid, signal);
+    for (const witness of this.all) witness.gathering = true;
+    const inFlight = (): number =>
+      this.all.flatMap((each) => [...each.claims.values()].filter((claim) => matters(each, claim))).length;
+    const volley = async (): Promise<boolean> => {
+      const releases = [...this.stays].map(([witness, stay]) => ({ stay, release: witness.holdClaims() }));
+      await sleep(VOLLEY_MS);
+      const sent = inFlight();
+      for (const { stay, release } of releases) stay.act(release);
+      const dueMs = performance.now() + Math.random() * FLIGHT_MS;
+      while (performance.now() < dueMs && inFlight() === sent) await sleep(1);
+      return inFlight() > sent / 2;
     };
-    await until(() => "a claim that depends on the process", struck, 1);
+    await until(() => "a claim that depends on the process", volley);
+    const blow = { sinceMs: performance.now(), claimsInFlight: inFlight() };
+    process.kill(pid, signal);
     return blow;
   }
 }

@@ -11,18 +11,20 @@ import {
   nameOf,
   type ProxyCard,
   Pump,
+  REPLICA_SILENCE_MS,
   roomsOf,
   roundTripMsOf,
   SIGNAL,
   ticketCheck,
 } from "@nearfield/driver";
-import { type Address, addressOf, indexOf, MATCH, roleOf } from "@nearfield/protocol";
-import { ProxyCore } from "@nearfield/proxy-core";
+import { type Address, addressOf, GROUP, indexOf, MATCH, roleOf } from "@nearfield/protocol";
+import { createProxy, type Proxying, type ReplicaOptions } from "@nearfield/replica";
 import type { RtcEndpoint } from "@nearfield/rtc";
 import { createGame, type Game } from "@nearfield/rules";
 import { createRandom, hashInts } from "@nearfield/world";
 import { reportCensus } from "./census.ts";
 import { Entrance } from "./entrance.ts";
+import type { Multicast } from "./multicast.ts";
 import { PeerDialler } from "./peer-dialler.ts";
 import { Relay } from "./relay.ts";
 import { RoomDialler } from "./room-dialler.ts";
@@ -32,24 +34,32 @@ import type { WorldWatch } from "./world-watch.ts";
 
 /** The match room answers the core's clock pings. TCP alone would take many minutes to give up on a vanished machine. */
 const SILENCE_MS = 15_000;
+/**
+ * A replica that hears neither the match room nor a peer has been dropped by now, and must let its players go. While a
+ * peer answers, it is the world that has stalled.
+ */
+const OUTCAST_MS = REPLICA_SILENCE_MS + 2000;
 
 export interface MembershipOptions {
   readonly watch: WorldWatch;
   readonly token: string;
   readonly listedAs: Omit<ProxyCard, "world">;
   readonly endpoint: RtcEndpoint;
+  readonly multicast: Multicast | undefined;
   readonly guard: AddressGuard;
   readonly maxClients: number;
   readonly routes: (() => Routes) | undefined;
   readonly tally: Tally;
   readonly log: Logger;
+  /** Hears what a replica decides. */
+  readonly onServerEvent?: ReplicaOptions["onEvent"];
   onListed(): void;
 }
 
 /** A proxy's part in one run of the world: a core, and everything that is connected to it. */
 export class Membership {
   readonly game: Game;
-  readonly core: ProxyCore;
+  readonly core: Proxying;
   readonly pump: Pump;
   readonly entrance: Entrance;
   readonly #enrolment: Enrolment;
@@ -67,7 +77,7 @@ export class Membership {
     this.#enrolment = enrolment;
     this.#options = options;
     this.game = createGame(enrolment.spec);
-    this.core = new ProxyCore(this.game, enrolment.id, { maxClients });
+    this.core = createProxy(this.game, enrolment.id, { maxClients, onEvent: options.onServerEvent });
     this.pump = new Pump(this.core, log, (to) => this.#dial(to));
     this.#rooms = new RoomDialler((room) => options.watch.urlOf(room), options.token, {
       ...options.listedAs,
@@ -141,13 +151,19 @@ export class Membership {
     });
     let lost = false;
     const lose = (): void => {
-      clearTimeout(silence);
+      for (const timer of silences) clearTimeout(timer);
       relay.end();
       if (!lost && !this.#stopped) log.warn("lost the world; trying again");
       lost = true;
     };
-    const silence = setTimeout(() => this.#rooms.cut(MATCH), SILENCE_MS).unref();
-    joined.socket.addEventListener("message", () => lost || silence.refresh());
+    const silences = [setTimeout(() => this.#rooms.cut(MATCH), SILENCE_MS).unref()];
+    if (this.game.settings.topology === "replicated") {
+      const hasCompany = (): boolean => this.core.census.peers.some(({ live }) => live);
+      silences.push(setInterval(() => hasCompany() || this.#rooms.cut(MATCH), OUTCAST_MS).unref());
+    }
+    joined.socket.addEventListener("message", () => {
+      if (!lost) for (const timer of silences) timer.refresh();
+    });
     room.onLeave(lose);
     if (this.#draining) relay.tell({ kind: "drain" });
     for (const [session, { address }] of this.entrance.guests) relay.announce(session, address);
@@ -162,7 +178,7 @@ export class Membership {
       this.#end.resolve();
       return;
     }
-    for (const room of roomsOf(this.game.settings.servers).filter((room) => moved.includes(nameOf(room)))) {
+    for (const room of roomsOf(this.game.settings).filter((room) => moved.includes(nameOf(room)))) {
       this.#rooms.cut(room);
       this.pump.redial(room);
     }

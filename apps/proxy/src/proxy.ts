@@ -12,6 +12,7 @@ import {
 } from "@nearfield/driver";
 import { openFrontDoor } from "./front-door.ts";
 import { Membership, type MembershipOptions } from "./membership.ts";
+import { Multicast, type MulticastOptions } from "./multicast.ts";
 import { openPorts, type PortOptions, type Ports } from "./ports.ts";
 import type { Routes } from "./routes.ts";
 import { DEFAULT_LIMITS } from "./settings.ts";
@@ -30,8 +31,11 @@ export interface ProxyOptions extends PortOptions {
   readonly listedAs?: MembershipOptions["listedAs"];
   readonly limits?: AddressLimits;
   readonly trustForwarded?: readonly string[];
+  /** Used only in a replicated world. */
+  readonly group?: MulticastOptions | undefined;
   /** An emulated network, asked for every message. */
   readonly routes?: () => Routes;
+  readonly onServerEvent?: MembershipOptions["onServerEvent"];
   readonly log: Logger;
 }
 
@@ -39,6 +43,7 @@ export interface ProxyOptions extends PortOptions {
 export class RunningProxy {
   readonly url: string;
   readonly ports: Ports;
+  readonly multicast: Multicast | undefined;
   readonly tally = new Tally();
   /** Resolves when it is first in the match room, and so listed to players. */
   readonly listed: Promise<void>;
@@ -49,10 +54,15 @@ export class RunningProxy {
   #draining = false;
 
   static async open(options: ProxyOptions): Promise<RunningProxy> {
-    return new RunningProxy(options, await openPorts(options));
+    const multicast = options.group && (await Multicast.join(options.group));
+    const ports = await openPorts(options).catch((error) => {
+      multicast?.close();
+      throw error;
+    });
+    return new RunningProxy(options, ports, multicast);
   }
 
-  private constructor(options: ProxyOptions, ports: Ports) {
+  private constructor(options: ProxyOptions, ports: Ports, multicast: Multicast | undefined) {
     const { host, log, trustForwarded = [] } = options;
     // A world's own bots call from the address that it listens on.
     const unlimited = [...DEFAULT_LIMITS.unlimited, ...(isIP(host) ? [host] : [])];
@@ -60,6 +70,7 @@ export class RunningProxy {
     const listed = Promise.withResolvers<void>();
     this.url = urlOf(host, ports.port);
     this.ports = ports;
+    this.multicast = multicast;
     this.listed = listed.promise;
     openFrontDoor(ports.server, { entrance: () => this.#membership?.entrance, limits, trustForwarded, log });
     // It has one listener for each of the world's servers.
@@ -69,12 +80,14 @@ export class RunningProxy {
       watch: new WorldWatch(options.worldUrl, options.token, this.#closing.signal),
       listedAs: options.listedAs ?? (isWildcard(host) ? { port: ports.port } : { url: this.url }),
       endpoint: ports.endpoint,
+      multicast,
       guard: new AddressGuard(limits),
       routes: options.routes,
       tally: this.tally,
       onListed: listed.resolve,
     }).finally(() => {
       this.#closing.abort();
+      multicast?.close();
       return ports.close();
     });
   }

@@ -6,10 +6,13 @@ import type { ProxyPass } from "./keyring.ts";
 
 /** With no patch rate at all, Colyseus would tick the room's unused clock sixty times a second. */
 const IDLE_PATCH_MS = 60_000;
+const SILENCE_CHECK_MS = 250;
 
 export interface RoomSetup {
   readonly pump: Pump;
   readonly log: Logger;
+  /** A proxy that says nothing for this long is cut off. Without it, only TCP and the transport's pings decide. */
+  readonly silenceMs?: number | undefined;
 }
 
 /** What a proxy said of itself, and who its token says that it is. */
@@ -19,6 +22,16 @@ export interface Seat {
   readonly client: Client;
   readonly card: SignedCard;
   readonly connection: Connection;
+}
+
+/** It counts checks and not time, so a stall of this process, in which it read nothing, is held against nobody. */
+function whenSilent(socket: WebSocket, forMs: number, act: () => void): void {
+  let checks = 0;
+  const timer = setInterval(() => ++checks * SILENCE_CHECK_MS > forMs && act(), SILENCE_CHECK_MS).unref();
+  socket.on("message", () => {
+    checks = 0;
+  });
+  socket.once("close", () => clearInterval(timer));
 }
 
 /**
@@ -31,10 +44,11 @@ export class CoreRoom extends Room {
   protected readonly seats = new Map<number, Seat>();
   #log!: Logger;
   #pump!: Pump;
+  #silenceMs: number | undefined;
 
   /** Colyseus copies the options it is given, so they arrive behind a function. */
   override async onCreate(options: { setup: () => RoomSetup }): Promise<void> {
-    ({ pump: this.#pump, log: this.#log } = options.setup());
+    ({ pump: this.#pump, log: this.#log, silenceMs: this.#silenceMs } = options.setup());
     this.patchRate = IDLE_PATCH_MS;
     this.onMessageBytes(FRAME, (client: Client, bytes: Uint8Array) =>
       this.seatOf(client)?.connection.onMessage?.(bytes),
@@ -71,6 +85,12 @@ export class CoreRoom extends Room {
         client.leave(CloseCode.WITH_ERROR);
       },
     };
+    if (this.#silenceMs !== undefined) {
+      whenSilent(socket, this.#silenceMs, () => {
+        this.#log.warn({ proxy: card.id }, "proxy cut off: it is silent");
+        socket.terminate();
+      });
+    }
     client.userData = card.id;
     this.seats.set(card.id, { client, card, connection });
     this.#log.info({ proxy: card.id }, "proxy joined");

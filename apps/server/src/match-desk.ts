@@ -5,6 +5,7 @@ import type { Authority, GameSpec, Mode } from "@nearfield/rules";
 import express, { type Router } from "express";
 import type { BanList } from "./ban-list.ts";
 import type { Opening } from "./cluster/run.ts";
+import { GroupKey } from "./group-key.ts";
 import type { Keyring } from "./keyring.ts";
 import { Moderation } from "./moderation.ts";
 import { openRelay, type Relay } from "./relay.ts";
@@ -42,6 +43,7 @@ export class MatchDesk implements MatchControls {
   /** The listing, tickets and the relay: at the public port, and without limits at the one on loopback. */
   readonly counters: Readonly<Record<"players" | "bots", Relay>>;
   readonly #options: MatchDeskOptions;
+  readonly #groupKey: GroupKey | undefined;
 
   constructor(held: HeldMatch, options: MatchDeskOptions) {
     const { keyring, bans, log } = options;
@@ -49,6 +51,7 @@ export class MatchDesk implements MatchControls {
     this.#options = options;
     this.spec = options.specs[held.run.map] as GameSpec;
     this.moderation = new Moderation({ core: held.core, room: held.room, keyring, bans, log });
+    this.#groupKey = held.game.settings.topology === "replicated" ? new GroupKey(keyring) : undefined;
     this.counters = { players: this.#counter(options.addressOfPlayer), bots: this.#counter(() => undefined) };
   }
 
@@ -65,6 +68,12 @@ export class MatchDesk implements MatchControls {
       firstRound: round,
       reputation: Buffer.from(core.reputation).toString("base64"),
     };
+  }
+
+  /** Passes revocations and bans on to the proxies. Call it a few times a second. */
+  enforce(): void {
+    this.moderation.enforce();
+    this.#groupKey?.share(this.held.room.lines);
   }
 
   standings(): Standings {

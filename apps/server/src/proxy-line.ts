@@ -5,6 +5,7 @@ import {
   decodeRelayed,
   encodeNotice,
   encodeRelayed,
+  type GroupPass,
   NOTICE,
   type NoticeToProxy,
   NoticeToWorld,
@@ -71,6 +72,10 @@ export class ProxyLine {
     const roll = JSON.stringify(proxies);
     if (roll !== this.#toldRoll) this.#notify({ kind: "roll", proxies });
     this.#toldRoll = roll;
+  }
+
+  tellGroupPass(pass: GroupPass): void {
+    this.#notify({ kind: "group", pass });
   }
 
   /** Spectators included, of whom the match room never hears. */

@@ -1,5 +1,5 @@
 import { matchMaker } from "@colyseus/core";
-import { type Directory, type Logger, nameOf, Pump, roomsOf } from "@nearfield/driver";
+import { type Directory, type Logger, nameOf, Pump, REPLICA_SILENCE_MS, roomsOf } from "@nearfield/driver";
 import { MatchCore } from "@nearfield/match-core";
 import { type Address, indexOf, MATCH } from "@nearfield/protocol";
 import type { Game } from "@nearfield/rules";
@@ -36,6 +36,8 @@ interface Held {
   readonly room: CoreRoom;
   readonly pump: Pump;
   busy: number;
+  /** Its meter's total at the last look. */
+  busyMs: number;
   regions: RoomLoad["regions"];
 }
 
@@ -65,7 +67,7 @@ export class RoomHost implements Host {
   get load(): Load {
     const rooms = new Map<string, RoomLoad>();
     for (const [name, { busy, regions, pump }] of this.#held)
-      rooms.set(name, { busy, regions, proxies: pump.count("proxy") });
+      rooms.set(name, { busy, regions, proxies: pump.count("proxy"), work: pump.work.reading });
     return { busy: this.#busy, rooms };
   }
 
@@ -76,7 +78,7 @@ export class RoomHost implements Host {
   async open({ run, room: name, fence, journal }: Holding): Promise<void> {
     const { games, mesh, onServerEvent: onEvent } = this.#options;
     const game = games[run.map] as Game;
-    const addresses = roomsOf(game.settings.servers);
+    const addresses = roomsOf(game.settings);
     const address = addresses.find((room) => nameOf(room) === name) as Address;
     const log = this.#options.log.child({ room: name });
     const saved = journal?.saved;
@@ -89,12 +91,13 @@ export class RoomHost implements Host {
     pump.onStore = (changes) => journal?.append(changes, () => pump.act(() => core.stored()));
     // The match clock goes on from the core's first call, and `saved` has just been dated.
     pump.act(() => {});
+    const silenceMs = game.settings.topology === "replicated" ? REPLICA_SILENCE_MS : undefined;
     // Colyseus picks a new room id each time, since the room's last holding here may still be closing.
     const { roomId } = await matchMaker.createRoom(address === MATCH ? "match" : "server", {
-      setup: () => ({ pump, log }),
+      setup: () => ({ pump, log, silenceMs }),
     });
     const room = matchMaker.getLocalRoomById(roomId) as CoreRoom;
-    this.#held.set(name, { address, fence, core, room, pump, busy: 0, regions: [] });
+    this.#held.set(name, { address, fence, core, room, pump, busy: 0, busyMs: 0, regions: [] });
     mesh.add(
       [address, fence],
       addresses.filter((peer) => peer !== address),
@@ -129,8 +132,9 @@ export class RoomHost implements Host {
     this.#measured = performance.eventLoopUtilization();
     this.#busy = smoothed(this.#busy, utilization);
     for (const held of this.#held.values()) {
-      held.busy = smoothed(held.busy, held.pump.busyMs / (active + idle));
-      held.pump.busyMs = 0;
+      const { busyMs } = held.pump.work;
+      held.busy = smoothed(held.busy, (busyMs - held.busyMs) / (active + idle));
+      held.busyMs = busyMs;
       if (held.core instanceof ServerCore) held.regions = held.core.census;
     }
   }

@@ -161,7 +161,7 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
 
   const enforce = (): void => {
     for (const door of [...rooms.rooms, signpost]) door.turnOut((pass) => keyring.stands(pass));
-    desk?.moderation.enforce();
+    desk?.enforce();
   };
   // Apart, so that a slow Redis delays no revocation that was made here.
   const readings = [() => keyring.refresh(), ...(redis ? [() => redis.share(keyring, bans)] : [])];

@@ -104,6 +104,13 @@ const serial = z.int().min(0).max(0xffff_ffff);
 const address = z.string().max(64);
 const sdp = z.string().max(SDP_LIMIT_BYTES);
 
+export const GROUP_KEY_BYTES = 32;
+export const MAX_GROUP_TERM = 2 ** 24 - 1;
+
+/** What a replica seals its multicast with. No other holder of this key has this term, and a later one has a higher. */
+const GroupPass = z.object({ key: z.hex().length(2 * GROUP_KEY_BYTES), term: serial.max(MAX_GROUP_TERM) });
+export type GroupPass = z.infer<typeof GroupPass>;
+
 export const NoticeToProxy = z.discriminatedUnion("kind", [
   /** Answer as `GET /ping` would, with a `reply`: 204, or 403 or 503 if this player would be turned away. */
   z.object({ kind: z.literal("ping"), request: serial, address }),
@@ -122,6 +129,8 @@ export const NoticeToProxy = z.discriminatedUnion("kind", [
     kind: z.literal("roll"),
     proxies: z.array(z.object({ id: serial, serial: z.string().max(64) })).max(MAX_PROXIES),
   }),
+  /** Only in a replicated world. A new one comes whenever a token is revoked. */
+  z.object({ kind: z.literal("group"), pass: GroupPass }),
 ]);
 export type NoticeToProxy = z.infer<typeof NoticeToProxy>;
 export type Roll = Extract<NoticeToProxy, { kind: "roll" }>["proxies"];

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Address, type Changes, type Core, type Role, roleOf } from "@nearfield/protocol";
+import { type Address, type Changes, type Core, GROUP, type Role, roleOf } from "@nearfield/protocol";
 import type { Connection } from "./connection.ts";
 import type { Logger } from "./log.ts";
 import { nameOf } from "./rooms.ts";
+import { WorkMeter } from "./work-meter.ts";
 
 const FIRST_RETRY_MS = 100;
 const LONGEST_RETRY_MS = 2000;
@@ -14,8 +15,7 @@ export type Dial = (to: Address) => Promise<Connection> | undefined;
 export class Pump {
   /** For a core that keeps a journal. */
   onStore: ((changes: Changes) => void) | undefined;
-  /** All the time spent in the core and in sending what it says. */
-  busyMs = 0;
+  readonly work = new WorkMeter();
   readonly #core: Core;
   readonly #log: Logger;
   readonly #dial: Dial | undefined;
@@ -39,7 +39,7 @@ export class Pump {
 
   /** How many peers of a role are connected. */
   count(role: Role): number {
-    return [...this.#connections.keys()].filter((peer) => roleOf(peer) === role).length;
+    return [...this.#connections.keys()].filter((peer) => roleOf(peer) === role && peer !== GROUP).length;
   }
 
   /** A peer that is already connected has restarted: the core sees it leave and come back. */
@@ -83,7 +83,7 @@ export class Pump {
     const nowMs = performance.now();
     try {
       this.#core.receive(peer, bytes, nowMs);
-      this.busyMs += performance.now() - nowMs;
+      this.work.heard(peer, bytes.length, nowMs);
     } catch (error) {
       // A bug in the core, but no sender may end the process by finding one.
       this.#log.error({ err: error, peer: nameOf(peer) }, "a message made the core throw");
@@ -155,9 +155,12 @@ export class Pump {
     if (this.#stopped || this.#polling) return;
     this.#polling = true;
     const nowMs = performance.now();
-    for (const output of this.#core.poll(nowMs)) {
+    const outputs = this.#core.poll(nowMs);
+    let sinceMs = this.work.polled(nowMs);
+    for (const output of outputs) {
       if (output.kind === "send") {
         this.#connections.get(output.to)?.send(output.bytes);
+        sinceMs = this.work.said(output.to, output.bytes.length, sinceMs);
       } else if (output.kind === "close") {
         this.#close(output.to, output.reason);
       } else if (output.kind === "store") {
@@ -168,7 +171,6 @@ export class Pump {
       }
     }
     this.#polling = false;
-    this.busyMs += performance.now() - nowMs;
     this.#wakeAt(this.#core.wakeAtMs);
   }
 

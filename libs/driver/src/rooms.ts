@@ -1,5 +1,6 @@
 /** What a proxy and the Colyseus rooms agree on. */
 import { type Address, addressOf, indexOf, MATCH, roleOf } from "@nearfield/protocol";
+import type { Settings } from "@nearfield/rules";
 import { z } from "zod";
 
 /** Colyseus message types. Both carry plain bytes: a core's frame, and a `Signal` as JSON. */
@@ -9,12 +10,20 @@ export const SIGNAL = 1;
 export const MAX_PROXIES = 32;
 export const SDP_LIMIT_BYTES = 16 * 1024;
 
+/**
+ * A replicated world drops a proxy that has said nothing for this long, since the others' contested pickups wait for
+ * it. A working one sends its census every second.
+ */
+export const REPLICA_SILENCE_MS = 3000;
+
 export function nameOf(address: Address): string {
   return `${roleOf(address)}-${indexOf(address)}`;
 }
 
-export function roomsOf(servers: number): Address[] {
-  return [MATCH, ...Array.from({ length: servers }, (_, index) => addressOf("server", index))];
+/** A replicated world has no region servers: its proxies do their work. */
+export function roomsOf({ topology, servers }: Settings): Address[] {
+  const length = topology === "replicated" ? 0 : servers;
+  return [MATCH, ...Array.from({ length }, (_, index) => addressOf("server", index))];
 }
 
 /** Answers with a `Directory` and its `version`. With `?after=VERSION` it waits for a change, but at most `DIRECTORY_WAIT_MS`. */

@@ -38,8 +38,11 @@ async function certificateOf({ tlsCert, tlsKey }: ServerOptions): Promise<Certif
   }
 }
 
-function clusterOf({ redis, publicUrl, busyLimit, host }: ServerOptions): WorldServerOptions["cluster"] {
+function clusterOf({ redis, publicUrl, busyLimit, host, topology }: ServerOptions): WorldServerOptions["cluster"] {
   if (redis === undefined) return undefined;
+  if (topology === "replicated") {
+    throw new InputError("--topology replicated has no region servers to spread. Drop --redis (or NEARFIELD_REDIS).");
+  }
   if (publicUrl === undefined && isWildcard(host)) {
     throw new InputError(`With --redis and --host ${host}, give --public-url: where the others reach this server.`);
   }

@@ -12,7 +12,7 @@ import type { BotFigures } from "./bot-watch.ts";
 import type { BotsSettings } from "./bots-process.ts";
 import { Child } from "./child.ts";
 import { type EmulatedNetwork, NetworkShelf, routesOf, siteOf } from "./emulated-network.ts";
-import type { ProxySettings } from "./proxy-process.ts";
+import type { ProxyReport, ProxySettings } from "./proxy-process.ts";
 import { watchStalls } from "./stalls.ts";
 import { PAGE_FOLDER, specOf, type WorldOptions } from "./world-options.ts";
 
@@ -83,7 +83,7 @@ export async function runLocalWorld(options: UpOptions): Promise<void> {
 
   // With one map and no Redis, the match room is here for good.
   const match = server.match as MatchDesk;
-  const proxyChildren: Child<ProxySettings, string, number>[] = [];
+  const proxyChildren: Child<ProxySettings, string, ProxyReport>[] = [];
   let botsChild: Child<BotsSettings, true, BotFigures> | undefined;
   const desk: AdminDesk = new AdminDesk({
     world: { ...spec, settings: match.held.game.settings, bots, proxies: names.length },
@@ -124,13 +124,14 @@ export async function runLocalWorld(options: UpOptions): Promise<void> {
       routes: routesOf(desk.network, id, names.length),
       logLevel,
     };
-    const child = new Child<ProxySettings, string, number>(
+    const child = new Child<ProxySettings, string, ProxyReport>(
       name,
       new URL("proxy-process.ts", import.meta.url),
       settings,
       log,
     );
-    child.onReport = (share) => desk.handleWorldShare(id, share);
+    child.onReport = (report) =>
+      report.type === "world share" ? desk.handleWorldShare(id, report.share) : desk.handleServerEvent(report);
     child.onStall = (stallMs) => desk.handleStall(`proxy ${id}`, stallMs);
     proxyChildren.push(child);
     return { id, name, url: await child.ready, pid: child.pid };

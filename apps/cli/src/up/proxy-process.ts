@@ -1,19 +1,27 @@
 import { createLog } from "@nearfield/driver";
 import { type ProxyOptions, type Routes, startProxy } from "@nearfield/proxy";
+import type { ServerEvent } from "@nearfield/server";
 import { type Parent, runAsChild } from "./child.ts";
 
 const CENSUS_MS = 1000;
 
-export type ProxySettings = Omit<ProxyOptions, "log" | "routes"> & {
+export type ProxySettings = Omit<ProxyOptions, "log" | "routes" | "onServerEvent"> & {
   readonly id: number;
   readonly routes: Routes;
   readonly logLevel: string;
 };
 
-await runAsChild(async (parent: Parent<ProxySettings, number>) => {
+export type ProxyReport = ServerEvent | { readonly type: "world share"; readonly share: number };
+
+await runAsChild(async (parent: Parent<ProxySettings, ProxyReport>) => {
   const { id, logLevel, ...options } = parent.settings;
   const log = createLog(`proxy-${id}`, logLevel);
-  const proxy = await startProxy({ ...options, routes: () => parent.settings.routes, log });
-  setInterval(() => parent.report(proxy.worldShare()), CENSUS_MS);
+  const proxy = await startProxy({
+    ...options,
+    routes: () => parent.settings.routes,
+    onServerEvent: parent.report,
+    log,
+  });
+  setInterval(() => parent.report({ type: "world share", share: proxy.worldShare() }), CENSUS_MS);
   return proxy.url;
 });

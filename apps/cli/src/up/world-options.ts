@@ -1,6 +1,7 @@
 /** The options that `up` and `server` share. */
 import { join } from "node:path";
-import { type GameSpec, MODES, type Settings } from "@nearfield/rules";
+import { type GameSpec, MODES, type Settings, TOPOLOGIES } from "@nearfield/rules";
+import { InputError } from "@nearfield/world";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { type JoinCodeOptions, joinCodeOption } from "../join-code.ts";
 import { readMapText } from "../map-file.ts";
@@ -10,6 +11,7 @@ export const PAGE_FOLDER = join(import.meta.dirname, "../../../web/dist");
 type MatchSetting = "mode" | "rules" | "servers" | "teams" | "seed" | "matchSeconds" | "resultSeconds" | "maxPlayers";
 
 export interface WorldOptions extends Partial<Pick<Settings, MatchSetting>>, JoinCodeOptions {
+  readonly topology: Settings["topology"];
   readonly unlimited?: readonly string[];
   readonly port: number;
   readonly host: string;
@@ -61,6 +63,11 @@ export function withWorldOptions(
     .option(`--map <name|file${rotates ? "..." : ""}>`, MAP_HELP + (rotates ? "; several are played in turn" : ""))
     .addOption(new Option("--mode <mode>", "who has authority (default: hybrid)").choices(MODES))
     .addOption(new Option("--rules <rules>", "the game (default: battle)").choices(["battle", "treasure"]))
+    .addOption(
+      new Option("--topology <topology>", "replicated: every proxy holds the whole world, and is trusted with it")
+        .choices(TOPOLOGIES)
+        .default("regional"),
+    )
     .option("--bots <n>", "keep the world at this many players with bots", integer(0, 5000), defaults.bots)
     .option("--servers <n>", "region servers (default: 2)", setting)
     .option("--teams <n>", "teams", setting)
@@ -79,12 +86,18 @@ export function withWorldOptions(
 }
 
 export async function specOf(options: WorldOptions): Promise<GameSpec> {
+  if (options.topology === "replicated" && options.servers !== undefined) {
+    throw new InputError(
+      "--topology replicated has no region servers, since its proxies do their work. Drop --servers.",
+    );
+  }
   // A dozen hunters leave a small map bare.
   const { name, text } = await readMapText(options.map ?? (options.rules === "treasure" ? "highlands" : "meadow"));
-  const { mode, rules, servers, teams, seed, matchSeconds, resultSeconds, maxPlayers } = options;
+  const { topology, mode, rules, servers, teams, seed, matchSeconds, resultSeconds, maxPlayers } = options;
   return {
     mapName: name,
     mapText: text,
-    settings: { mode, rules, servers, teams, seed, matchSeconds, resultSeconds, maxPlayers },
+    // The topology says who is trusted, so it is always given, and no map file can choose it.
+    settings: { topology, mode, rules, servers, teams, seed, matchSeconds, resultSeconds, maxPlayers },
   };
 }

@@ -38,7 +38,7 @@ export function newRun({ games, terms }: Programme, { map, firstRound, reputatio
   return {
     id: randomUUID(),
     serial: Math.max(Date.now(), (last?.serial ?? 0) + 1),
-    rooms: roomsOf((games[map] as Game).settings.servers).map(nameOf),
+    rooms: roomsOf((games[map] as Game).settings).map(nameOf),
     terms,
     secret: randomBytes(32).toString("base64url"),
     ...{ map, firstRound, reputation },

@@ -7,6 +7,8 @@ import type { Refusal, Tally, Transport } from "./tally.ts";
 
 /** An offer holds up to 1 MB from the moment it is answered, whether or not its sender ever connects. */
 const MAX_HANDSHAKES = 128;
+/** A handshake takes 5 to 9 ms of CPU, so a storm of them answered together would halt play for most of a second. */
+const HANDSHAKE_GAP_MS = 10;
 /** A few players need not wait out the whole drain. */
 const LONGEST_DRAIN_GAP_MS = 100;
 
@@ -48,6 +50,8 @@ export class Entrance {
   readonly guests = new Map<number, Guest>();
   readonly #options: EntranceOptions;
   #handshakes = 0;
+  /** Resolves when the next offer may be answered. Those that wait count as handshakes, which bounds them. */
+  #pace: Promise<void> = Promise.resolve();
   #sessionsEver = 0;
   #shut = false;
 
@@ -81,7 +85,10 @@ export class Entrance {
       if (opened) pass.opened();
       else pass.release();
     };
+    const turn = this.#pace;
+    this.#pace = turn.then(() => sleep(HANDSHAKE_GAP_MS));
     try {
+      await turn;
       const { sdp, channel } = await endpoint.answer(offer);
       void whenOpen(channel, (connection) => this.#admit(address, "webrtc", pass, connection)).then((opened) => {
         if (!opened) tally.failedHandshakes++;

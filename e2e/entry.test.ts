@@ -18,10 +18,10 @@ const MAP = fieldOf(24, 16, {});
 test("a join code lets in a page, its friend, the bots and the doctor, and a frozen proxy loses none of them", async () => {
   const joinCodeFile = join(newFolder(), "code");
   writeFileSync(joinCodeFile, `${CODE}\n`);
-  const flags = ["--rules", "treasure", "--bots", "5", "--join-code-file", joinCodeFile, "--log-level", "debug"];
+  const flags = ["--rules", "treasure", "--bots", "7", "--join-code-file", joinCodeFile, "--log-level", "debug"];
   const [browser, world] = await Promise.all([launchBrowser(), startWorldOn(MAP, ...flags)]);
   onTestFinished(async () => void (await Promise.all([browser.close(), world.stop()])));
-  const small = { viewport: { width: 480, height: 360 } };
+  const small = { viewport: { width: 320, height: 240 } };
   const page = await openPage(browser, world.url, small);
 
   const doctor = { proxy: "0", host: "127.0.0.1", timeout: 20 };
@@ -44,24 +44,23 @@ test("a join code lets in a page, its friend, the bots and the doctor, and a fro
   const friend = await openPage(browser, await page.getByLabel("Invite link").inputValue(), small);
   await play(friend, "Friend");
   expect(friend.url()).not.toContain("code");
-  await friend.close();
 
   const home = await page.evaluate<number>("nearfield.proxy");
   const choose = (listed) => (home === 0 ? listed : listed.toReversed());
   const node = await joinAs("Node", world, home, { code: CODE, choose });
-  const roster = async () => (await (await adminOf(world).request("roster")).json()).players;
-  const avatars = async () => [await page.evaluate("nearfield.scene().self.avatar.id"), node.scene().self.avatar.id];
-  const before = await avatars();
+  const seats = async (): Promise<{ avatar: number; proxy: number }[]> => {
+    const { players } = await (await adminOf(world).request("roster")).json();
+    return players.flatMap(({ avatar, proxy }) => (proxy === null ? [] : [{ avatar, proxy }]));
+  };
+  await expect.poll(seats).toHaveLength(7);
+  const before = await seats();
   // The page cannot ask the world for anything, and the world goes on listing the frozen proxy.
   await page.route(`${world.url}/**`, (route) => route.abort());
   process.kill(world.proxies[home].pid, "SIGSTOP");
   try {
     await page.waitForFunction(`nearfield.playing && nearfield.proxy === ${1 - home}`);
     await expect.poll(() => node.client.playing && node.stay.proxy).toBe(1 - home);
-    expect(await avatars()).toEqual(before);
-    await expect
-      .poll(async () => new Set((await roster()).flatMap(({ bot, proxy }) => (bot ? [proxy] : []))))
-      .toEqual(new Set([1 - home]));
+    await expect.poll(seats).toEqual(before.map(({ avatar }) => ({ avatar, proxy: 1 - home })));
   } finally {
     process.kill(world.proxies[home].pid, "SIGCONT");
   }

@@ -4,7 +4,7 @@
  *   silence   0.6 s   prod the proxy ten times a second, so that a burst of loss is not taken for its death
  *             1.05 s  two keepalives are missing: dial the next best proxy as a standby, and another every 0.5 s until one
  *                     is heard from, since a machine may take several proxies down with it
- *             1.6 s   move to the first standby that has been heard from
+ *             1.4 s   move to the first standby that has been heard from
  *
  * One packet from the old proxy calls it all off. With no other proxy, the link's own three seconds apply.
  */
@@ -15,7 +15,8 @@ import type { Credentials, Parting } from "./connection.ts";
 const PROD_AFTER_MS = KEEPALIVE_MS + 100;
 const PROD_GAP_MS = 100;
 const STANDBY_AFTER_MS = 2 * KEEPALIVE_MS + 50;
-const MOVE_AFTER_MS = 3 * KEEPALIVE_MS + 100;
+/** Leaves the join over half a second of the two that a failover may take. */
+const MOVE_AFTER_MS = 1400;
 /** A program that has itself been stalled finds a long silence, and must first read what is waiting. */
 const PRODS_BEFORE_STANDBY = 2;
 const DIAL_GAP_MS = 500;

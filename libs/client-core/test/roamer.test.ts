@@ -129,7 +129,7 @@ test("a standby is dropped, having been told nothing, when the silence ends", ()
   run(2000);
   health[0] = "frozen";
   run(2000, () => seen.dials.length === 2);
-  run(300);
+  run(150);
   health[0] = "well";
   run(3000);
   expect(seen).toMatchObject({ dials: [0, 1], turns: 1, joins: [{ proxy: 0 }] });

@@ -57,7 +57,7 @@ export class Connection {
   }
 
   open(proxy: Address, nowMs: number): void {
-    this.current = { proxy, link: new Link(proxyToClient, nowMs, { eager: true }) };
+    this.current = { proxy, link: new Link(proxyToClient, nowMs, { eager: true, lazy: "this" }) };
     this.polledMs = nowMs;
     this.parting = undefined;
   }

@@ -21,7 +21,8 @@ import type { Point } from "@nearfield/world";
 const BERTH_TILES = CONTACT_TILES + 0.1;
 const DETOURS = [HEADINGS / 8, HEADINGS / 4];
 /** A detour that stays clear for longer needs fewer records. */
-const DETOUR_LOOKAHEADS = [3, 1];
+const DETOUR_LOOKAHEADS = [6, 3, 1];
+const RESUME_STEPS = 4;
 
 export function stepsAhead(mover: Mover, from: Point, intent: Intent, steps: number): Point {
   const at: Cursor = { x: from.x, y: from.y };
@@ -30,10 +31,18 @@ export function stepsAhead(mover: Mover, from: Point, intent: Intent, steps: num
 }
 
 /** `wish` itself if it is clear; otherwise the present detour, a new one, or a stop. */
-export function steerAround(mover: Mover, at: Point, wish: Intent, present: Intent, obstacles: Obstacle[]): Intent {
+export function steerAround(
+  mover: Mover,
+  at: Point,
+  wish: Intent,
+  present: Intent,
+  obstacles: Obstacle[],
+  detouring: boolean,
+): Intent {
   if (obstacles.length === 0) return wish;
   const wished = stepsAhead(mover, at, wish, 1);
-  if (!intrudes(at, wished, obstacles, BERTH_TILES)) return wish;
+  const blocked = intrudes(at, wished, obstacles, BERTH_TILES);
+  if (!blocked && !detouring) return wish;
 
   const dx = wished.x - at.x;
   const dy = wished.y - at.y;
@@ -42,7 +51,10 @@ export function steerAround(mover: Mover, at: Point, wish: Intent, present: Inte
     const backward = (end.x - at.x) * dx + (end.y - at.y) * dy < -0.5 * steps * mover.stepTiles ** 2;
     return !backward && distance(at, end) > (steps * mover.stepTiles) / 2 && !intrudes(at, end, obstacles, BERTH_TILES);
   };
+  // Turning back at the first free step would only lead into the next detour, and cost two records.
+  if (!blocked && !intrudes(at, stepsAhead(mover, at, wish, RESUME_STEPS), obstacles, BERTH_TILES)) return wish;
   if (present.kind === "heading" && serves(present, 1)) return present;
+  if (!blocked) return wish;
 
   const nearest = obstacles.reduce((best, other) => (distance(at, other) < distance(at, best) ? other : best));
   const away = dx * (nearest.y - at.y) - dy * (nearest.x - at.x) > 0 ? -1 : 1;

@@ -103,7 +103,7 @@ export class Walker {
     if (wish.kind === "stop" && present.kind === "stop") return undefined;
     const record = { seq: this.seq + SEQ_STEP, epoch, life, tick, x: at.x, y: at.y, intent: wish };
     if (wish.kind !== "stop" && isSolid(game, record, at, tick)) {
-      record.intent = steerAround(mover, at, wish, present, this.obstaclesNear(at, tick));
+      record.intent = steerAround(mover, at, wish, present, this.obstaclesNear(at, tick), this.committedUntilTick > 0);
       this.offRoute = record.intent !== wish;
       if (this.offRoute) this.route?.handleBlocked(at);
     }

@@ -20,10 +20,14 @@ const FILL_BYTES = 1100;
 export const KEEPALIVE_MS = 500;
 /** An acknowledgement waits this long for data to ride on. */
 const ACK_DELAY_MS = 200;
-const ACK_EVERY_PACKETS = 10;
+/** That of the side with little to say, most of whose packets would otherwise be nothing else. */
+const LAZY_ACK_DELAY_MS = 400;
+const ACK_EVERY_PACKETS = 20;
 const ACK_WINDOW = 30;
 const QUICK_REPEAT_MS = 25;
+/** A link counts as lossy from the first share on, until it is below the second. */
 const LOSSY_SHARE = 0.02;
+const CLEAN_SHARE = 0.006;
 const LOSS_WEIGHT = 1 / 80;
 const PACKETS_PER_POLL = 16;
 const SENT_RING = 128;
@@ -57,6 +61,8 @@ interface Flying {
 export interface LinkOptions {
   /** Every packet repeats all unacknowledged events. For a sender of few and small ones that must not wait. */
   readonly eager?: boolean;
+  /** Which side, if either, is slow to acknowledge while nothing is lost. */
+  readonly lazy?: "this" | "other";
   /** A message to end a packet with, worth nothing if it comes late and so never repeated. */
   readonly footer?: (nowMs: number) => Uint8Array | undefined;
 }
@@ -87,6 +93,8 @@ export class Link<Incoming> {
   private unackedPackets = 0;
   private ackAtMs = NEVER;
   private lossShare = 0;
+  private lossy = false;
+  private dueAtMs = NEVER;
 
   constructor(codec: Codec<Incoming>, nowMs: number, options: LinkOptions = {}) {
     this.codec = codec;
@@ -113,6 +121,12 @@ export class Link<Incoming> {
   sendState(key: number, message: Uint8Array, gapMs = 0): void {
     this.backlog.setState(key, message);
     this.announce(gapMs);
+  }
+
+  /** A state that makes no packet of its own before `dueAtMs`. */
+  sendStateBy(key: number, message: Uint8Array, dueAtMs: number): void {
+    this.sendState(key, message, NEVER);
+    this.dueAtMs = Math.min(this.dueAtMs, dueAtMs);
   }
 
   withdrawState(key: number): void {
@@ -163,16 +177,16 @@ export class Link<Incoming> {
     this.gapMs = this.backlog.hasUnsent ? QUICK_REPEAT_MS : NEVER;
   }
 
-  private get lossy(): boolean {
-    return this.lossShare > LOSSY_SHARE;
-  }
-
   private get sendAtMs(): number {
-    return Math.min(this.ackAtMs, this.lastSentMs + Math.min(this.gapMs, KEEPALIVE_MS));
+    return Math.min(this.ackAtMs, this.dueAtMs, this.lastSentMs + Math.min(this.gapMs, KEEPALIVE_MS));
   }
 
   private get patienceMs(): number {
-    return this.roundTripMs * 1.25 + ACK_DELAY_MS + 50;
+    return this.roundTripMs * 1.25 + this.ackDelayMs("other") + 50;
+  }
+
+  private ackDelayMs(side: "this" | "other"): number {
+    return this.options.lazy === side && !this.lossy ? LAZY_ACK_DELAY_MS : ACK_DELAY_MS;
   }
 
   private get overdueAtMs(): number {
@@ -207,7 +221,7 @@ export class Link<Incoming> {
     }
     this.sentAtMs[number % SENT_RING] = nowMs;
     this.lastSentMs = nowMs;
-    this.ackAtMs = NEVER;
+    this.ackAtMs = this.dueAtMs = NEVER;
     this.unackedPackets = 0;
     return writer.take();
   }
@@ -222,7 +236,8 @@ export class Link<Incoming> {
     for (let lost = Math.min(skipped, 3); lost > 0; lost--) this.noteFate(true);
     this.noteFate(false);
     if (skipped > 0 || ++this.unackedPackets >= ACK_EVERY_PACKETS) this.ackAtMs = nowMs;
-    else if (carriesData) this.ackAtMs = Math.min(this.ackAtMs, nowMs + (this.lossy ? QUICK_REPEAT_MS : ACK_DELAY_MS));
+    else if (carriesData)
+      this.ackAtMs = Math.min(this.ackAtMs, nowMs + (this.lossy ? QUICK_REPEAT_MS : this.ackDelayMs("this")));
   }
 
   private handleAck(acked: number, missing: number, heldMs: number, nowMs: number): void {
@@ -263,5 +278,6 @@ export class Link<Incoming> {
 
   private noteFate(lost: boolean): void {
     this.lossShare += ((lost ? 1 : 0) - this.lossShare) * LOSS_WEIGHT;
+    this.lossy = this.lossShare > (this.lossy ? CLEAN_SHARE : LOSSY_SHARE);
   }
 }

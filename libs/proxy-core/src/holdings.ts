@@ -5,6 +5,7 @@ import {
   HISTORY_MS,
   type ItemSpot,
   type ItemState,
+  inView,
   MARGIN_CAP_TILES,
   type MotionRecord,
   type Profile,
@@ -30,17 +31,21 @@ const IN_FLIGHT_MS = 4000;
 
 const LOCATE_GAP_MS = 100;
 
+/** Further than this past the edge of a view, a thing is only in its rim. */
+const UNSEEN_TILES = 0.5;
 const NEAR_TILES = 8;
 const CROWD_AVATARS = 24;
-const CROWD_NEAR_GAP_MS = 16;
-const CROWD_FAR_GAP_MS = 48;
+const CROWD_NEAR_GAP_MS = 26;
+const CROWD_FAR_GAP_MS = 64;
 /** For what the eye does not time. */
 export const UNHURRIED_GAP_MS = 100;
 
 /** In a crowd, changes wait a little to share a packet, distant ones longer. In a sparse scene waiting saves nothing. */
 export function gapFor(viewer: Session, at: Point): number {
-  if (viewer.avatars.size < CROWD_AVATARS || !viewer.focus) return 0;
-  return distance(viewer.focus, at) <= NEAR_TILES ? CROWD_NEAR_GAP_MS : CROWD_FAR_GAP_MS;
+  const { focus } = viewer;
+  if (focus && !inView(focus, at, UNSEEN_TILES)) return UNHURRIED_GAP_MS;
+  if (viewer.avatars.size < CROWD_AVATARS || !focus) return 0;
+  return distance(focus, at) <= NEAR_TILES ? CROWD_NEAR_GAP_MS : CROWD_FAR_GAP_MS;
 }
 
 export class HeldAvatar {

@@ -25,6 +25,8 @@ const POSITION_TOLERANCE_TILES = 0.01;
 const FORGED_TILES = 0.25;
 /** A silence this much short of `BACKDATE_MS` can, with the delay of the link, already get a record re-dated. */
 const SILENCE_MARGIN_MS = 400;
+/** A client only shows its movement lease. It is the proxy that acts on it. */
+const LEASE_WAIT_MS = 160;
 const SEQ_JUMP_LIMIT = 4096;
 /** How much a fresh holder, or one behind a doubtful link, is told of the recent past. */
 const RECENT_MS = 3000;
@@ -137,11 +139,11 @@ export class LocalAvatar {
 
   handleLease(untilTick: number): void {
     if (!this.session.trusted) return;
-    const { game, tick } = this.context;
-    // A renewal can wait for a packet that goes anyway, for as long as the old lease still runs.
+    const { game, tick, nowMs } = this.context;
+    // It can wait for a packet that goes anyway: a renewal for as long as the old lease still runs.
     const spareMs = (this.leaseUntilTick - tick) * game.tickMs - this.session.link.roundTripMs - 2 * game.tickMs;
     this.leaseUntilTick = untilTick;
-    this.session.sendState(StateKey.lease, { type: "lease", untilTick }, Math.max(0, spareMs));
+    this.session.sendStateBy(StateKey.lease, { type: "lease", untilTick }, nowMs + Math.max(LEASE_WAIT_MS, spareMs));
   }
 
   /** Stops the avatar on behalf of a client that has fallen silent or gone. */

@@ -88,7 +88,7 @@ export class Session {
       if (sentMs > firstTimeMs + EAGER_TIME_MS) nextTimeMs = sentMs + TIME_GAP_MS;
       return encode(proxyToClient, { type: "time", matchMs: Math.round(matchMs(sentMs)) });
     };
-    this.link = new Link(clientToProxy, nowMs, { footer });
+    this.link = new Link(clientToProxy, nowMs, { footer, lazy: "other" });
   }
 
   receive(bytes: Uint8Array, nowMs: number): ClientToProxy[] {
@@ -113,6 +113,11 @@ export class Session {
 
   sendState(key: number, message: ProxyToClient | Uint8Array, gapMs = 0): void {
     this.link.sendState(key, bytesOf(message), gapMs);
+    this.wake(this);
+  }
+
+  sendStateBy(key: number, message: ProxyToClient, dueAtMs: number): void {
+    this.link.sendStateBy(key, bytesOf(message), dueAtMs);
     this.wake(this);
   }
 }

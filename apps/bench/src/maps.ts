@@ -46,18 +46,24 @@ function square(sideTiles: number, tileAt: (x: number, y: number) => string): st
   return Array.from({ length: sideTiles }, (_, y) => Array.from({ length: sideTiles }, (_, x) => tileAt(x, y)));
 }
 
-/** As much of the wilds as holds these players at the density of 500 on 256². */
-export function spreadGround(players: number): Ground {
-  const wilds =
-    readFileSync(shippedMapFile("wilds"), "utf8")
-      .split(/^map\r?\n/m)[1]
-      ?.trim()
-      .split(/\r?\n/) ?? [];
-  const sideTiles = Math.max(CROWD.sideTiles, Math.round(SPREAD.sideTiles * Math.sqrt(players / SPREAD.players)));
+function rowsOf(name: string): string[] {
+  const text = readFileSync(shippedMapFile(name), "utf8");
+  return (text.split(/^map\r?\n/m)[1] ?? "").trim().split(/\r?\n/);
+}
+
+/** The top left corner of a shipped map, which repeats if it is too small. */
+export function cornerGround(name: string, sideTiles: number, players: number): Ground {
+  const rows = rowsOf(name);
   return groundOf(
-    square(sideTiles, (x, y) => wilds[y % wilds.length]?.[x % wilds.length] ?? "."),
+    square(sideTiles, (x, y) => rows[y % rows.length]?.[x % rows.length] ?? "."),
     players,
   );
+}
+
+/** As much of the wilds as holds these players at the density of 500 on 256². */
+export function spreadGround(players: number): Ground {
+  const sideTiles = Math.max(CROWD.sideTiles, Math.round(SPREAD.sideTiles * Math.sqrt(players / SPREAD.players)));
+  return cornerGround("wilds", sideTiles, players);
 }
 
 export function crowdGround(players: number): Ground {

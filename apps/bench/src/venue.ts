@@ -3,7 +3,7 @@ import type { GameSpec } from "@nearfield/rules";
 import type { BenchOptions, Side } from "./benchmark.ts";
 import type { Load, Target } from "./load/load-process.ts";
 import type { Peer } from "./peer/peer-process.ts";
-import { certify } from "./rig/certificate.ts";
+import { type CertificateFiles, certify } from "./rig/certificate.ts";
 import type { Path } from "./rig/delay-line.ts";
 import { ALIASES, aliasOf, type Host, Network } from "./rig/network.ts";
 import { Profiles } from "./rig/profiles.ts";
@@ -36,6 +36,7 @@ export interface Venue {
   readonly load: Worker<Load>;
   readonly target: Target;
   readonly profiles: Profiles;
+  readonly certificate: CertificateFiles;
   /** The steps that the peer's room has made. */
   readonly ticks?: () => Promise<number>;
   readonly startLosing: (() => Promise<void>) | undefined;
@@ -77,7 +78,7 @@ export async function openVenue(rig: Rig, side: Side, layout: Layout, options: B
   const profiles = new Profiles(rig, options.cpuProf, `${name}-${side}`);
   const loadEnvironment = { ...certificate.trust, ...profiles.environment("load") };
   const load = await rig.worker<Load>(hosts.players, new URL("load/load-process.ts", import.meta.url), loadEnvironment);
-  const common = { hosts, load, profiles, startLosing };
+  const common = { hosts, load, profiles, certificate, startLosing };
 
   if (side === "ours") {
     const world = await startWorld(rig, { ...hosts, spec, certificate, profiles });

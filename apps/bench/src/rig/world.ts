@@ -17,6 +17,8 @@ export interface WorldPlan {
 export interface World {
   readonly url: string;
   readonly pid: number;
+  /** The folder of its keys. */
+  readonly state: string;
   /** In the order of their machines. They may not be listed yet. */
   readonly proxies: readonly { readonly id: number; readonly url: string; readonly pid: number }[];
 }
@@ -65,5 +67,5 @@ export async function startWorld(
     const { pid, json } = rig.command<{ port: number }>(machine, ["proxy", ...flags], env);
     return { id, pid, url: `http://${machine.address}:${(await json).port}` };
   };
-  return { url, pid: world.pid, proxies: await Promise.all(proxies.map(startProxy)) };
+  return { url, state, pid: world.pid, proxies: await Promise.all(proxies.map(startProxy)) };
 }

@@ -17,6 +17,8 @@ import { PACES_MS, runTrial, TICK_MS } from "../trial.ts";
 const NAME = "server-capacity";
 const PLAYERS = 10_000;
 const PROXIES = 8;
+/** Of the players, at each pace after the first. A tape of all of them would take minutes to record. */
+const LATER_SHARE = 0.2;
 /** The peer then has most of a core to do, and its load still fits on another. */
 const PEER_SHARE = 0.08;
 
@@ -31,14 +33,16 @@ function script(name: string): URL {
   return new URL(`../tape/${name}-process.ts`, import.meta.url);
 }
 
-async function ours(wanted: number, options: BenchOptions): Promise<Measured<Capacity>[]> {
-  const { warmUp = 2, seconds = 1, repeats = 3, turnMs: paces = PACES_MS } = options;
+async function playTape(wanted: number, turnMs: number, options: BenchOptions): Promise<Measured<Capacity>> {
+  const { warmUp = 1, seconds = 1, repeats = 3 } = options;
   const shares = Array.from({ length: PROXIES }, () => Math.ceil(wanted / PROXIES));
   const players = PROXIES * (shares[0] as number);
-  const plan: Script = { ground: spreadGround(players), servers: 1, shares, warmUp, seconds, repeats, paces };
+  const plan: Script = { ground: spreadGround(players), servers: 1, shares, warmUp, seconds, repeats, turnMs };
   options.progress(`${NAME}: recording ${players} players`);
   const { servers, windows } = await withRig(async (rig) =>
-    (await rig.worker<Studio>(LOOPBACK, script("studio"))).call.record(plan),
+    (await rig.worker<Studio>(LOOPBACK, script("studio"), { NODE_OPTIONS: "--max-semi-space-size=128" })).call.record(
+      plan,
+    ),
   );
   const tape = servers[0] as Tape;
 
@@ -54,14 +58,14 @@ async function ours(wanted: number, options: BenchOptions): Promise<Measured<Cap
     const originMs = Date.now();
     const measure = async () => {
       const results = [];
-      for (const [index, { turnMs, fromMs, toMs, ...quality }] of windows.entries()) {
+      for (const [index, { fromMs, toMs, ...quality }] of windows.entries()) {
         await region.play(fromMs, originMs);
         if (index === 0) void profiles.start();
         const from = new Usage();
         const { cpuMs, latestMs } = await region.play(toMs, originMs);
         const serverCores = cpuMs / (toMs - fromMs);
         const figures = { capacity: players / serverCores, players, serverCores, latestMs, ...quality };
-        results.push({ turnMs, figures, starved: starvation(from, new Usage()) });
+        results.push({ figures, starved: starvation(from, new Usage()) });
         if (index === repeats - 1) await profiles.stop();
       }
       await region.play(Number.POSITIVE_INFINITY, originMs);
@@ -69,11 +73,19 @@ async function ours(wanted: number, options: BenchOptions): Promise<Measured<Cap
     };
     return (await Promise.all([measure(), feeder.play(originMs)]))[0];
   });
-  return [...Map.groupBy(played, ({ turnMs }) => turnMs)].map(([turnMs, results]) => ({
+  return {
     turnMs,
-    windows: results.map(({ figures }) => figures),
-    starved: [...new Set(results.flatMap(({ starved }) => starved))],
-  }));
+    windows: played.map(({ figures }) => figures),
+    starved: [...new Set(played.flatMap(({ starved }) => starved))],
+  };
+}
+
+async function ours(players: number, options: BenchOptions): Promise<Measured<Capacity>[]> {
+  const [first = 0, ...later] = options.turnMs ?? PACES_MS;
+  const paces = [await playTape(players, first, options)];
+  for (const turnMs of later)
+    paces.push(await playTape(players * LATER_SHARE, turnMs, { ...options, cpuProf: undefined }));
+  return paces;
 }
 
 async function peer(players: number, options: BenchOptions): Promise<Measured<Capacity>[]> {

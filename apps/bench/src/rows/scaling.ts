@@ -15,9 +15,9 @@ export const scaling: Benchmark = {
   rows: ["cost", "proxy-memory"].flatMap((name) => FACTORS.map((factor) => `${name}-${factor}x`)),
   run: (options) =>
     withRig(async (rig) => {
-      const { players: usual = SPREAD.players, warmUp = 3, seconds = 1, repeats = 3 } = options;
+      const { players: usual = SPREAD.players, warmUp = 1, seconds = 1, repeats = 3 } = options;
       const { call } = await rig.worker<Studio>(LOOPBACK, new URL("../tape/studio-process.ts", import.meta.url));
-      const paces = (options.turnMs ?? [USUAL_TURN_MS]).slice(0, 1);
+      const turnMs = options.turnMs?.[0] ?? USUAL_TURN_MS;
       const costs = [];
       const memories = [];
       for (const factor of FACTORS) {
@@ -25,7 +25,7 @@ export const scaling: Benchmark = {
         const players = 2 * half + FEW;
         const ground = spreadGround(players);
         options.progress(`scaling: ${players} players`);
-        const script = { ground, servers: 2, shares: [half, half, FEW], warmUp, seconds, repeats, paces };
+        const script = { ground, servers: 2, shares: [half, half, FEW], warmUp, seconds, repeats, turnMs };
         const { windows, lastProxy, gameBytes } = await call.weigh(script);
         const world = `${players} players on ${ground.sideTiles}²`;
         const cpuUs = windows.map(

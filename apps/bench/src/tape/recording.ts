@@ -3,7 +3,7 @@ import { Stage } from "@nearfield/lab";
 import type { Host } from "@nearfield/netsim";
 import { roleOf } from "@nearfield/protocol";
 import { createGame, type Game } from "@nearfield/rules";
-import { LONGEST_LEG, Troupe } from "../load/troupe.ts";
+import { Troupe } from "../load/troupe.ts";
 import { LOOK_MS, type Quality } from "../load/watch.ts";
 import { WatchedBot } from "../load/watched-bot.ts";
 import type { Ground } from "../maps.ts";
@@ -11,7 +11,7 @@ import { type Tape, tap } from "./tape.ts";
 
 const DOORS_OPEN_MS = 300;
 const ARRIVALS_MS = 1000;
-const TAIL_MS = 300;
+const TAIL_MS = 150;
 const OBSERVERS = 64;
 
 export interface Script {
@@ -22,11 +22,10 @@ export interface Script {
   readonly warmUp: number;
   readonly seconds: number;
   readonly repeats: number;
-  readonly paces: readonly number[];
+  readonly turnMs: number;
 }
 
 export interface TapedWindow extends Quality {
-  readonly turnMs: number;
   readonly fromMs: number;
   readonly toMs: number;
 }
@@ -45,10 +44,11 @@ export function gameOf({ ground: { spec, spawns }, servers }: Script): Game {
 }
 
 export function record(script: Script, taped: "servers" | "all"): Recording {
-  const { shares, warmUp, seconds, repeats, paces } = script;
+  const { shares, warmUp, seconds, repeats, turnMs } = script;
   const game = gameOf(script);
   const players = shares.reduce((sum, share) => sum + share);
   const troupe = new Troupe(game, players, OBSERVERS);
+  troupe.turnMs = turnMs;
   const { watch } = troupe;
   const stage = new Stage({
     game,
@@ -73,18 +73,14 @@ export function record(script: Script, taped: "servers" | "all"): Recording {
     network.agenda.at(network.nowMs + LOOK_MS, look);
   };
   look();
-  network.runFor(DOORS_OPEN_MS + ARRIVALS_MS);
+  network.runFor(DOORS_OPEN_MS + ARRIVALS_MS + warmUp * 1000);
 
-  const spans = paces.flatMap((turnMs, pace) => {
-    troupe.turnMs = turnMs;
-    network.runFor(Math.min(warmUp * 1000, LONGEST_LEG * (paces[pace - 1] ?? Number.POSITIVE_INFINITY)));
-    return Array.from({ length: repeats }, () => {
-      const fromMs = network.nowMs;
-      watch.begin(fromMs);
-      network.runFor(seconds * 1000);
-      watch.end();
-      return { turnMs, fromMs, toMs: network.nowMs };
-    });
+  const spans = Array.from({ length: repeats }, () => {
+    const fromMs = network.nowMs;
+    watch.begin(fromMs);
+    network.runFor(seconds * 1000);
+    watch.end();
+    return { fromMs, toMs: network.nowMs };
   });
   network.runFor(TAIL_MS);
   const owned = stage.servers.reduce((sum, { core }) => sum + core.avatars.size, 0);

@@ -14,13 +14,14 @@ const LIBRARIES: Readonly<Record<string, readonly string[]>> = {
   bots: [...FOUNDATION, "client-core"],
   replica: [...FOUNDATION, "proxy-core", "server-core"],
   netsim: FOUNDATION,
+  capacity: FOUNDATION,
   lab: [...FOUNDATION, ...CORES, "bots", "netsim", "replica"],
   rtc: [],
   driver: [...FOUNDATION, "client-core", "netsim"],
 };
 
 /** These give the same bytes for the same inputs, in Node, in the simulator and in a browser. */
-const PURE = [...FOUNDATION, ...CORES, "bots", "netsim", "replica"];
+const PURE = [...FOUNDATION, ...CORES, "bots", "netsim", "replica", "capacity"];
 const PURE_PACKAGES = ["planck", "zod"];
 const IMPURE_GLOBALS = new Set([
   ...["Date", "performance", "setTimeout", "setInterval", "setImmediate", "requestAnimationFrame"],

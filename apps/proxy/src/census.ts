@@ -11,8 +11,11 @@ export function connectionsOf(entrance: Entrance | undefined): ProxyCensus["conn
 /** Tells the world how the proxy is doing, until the membership ends. */
 export function reportCensus(membership: Membership, maxPlayers: number, tell: (notice: CensusNotice) => void): void {
   const stop = watchLoad(CENSUS_MS, (load) => {
-    const { core, entrance } = membership;
-    const held = { regions: core.regions.size, avatars: core.avatars.size };
+    const { core, entrance, pump } = membership;
+    let sightings = 0;
+    for (const { viewers, session } of core.avatars.values())
+      sightings += viewers.size - Number(session !== undefined && viewers.has(session));
+    const held = { regions: core.regions.size, avatars: core.avatars.size, sightings, work: pump.work.reading };
     tell({
       kind: "census",
       census: { ...core.census, ...held, load, maxPlayers, connections: connectionsOf(entrance) },

@@ -20,6 +20,12 @@ export class CensusLog {
     return { fast: rise("fastRecords"), slow: rise("slowRecords") };
   }
 
+  get recentCpuShare(): number | undefined {
+    const [from, to] = [this.#recent[0]?.work, this.newest?.work];
+    if (!from || !to || to.ageMs <= from.ageMs) return undefined;
+    return Math.max(0, to.cpuMs - from.cpuMs) / (to.ageMs - from.ageMs);
+  }
+
   hear(census: ProxyCensus | undefined): void {
     if (!census) return;
     this.heardMs = performance.now();

@@ -42,7 +42,7 @@ export class Census {
   view(): CensusView | undefined {
     const match = this.#match();
     if (!match) return undefined;
-    const { owners, regions, settings } = match.game;
+    const { map, owners, regions, settings } = match.game;
     const cluster = this.#look();
     // While a room changes hands two processes may name it, and the higher fence is the newer word.
     const held = cluster.servers.flatMap(({ id, rooms }) => rooms.map((room) => ({ ...room, process: id })));
@@ -50,6 +50,9 @@ export class Census {
     const rooms = Array.from({ length: settings.servers }, (_, id) => byName.get(nameOf(addressOf("server", id))));
     const { proxies, players } = match.roster();
     return {
+      topology: settings.topology,
+      widthTiles: map.width,
+      heightTiles: map.height,
       columns: regions.columns,
       owners,
       regions: rooms.flatMap((room, id) => room?.regions.filter(({ region }) => owners[region] === id) ?? []),
@@ -90,9 +93,9 @@ export class Census {
   #processHealth({ servers }: ClusterView): ProcessHealth[] {
     return [...this.#processes.values()].map(({ last, seenMs }) => {
       const known = { id: last.id, url: last.url ?? null, silentSeconds: secondsSince(seenMs) };
-      if (!servers.includes(last)) return { ...known, state: "gone", busy: null, rooms: [] };
+      if (!servers.includes(last)) return { ...known, state: "gone", busy: null, rooms: [], work: [] };
       const rooms = last.rooms.map(({ name }) => name);
-      return { ...known, state: "running", busy: last.busy, rooms };
+      return { ...known, state: "running", busy: last.busy, rooms, work: last.rooms.flatMap(({ work }) => work ?? []) };
     });
   }
 
@@ -106,6 +109,7 @@ export class Census {
       strikes: players.reduce((sum, player) => sum + (player.proxy === proxy.id ? player.strikes.length : 0), 0),
       census: log?.newest ?? null,
       recentRecords: log?.recentRecords ?? { fast: 0, slow: 0 },
+      recentCpuShare: log?.recentCpuShare ?? null,
     };
   }
 }

@@ -1,4 +1,4 @@
-import { decodeNotice, NoticeToWorld } from "@nearfield/driver";
+import { decodeNotice, NoticeToWorld, WorkMeter } from "@nearfield/driver";
 import { createGame } from "@nearfield/rules";
 import { Registry } from "prom-client";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
@@ -8,10 +8,12 @@ import { censusMetrics } from "../src/census-metrics.ts";
 
 const SAID = {
   load: { cpuShare: 0.25, stallMs: 4, residentBytes: 1e8 },
+  work: new WorkMeter().reading,
   connections: { webrtc: 1, websocket: 1, relayed: 0 },
   maxPlayers: 100,
   regions: 2,
   avatars: 3,
+  sightings: 2,
   fastRecords: 0,
   slowRecords: 0,
   clientRoundTripMs: 20,

@@ -1,7 +1,8 @@
 /** What the admin API answers. Types only, so that a page can import them. */
-import type { Authority, Mode, Offence } from "@nearfield/rules";
+import type { Authority, Mode, Offence, Settings } from "@nearfield/rules";
 import type { ProxyCensus } from "./census.ts";
 import type { ClusterView, RoomView } from "./cluster-view.ts";
+import type { Work } from "./work-meter.ts";
 
 /** What is set on top of a scenario's network. The API takes every key that a scenario's schedule may change. */
 export interface NetworkDials {
@@ -129,6 +130,8 @@ export interface ProcessHealth {
   /** The share of the time in which its event loop was at work. */
   readonly busy: number | null;
   readonly rooms: readonly string[];
+  /** Of each room. */
+  readonly work: readonly Work[];
 }
 
 export interface ProxyHealth extends Omit<ProxyView, "state"> {
@@ -142,9 +145,14 @@ export interface ProxyHealth extends Omit<ProxyView, "state"> {
   readonly census: ProxyCensus | null;
   /** Its players' records by each path, over the last ten seconds. */
   readonly recentRecords: { readonly fast: number; readonly slow: number };
+  /** Its share of one core over the same seconds. Null until it has reported twice. */
+  readonly recentCpuShare: number | null;
 }
 
 export interface CensusView {
+  readonly topology: Settings["topology"];
+  readonly widthTiles: number;
+  readonly heightTiles: number;
   readonly columns: number;
   /** The server of each region, row by row. */
   readonly owners: readonly number[];

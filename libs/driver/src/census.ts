@@ -1,6 +1,7 @@
 /** What a proxy says of its own work. The world shows it to the admin, and decides nothing by it. */
 import { z } from "zod";
 import { MAX_PROXIES } from "./rooms.ts";
+import { Work } from "./work-meter.ts";
 
 export const CENSUS_MS = 1000;
 
@@ -18,10 +19,13 @@ export type Load = z.infer<typeof Load>;
 
 export const ProxyCensus = z.object({
   load: Load,
+  work: Work,
   connections: z.object({ webrtc: count, websocket: count, relayed: count }),
   maxPlayers: count,
   regions: count,
   avatars: count,
+  /** Pairs of one of its clients and another's avatar in that client's view. */
+  sightings: count,
   /** Records of its own players by each path, since it joined this run of the world. */
   fastRecords: count,
   slowRecords: count,

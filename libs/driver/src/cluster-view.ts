@@ -1,4 +1,5 @@
 /** Which server holds which room, and how busy each is. A world without Redis is a cluster of one. */
+import type { Work } from "./work-meter.ts";
 
 export interface RoomView {
   /** `match-0`, or `server-N` for a region server. */
@@ -8,6 +9,8 @@ export interface RoomView {
   /** The share of the last seconds spent in its core, from 0 to 1. */
   readonly busy: number;
   readonly proxies: number;
+  /** Absent until its holder has been heard. */
+  readonly work?: Work | undefined;
   /** Those with an avatar or a subscriber. `subscribers` are proxies' ids. */
   readonly regions: readonly {
     readonly region: number;

@@ -16,4 +16,5 @@ export * from "./rooms.ts";
 export * from "./ticket.ts";
 export * from "./wallet.ts";
 export * from "./websocket.ts";
+export * from "./work-meter.ts";
 export * from "./world-listing.ts";

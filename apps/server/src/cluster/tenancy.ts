@@ -12,7 +12,7 @@ export interface Holding {
   readonly journal?: Journal | undefined;
 }
 
-export type RoomLoad = Pick<RoomView, "busy" | "proxies" | "regions">;
+export type RoomLoad = Pick<RoomView, "busy" | "proxies" | "regions" | "work">;
 
 export interface Load {
   /** The process's event loop, from 0 to 1. */

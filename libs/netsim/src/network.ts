@@ -1,4 +1,4 @@
-import { type Address, addressOf, type Core, type Output, roleOf } from "@nearfield/protocol";
+import { type Address, addressOf, type Core, GROUP, type Output, roleOf } from "@nearfield/protocol";
 import { createRandom, hashInts } from "@nearfield/world";
 import { Agenda } from "./agenda.ts";
 import { Host, type HostOptions } from "./host.ts";
@@ -27,6 +27,7 @@ export class Network implements PipeContext {
   private readonly dialling = new Set<string>();
   private readonly connections = new Map<string, number>();
   private sessions = 0;
+  private group: ((from: Host, bytes: Uint8Array) => void) | undefined;
 
   constructor(seed: number, conditions: (from: Host, to: Host) => Conditions) {
     this.seed = seed;
@@ -95,6 +96,18 @@ export class Network implements PipeContext {
     this.agenda.at(this.nowMs + trips * (this.conditions(a, b).delayMs + this.conditions(b, a).delayMs), attempt);
   }
 
+  /** Puts hosts in one multicast group, on a local network. `arrives` is asked for each datagram and receiver. */
+  multicast(hosts: readonly Host[], arrives: (to: Host) => boolean): void {
+    this.group = (from, bytes) => {
+      for (const to of hosts) {
+        if (to === from || !arrives(to)) continue;
+        const deliver = (): void => to.act((core, nowMs) => core.receive(GROUP, bytes, nowMs));
+        this.agenda.at(this.nowMs + this.conditions(from, to).delayMs, deliver);
+      }
+    };
+    for (const host of hosts) host.act((core, nowMs) => core.connect(GROUP, nowMs));
+  }
+
   /** Ends a host's process. The others find out after `noticedMs`, and those that want it call until it is up again. */
   kill(host: Host, noticedMs = 0): void {
     host.down = true;
@@ -126,7 +139,8 @@ export class Network implements PipeContext {
   }
 
   private handle(host: Host, output: Output): void {
-    if (output.kind === "send") host.pipes.get(output.to)?.send(output.bytes);
+    if (output.kind === "send" && output.to === GROUP) this.group?.(host, output.bytes);
+    else if (output.kind === "send") host.pipes.get(output.to)?.send(output.bytes);
     else if (output.kind === "store") host.store?.(output.changes);
     else if (output.kind === "open") {
       host.wanted.add(output.to);

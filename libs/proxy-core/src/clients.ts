@@ -141,41 +141,53 @@ export class Clients {
     session.sendEvent({ type: "refused", reason });
   }
 
+  /** Most sessions have nothing due in most ticks, and cost one comparison. */
   advance(tick: number): void {
-    const { game, nowMs, views, subscriptions, clock } = this.context;
-    const refreshTicks = game.ticks(VIEW_REFRESH_MS);
     for (const session of this.sessions.values()) {
-      const { link, address } = session;
-      if (link.overflowed) this.close(address, "the client cannot keep up");
-      else if (nowMs - link.heardMs > SILENCE_MS) this.close(address, "the client is silent");
-      else if (nowMs > session.deadlineMs) this.close(address, session.refused ? "refused" : "no join in time");
-      else {
-        session.local?.advance(tick);
-        if (session.join?.spectator && !session.focus && clock.synced) {
-          session.focus = { x: game.map.width / 2, y: game.map.height / 2 };
-          this.welcome(session, 0);
-        }
-        if (session.focus && (tick + session.id) % refreshTicks === 0) {
-          subscriptions.follow(session, nowMs);
-          views.refresh(session, session.focus);
-        }
-        if (link.wakeAtMs < nowMs + game.tickMs) this.awake.add(session);
-      }
+      if (tick >= session.lookTick) this.lookAt(session, tick);
+      if (tick >= session.linkTick && this.sessions.has(session.address)) this.awake.add(session);
     }
   }
 
   /** Sends what is due, and returns when to call again, which is `nextTickMs` at the latest. */
-  flush(nextTickMs: number): number {
-    const { nowMs, outbox } = this.context;
+  flush(tick: number, nextTickMs: number): number {
+    const { game, nowMs, outbox } = this.context;
     let wakeAtMs = nextTickMs;
     for (const session of this.awake) {
       const { link } = session;
       if (link.wakeAtMs <= nowMs) link.poll(nowMs, (packet) => outbox.datagram(session.address, packet));
       const dueMs = link.wakeAtMs;
-      if (dueMs >= nextTickMs) this.awake.delete(session);
-      else wakeAtMs = Math.min(wakeAtMs, dueMs);
+      if (dueMs < nextTickMs) wakeAtMs = Math.min(wakeAtMs, dueMs);
+      else {
+        this.awake.delete(session);
+        session.linkTick = tick + 1 + Math.floor((dueMs - nextTickMs) / game.tickMs);
+      }
     }
     return wakeAtMs;
+  }
+
+  private lookAt(session: Session, tick: number): void {
+    const { game, nowMs, views, subscriptions, clock } = this.context;
+    const { link, address } = session;
+    if (link.overflowed) this.close(address, "the client cannot keep up");
+    else if (nowMs - link.heardMs > SILENCE_MS) this.close(address, "the client is silent");
+    else if (nowMs > session.deadlineMs) this.close(address, session.refused ? "refused" : "no join in time");
+    else {
+      const quietTicks = session.local?.advance(tick) ?? 1;
+      if (session.join?.spectator && !session.focus && clock.synced) {
+        session.focus = { x: game.map.width / 2, y: game.map.height / 2 };
+        this.welcome(session, 0);
+      }
+      if (tick >= session.refreshTick) {
+        const refreshTicks = game.ticks(VIEW_REFRESH_MS);
+        session.refreshTick = tick + refreshTicks - ((tick + session.id) % refreshTicks);
+        if (session.focus) {
+          subscriptions.follow(session, nowMs);
+          views.refresh(session, session.focus);
+        }
+      }
+      session.lookTick = Math.min(session.refreshTick, tick + quietTicks);
+    }
   }
 
   private notify(session: Session, key: number, bytes: Uint8Array, gapMs: number): void {

@@ -121,6 +121,7 @@ export class LocalAvatar {
       after.tick !== before.tick ||
       distance(after, before) > 0
     ) {
+      this.session.lookTick = 0;
       this.tellClient();
     }
   }
@@ -184,7 +185,8 @@ export class LocalAvatar {
     }
   }
 
-  advance(tick: number): void {
+  /** Returns how many ticks it takes at least to walk out of its region. */
+  advance(tick: number): number {
     const { game, subscriptions, nowMs, uplinks, authority } = this.context;
     const { placement } = this;
     const at = this.track.positionAt(tick);
@@ -204,6 +206,7 @@ export class LocalAvatar {
       this.unheldRegion = region;
       this.tellOwner({ type: "cross", avatar: this.id, region, fast: false }, true);
     }
+    return Math.max(1, Math.floor(game.regions.tilesToLeave(placement.region, at.x, at.y) / game.stepTiles));
   }
 
   private enter(region: number): void {

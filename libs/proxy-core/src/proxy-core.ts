@@ -127,7 +127,7 @@ export class ProxyCore implements Core {
       outbox.hurry();
     }
     const nextTickMs = nowMs + Math.max(0.5, (tick + 1) * game.tickMs - clock.matchMs(nowMs) + 0.01);
-    this.wakeAtMs = Math.min(clients.flush(nextTickMs), context.peers.flush(nowMs));
+    this.wakeAtMs = Math.min(clients.flush(tick, nextTickMs), context.peers.flush(nowMs));
     return outbox.take();
   }
 

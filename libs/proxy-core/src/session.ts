@@ -39,6 +39,10 @@ export const StateKey = {
 
 /** One client's connection. */
 export class Session {
+  /** The next ticks at which its avatar needs a look, its view a refresh, and its link a poll. */
+  lookTick = 0;
+  refreshTick = 0;
+  linkTick = 0;
   readonly address: Address;
   readonly id: number;
   readonly link: Link<ClientToProxy>;

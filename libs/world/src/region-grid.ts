@@ -68,6 +68,12 @@ export class RegionGrid {
     return this.at(leftColumn ? x : left, leftRow ? y : top);
   }
 
+  /** How far a point can move, at least, before `follow` takes it out of `current`. */
+  tilesToLeave(current: number, x: number, y: number): number {
+    const { left, top, right, bottom } = this.bounds(current);
+    return Math.min(x - left, right - x, y - top, bottom - y) + FOLLOW_SLACK_TILES;
+  }
+
   #cell(coordinate: number, cells: number): number {
     return coordinate > 0 ? Math.min(Math.floor(coordinate / this.sizeTiles), cells - 1) : 0;
   }

@@ -45,7 +45,7 @@ export class Members {
   setDelay(server: number, delayMs: number): void {
     const { game, index } = this.context;
     const tiles = marginTilesFor(game, delayMs);
-    const before = this.marginOf(server);
+    const before = this.margins[server] ?? Number.POSITIVE_INFINITY;
     // It grows at once, and shrinks only by more than jitter would make it.
     if (delayMs === 0 || (tiles <= before && tiles >= before - 1 / MARGIN_STEPS)) return;
     this.margins[server] = tiles;

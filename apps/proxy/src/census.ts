@@ -1,4 +1,5 @@
-import { CENSUS_MS, type CensusNotice, type ProxyCensus, watchLoad } from "@nearfield/driver";
+import { CENSUS_MS, type CensusNotice, MAX_CENSUS_REGIONS, type ProxyCensus, watchLoad } from "@nearfield/driver";
+import { Replica } from "@nearfield/replica";
 import type { Entrance } from "./entrance.ts";
 import type { Membership } from "./membership.ts";
 
@@ -8,6 +9,12 @@ export function connectionsOf(entrance: Entrance | undefined): ProxyCensus["conn
   return counts;
 }
 
+function ownedBy({ core, game }: Membership): ProxyCensus["owned"] {
+  if (!(core instanceof Replica)) return undefined;
+  const byRegion = Map.groupBy(core.server.avatars, ({ x, y }) => game.regions.at(x, y));
+  return [...byRegion].slice(0, MAX_CENSUS_REGIONS).map(([region, { length }]) => [region, length]);
+}
+
 /** Tells the world how the proxy is doing, until the membership ends. */
 export function reportCensus(membership: Membership, maxPlayers: number, tell: (notice: CensusNotice) => void): void {
   const stop = watchLoad(CENSUS_MS, (load) => {
@@ -15,7 +22,13 @@ export function reportCensus(membership: Membership, maxPlayers: number, tell: (
     let sightings = 0;
     for (const { viewers, session } of core.avatars.values())
       sightings += viewers.size - Number(session !== undefined && viewers.has(session));
-    const held = { regions: core.regions.size, avatars: core.avatars.size, sightings, work: pump.work.reading };
+    const held = {
+      regions: core.regions.size,
+      avatars: core.avatars.size,
+      owned: ownedBy(membership),
+      sightings,
+      work: pump.work.reading,
+    };
     tell({
       kind: "census",
       census: { ...core.census, ...held, load, maxPlayers, connections: connectionsOf(entrance) },

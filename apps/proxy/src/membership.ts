@@ -140,10 +140,13 @@ export class Membership {
   }
 
   async #joinMatch(): Promise<Connection> {
-    const { tally, log, onListed } = this.#options;
+    const { tally, log, multicast, onListed } = this.#options;
     const joined = await this.#rooms.join(MATCH);
     const { room } = joined;
-    const relay = new Relay(joined, this.entrance, log, (roll) => this.#peers.hearRoll(roll));
+    const relay = new Relay(joined, this.entrance, log, {
+      onRoll: (roll) => this.#peers.hearRoll(roll),
+      onGroupPass: (pass) => multicast && this.pump.attach(GROUP, multicast.connect(this.#enrolment.id, pass)),
+    });
     this.#match = { room, relay };
     room.onMessage(SIGNAL, (bytes: Uint8Array) => {
       const signal = decodeSignal(bytes);

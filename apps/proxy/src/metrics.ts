@@ -54,5 +54,13 @@ export function metricsOf(proxy: RunningProxy, maxPlayers: number): Registry {
   add("datagrams_total", "Datagrams from and to players", () => tally.datagrams, "direction");
   add("payload_bytes_total", "Their bytes, without transport headers", () => tally.bytes, "direction");
   add("world_joins_total", "Times that it has joined the match room", () => tally.matchRoomJoins);
+  const { multicast } = proxy;
+  if (multicast) {
+    const reached = (): Reading => census()?.peers.filter((peer) => peer.multicast).length ?? 0;
+    add("multicast_peers", "Other replicas that its multicast reaches; the rest get unicast", reached);
+    add("multicast_datagrams_total", "Good datagrams from and to the group", () => multicast.datagrams, "direction");
+    add("multicast_bytes_total", "Their bytes, without IP and UDP headers", () => multicast.bytes, "direction");
+    add("multicast_drops_total", "Datagrams of the group that were dropped", () => multicast.drops, "reason");
+  }
   return registry;
 }

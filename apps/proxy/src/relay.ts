@@ -5,6 +5,7 @@ import {
   encodeNotice,
   encodeRelayed,
   FRAME_BACKLOG_BYTES,
+  type GroupPass,
   type Logger,
   NOTICE,
   NoticeToProxy,
@@ -19,16 +20,22 @@ import type { JoinedRoom } from "./room-dialler.ts";
 /** Lets the match room's refusal reach a banned player before its connection closes. */
 const FAREWELL_MS = 1000;
 
+/** For the notices that are not about a player. */
+export interface Listener {
+  onRoll(roll: Roll): void;
+  onGroupPass(pass: GroupPass): void;
+}
+
 /** Serves players who call the world in place of this proxy. It lasts as long as one connection to the match room. */
 export class Relay {
   readonly #joined: JoinedRoom;
   readonly #entrance: Entrance;
-  readonly #onRoll: (roll: Roll) => void;
+  readonly #listener: Listener;
   /** By the world's number for each. */
   readonly #sockets = new Map<number, Connection>();
 
-  constructor(joined: JoinedRoom, entrance: Entrance, log: Logger, onRoll: (roll: Roll) => void) {
-    this.#onRoll = onRoll;
+  constructor(joined: JoinedRoom, entrance: Entrance, log: Logger, listener: Listener) {
+    this.#listener = listener;
     this.#joined = joined;
     this.#entrance = entrance;
     joined.room.onMessage(NOTICE, (bytes: Uint8Array) => {
@@ -63,7 +70,8 @@ export class Relay {
       this.tell({ kind: "reply", request: notice.request, status: answer.status, sdp });
     } else if (notice.kind === "open") this.#open(notice.socket, notice.address, notice.ticket);
     else if (notice.kind === "close") this.#lose(notice.socket, "socket closed");
-    else if (notice.kind === "roll") this.#onRoll(notice.proxies);
+    else if (notice.kind === "roll") this.#listener.onRoll(notice.proxies);
+    else if (notice.kind === "group") this.#listener.onGroupPass(notice.pass);
     else setTimeout(() => this.#entrance.guests.get(notice.session)?.dismiss("banned"), FAREWELL_MS).unref();
   }
 

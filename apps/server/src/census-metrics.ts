@@ -20,6 +20,10 @@ const OF_PROXY: Series<ProxyHealth> = {
     "Links to other proxies that are down.",
     ({ census }) => census?.peers.filter(({ live }) => !live).length,
   ],
+  multicast_peers: [
+    "Other replicas that its multicast reaches.",
+    ({ census }) => census?.owned && census.peers.filter(({ multicast }) => multicast).length,
+  ],
   fast_records_total: ["Its players' records that took the fast path.", ({ census }) => census?.fastRecords],
   slow_records_total: ["Its players' records that went through a server.", ({ census }) => census?.slowRecords],
 };

@@ -1,7 +1,7 @@
-import { CENSUS_MS, MAX_PROXIES, nameOf } from "@nearfield/driver";
+import { CENSUS_MS, MAX_PROXIES, nameOf, roomsOf } from "@nearfield/driver";
 import type { CensusView, ProcessHealth, ProxyHealth, ProxyView, RosterView } from "@nearfield/driver/admin-view";
 import type { ClusterView, ServerView } from "@nearfield/driver/cluster-view";
-import { addressOf } from "@nearfield/protocol";
+import { MATCH } from "@nearfield/protocol";
 import type { Game } from "@nearfield/rules";
 import type { CensusLog } from "./census-log.ts";
 
@@ -18,6 +18,16 @@ export interface HeldMatch {
 
 function secondsSince(atMs: number): number {
   return Math.floor((performance.now() - atMs) / 1000);
+}
+
+/** Every replica holds every region. */
+function replicatedRegions(count: number, proxies: readonly ProxyHealth[]): CensusView["regions"] {
+  const subscribers = proxies.filter(({ census }) => census).map(({ id }) => id);
+  const regions = Array.from({ length: count }, (_, region) => ({ region, avatars: 0, subscribers }));
+  for (const [region, avatars] of proxies.flatMap(({ census }) => census?.owned ?? [])) {
+    if (regions[region]) regions[region].avatars += avatars;
+  }
+  return subscribers.length > 0 ? regions : [];
 }
 
 /** Puts together what the proxies and the servers report, and remembers those that have gone. */
@@ -47,15 +57,19 @@ export class Census {
     // While a room changes hands two processes may name it, and the higher fence is the newer word.
     const held = cluster.servers.flatMap(({ id, rooms }) => rooms.map((room) => ({ ...room, process: id })));
     const byName = new Map(held.toSorted((a, b) => a.fence - b.fence).map((room) => [room.name, room]));
-    const rooms = Array.from({ length: settings.servers }, (_, id) => byName.get(nameOf(addressOf("server", id))));
-    const { proxies, players } = match.roster();
+    const rooms = roomsOf(settings).flatMap((room) => (room === MATCH ? [] : [byName.get(nameOf(room))]));
+    const roster = match.roster();
+    const proxies = roster.proxies.map((proxy) => this.#proxyHealth(proxy, match.logOf(proxy.id), roster.players));
     return {
       topology: settings.topology,
       widthTiles: map.width,
       heightTiles: map.height,
       columns: regions.columns,
       owners,
-      regions: rooms.flatMap((room, id) => room?.regions.filter(({ region }) => owners[region] === id) ?? []),
+      regions:
+        settings.topology === "replicated"
+          ? replicatedRegions(regions.count, proxies)
+          : rooms.flatMap((room, id) => room?.regions.filter(({ region }) => owners[region] === id) ?? []),
       redis: cluster.redis,
       processes: this.#processHealth(cluster),
       servers: rooms.map((room, id) => ({
@@ -67,7 +81,7 @@ export class Census {
         proxies: room?.proxies ?? 0,
         subscriptions: room?.regions.reduce((sum, { subscribers }) => sum + subscribers.length, 0) ?? 0,
       })),
-      proxies: proxies.map((proxy) => this.#proxyHealth(proxy, match.logOf(proxy.id), players)),
+      proxies,
     };
   }
 

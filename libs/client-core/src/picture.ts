@@ -32,6 +32,7 @@ export function pictureAvatars(
       alive: isAlive(track.newest.life),
       shielded: isShielded(game, vitals, tick),
       health: vitals.health,
+      marginTiles: sighting.marginTiles,
     });
   }
   return avatars;

@@ -20,6 +20,8 @@ export interface SceneAvatar {
   /** Just spawned, and cannot be hurt yet. */
   readonly shielded: boolean;
   readonly health: number;
+  /** How far its virtual collision area reaches past its body. Only that of another replica has one. */
+  readonly marginTiles?: number;
 }
 
 export interface SceneItem {

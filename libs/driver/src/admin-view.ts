@@ -150,6 +150,7 @@ export interface ProxyHealth extends Omit<ProxyView, "state"> {
 }
 
 export interface CensusView {
+  /** A replicated world has no `servers`, and its `regions` are as its proxies report them. */
   readonly topology: Settings["topology"];
   readonly widthTiles: number;
   readonly heightTiles: number;

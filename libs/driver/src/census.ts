@@ -4,6 +4,8 @@ import { MAX_PROXIES } from "./rooms.ts";
 import { Work } from "./work-meter.ts";
 
 export const CENSUS_MS = 1000;
+/** Keeps a census well inside one message. */
+export const MAX_CENSUS_REGIONS = 2000;
 
 const count = z.int().min(0);
 const amount = z.number().min(0).max(1e9);
@@ -32,9 +34,21 @@ export const ProxyCensus = z.object({
   clientRoundTripMs: amount,
   matchRoundTripMs: amount,
   peers: z
-    .array(z.object({ proxy: count.lt(MAX_PROXIES), live: z.boolean(), roundTripMs: amount }))
+    .array(
+      z.object({
+        proxy: count.lt(MAX_PROXIES),
+        live: z.boolean(),
+        roundTripMs: amount,
+        multicast: z.boolean().optional(),
+      }),
+    )
     .max(MAX_PROXIES)
     .readonly(),
+  /** From a replica: how many avatars it owns in each region that has any. */
+  owned: z
+    .array(z.tuple([count, count]))
+    .max(MAX_CENSUS_REGIONS)
+    .optional(),
 });
 export type ProxyCensus = z.infer<typeof ProxyCensus>;
 

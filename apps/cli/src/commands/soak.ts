@@ -1,6 +1,7 @@
 import { constants } from "node:os";
+import { TOPOLOGIES } from "@nearfield/rules";
 import { InputError } from "@nearfield/world";
-import { Command } from "commander";
+import { Command, Option } from "commander";
 import type { SoakOptions } from "../load/soak.ts";
 import { integer, nonEmpty } from "../up/world-options.ts";
 
@@ -31,6 +32,7 @@ export function soakCommand(): Command {
     .option("--players <n>", "visits under way at once", integer(1, 200), 12)
     .option("--proxies <n>", "proxy processes", integer(2, 8), 2)
     .option("--redis <url>", "run two server processes on this Redis, which no other world may use", nonEmpty("a URL"))
+    .addOption(new Option("--topology <topology>", "of the world").choices(TOPOLOGIES).default("regional"))
     .option("--rotate", "change the map after each match")
     .option("--json", "print one JSON value, with every sample")
     .action(run);

@@ -21,6 +21,7 @@ const ON_LOOPBACK = ["--host", LOOPBACK, "--port", "0", "--admin-port", "0", "--
 export interface SoakWorldOptions {
   readonly proxies: number;
   readonly matchSeconds: number;
+  readonly topology: string;
   /** With it there are two server processes. */
   readonly redis?: string | undefined;
   /** Two maps take turns, so every core is made anew for each match. */
@@ -51,12 +52,13 @@ export class SoakWorld {
     this.#probes = probes;
   }
 
-  async start({ proxies, matchSeconds, redis, rotate }: SoakWorldOptions): Promise<Urls> {
+  async start({ proxies, matchSeconds, topology, redis, rotate }: SoakWorldOptions): Promise<Urls> {
     const keyring = await Keyring.open(this.#state);
     const tokens: string[] = [];
     while (tokens.length < proxies) tokens.push((await keyring.issue(`Proxy ${tokens.length + 1}`)).token);
     const maps = ["--map", "meadow", ...(rotate ? ["--map", "duel"] : [])];
-    const match = [...maps, "--servers", "3", "--match-seconds", `${matchSeconds}`, "--result-seconds", "1"];
+    const servers = topology === "regional" ? ["--servers", "3"] : ["--topology", topology];
+    const match = [...maps, ...servers, "--match-seconds", `${matchSeconds}`, "--result-seconds", "1"];
     const server = (name: string) =>
       this.#run<{ url: string; adminPortUrl: string }>(name, ["server", "--state", this.#state, ...match], {
         NEARFIELD_REDIS: redis,

@@ -17,6 +17,7 @@ export interface SoakOptions {
   readonly seconds: number;
   readonly players: number;
   readonly proxies: number;
+  readonly topology: string;
   readonly redis?: string | undefined;
   readonly rotate?: boolean | undefined;
 }

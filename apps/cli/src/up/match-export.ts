@@ -32,7 +32,7 @@ function describe({ mapName, mapText, settings, bots, proxies }: WorldFacts, rec
     map: mapName,
     mapSha256: createHash("sha256").update(mapText).digest("hex"),
     seed,
-    settings: { ...fixed, bots, proxies },
+    settings: { ...fixed, ...(settings.topology === "replicated" && { servers: 0 }), bots, proxies },
     match: number,
     startedAt: record.startedAt,
     ...match,

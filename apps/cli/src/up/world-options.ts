@@ -8,10 +8,10 @@ import { readMapText } from "../map-file.ts";
 
 export const PAGE_FOLDER = join(import.meta.dirname, "../../../web/dist");
 
-type MatchSetting = "mode" | "rules" | "servers" | "teams" | "seed" | "matchSeconds" | "resultSeconds" | "maxPlayers";
+type MatchSetting =
+  "topology" | "mode" | "rules" | "servers" | "teams" | "seed" | "matchSeconds" | "resultSeconds" | "maxPlayers";
 
 export interface WorldOptions extends Partial<Pick<Settings, MatchSetting>>, JoinCodeOptions {
-  readonly topology: Settings["topology"];
   readonly unlimited?: readonly string[];
   readonly port: number;
   readonly host: string;
@@ -97,7 +97,6 @@ export async function specOf(options: WorldOptions): Promise<GameSpec> {
   return {
     mapName: name,
     mapText: text,
-    // The topology says who is trusted, so it is always given, and no map file can choose it.
     settings: { topology, mode, rules, servers, teams, seed, matchSeconds, resultSeconds, maxPlayers },
   };
 }

@@ -3,14 +3,14 @@ import type { CensusView } from "@nearfield/driver/admin-view";
 import { fastShareOf, formatWhole, isDown } from "./figures.ts";
 
 const { census }: { census: CensusView } = $props();
-const { proxies, servers, processes, redis } = $derived(census);
+const { proxies, servers, processes, redis, topology } = $derived(census);
 const fastShare = $derived(fastShareOf(proxies));
 const total = (key: "players" | "strikes"): number => proxies.reduce((sum, proxy) => sum + proxy[key], 0);
 const unheld = $derived(servers.filter(({ process }) => process === null).map(({ id }) => `server ${id}`));
 const gone = $derived(processes.filter(({ state }) => state === "gone").map(({ id }) => id));
 const groups = $derived([
   { label: "Proxies up", all: proxies.length, down: proxies.filter(isDown).map(({ name }) => name) },
-  { label: "Region servers up", all: servers.length, down: unheld },
+  ...(topology === "replicated" ? [] : [{ label: "Region servers up", all: servers.length, down: unheld }]),
   ...(redis === "none" ? [] : [{ label: "Processes up", all: processes.length, down: gone }]),
 ]);
 </script>
@@ -27,6 +27,12 @@ const groups = $derived([
       </dd>
     </div>
   {/each}
+  {#if topology === "replicated"}
+    <div title="Every proxy holds the whole world and decides for its own players. There are no region servers">
+      <dt>Topology</dt>
+      <dd>replicated</dd>
+    </div>
+  {/if}
   {#if redis !== "none"}
     <div class={{ down: redis === "away" }}>
       <dt>Redis</dt>

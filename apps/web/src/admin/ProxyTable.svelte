@@ -22,6 +22,12 @@ let { census, chosen = $bindable() }: { census: CensusView; chosen: number | und
 const { proxies } = $derived(census);
 const detailed = $derived(proxies.find(({ id }) => id === chosen));
 
+function linksOf({ peers }: NonNullable<ProxyHealth["census"]>): string {
+  const live = peers.filter((peer) => peer.live);
+  const grouped = live.filter(({ multicast }) => multicast).length;
+  return `${live.length} / ${peers.length}${grouped > 0 ? `, ${grouped} multicast` : ""}`;
+}
+
 function stateOf(proxy: ProxyHealth): string {
   const { state, silentSeconds } = proxy;
   return isDown(proxy) && silentSeconds !== null ? `${state} for ${formatAge(silentSeconds)}` : state;
@@ -52,7 +58,7 @@ function stateOf(proxy: ProxyHealth): string {
           <td>{said?.regions ?? "–"}</td>
           <td>{formatWhole(players > 0 ? said?.clientRoundTripMs : null, "ms")}</td>
           <td>{formatWhole(said?.matchRoundTripMs, "ms")}</td>
-          <td class={{ high: said && live < said.peers.length }}>{said ? `${live} / ${said.peers.length}` : "–"}</td>
+          <td class={{ high: said && live < said.peers.length }}>{said ? linksOf(said) : "–"}</td>
           <td>{formatWhole(fastShareOf([proxy]), "%")}</td>
           <td class={{ high: strikes > 0 }}>{strikes}</td>
           <td class={{ high: said && said.load.cpuShare > BUSY_SHARE }}>{formatWhole(said?.load.cpuShare, "%")}</td>
@@ -68,10 +74,13 @@ function stateOf(proxy: ProxyHealth): string {
         {connections.websocket} by WebSocket, {connections.relayed} relayed through the world.
       </p>
       <ul aria-label="Links to other proxies">
-        {#each peers as { proxy, live, roundTripMs }, index (index)}
+        {#each peers as { proxy, live, roundTripMs, multicast }, index (index)}
           <li class={{ down: !live }}>
             <bdi>{proxies.find(({ id }) => id === proxy)?.name ?? `proxy ${proxy}`}</bdi>
             <b>{live ? formatWhole(roundTripMs, "ms") : "down"}</b>
+            {#if live && multicast !== undefined}
+              by {multicast ? "multicast" : "unicast"}
+            {/if}
           </li>
         {/each}
       </ul>

@@ -126,7 +126,9 @@ function nudge(event: KeyboardEvent): void {
           </text>
         {/each}
       {/if}
-      <path class="border" d={edgesOf(owners, columns, -1)} />
+      {#if census.topology === "regional"}
+        <path class="border" d={edgesOf(owners, columns, -1)} />
+      {/if}
       {#each servers.length <= NUMBERED_SIDE ? servers : [] as { id } (id)}
         {const first = $derived(owners.indexOf(id))}
         {#if first >= 0}
@@ -151,7 +153,9 @@ function nudge(event: KeyboardEvent): void {
     {#each STEPS[measure] as least, index (least)}
       <li><i style:background={COLOURS[index]}></i>{least}{STEPS[measure][index + 1] === least + 1 ? "" : "+"}</li>
     {/each}
-    <li><i class="line"></i>between servers (S)</li>
+    {#if census.topology === "regional"}
+      <li><i class="line"></i>between servers (S)</li>
+    {/if}
     {#if proxy !== undefined}
       <li><i class="line held"></i>held by <bdi>{nameOf(proxy)}</bdi></li>
     {/if}
@@ -159,9 +163,11 @@ function nudge(event: KeyboardEvent): void {
 
   <p class="detail" role="status">
     {#if chosen === undefined}
-      <span class="note">Point at a region for its server and subscribers. Choose a proxy to see what it holds.</span>
+      <span class="note">Point at a region for its avatars and subscribers. Choose a proxy to see what it holds.</span>
     {:else}
-      <b>Region {chosen}</b>, server {owners[chosen]}{isLost(chosen) ? " (down)" : ""}: {avatars}
+      <b>Region {chosen}</b>{census.topology === "regional" ? `, server ${owners[chosen]}` : ""}{isLost(chosen)
+        ? " (down)"
+        : ""}: {avatars}
       {avatars === 1 ? "avatar" : "avatars"}. Held by
       {#each subscribers as id, index (id)}
         {index > 0 ? ", " : ""}<bdi>{nameOf(id)}</bdi>

@@ -29,19 +29,23 @@ const servers = $derived(census.servers.toSorted((a, b) => Number(b.process === 
   {#if census.redis === "away"}
     <p class="note">Redis is away, so the figures of other processes are as last heard.</p>
   {/if}
-  <HealthTable label="Region servers" columns={SERVER_COLUMNS}>
-    {#each servers as { id, process, busy, regions, avatars, proxies, subscriptions } (id)}
-      <tr class={{ down: process === null }}>
-        <th scope="row">Server {id}</th>
-        <td>{process ?? "down: no process holds it"}</td>
-        <td class={{ high: (busy ?? 0) > BUSY_SHARE }}>{formatWhole(busy, "%")}</td>
-        <td>{regions}</td>
-        {#each [avatars, proxies, subscriptions] as count, index (index)}
-          <td>{process === null ? "–" : count}</td>
-        {/each}
-      </tr>
-    {/each}
-  </HealthTable>
+  {#if census.topology === "replicated"}
+    <p class="note">The proxies do the work of region servers, so this process holds the match room alone.</p>
+  {:else}
+    <HealthTable label="Region servers" columns={SERVER_COLUMNS}>
+      {#each servers as { id, process, busy, regions, avatars, proxies, subscriptions } (id)}
+        <tr class={{ down: process === null }}>
+          <th scope="row">Server {id}</th>
+          <td>{process ?? "down: no process holds it"}</td>
+          <td class={{ high: (busy ?? 0) > BUSY_SHARE }}>{formatWhole(busy, "%")}</td>
+          <td>{regions}</td>
+          {#each [avatars, proxies, subscriptions] as count, index (index)}
+            <td>{process === null ? "–" : count}</td>
+          {/each}
+        </tr>
+      {/each}
+    </HealthTable>
+  {/if}
   <HealthTable label="Server processes" columns={PROCESS_COLUMNS}>
     {#each census.processes as { id, state, silentSeconds, busy, rooms, url } (id)}
       <tr class={{ down: state === "gone" }}>

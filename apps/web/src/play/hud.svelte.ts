@@ -38,6 +38,7 @@ export class Hud {
   muted: readonly Named[] = $state.raw([]);
   panels = $state({ chat: false, board: false, network: false, menu: false });
   network = $state({
+    replicated: false,
     proxy: "",
     transport: undefined as TransportName | undefined,
     pingMs: 0,

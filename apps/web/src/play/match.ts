@@ -194,6 +194,7 @@ export class Match {
     this.minimap.draw(scene, core.standings?.flags ?? [], hud.marks, nowMs);
     hud.network.transport = connection.transport;
     if (hud.panels.network) {
+      hud.network.replicated = this.game.settings.topology === "replicated";
       hud.network.authority = scene.self?.authority;
       hud.network.leaseLeftMs = scene.self?.leaseLeftMs ?? 0;
       hud.network.region = this.game.regions.at(scene.focus.x, scene.focus.y);

@@ -10,6 +10,7 @@ import { Camera } from "./camera.ts";
 import { Effects } from "./effects.ts";
 import { type Beacon, drawBeacon, drawRoute } from "./guides.ts";
 import { drawItem, drawItemGround, drawProjectile } from "./items.ts";
+import { drawMargins } from "./margins.ts";
 import { drawMist, drawThreats } from "./periphery.ts";
 import { drawLeases, drawRegions } from "./regions.ts";
 import { Stage } from "./stage.ts";
@@ -89,7 +90,8 @@ export class WorldView {
         if (this.camera.shows(base, 3)) stage.put(crest(team), base.x, base.y);
       });
     }
-    if (network) drawRegions(stage, this.#game, network.topology);
+    if (network && this.#game.settings.topology === "replicated") drawMargins(stage, avatars);
+    else if (network) drawRegions(stage, this.#game, network.topology);
     for (const item of items) drawItemGround(stage, item, nowMs);
     if (scene.self) drawRoute(stage, scene.self.avatar, scene.self.route, nowMs);
     for (const avatar of avatars) {

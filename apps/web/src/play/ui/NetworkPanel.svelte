@@ -1,4 +1,5 @@
 <script lang="ts">
+import { MARGIN_COLOUR } from "../../render/margins.ts";
 import { AUTHORITY_COLOURS, serverColour } from "../../render/regions.ts";
 import type { Hud } from "../hud.svelte.ts";
 import { TRANSPORT_TITLES } from "../net/transports.ts";
@@ -17,9 +18,16 @@ const { network, topology } = $derived(hud);
     <dd>{network.pingMs} ms</dd>
     <dt>Mode</dt>
     <dd>{network.mode}</dd>
-    <dt>Region</dt>
-    <dd>{network.region}</dd>
-    {#if topology && network.authority}
+    {#if network.replicated}
+      <dt>Topology</dt>
+      <dd>replicated</dd>
+      <dt>Rings</dt>
+      <dd style:color={MARGIN_COLOUR}>at other proxies</dd>
+    {:else}
+      <dt>Region</dt>
+      <dd>{network.region}</dd>
+    {/if}
+    {#if topology && network.authority && !network.replicated}
       <dt>Server</dt>
       <dd style:color={serverColour(topology.server)}>{topology.server}</dd>
     {/if}

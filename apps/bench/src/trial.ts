@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { settingsSchema } from "@nearfield/rules";
 import type { BenchOptions, Side } from "./benchmark.ts";
 import type { Measured } from "./comparison.ts";
-import { USUAL_TURN_MS } from "./load/troupe.ts";
+import { LONGEST_LEG, USUAL_TURN_MS } from "./load/troupe.ts";
 import type { Quality } from "./load/watch.ts";
 import type { Traffic } from "./rig/network.ts";
 import { withRig } from "./rig/rig.ts";
@@ -16,8 +16,6 @@ const { tickRate: TICK_RATE } = settingsSchema.parse({});
 export const TICK_MS = 1000 / TICK_RATE;
 
 export const JOINING_AT_ONCE = 16;
-/** The longest that a wanderer keeps to one heading, in mean times between turns. A new pace needs this to set in. */
-const LONGEST_LEG = 1.75;
 const TAIL_MS = 1000;
 const LOSSY_TAIL_MS = 3000;
 

@@ -3,6 +3,8 @@ import type { Game } from "@nearfield/rules";
 import { Watch } from "./watch.ts";
 
 export const USUAL_TURN_MS = 1500;
+/** The longest that a wanderer keeps to one heading, in mean times between turns. A new pace needs this to set in. */
+export const LONGEST_LEG = 1.75;
 
 /** What the players of one load share. */
 export class Troupe {

@@ -23,6 +23,7 @@ const TABLE = {
   revokedPickups: ["count", "Pickups confirmed and later taken back"],
   responseMeanMs: ["ms", "From reaching an item until the player knows whether it has it"],
   instantPickupShare: ["share", "Confirmed pickups that were the player's in 0 ms"],
+  localPickupShare: ["share", "Pickups that a replica gave without asking the item's owner"],
   farWinShare: ["share", "Of pickups reached in the same tick, the share won by the player with the longer delay"],
   earlierWinShare: ["share", "Of pickups reached one tick apart, the share won by the earlier player"],
   sameTickContests: ["count", "The pickups behind farWinShare"],

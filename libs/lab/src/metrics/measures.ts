@@ -13,6 +13,7 @@ export class Measures {
   readonly traffic = new Traffic();
   /** 1 or 0 for each look at a living player. */
   readonly clientAuthority = new Mean();
+  readonly localPickups = new Mean();
   readonly inWall = new Mean();
   readonly correctionTiles = new Mean();
   readonly jumpTiles = { handoff: new Mean(), authority: new Mean(), control: new Mean() };
@@ -37,6 +38,7 @@ export class Measures {
       ...this.turns.metrics(),
       ...this.errors.metrics(),
       ...this.pickups.metrics(),
+      localPickupShare: this.localPickups.value,
       clientAuthorityShare: this.clientAuthority.value,
       authorityFlipsPerMinute: ratio(counts.authorityFlips, playerSeconds / 60),
       correctionsPerMinute: ratio(this.correctionTiles.count, playerSeconds / 60),

@@ -80,12 +80,13 @@ export class Observer {
   }
 
   handleServerEvent(event: ServerEvent): void {
-    const { counts, pickups } = this.options.measures;
+    const { counts, pickups, localPickups } = this.options.measures;
     if (event.type === "take" && pickups.knows(event.item, event.generation, event.avatar)) {
       pickups.take(event.avatar, event.item, event.generation);
     }
     if (!this.measuring) return;
     if (event.type === "hit" && event.fatal) counts.kills++;
+    else if (event.type === "take" && event.atOnce !== undefined) localPickups.add(event.atOnce ? 1 : 0);
     else if (event.type === "handoff") {
       counts[event.fast ? "fastHandoffs" : "slowHandoffs"]++;
       const actor = this.byAvatar.get(event.avatar);

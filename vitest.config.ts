@@ -1,8 +1,20 @@
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 /** These assert how long something takes, so each has the machine to itself. */
 const ALONE = ["e2e/agreement.test.ts", "e2e/turn-delay.test.ts"];
+
+/** The longest files start first, so that none runs on by itself at the end. A new machine has no timings to go by. */
+const LONGEST = ["targets", "namespaces", "match", "page", "players"];
+
+class LongestFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const rank = ({ moduleId }: TestSpecification): number =>
+      LONGEST.toReversed().indexOf(basename(moduleId, ".test.ts"));
+    return (await super.sort(files)).toSorted((a, b) => rank(b) - rank(a));
+  }
+}
 
 const END_TO_END = { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 20_000 } } };
 
@@ -10,6 +22,7 @@ export default defineConfig({
   test: {
     // The tests start the command hundreds of times, and this halves the cost of a start.
     env: { NODE_COMPILE_CACHE: join(import.meta.dirname, "node_modules/.cache/compiled") },
+    sequence: { sequencer: LongestFirst },
     projects: [
       {
         extends: true,

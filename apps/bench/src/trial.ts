@@ -100,7 +100,7 @@ export function runTrial(side: Side, workload: Workload, options: BenchOptions):
     options.progress(`${name}: ${side}, ${players} players`);
     const venue = await openVenue(rig, side, workload, options);
     const { load, target, profiles } = venue;
-    await load.call.join({ spec, target, players, atOnce: JOINING_AT_ONCE, observers });
+    await load.call.join({ spec, target, players, atOnce: JOINING_AT_ONCE, observers, standing: true });
     await venue.startLosing?.();
 
     const measured = [];

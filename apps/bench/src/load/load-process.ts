@@ -26,6 +26,8 @@ export interface Arrival {
   /** How many may be joining at one time. */
   readonly atOnce: number;
   readonly observers: number;
+  /** They set out at `setPace`, which leaves the cores to those who are still joining. */
+  readonly standing?: boolean;
 }
 
 export interface LoadWindow {
@@ -84,6 +86,7 @@ const load = {
   /** Adds players, and returns how long each waited to play. */
   async join(arrival: Arrival): Promise<number[]> {
     troupe ??= new Troupe(createGame(arrival.spec), arrival.players, arrival.observers);
+    troupe.standing = arrival.standing ?? false;
     const waitsMs = await Promise.race([arrive(arrival), sleep(JOIN_WITHIN_MS, undefined)]);
     if (waitsMs) return waitsMs;
     const playing = troupe.watch.players.filter((player) => player.playing).length;
@@ -91,6 +94,7 @@ const load = {
   },
   setPace(turnMs: number): void {
     troupe.turnMs = turnMs;
+    troupe.standing = false;
   },
   begin(): void {
     Object.assign(counts, { losses: 0, attacks: 0 });

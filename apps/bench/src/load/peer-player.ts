@@ -47,8 +47,7 @@ export class PeerPlayer implements Watched {
     this.playing = true;
     if (this.observer) this.#observe(room);
     const random = createRandom(hashInts(this.#troupe.game.settings.seed, this.avatar - 1));
-    this.#sendInputs(room, random());
-    this.#wander(random);
+    this.#wander(room, random);
   }
 
   placeOf(avatar: number): Point | undefined {
@@ -90,14 +89,16 @@ export class PeerPlayer implements Watched {
     tick();
   }
 
-  #wander(random: () => number): void {
+  #wander(room: Room, random: () => number): void {
     const numbers = new Uint32Array(HEADINGS);
     turnNumbers.set(this.avatar, numbers);
     let seq = 0;
     const steer = (angle: number | undefined, nowMs: number): void => {
       const heading = headingOf(angle ?? 0);
-      if (heading === this.#heading) return;
+      if (seq > 0 && heading === this.#heading) return;
       this.#heading = heading;
+      // Clients do not tick in step with each other.
+      if (seq === 0) this.#sendInputs(room, Math.random());
       numbers[heading] = ++seq;
       this.#troupe.watch.turned(this.avatar, { ...this.#at, seq, epoch: 0, life: 0, tick: 0, intent: STOP }, nowMs);
     };

@@ -5,12 +5,15 @@ import { Watch } from "./watch.ts";
 export const USUAL_TURN_MS = 1500;
 /** The longest that a wanderer keeps to one heading, in mean times between turns. A new pace needs this to set in. */
 export const LONGEST_LEG = 1.75;
+const STANDING_MS = 250;
 
 /** What the players of one load share. */
 export class Troupe {
   readonly game: Game;
   readonly watch = new Watch();
   turnMs = USUAL_TURN_MS;
+  /** Wanderers that have not set out yet wait while this holds. */
+  standing = false;
   readonly #observerStride: number;
 
   /** About `observers` of the players are observers. */
@@ -27,6 +30,6 @@ export class Troupe {
   /** The wanderer, at whatever pace the troupe has now. */
   readonly walk: Behaviour = (setup) => {
     const think = wanderer(1)(setup);
-    return (moment) => think(moment) * this.turnMs;
+    return (moment) => (this.standing ? STANDING_MS : think(moment) * this.turnMs);
   };
 }

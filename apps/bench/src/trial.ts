@@ -40,7 +40,7 @@ interface Costs {
   readonly proxyCpuUs: number;
   readonly loadCores: number;
   readonly loadLagMs: number;
-  readonly attacksPerS?: number;
+  readonly attacksPerS: number;
   /** The peer's only. */
   readonly payloadBytesDown?: number;
   readonly ticksPerS?: number;
@@ -81,7 +81,7 @@ async function measureWindow(venue: Venue, players: number, seconds: number) {
     proxyCpuUs: cpuUs(proxyPids),
     loadCores: coresUsed([load.pid], from.usage, to.usage),
     loadLagMs: lagMs,
-    ...(attacks > 0 && { attacksPerS: attacks / spanS }),
+    attacksPerS: attacks / spanS,
     ...(venue.ticks && { ticksPerS, payloadBytesDown: payloadBytes / spanS / players }),
   };
   const starved = [

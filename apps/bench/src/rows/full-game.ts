@@ -4,6 +4,7 @@ import type { Benchmark, Row } from "../benchmark.ts";
 import { compare } from "../comparison.ts";
 import { USUAL_TURN_MS } from "../load/troupe.ts";
 import { shippedMapFile } from "../maps.ts";
+import { spreadOf } from "../spread.ts";
 import { runTrial, TICK_MS } from "../trial.ts";
 
 /** The most that Müller and Gorlatch measured. */
@@ -11,7 +12,7 @@ const PLAYERS = 290;
 /** The warm-up lets the teams walk from their bases and meet. */
 const MAPS = [
   { sideTiles: 256, mapName: "highlands", warmUp: 20 },
-  { sideTiles: 512, mapName: "continent", warmUp: 35 },
+  { sideTiles: 512, mapName: "continent", warmUp: 40 },
 ];
 const QUESTIONS = [
   {
@@ -39,11 +40,12 @@ export const fullGame: readonly Benchmark[] = MAPS.map(({ sideTiles, mapName, wa
         playersPerProxyCore: (TICK_MS * 1000) / figures.proxyCpuUs,
       })),
     }));
+    const attacks = spreadOf(paces.flatMap(({ windows }) => windows.map(({ attacksPerS }) => attacksPerS))).median;
     return QUESTIONS.map((question) => ({
       ...compare({ ours }, { ...question, name: `${question.name}-${sideTiles}` }),
       turnMs: undefined,
       players,
-      note: `${players} fighting bots on ${mapName}. ${question.note}`,
+      note: `${players} bots on ${mapName}, making ${Math.round(attacks)} attacks a second. ${question.note}`,
     }));
   },
 }));

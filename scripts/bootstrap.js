@@ -1,17 +1,23 @@
-/** Gets from a fresh clone on Node 20 to installed packages and Node 24. JavaScript, since Node 20 strips no types. */
+/** Gets from Node 20 to Node 24, in a fresh clone or an installed package. JavaScript, since Node 20 strips no types. */
 import { spawn, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { constants } from "node:os";
-import { delimiter, join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const ROOT = fileURLToPath(new URL("..", import.meta.url));
+export const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const MODULES = join(ROOT, "node_modules");
 const WINDOWS = process.platform === "win32";
-const NODE = join(MODULES, "node", "bin", WINDOWS ? "node.exe" : "node");
+const NODE_FILE = join("bin", WINDOWS ? "node.exe" : "node");
+const LOCK = join(ROOT, "package-lock.json");
 const INSTALLED_LOCK = join(MODULES, ".installed-lock");
+const HOOKS = `--disable-warning=ExperimentalWarning --import=${new URL("package-hooks.js", import.meta.url)}`;
 const STDERR = 2;
+
+/** npm never packs the lock file. */
+export const IN_CHECKOUT = existsSync(LOCK);
 
 function fail(message) {
   console.error(`nearfield: ${message}`);
@@ -19,13 +25,12 @@ function fail(message) {
 }
 
 function lockHash() {
-  return createHash("sha256")
-    .update(readFileSync(join(ROOT, "package-lock.json")))
-    .digest("hex");
+  return createHash("sha256").update(readFileSync(LOCK)).digest("hex");
 }
 
 function install() {
-  if (existsSync(NODE) && existsSync(INSTALLED_LOCK) && readFileSync(INSTALLED_LOCK, "utf8") === lockHash()) return;
+  const locked = existsSync(INSTALLED_LOCK) && readFileSync(INSTALLED_LOCK, "utf8") === lockHash();
+  if (locked && existsSync(join(MODULES, "node", NODE_FILE))) return;
   console.error("Installing packages...");
   // `npm ci` empties node_modules first, which would pull it from under a running world.
   const verb = existsSync(MODULES) ? ["install", "--no-save"] : ["ci"];
@@ -35,13 +40,10 @@ function install() {
     shell: WINDOWS,
   });
   if (status !== 0) fail("npm could not install the packages.");
-  if (!existsSync(NODE)) {
-    fail('the "node" package needs its install script. Run "npm rebuild node --ignore-scripts=false" and try again.');
-  }
   writeFileSync(INSTALLED_LOCK, lockHash());
 }
 
-/** npm signals only the shell that it started, and the shell dies without passing the signal on. */
+/** npm signals only the shell that it started, which dies without passing the signal on. So does a killed parent. */
 function stopWithParent() {
   const parent = process.ppid;
   setInterval(() => {
@@ -49,18 +51,31 @@ function stopWithParent() {
   }, 500).unref();
 }
 
-function restartOnPinnedNode() {
-  const child = spawn(NODE, process.argv.slice(1), { stdio: "inherit" });
-  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => child.kill(signal));
+function pinnedNode() {
+  const manifest = createRequire(import.meta.url).resolve("node/package.json");
+  const { version } = JSON.parse(readFileSync(manifest, "utf8"));
+  if (process.versions.node === version) return process.execPath;
+  const node = join(dirname(manifest), NODE_FILE);
+  if (existsSync(node)) return node;
+  fail(`the "node" package needs its install script. Run "npm run preinstall" in ${dirname(manifest)} and try again.`);
+}
+
+function restartOn(node, options) {
+  const env = { ...process.env, NODE_OPTIONS: options, RESTARTED_BY_PID: String(process.pid) };
+  const child = spawn(node, process.argv.slice(1), { stdio: "inherit", env });
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => child.kill(signal));
   child.on("exit", (code, signal) => process.exit(code ?? 128 + constants.signals[signal]));
 }
 
 /** Calls `main` on the pinned Node, with the packages installed. Its own output goes to standard error. */
 export async function bootstrap(main) {
-  if (process.env.npm_lifecycle_event) stopWithParent();
-  install();
-  const pinned = JSON.parse(readFileSync(join(MODULES, "node", "package.json"), "utf8")).version;
-  if (process.versions.node !== pinned && process.execPath !== NODE) return restartOnPinnedNode();
+  const restarted = process.env.RESTARTED_BY_PID === String(process.ppid);
+  if (restarted || process.env.npm_lifecycle_event) stopWithParent();
+  if (IN_CHECKOUT) install();
+  const node = pinnedNode();
+  const options = process.env.NODE_OPTIONS ?? "";
+  if (!restarted && !IN_CHECKOUT) return restartOn(node, `${options} ${HOOKS}`);
+  if (!restarted && node !== process.execPath) return restartOn(node, options);
   process.env.PATH = join(MODULES, ".bin") + delimiter + process.env.PATH;
   await main();
 }

@@ -1,9 +1,10 @@
-/** `npm start` and `npm run nearfield`. */
-import { bootstrap } from "./bootstrap.js";
+#!/usr/bin/env node
+/** `npm start`, `npm run nearfield`, and the installed `nearfield` command. */
+import { bootstrap, IN_CHECKOUT } from "./bootstrap.js";
 
 await bootstrap(async () => {
   const args = process.argv.slice(2);
-  if (["up", "server"].includes(args[0]) && !args.includes("--help") && !args.includes("-h")) {
+  if (IN_CHECKOUT && ["up", "server"].includes(args[0]) && !args.includes("--help") && !args.includes("-h")) {
     const { buildPage } = await import("./tools.ts");
     buildPage();
   }

@@ -70,10 +70,11 @@ export function openGate({ keyring, signpost, rooms, spec }: GateOptions): Gate 
 
   const routes = express.Router();
   routes.use(["/matchmake", ENROLMENT_PATH, DIRECTORY_PATH], async (request, response, next) => {
+    // First, since a refusal ends a proxy, and a server that is starting may not have heard of every token.
+    if (!signpost.directory) return void response.sendStatus(503);
     const pass = await keyring.passOf(bearerOf(request));
     if (!pass) return void response.sendStatus(401);
     if (!keyring.stands(pass)) return void response.sendStatus(403);
-    if (!signpost.directory) return void response.sendStatus(503);
     response.locals.pass = pass;
     next();
   });

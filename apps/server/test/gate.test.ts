@@ -1,0 +1,30 @@
+import { DIRECTORY_PATH, listen } from "@nearfield/driver";
+import express from "express";
+import { expect, onTestFinished, test } from "vitest";
+import { openGate } from "../src/gate.ts";
+import { Keyring } from "../src/keyring.ts";
+import { Signpost } from "../src/signpost.ts";
+
+test("a server that is starting with an old copy of the tokens does not disown a newer one", async () => {
+  const keyring = await Keyring.throwaway();
+  const old = keyring.ledger;
+  const { token } = await keyring.issue("Newer");
+  const merged = keyring.ledger;
+  await keyring.change(() => old);
+  const signpost = new Signpost();
+  const gate = openGate({ keyring, signpost });
+  const { server, port } = await listen("127.0.0.1", 0);
+  server.on("request", express().use(gate.routes));
+  onTestFinished(() => {
+    gate.close();
+    server.close().closeAllConnections();
+  });
+  const statusFor = async (bearer) =>
+    (await fetch(`http://127.0.0.1:${port}${DIRECTORY_PATH}`, { headers: { Authorization: `Bearer ${bearer}` } }))
+      .status;
+
+  expect(await statusFor(token)).toBe(503);
+  await keyring.change(() => merged);
+  signpost.follow({ world: "run", serial: 1, servers: [], rooms: {} });
+  expect([await statusFor(token), await statusFor("another's")]).toEqual([200, 401]);
+});

@@ -120,10 +120,13 @@ export class RunningProxy {
 
   async #serve(options: MembershipOptions): Promise<void> {
     const { signal } = this.#closing;
-    const closed = new Promise<undefined>((resolve) => signal.addEventListener("abort", () => resolve(undefined)));
+    const closed = new Promise((resolve) => signal.addEventListener("abort", resolve));
     const refused = options.watch.refused.then((refusal) => Promise.reject(refusal));
     while (!signal.aborted) {
-      const enrolment = await Promise.race([this.#enrol(options), closed, refused]);
+      const enrolling = this.#enrol(options);
+      // A race keeps its result for as long as any entrant is pending, which would be one map for every run.
+      await Promise.race([enrolling.then(() => {}), closed, refused]);
+      const enrolment = signal.aborted ? undefined : await enrolling;
       if (!enrolment || this.#draining) return;
       this.#membership = new Membership(enrolment, options);
       const refusal = await Promise.race([this.#membership.ended, options.watch.refused]);

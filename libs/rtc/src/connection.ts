@@ -8,6 +8,7 @@ import { keepWindowOpen } from "./patches/keep-window-open.ts";
 import { retryStartSooner } from "./patches/retry-start-sooner.ts";
 import { screenPackets } from "./patches/screen-packets.ts";
 import { skipHoles } from "./patches/skip-holes.ts";
+import { startEarly } from "./patches/start-early.ts";
 import { useSharedPort } from "./patches/use-shared-port.ts";
 import { CIPHER_SUITES } from "./record-cipher.ts";
 import { type Description, readSdp, writeSdp } from "./sdp.ts";
@@ -74,6 +75,8 @@ export class Connection implements RtcChannel {
     const ack = new HeldAck(this.#sctp);
     boundReassembly(this.#sctp, end);
     screenPackets(this.#sctp, end);
+
+    startEarly(transport.dtlsTransport.iceTransport);
 
     this.route = port.addRoute(options.credentials);
     const deliver = useSharedPort(transport.dtlsTransport.iceTransport, port, this.route);

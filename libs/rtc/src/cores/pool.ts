@@ -96,7 +96,7 @@ export class RtcPool extends RtcEndpoint {
     if (number === 0 || this.#closing) return undefined;
     const core = this.#extras[number - 1];
     if (!core) throw new SdpError("The offer asks for a core that is not in use");
-    // A failed start is not repeated at a caller's wish, since each costs as much as fifty handshakes.
+    // A failed start is not repeated at a caller's wish, since each costs as much as thirty handshakes.
     if (core.problem !== undefined && !core.thread) throw new SdpError(core.problem);
     const thread = core.start();
     await thread.started;

@@ -1,8 +1,7 @@
-import { readFileSync } from "node:fs";
-import { arch, cpus, release, totalmem } from "node:os";
 import { InputError } from "@nearfield/world";
 import type { Benchmark, BenchOptions, Row } from "./benchmark.ts";
 import { failover } from "./failover/index.ts";
+import { describeMachine } from "./rig/describe-machine.ts";
 import { capacity } from "./rows/capacity.ts";
 import { crowd, spread } from "./rows/costs.ts";
 import { loss, sameSite, world } from "./rows/delays.ts";
@@ -14,7 +13,9 @@ import { maps } from "./waits/maps.ts";
 import { pageClick, pageFrame, pageLoad } from "./waits/page.ts";
 
 export type { BenchOptions, Row } from "./benchmark.ts";
-export { tablesOf } from "./tables.ts";
+export { calibrate } from "./forecast/calibrate.ts";
+export { type Trial, verify } from "./forecast/verify.ts";
+export { markdownTable, shown, tablesOf } from "./tables.ts";
 
 export const BENCHMARKS: readonly Benchmark[] = [
   sameSite,
@@ -39,12 +40,6 @@ export interface Report {
   /** Benchmarks that could not finish. The others still ran. */
   readonly failures: readonly { readonly name: string; readonly reason: string }[];
   readonly machine: string;
-}
-
-function describeMachine(): string {
-  const tcp = readFileSync("/proc/sys/net/ipv4/tcp_congestion_control", "utf8").trim();
-  const memory = `${Math.round(totalmem() / 2 ** 30)} GB`;
-  return `${cpus().length} × ${cpus()[0]?.model} (${arch()}), ${memory}, Linux ${release()}, TCP ${tcp}, Node ${process.version}`;
 }
 
 /** A name is a row's or a benchmark's. With none, everything runs. */

@@ -61,21 +61,23 @@ const COMPARED: Columns = {
 };
 const ALONE: Columns = { ...BASIC, Note: ({ note }) => note };
 
+/** The first line of cells is the head. */
+export function markdownTable(cells: readonly (readonly string[])[]): string {
+  const widths = (cells[0] ?? []).map((_, column) => Math.max(...cells.map((line) => line[column]?.length ?? 0)));
+  const rule = widths.map((width) => "-".repeat(width));
+  return cells
+    .toSpliced(1, 0, rule)
+    .map((line) => `| ${line.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join(" | ")} |`)
+    .join("\n");
+}
+
 function table(title: string, columns: Columns, rows: readonly Row[]): string[] {
   if (rows.length === 0) return [];
   const cells = [Object.keys(columns), ...rows.map((row) => Object.values(columns).map((cell) => cell(row)))];
-  const widths = Object.keys(columns).map((_, column) => Math.max(...cells.map((line) => line[column]?.length ?? 0)));
-  const lines = cells
-    .toSpliced(
-      1,
-      0,
-      widths.map((width) => "-".repeat(width)),
-    )
-    .map((line) => `| ${line.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join(" | ")} |`);
   const warnings = rows.flatMap(({ name, starved }) =>
     starved.length > 0 ? [`- \`${name}\` was starved (${starved.join("; ")}).`] : [],
   );
-  return [`### ${title}`, lines.join("\n"), warnings.join("\n")];
+  return [`### ${title}`, markdownTable(cells), warnings.join("\n")];
 }
 
 /** Takes what `bench --json` prints. */

@@ -16,6 +16,7 @@ const { tickRate: TICK_RATE } = settingsSchema.parse({});
 export const TICK_MS = 1000 / TICK_RATE;
 
 export const JOINING_AT_ONCE = 16;
+const MOST_DROPOUTS = 0.05;
 const TAIL_MS = 1000;
 const LOSSY_TAIL_MS = 3000;
 
@@ -61,6 +62,10 @@ async function measureWindow(venue: Venue, players: number, seconds: number) {
   const to = await read();
   const { lagMs, dropouts, payloadBytes, attacks } = await load.call.end();
 
+  // Absent players cost nothing, which would pass for a good figure.
+  if (dropouts > MOST_DROPOUTS * players) {
+    throw new Error(`${dropouts} dropouts among ${players} players: the machine cannot carry this run. Try fewer.`);
+  }
   const spanS = (to.usage.atMs - from.usage.atMs) / 1000;
   const rates = (count: keyof Traffic): number[] =>
     to.traffic.map((traffic, host) => (traffic[count] - (from.traffic[host]?.[count] ?? 0)) / spanS / players);
@@ -107,14 +112,14 @@ export function runTrial(side: Side, workload: Workload, options: BenchOptions):
     for (const [index, turnMs] of paces.entries()) {
       await load.call.setPace(turnMs);
       await sleep(index === 0 ? warmUp * 1000 : Math.min(warmUp * 1000, LONGEST_LEG * (paces[index - 1] ?? 0)));
-      if (index === 0) await profiles.start();
+      if (index === 0) profiles.start();
       const windows = [];
       while (windows.length < repeats) windows.push(await measureWindow(venue, players, seconds));
       measured.push({ turnMs, windows });
-      if (index === 0) await profiles.stop();
     }
     await sleep(distances?.loss ? LOSSY_TAIL_MS : TAIL_MS);
     const qualities = await load.call.takeQuality();
+    await profiles.stop();
     return measured.map(({ turnMs, windows }) => ({
       turnMs,
       windows: windows.map(({ costs }) => ({ ...costs, ...(qualities.shift() as Quality) })),

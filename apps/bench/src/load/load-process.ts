@@ -66,7 +66,8 @@ function joinOne(target: Target, index: number): Promise<void> {
 
 async function arrive({ target, players, atOnce }: Arrival): Promise<number[]> {
   if (target.side === "ours") {
-    while ((await fetchListing(target.world.url)).proxies.length < target.world.proxies.length) await sleep(100);
+    const wanted = new Set(target.world.proxies.map(({ id }) => id)).size;
+    while ((await fetchListing(target.world.url)).proxies.length < wanted) await sleep(100);
   }
   const waitsMs: number[] = [];
   const first = troupe.watch.players.length;

@@ -1,6 +1,9 @@
-/** Loaded first into a process that `Profiles` watches. Files are the switch, since no signal reaches a thread. */
+/**
+ * Loaded first into a process that `Profiles` watches. Files are the switch, since no signal reaches a thread. It samples
+ * from the first moment and drops what came before the start, because a profiler that starts late stalls its process.
+ */
 import { rmSync, watch, writeFileSync } from "node:fs";
-import { Session } from "node:inspector";
+import { type Profiler, Session } from "node:inspector";
 import { join } from "node:path";
 import { threadId } from "node:worker_threads";
 
@@ -8,21 +11,29 @@ const { BENCH_PROFILE_PREFIX: prefix, BENCH_PROFILE_SWITCH: folder = "" } = proc
 const thread = `${process.pid}.${threadId}`;
 const busyFile = join(folder, `${thread}.busy`);
 const session = new Session();
-let awaited = "start";
+/** On the monotonic clock, as a profile's times are. */
+let startUs = 0;
 
-watch(folder, (_, name) => {
-  if (name !== awaited) return;
-  if (name === "start") {
-    awaited = "stop";
-    writeFileSync(busyFile, "");
-    session.connect();
-    session.post("Profiler.enable");
-    session.post("Profiler.start");
-  } else {
-    awaited = "";
-    session.post("Profiler.stop", (_, { profile }) => {
-      writeFileSync(`${prefix}.${thread}.cpuprofile`, JSON.stringify(profile));
-      rmSync(busyFile);
-    });
-  }
+function trimmed(profile: Profiler.Profile): Profiler.Profile {
+  const { samples = [], timeDeltas = [] } = profile;
+  let { startTime } = profile;
+  let first = 0;
+  while (startTime < startUs && first < samples.length) startTime += timeDeltas[first++] ?? 0;
+  const nodes = profile.nodes.map(({ hitCount, positionTicks, ...node }) => node);
+  return { ...profile, nodes, startTime, samples: samples.slice(first), timeDeltas: timeDeltas.slice(first) };
+}
+
+writeFileSync(busyFile, "");
+session.connect();
+session.post("Profiler.enable");
+session.post("Profiler.start");
+
+const watcher = watch(folder, (_, name) => {
+  if (name === "start") startUs ||= Number(process.hrtime.bigint() / 1000n);
+  if (name !== "stop") return;
+  watcher.close();
+  session.post("Profiler.stop", (_, { profile }) => {
+    writeFileSync(`${prefix}.${thread}.cpuprofile`, JSON.stringify(trimmed(profile)));
+    rmSync(busyFile);
+  });
 }).unref();

@@ -27,13 +27,11 @@ export class Profiles {
     };
   }
 
-  /** Starting a profiler stalls its process, so the measurement waits a moment. */
-  async start(): Promise<void> {
-    if (!this.#prefix) return;
+  start(): void {
     writeFileSync(join(this.#switchFolder, "start"), "");
-    await sleep(1500);
   }
 
+  /** Stalls the processes while they write. */
   async stop(): Promise<void> {
     writeFileSync(join(this.#switchFolder, "stop"), "");
     const busy = (): boolean => readdirSync(this.#switchFolder).some((name) => name.endsWith(".busy"));

@@ -60,7 +60,7 @@ async function playTape(wanted: number, turnMs: number, options: BenchOptions): 
       const results = [];
       for (const [index, { fromMs, toMs, ...quality }] of windows.entries()) {
         await region.play(fromMs, originMs);
-        if (index === 0) void profiles.start();
+        if (index === 0) profiles.start();
         const from = new Usage();
         const { cpuMs, latestMs } = await region.play(toMs, originMs);
         const serverCores = cpuMs / (toMs - fromMs);

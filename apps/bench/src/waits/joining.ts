@@ -21,7 +21,7 @@ export const joining: Benchmark = {
         load.call.join({ spec, target, players: count, atOnce, observers: 1 });
 
       const one = rowAlone("join-one", "ms", await join(ONE_BY_ONE, 1), "ticket, WebRTC and avatar, in a quiet world");
-      await profiles.start();
+      profiles.start();
       await load.call.begin();
       let waitsMs: number[] = [];
       const note = `until the last of ${players} who came at once plays; they share the machine with the world`;

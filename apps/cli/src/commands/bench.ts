@@ -34,11 +34,7 @@ export function benchCommand(): Command {
     )
     .addOption(new Option("--side <side>", "run one side only").choices(["ours", "peer"]))
     .option("--no-tls", "run the peer without TLS")
-    .option(
-      "--cpu-prof <folder>",
-      "write each process's CPU profile over the first pace's windows",
-      nonEmpty("a folder"),
-    )
+    .option("--cpu-prof <folder>", "write each process's CPU profile over the measured time", nonEmpty("a folder"))
     .addOption(new Option("--from <file>", "run nothing, and print the tables of a saved run").conflicts("json"))
     .option("--json", "print one JSON value")
     .addHelpText("after", `\nBenchmarks, and the rows that one run of each gives:\n${names.join("\n")}`)

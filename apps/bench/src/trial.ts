@@ -114,7 +114,8 @@ export function runTrial(side: Side, workload: Workload, options: BenchOptions):
       await sleep(index === 0 ? warmUp * 1000 : Math.min(warmUp * 1000, LONGEST_LEG * (paces[index - 1] ?? 0)));
       if (index === 0) profiles.start();
       const windows = [];
-      while (windows.length < repeats) windows.push(await measureWindow(venue, players, seconds));
+      while (windows.length < repeats)
+        windows.push(await measureWindow(venue, players, index === 0 ? seconds : seconds / 2));
       measured.push({ turnMs, windows });
     }
     await sleep(distances?.loss ? LOSSY_TAIL_MS : TAIL_MS);

@@ -115,6 +115,9 @@ export function loadSettings({ file, environment, flags }: Sources): LoadedSetti
   const token = Settings.shape.token.safeParse(tokenFile ? readText(tokenFile, labelOf("tokenFile")) : inline);
   if (!token.success) throw new InputError(`${labelOf("tokenFile")}: expected a file with the token and nothing else`);
   if (!token.data) throw new InputError(`token: give the proxy's token by --token-file or ${variableOf("token")}`);
+  if (settings.multicastInterface && !settings.multicast) {
+    throw new InputError(`${labelOf("multicastInterface")}: give the group too, as multicast`);
+  }
   if (!tlsCert !== !tlsKey) throw new InputError("tlsCert, tlsKey: give both or neither");
   if (tlsCert && !publicUrl?.startsWith("https:")) {
     throw new InputError("publicUrl: with tlsCert, give the https:// URL that the certificate is for");

@@ -5,6 +5,7 @@ import { serveAdmin } from "./admin-port.ts";
 import type { LoadedSettings } from "./load-settings.ts";
 import { metricsOf } from "./metrics.ts";
 import { RunningProxy } from "./proxy.ts";
+import { groupOf } from "./settings.ts";
 
 export interface Listening {
   readonly port: number;
@@ -28,6 +29,7 @@ export async function runProxyService(loaded: LoadedSettings, onListening: (at: 
     throw error instanceof InputError ? new InputError(`adminHost, adminPort: ${error.message}`) : error;
   });
   try {
+    const group = groupOf(settings.multicast ?? "");
     const proxy = await RunningProxy.open({
       ...settings,
       worldUrl: settings.world,
@@ -36,6 +38,7 @@ export async function runProxyService(loaded: LoadedSettings, onListening: (at: 
       maxClients: settings.maxPlayers,
       listedAs: { url: settings.publicUrl },
       limits: settings,
+      group: group && { ...group, from: settings.multicastInterface, ttl: settings.multicastTtl },
       log,
     });
     serveAdmin(admin.server, metricsOf(proxy, settings.maxPlayers), () => proxy.phase, log);

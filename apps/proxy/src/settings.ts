@@ -1,7 +1,7 @@
 /** Every setting of `nearfield proxy`. File, environment and flags all give text, so one schema reads the three. */
-import { isIP } from "node:net";
+import { isIP, isIPv4 } from "node:net";
 import { availableParallelism } from "node:os";
-import { isRange } from "@nearfield/driver";
+import { isRange, within } from "@nearfield/driver";
 import { z } from "zod";
 
 const text = z.string("expected one value").trim().min(1, "expected a value");
@@ -23,6 +23,15 @@ const ranges = z
   .refine((values) => values.length > 0, 'expected ranges, or "none"')
   .transform((values) => (values.join() === "none" ? [] : values))
   .refine((values) => values.every(isRange), "expected addresses or ranges, such as 192.0.2.0/24 or 2001:db8::/32");
+
+/** Without 224.0.0.0/24, which belongs to routing protocols and mDNS. */
+const isGroup = (value: string): boolean =>
+  isIPv4(value) && within(["224.0.0.0/4"])(value) && !within(["224.0.0.0/24"])(value);
+
+export function groupOf(value: string): { address: string; port: number } | undefined {
+  const [, address = "", port] = /^(.+):(\d+)$/.exec(value) ?? [];
+  return isGroup(address) && Number(port) >= 1 && Number(port) <= 65_535 ? { address, port: Number(port) } : undefined;
+}
 
 export const DEFAULT_LIMITS = {
   allow: ["0.0.0.0/0", "::/0"],
@@ -61,6 +70,15 @@ export const Settings = z.strictObject({
   attemptsPerMinute: integer(1, 100_000)
     .default(DEFAULT_LIMITS.attemptsPerMinute)
     .describe("offers and WebSockets from one address"),
+  multicast: text
+    .refine(groupOf, "expected an IPv4 multicast group and a port, such as 239.255.70.1:2571")
+    .optional()
+    .describe("GROUP:PORT, shared with the proxies of a replicated world on this network (default: off)"),
+  multicastInterface: text
+    .refine(isIPv4, "expected an IPv4 address of this machine")
+    .optional()
+    .describe("the address of the interface to multicast on (default: as the routing table says)"),
+  multicastTtl: integer(1, 255).default(1).describe("the hops that multicast may take; 1 crosses no router"),
   drainSeconds: integer(0, 600).default(5).describe("the time over which SIGTERM sends players elsewhere"),
   logLevel: z
     .enum(["debug", "info", "warn", "error", "silent"], "expected debug, info, warn, error or silent")

@@ -36,6 +36,11 @@ test("by default the admin port is on loopback and no forwarded address is belie
   expect(load(BASE).settings).toMatchObject({ adminHost: "127.0.0.1", trustForwarded: [] });
 });
 
+test("multicast is off unless a group is given, and then crosses no router", () => {
+  expect(load(BASE).settings.multicast).toBeUndefined();
+  expect(load(`${BASE}multicast: 239.255.70.1:2571`).settings).toMatchObject({ multicastTtl: 1 });
+});
+
 test("a file saved on Windows, with quoted numbers and a list on one line, loads the same", () => {
   const plain = load(`${BASE}port: 80\nallow:\n  - 192.0.2.0/24\n  - ::1\n`);
   expect(plain.settings.allow).toEqual(["192.0.2.0/24", "::1"]);
@@ -49,6 +54,11 @@ test.each([
   [`${BASE}allow:`, /allow in .*: expected addresses or ranges/],
   [`${BASE}publicAddress: ${TOKEN}`, /publicAddress in .*: expected an IP address/],
   [`${BASE}publicUrl: https://user:${TOKEN}@proxy.example`, /publicUrl in .*: expected a URL with nothing but/],
+  ...["192.0.2.1:2571", "224.0.0.251:5353", "239.255.70.1", "239.255.70.1:0", "[ff02::1]:2571"].map((group) => [
+    `${BASE}multicast: "${group}"`,
+    /multicast in .*: expected an IPv4 multicast group and a port/,
+  ]),
+  [`${BASE}multicastInterface: 192.0.2.1`, /multicastInterface in .*: give the group too/],
   [`${BASE}token: ${TOKEN}`, /give only one/],
   [`${BASE}token: "${TOKEN}`, /line 4: not valid YAML/],
   [`${BASE}port: *missing`, /not valid YAML/],

@@ -12,6 +12,7 @@ const SOURCES: Partial<Record<MetricName, MetricView["source"]>> = {
   turnsSeen: "bots",
   turnsDroppedShare: "bots",
   pickups: "servers",
+  localPickupShare: "servers",
   duplicatePickups: "bots",
   revokedPickups: "bots",
   responseMeanMs: "bots",

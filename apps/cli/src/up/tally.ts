@@ -33,7 +33,8 @@ export class Tally {
   }
 
   handleServerEvent(event: ServerEvent): void {
-    const { counts } = this.#measures;
+    const { counts, localPickups } = this.#measures;
+    if (event.type === "take" && event.atOnce !== undefined) localPickups.add(Number(event.atOnce));
     if (event.type === "take") this.#pickups++;
     else if (event.type === "hit" && event.fatal) counts.kills++;
     else if (event.type === "handoff") counts[event.fast ? "fastHandoffs" : "slowHandoffs"]++;

@@ -29,6 +29,9 @@ const changed = $derived(changedCells(view));
   </div>
   <p class="note">
     A change reaches everyone in play at once. A gold cell differs from the mode; choose a mode to reset.
+    {#if desk.census?.topology === "replicated"}
+      Here the server is each player's own proxy, and it grants no leases.
+    {/if}
   </p>
 </section>
 

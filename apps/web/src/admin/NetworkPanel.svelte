@@ -58,7 +58,8 @@ async function release(dial: keyof NetworkDials, value: number): Promise<void> {
     {/each}
   </ul>
   <p class="note">
-    Round trips to the servers{#if view.network.scenario !== null}
+    Round trips to the {desk.census?.topology === "replicated" ? "match room" : "servers"}{#if view.network.scenario !==
+      null}
       &nbsp;in <bdi>{view.network.serverSite}</bdi>
     {/if}.
     {#if view.network.credit}

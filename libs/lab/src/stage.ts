@@ -8,6 +8,8 @@ import type { ServerCore } from "@nearfield/server-core";
 import { Rooms, type RoomsOptions } from "./rooms.ts";
 
 const REJOIN_MS = 250;
+/** What a dead proxy had already sent still arrives. */
+const NOTICED_MS = 250;
 
 export interface StageOptions extends RoomsOptions {
   readonly proxies: number;
@@ -92,7 +94,7 @@ export class Stage {
     const host = proxies[index];
     if (!host || host.down) return;
     for (const actor of this.actors) if (actor.proxy === index) actor.proxy = (index + 1) % proxies.length;
-    network.kill(host);
+    network.kill(host, NOTICED_MS);
     network.agenda.at(network.nowMs + forMs, () => network.revive(host, this.proxyCore(index)));
   }
 

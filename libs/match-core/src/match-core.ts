@@ -118,6 +118,7 @@ export class MatchCore implements DurableCore {
 
   connect(peer: Address, nowMs: number): void {
     const { context, scorekeeper, standings } = this;
+    context.nowMs = nowMs;
     if (context.room.connected.has(peer)) this.disconnect(peer, nowMs);
     context.room.connect(peer);
     context.announce(peer, this.mode);

@@ -4,11 +4,14 @@ import type { Player } from "./roster.ts";
 
 /** More than the handoffs that the match room may not have heard of, so that the heir outranks any other owner. */
 const TENURE_SKIP = 64;
+/** A newer replica may not have heard of every avatar yet. */
+const SEASONED_MS = 5000;
 
 /** The proxies of a replicated world, each of which is also a server, and what becomes of one that fails (Rokkatan §4.4). */
 export class Replicas {
   members: readonly Member[] = [];
   private readonly context: Context;
+  private readonly joinedMs = new Map<number, number>();
   private incarnations = 0;
 
   constructor(context: Context) {
@@ -16,6 +19,7 @@ export class Replicas {
   }
 
   join(proxy: Address): void {
+    this.joinedMs.set(indexOf(proxy), this.context.nowMs);
     this.publish([...this.members, { proxy: indexOf(proxy), incarnation: ++this.incarnations }]);
   }
 
@@ -28,9 +32,13 @@ export class Replicas {
     const unread = context.room.post.recall(proxy);
     const orphans = [...context.roster.players.values()].filter(({ server }) => server === gone);
     if (this.members.length === 0) return orphans;
+    const seasoned = this.members.filter(
+      (member) => context.nowMs - (this.joinedMs.get(member.proxy) ?? 0) > SEASONED_MS,
+    );
+    const heirs = seasoned.length > 0 ? seasoned : this.members.slice(0, 1);
     for (const player of orphans) {
       const { avatar, profile } = player;
-      player.server = this.members[avatar % this.members.length]?.proxy ?? gone;
+      player.server = heirs[avatar % heirs.length]?.proxy ?? gone;
       player.tenure += TENURE_SKIP;
       context.tellOwner(player, {
         type: "spawn",

@@ -42,6 +42,7 @@ export class Clients {
   private readonly context: Context;
   private readonly maxClients: number;
   private matchConnected = false;
+  private tick = 0;
 
   constructor(context: Context, maxClients: number) {
     this.context = context;
@@ -143,7 +144,11 @@ export class Clients {
 
   /** Most sessions have nothing due in most ticks, and cost one comparison. */
   advance(tick: number): void {
+    // Until the match clock's first reading, ticks count from the local clock, which may be far ahead.
+    const setBack = tick < this.tick;
+    this.tick = tick;
     for (const session of this.sessions.values()) {
+      if (setBack) session.lookTick = session.refreshTick = session.linkTick = 0;
       if (tick >= session.lookTick) this.lookAt(session, tick);
       if (tick >= session.linkTick && this.sessions.has(session.address)) this.awake.add(session);
     }

@@ -23,6 +23,8 @@ const SHADOW_SLACK_TILES = 0.75;
 const ORIGIN_SLACK_TILES = 2;
 /** Past the records that an avatar's former proxy may still have on their way. */
 const UNHEARD_SEQ_SKIP = 32;
+/** More than the intents and bases of any avatar. */
+const RANKS_PER_TICK = 64;
 
 /** An avatar's own affairs, from spawn to death: only its owner acts here. */
 export class Lives {
@@ -47,7 +49,9 @@ export class Lives {
     }
     const { x, y } = spawnPlace(game, avatar, profile.team, 0);
     const vitals = { life: 0, sinceTick: tick, health: CLASSES[profile.className].health, potions: 0, away: false };
-    const records = [{ seq: 0, epoch: 0, life: 0, tick, x, y, intent: STOP }];
+    // An heir that never had the shadow starts the avatar afresh, with a record that outranks all that others hold.
+    const rank = tenure === 0 ? 0 : tick * RANKS_PER_TICK;
+    const records = [{ seq: rank, epoch: rank, life: 0, tick, x, y, intent: STOP }];
     const region = game.regions.at(x, y);
     this.ownership.open(this.ownership.adopt({ id: avatar, tenure, home, region, profile, vitals, records }));
     this.context.onEvent?.({ type: "spawn", avatar, tick });

@@ -92,3 +92,13 @@ test("a handoff that is repeated after its avatar has left does not bring it bac
   world.run(6000);
   expect(world.truth(player)).toBeUndefined();
 });
+
+test("a player who connects before its proxy has the match clock gets a view that is kept up", () => {
+  const world = table(BATTLE, {}, { serverMs: [300, 60] });
+  // By now the proxy's own clock is far ahead of the match's.
+  Object.assign(world.stage.proxies[0], { offsetMs: 1e6 });
+  world.stage.crashProxy(0, 300);
+  const early = world.join(0, { team: 0 });
+  const late = world.join(1, { team: 0 });
+  expect(early.sees(late)).toBeDefined();
+});

@@ -1,7 +1,8 @@
 import type { Connection } from "@nearfield/driver";
 import { clientToProxy, encode, Link, proxyToClient } from "@nearfield/protocol";
 import { createGame } from "@nearfield/rules";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { examine } from "../src/doctor/examine.ts";
 import { spectate } from "../src/doctor/spectate.ts";
 import { readMapText } from "../src/map-file.ts";
 
@@ -15,4 +16,11 @@ test("the doctor names a proxy of another protocol version", async () => {
   };
   const visit = spectate(createGame({ mapName: name, mapText: text, settings: {} }), refusing, 20_000);
   await expect(visit).rejects.toMatchObject({ problem: "version", message: expect.stringContaining("same release") });
+});
+
+test("the doctor names a world of another protocol version", async () => {
+  vi.stubGlobal("fetch", async () => Response.json({ protocol: 99 }));
+  onTestFinished(() => void vi.unstubAllGlobals());
+  const report = await examine("http://world.invalid", { host: "127.0.0.1", timeout: 1 });
+  expect(report).toMatchObject({ ok: false, problem: "version", message: expect.stringContaining("version 99") });
 });

@@ -7,6 +7,7 @@ import {
   type Enrolment,
   isWildcard,
   type Logger,
+  OtherVersion,
   TokenRefused,
   urlOf,
 } from "@nearfield/driver";
@@ -141,7 +142,7 @@ export class RunningProxy {
       try {
         return await watch.enrol();
       } catch (error) {
-        if (error instanceof TokenRefused) throw error;
+        if (error instanceof TokenRefused || error instanceof OtherVersion) throw error;
         const { message, cause } = error as Error;
         log.warn(
           { world: watch.worldUrl, reason: cause instanceof Error ? cause.message : message },

@@ -1,6 +1,7 @@
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { createLog } from "@nearfield/driver";
+import { PROTOCOL_VERSION } from "@nearfield/protocol";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { RunningProxy } from "../src/proxy.ts";
 
@@ -15,9 +16,16 @@ test("a proxy lets go of each run of the world, map and all, when the next begin
   const directory = (serial) => ({ world: `run ${serial}`, serial, servers: [], rooms: {} });
   let question = Promise.withResolvers();
   vi.stubGlobal("fetch", async (url) => {
-    if (!url.endsWith("/api/enrolment")) return question.promise;
+    if (!url.includes("/api/enrolment")) return question.promise;
     const present = directory(enrolments.length + 1);
-    const enrolment = { id: 0, world: present.world, directory: present, spec, ticketKey: "A".repeat(43) };
+    const enrolment = {
+      protocol: PROTOCOL_VERSION,
+      id: 0,
+      world: present.world,
+      directory: present,
+      spec,
+      ticketKey: "A".repeat(43),
+    };
     enrolments.push(new WeakRef(enrolment));
     return { ok: true, json: async () => enrolment };
   });
@@ -42,3 +50,16 @@ test("a proxy lets go of each run of the world, map and all, when the next begin
   };
   await expect.poll(kept, PATIENT).toEqual([false, true]);
 }, 30_000);
+
+test("a proxy ends, naming both versions, when its world speaks another protocol version", async () => {
+  vi.stubGlobal("fetch", async () => Response.json({ id: 0, world: "run 1", spec }));
+  const proxy = await RunningProxy.open({
+    ...{ worldUrl: "http://world.invalid", token: "token", maxClients: 1, log: createLog("test", "silent") },
+    ...{ host: "127.0.0.1", port: 0, udpPort: 0 },
+  });
+  onTestFinished(async () => {
+    await proxy.close();
+    vi.unstubAllGlobals();
+  });
+  await expect(proxy.ended).rejects.toThrow(`protocol version 1, and this program speaks ${PROTOCOL_VERSION}`);
+});

@@ -1,4 +1,5 @@
 import type { Directory } from "@nearfield/driver";
+import { PROTOCOL_VERSION } from "@nearfield/protocol";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { WorldWatch } from "../src/world-watch.ts";
 
@@ -12,7 +13,8 @@ function directory(url: string, fence: number, serial = 1, servers = [A, B]): Di
 async function watching(first: Directory) {
   const waiting = new Map<string, (response: Response) => void>();
   vi.stubGlobal("fetch", async (url: string) => {
-    if (url.endsWith("/api/enrolment")) return Response.json({ world: first.world, directory: first });
+    if (url.includes("/api/enrolment"))
+      return Response.json({ protocol: PROTOCOL_VERSION, world: first.world, directory: first });
     return new Promise((resolve) => waiting.set(new URL(url).origin, resolve));
   });
   const closing = new AbortController();

@@ -9,6 +9,7 @@ import { WebSocketTransport } from "@colyseus/ws-transport";
 import {
   DIRECTORY_PATH,
   type Directory,
+  describeVersions,
   ENROLMENT_PATH,
   type Enrolment,
   FRAME,
@@ -17,7 +18,9 @@ import {
   ProxyCard,
   RELAYED,
   SIGNAL,
+  UNSTATED_VERSION,
 } from "@nearfield/driver";
+import { PROTOCOL_VERSION } from "@nearfield/protocol";
 import type { GameSpec } from "@nearfield/rules";
 import express, { type Router } from "express";
 import { WebSocket } from "ws";
@@ -42,6 +45,12 @@ class ScreenedSocket extends WebSocket {
     this.terminate();
     return false;
   }
+}
+
+/** A proxy of version 1 reads no `protocol` and retries after an error status, but ends on an unknown setting, and prints it. */
+function refusalOf(theirs: number, spec: GameSpec): object {
+  const settings = { [describeVersions("The world", PROTOCOL_VERSION, theirs)]: true };
+  return { protocol: PROTOCOL_VERSION, spec: { ...spec, settings } };
 }
 
 export interface Gate {
@@ -78,10 +87,14 @@ export function openGate({ keyring, signpost, rooms, spec }: GateOptions): Gate 
     response.locals.pass = pass;
     next();
   });
-  routes.get(ENROLMENT_PATH, (_request, response) => {
+  routes.get(ENROLMENT_PATH, (request, response) => {
+    response.set("Cache-Control", "no-store");
+    const theirs = Number(request.query.protocol ?? UNSTATED_VERSION);
+    if (theirs !== PROTOCOL_VERSION) return void response.json(refusalOf(theirs, spec()));
     const { id, name }: ProxyPass = response.locals.pass;
     const directory = signpost.directory as Directory;
-    response.set("Cache-Control", "no-store").json({
+    response.json({
+      protocol: PROTOCOL_VERSION,
       id,
       name,
       directory,

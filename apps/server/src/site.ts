@@ -1,6 +1,7 @@
 /** What a browser asks of the world: the page, and where to connect. */
 import { extname, join, sep } from "node:path";
 import type { ListedProxy, WorldListing } from "@nearfield/driver";
+import { PROTOCOL_VERSION } from "@nearfield/protocol";
 import compression from "compression";
 import express, { type Request, type Router } from "express";
 import type { SignedCard } from "./core-room.ts";
@@ -14,9 +15,9 @@ export function listedFor(request: Request, cards: readonly SignedCard[]): Liste
   }));
 }
 
-export function listing(world: Omit<WorldListing, "proxies">, proxies: () => SignedCard[]): Router {
+export function listing(world: Omit<WorldListing, "protocol" | "proxies">, proxies: () => SignedCard[]): Router {
   return express.Router().get("/world.json", compression(), (request, response) => {
-    const listed: WorldListing = { ...world, proxies: listedFor(request, proxies()) };
+    const listed: WorldListing = { protocol: PROTOCOL_VERSION, ...world, proxies: listedFor(request, proxies()) };
     response.set("Cache-Control", "no-cache").json(listed);
   });
 }

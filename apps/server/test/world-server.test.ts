@@ -22,6 +22,8 @@ import {
   SIGNAL,
   TokenRefused,
 } from "@nearfield/driver";
+import { PROTOCOL_VERSION } from "@nearfield/protocol";
+import { createGame } from "@nearfield/rules";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { WebSocket } from "ws";
 import { Keyring, startWorldServer, type WorldServer } from "../src/index.ts";
@@ -108,6 +110,7 @@ describe("the site", () => {
   test("world.json lists a proxy while it is in the match room", async () => {
     const socket = await joinAsProxy("match-0", 3, "http://[::1]:4003");
     expect(await fetchListing(world.url)).toEqual({
+      protocol: PROTOCOL_VERSION,
       id: expect.any(String),
       spec,
       locked: false,
@@ -200,10 +203,20 @@ test("the match room relays a signal under its true sender's id", async () => {
   await expect.poll(() => heard).toEqual([{ kind: "offer", peer: 5, attempt: 1, sdp: "v=0" }]);
 });
 
+test.for([
+  ["", 1],
+  ["?protocol=99", 99],
+])("a proxy of another protocol version is told both versions, and is not enrolled: %s", async ([query, theirs]) => {
+  const answer = await (await fetch(`${world.url}/api/enrolment${query}`, { headers: bearer(7) })).json();
+  expect(answer).toEqual({ protocol: PROTOCOL_VERSION, spec: expect.anything() });
+  expect(() => createGame(answer.spec)).toThrow(`version ${PROTOCOL_VERSION}, and this program speaks ${theirs}.`);
+});
+
 describe("tokens", () => {
   test("the token and not the card says who a proxy is", async () => {
     expect(await enrol(world.url, tokens[7])).toEqual({
       directory: expect.objectContaining({ world: worldId, servers: [] }),
+      protocol: PROTOCOL_VERSION,
       id: 7,
       name: "Proxy 7",
       world: worldId,

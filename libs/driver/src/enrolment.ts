@@ -11,6 +11,7 @@
  * From then on `askDirectory` says where the rooms have gone. A `TokenRefused` is final, and another `world` means that
  * a new run has begun, so the proxy needs a new core.
  */
+import { PROTOCOL_VERSION } from "@nearfield/protocol";
 import type { GameSpec } from "@nearfield/rules";
 import { InputError } from "@nearfield/world";
 import { z } from "zod";
@@ -18,10 +19,12 @@ import { CensusNotice } from "./census.ts";
 import { DATAGRAM_LIMIT_BYTES } from "./connection.ts";
 import { TicketText as ticket } from "./doors.ts";
 import { DIRECTORY_PATH, DIRECTORY_WAIT_MS, type Directory, MAX_PROXIES, SDP_LIMIT_BYTES } from "./rooms.ts";
+import { checkVersion } from "./version.ts";
 
 export const ENROLMENT_PATH = "/api/enrolment";
 
 export interface Enrolment {
+  readonly protocol: number;
   /** The proxy's index, below `MAX_PROXIES`. */
   readonly id: number;
   readonly name: string;
@@ -58,8 +61,11 @@ async function ask<Answer>(url: string, path: string, token: string, signal: Abo
   throw new Error(`${url} answered ${response.status}`);
 }
 
-export function enrol(url: string, token: string): Promise<Enrolment> {
-  return ask(url, ENROLMENT_PATH, token, AbortSignal.timeout(ANSWER_MS));
+export async function enrol(url: string, token: string): Promise<Enrolment> {
+  const path = `${ENROLMENT_PATH}?protocol=${PROTOCOL_VERSION}`;
+  const enrolment = await ask<Enrolment>(url, path, token, AbortSignal.timeout(ANSWER_MS));
+  checkVersion(url, enrolment);
+  return enrolment;
 }
 
 /** Waits for a version other than `after`, but may come back with the same. */

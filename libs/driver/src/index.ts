@@ -14,6 +14,7 @@ export * from "./pump.ts";
 export * from "./ranges.ts";
 export * from "./rooms.ts";
 export * from "./ticket.ts";
+export * from "./version.ts";
 export * from "./wallet.ts";
 export * from "./websocket.ts";
 export * from "./work-meter.ts";

@@ -1,4 +1,5 @@
 import type { GameSpec } from "@nearfield/rules";
+import { checkVersion } from "./version.ts";
 
 export interface ListedProxy {
   readonly id: number;
@@ -14,6 +15,7 @@ export function relayPathOf(proxy: number): string {
 
 /** `GET /world.json`. */
 export interface WorldListing {
+  readonly protocol: number;
   /** New with each match room, and so with each origin of the match clock. */
   readonly id: string;
   readonly spec: GameSpec;
@@ -26,5 +28,7 @@ export interface WorldListing {
 export async function fetchListing(worldUrl: string): Promise<WorldListing> {
   const response = await fetch(`${worldUrl}/world.json`, { signal: AbortSignal.timeout(10_000) });
   if (!response.ok) throw new Error(`${worldUrl} answered ${response.status}`);
-  return (await response.json()) as WorldListing;
+  const listing = (await response.json()) as WorldListing;
+  checkVersion(worldUrl, listing);
+  return listing;
 }

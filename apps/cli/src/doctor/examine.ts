@@ -3,6 +3,7 @@ import {
   fetchListing,
   fetchTickets,
   type ListedProxy,
+  OtherVersion,
   relayPathOf,
   type TicketedProxy,
   TicketsRefused,
@@ -67,6 +68,7 @@ async function readWorld(
       if (error.reason === "banned") throw new Fault("banned", error.message);
       throw new Fault("join-code", `${error.message} Give it by --join-code-file or NEARFIELD_JOIN_CODE.`);
     }
+    if (error instanceof OtherVersion) throw new Fault("version", error.message);
     if (error instanceof InputError) {
       throw new Fault("version", `This release cannot read the world's settings (${error.message}). Run the world's.`);
     }

@@ -40,9 +40,11 @@ async function playTape(wanted: number, turnMs: number, options: BenchOptions): 
   const plan: Script = { ground: spreadGround(players), servers: 1, shares, warmUp, seconds, repeats, turnMs };
   options.progress(`${NAME}: recording ${players} players`);
   const { servers, windows } = await withRig(async (rig) =>
-    (await rig.worker<Studio>(LOOPBACK, script("studio"), { NODE_OPTIONS: "--max-semi-space-size=128" })).call.record(
-      plan,
-    ),
+    (
+      await rig.worker<Studio>(LOOPBACK, script("studio"), {
+        NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ""} --max-semi-space-size=128`,
+      })
+    ).call.record(plan),
   );
   const tape = servers[0] as Tape;
 

@@ -10,6 +10,9 @@ const NETWORKS = ["", "-slow", "-no-udp"];
 const BATTLE = 200;
 
 function runScript<Json>(name: string, ...args: (string | number)[]): Promise<Json> {
+  if (!existsSync(join(ROOT, "apps/web/bench"))) {
+    throw new Error("the page's benchmarks need a checkout; an installed package lacks them and their browser driver");
+  }
   if (!existsSync(join(ROOT, "apps/web/dist/index.html"))) {
     throw new Error('the page is not built; "npm run build -w apps/web" builds it');
   }

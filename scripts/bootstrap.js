@@ -34,7 +34,9 @@ function install() {
   console.error("Installing packages...");
   // `npm ci` empties node_modules first, which would pull it from under a running world.
   const verb = existsSync(MODULES) ? ["install", "--no-save"] : ["ci"];
-  const { status } = spawnSync("npm", [...verb, "--include=dev", "--no-audit", "--no-fund", "--loglevel=error"], {
+  // The first three overrule what an npm that runs this script passes down.
+  const flags = ["--include=dev", "--no-global", "--no-dry-run", "--no-audit", "--no-fund", "--loglevel=error"];
+  const { status } = spawnSync("npm", [...verb, ...flags], {
     cwd: ROOT,
     stdio: ["ignore", STDERR, STDERR],
     shell: WINDOWS,

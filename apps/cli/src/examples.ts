@@ -1,9 +1,9 @@
-/** What `--help` ends with. A command shows those of its subcommands. */
+/** What `--help` ends with. A group of commands shows the first example of each. */
 import type { Command } from "commander";
 
 const WORLD = "https://play.example.org";
 
-/** The arguments, and what they do. The first under each command is also shown by the command above it. */
+/** The arguments, and what they do. */
 const EXAMPLES: Readonly<Record<string, string>> = {
   up: "A world with bots, for this machine alone",
   "up --host 0.0.0.0 --map highlands --teams 4 --bots 60": "A larger battle that others on the network can join",
@@ -28,6 +28,8 @@ const EXAMPLES: Readonly<Record<string, string>> = {
   "lab report results/first": "Plot a sweep, in results/first/report.html",
   "bots http://127.0.0.1:2567 --count 50 --seconds 60": "Load your own world for a minute",
   "soak --seconds 300": "Look for leaks for five minutes",
+  "forecast --reference --players 2000": "Size a deployment by the calibration that Nearfield comes with",
+  "forecast --calibration machine.json --proxies 8 --out plots": "Calibrate on this machine, and plot the answers",
   "bench cpu-spread --players 200": "Measure one row beside stock Colyseus",
   "bench --from run.json": "Print the tables of a run saved with --json",
 };

@@ -15,6 +15,7 @@ import { pageClick, pageFrame, pageLoad } from "./waits/page.ts";
 export type { BenchOptions, Row } from "./benchmark.ts";
 export { calibrate } from "./forecast/calibrate.ts";
 export { type Trial, verify } from "./forecast/verify.ts";
+export { spreadOf } from "./spread.ts";
 export { markdownTable, shown, tablesOf } from "./tables.ts";
 
 export const BENCHMARKS: readonly Benchmark[] = [

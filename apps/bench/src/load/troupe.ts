@@ -5,7 +5,8 @@ import { Watch } from "./watch.ts";
 export const USUAL_TURN_MS = 1500;
 /** The longest that a wanderer keeps to one heading, in mean times between turns. A new pace needs this to set in. */
 export const LONGEST_LEG = 1.75;
-const STANDING_MS = 250;
+/** They set out over this long, so that no side meets them all in one tick with its code still cold. */
+const SETTING_OUT_MS = 1500;
 
 /** What the players of one load share. */
 export class Troupe {
@@ -30,6 +31,6 @@ export class Troupe {
   /** The wanderer, at whatever pace the troupe has now. */
   readonly walk: Behaviour = (setup) => {
     const think = wanderer(1)(setup);
-    return (moment) => (this.standing ? STANDING_MS : think(moment) * this.turnMs);
+    return (moment) => (this.standing ? Math.random() * SETTING_OUT_MS : think(moment) * this.turnMs);
   };
 }

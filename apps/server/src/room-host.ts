@@ -36,8 +36,6 @@ interface Held {
   readonly room: CoreRoom;
   readonly pump: Pump;
   busy: number;
-  /** Its meter's total at the last look. */
-  busyMs: number;
   regions: RoomLoad["regions"];
 }
 
@@ -97,7 +95,7 @@ export class RoomHost implements Host {
       setup: () => ({ pump, log, silenceMs }),
     });
     const room = matchMaker.getLocalRoomById(roomId) as CoreRoom;
-    this.#held.set(name, { address, fence, core, room, pump, busy: 0, busyMs: 0, regions: [] });
+    this.#held.set(name, { address, fence, core, room, pump, busy: 0, regions: [] });
     mesh.add(
       [address, fence],
       addresses.filter((peer) => peer !== address),
@@ -132,9 +130,8 @@ export class RoomHost implements Host {
     this.#measured = performance.eventLoopUtilization();
     this.#busy = smoothed(this.#busy, utilization);
     for (const held of this.#held.values()) {
-      const { busyMs } = held.pump.work;
-      held.busy = smoothed(held.busy, (busyMs - held.busyMs) / (active + idle));
-      held.busyMs = busyMs;
+      held.busy = smoothed(held.busy, held.pump.busyMs / (active + idle));
+      held.pump.busyMs = 0;
       if (held.core instanceof ServerCore) held.regions = held.core.census;
     }
   }

@@ -15,6 +15,8 @@ export type Dial = (to: Address) => Promise<Connection> | undefined;
 export class Pump {
   /** For a core that keeps a journal. */
   onStore: ((changes: Changes) => void) | undefined;
+  /** All the time spent in the core and in sending what it says. */
+  busyMs = 0;
   readonly work = new WorkMeter();
   readonly #core: Core;
   readonly #log: Logger;
@@ -83,7 +85,9 @@ export class Pump {
     const nowMs = performance.now();
     try {
       this.#core.receive(peer, bytes, nowMs);
-      this.work.heard(peer, bytes.length, nowMs);
+      const spentMs = performance.now() - nowMs;
+      this.busyMs += spentMs;
+      this.work.heard(peer, bytes.length, spentMs);
     } catch (error) {
       // A bug in the core, but no sender may end the process by finding one.
       this.#log.error({ err: error, peer: nameOf(peer) }, "a message made the core throw");
@@ -156,11 +160,11 @@ export class Pump {
     this.#polling = true;
     const nowMs = performance.now();
     const outputs = this.#core.poll(nowMs);
-    let sinceMs = this.work.polled(nowMs);
+    this.work.polled(performance.now() - nowMs);
     for (const output of outputs) {
       if (output.kind === "send") {
-        this.#connections.get(output.to)?.send(output.bytes);
-        sinceMs = this.work.said(output.to, output.bytes.length, sinceMs);
+        const connection = this.#connections.get(output.to);
+        if (connection) this.work.send(output.to, connection, output.bytes);
       } else if (output.kind === "close") {
         this.#close(output.to, output.reason);
       } else if (output.kind === "store") {
@@ -171,6 +175,7 @@ export class Pump {
       }
     }
     this.#polling = false;
+    this.busyMs += performance.now() - nowMs;
     this.#wakeAt(this.#core.wakeAtMs);
   }
 

@@ -1,5 +1,5 @@
 /** Runs the real command on free ports. The page must be built already, which `npm test` sees to. */
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcess, type SpawnOptions, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -18,8 +18,8 @@ export interface Run {
 }
 
 /** Starts a program in a process group of its own, as a shell would. */
-export function run(command: string, args: readonly string[]): Run {
-  const child = spawn(command, args, { cwd: ROOT, stdio: ["ignore", "pipe", "pipe"], detached: true });
+export function run(command: string, args: readonly string[], place: Pick<SpawnOptions, "cwd" | "env"> = {}): Run {
+  const child = spawn(command, args, { cwd: ROOT, ...place, stdio: ["ignore", "pipe", "pipe"], detached: true });
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"] as const) {
     child[name].setEncoding("utf8").on("data", (text: string) => {

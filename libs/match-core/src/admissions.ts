@@ -41,28 +41,24 @@ export class Admissions {
     const { proxy, session } = seat;
     const home = indexOf(proxy);
     const repute = this.reputation.of(join.key);
-    let player = roster.withKey(join.key);
-    const pass = repute?.expelled ? undefined : admits(join, seat, player?.pass);
+    const known = roster.withKey(join.key);
+    const pass = repute?.expelled ? undefined : admits(join, seat, known?.pass);
     if (pass === undefined) {
       context.announce(proxy, { type: "refused", session, reason: "removed" });
       return;
     }
-    if (context.room.swamped || (!player && !this.makeRoom(join))) {
+    if (context.room.swamped || (!known && !this.makeRoom(join))) {
       context.send(proxy, { type: "refused", session, reason: "full" });
       return;
     }
-    if (player) {
-      const old = player.seat;
-      if (old && (old.proxy !== proxy || old.session !== session))
-        context.announce(old.proxy, { type: "evict", session: old.session });
-      context.order(player, { type: "rehome", proxy: home });
-    } else {
-      player = roster.add(join, repute, home);
-      context.tellOwner(player, { type: "spawn", avatar: player.avatar, home, tenure: 0, profile: player.profile });
-    }
+    const old = known?.seat;
+    if (old && (old.proxy !== proxy || old.session !== session))
+      context.announce(old.proxy, { type: "evict", session: old.session });
+    const player = known ?? roster.add(join, repute, home);
     player.pass = pass;
-    roster.save(player);
     roster.seat(player, seat);
+    if (known) context.order(player, { type: "rehome", proxy: home, number: player.seating });
+    else context.tellOwner(player, { type: "spawn", avatar: player.avatar, home, tenure: 0, profile: player.profile });
     this.stopWaitingFor(player);
     const { avatar, tenure, region, score } = player;
     if (player.strikes.length >= STRIKES_TO_DISTRUST) context.announce(proxy, { type: "distrust", session });
@@ -89,7 +85,7 @@ export class Admissions {
   unseat(player: Player): void {
     const { context } = this;
     context.roster.seat(player, undefined);
-    context.order(player, { type: "away" });
+    context.order(player, { type: "away", number: player.seating });
     player.awaySinceMs = context.nowMs;
     this.away.add(player);
     context.changed();

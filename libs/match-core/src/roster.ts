@@ -27,6 +27,8 @@ export interface Player {
   /** Its server and region, as of its last handoff. */
   server: number;
   region: number;
+  /** Counts the times that it has come or gone. */
+  seating: number;
   /** What `admits` last gave for it. */
   pass: number;
   /** Its connection, unless it is away. */
@@ -43,7 +45,16 @@ export interface Player {
 
 const savedPlayer = struct({
   ...conduct,
-  ...{ avatar: uint, partyCode: text(KEY_LIMIT), profile, tenure: uint, server: uint, region: uint, pass: uint },
+  ...{
+    avatar: uint,
+    partyCode: text(KEY_LIMIT),
+    profile,
+    tenure: uint,
+    server: uint,
+    region: uint,
+    pass: uint,
+    seating: uint,
+  },
   ...{ score: uint, kills: uint, deaths: uint },
 });
 
@@ -101,6 +112,7 @@ export class Roster {
       server: this.game.settings.topology === "replicated" ? home : ownerAt(this.game, x, y),
       region: this.game.regions.at(x, y),
       pass: 0,
+      seating: 0,
       seat: undefined,
       awaySinceMs: 0,
       score: 0,
@@ -123,6 +135,8 @@ export class Roster {
   seat(player: Player, seat: Seat | undefined): void {
     if (player.seat) this.bySeat.delete(seatKey(player.seat));
     player.seat = seat;
+    player.seating++;
+    this.save(player);
     if (seat) this.bySeat.set(seatKey(seat), player);
   }
 
@@ -131,7 +145,6 @@ export class Roster {
     this.players.delete(player.avatar);
     this.byKey.delete(player.key);
     this.count(player, -1);
-    this.save(player);
     const party = this.parties.get(player.partyCode);
     if (party && --party.members === 0) this.parties.delete(player.partyCode);
   }

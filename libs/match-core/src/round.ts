@@ -55,6 +55,11 @@ export class Round {
     this.award(team, DEATH_TEAM_POINTS);
   }
 
+  /** While no server's word can get here, the result's patience does not run. */
+  keepWaiting(): void {
+    this.waitingSinceTick = undefined;
+  }
+
   /** Returns whether anything changed. */
   advance(tick: number, servers: () => readonly number[]): boolean {
     let changed = false;

@@ -75,6 +75,7 @@ export class Scorekeeper {
 
   advance(tick: number, servers: () => readonly number[]): void {
     const { context, round } = this;
+    if (context.room.journal.stalled) round.keepWaiting();
     const due = round.over && tick >= round.nextRoundTick;
     if (!due && !round.advance(tick, servers)) return;
     this.save();

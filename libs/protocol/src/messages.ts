@@ -1,6 +1,6 @@
 /** Every message, by who receives it from whom. On the wire a message is its place in its table, then its fields. */
 import { MARGIN_STEPS, OFFENCES } from "@nearfield/rules";
-import { blob, bool, byte, fixed, list, oneOf, struct, uint, union, type ValueOf } from "./codec.ts";
+import { blob, bool, byte, fixed, list, oneOf, optional, struct, uint, union, type ValueOf } from "./codec.ts";
 import { point, record } from "./motion.ts";
 import { attack, board, chatText, join, named, news, profile, refusal, snapshot, topology, vitals } from "./values.ts";
 
@@ -100,12 +100,22 @@ export const errand = union("type", {
 });
 export type Errand = ValueOf<typeof errand>;
 
-/** An errand that must not be lost. It goes by letter, through the match room and then along the avatar's handoffs. */
-const order = union("type", { potion: {}, rehome: { proxy: uint }, away: {}, remove: {} });
+/**
+ * An errand that must not be lost. It goes by letter, through the match room and then along the avatar's handoffs.
+ * Two can take different ways, so those about its player's connection have a rising `number`.
+ */
+const order = union("type", { potion: {}, rehome: { proxy: uint, number: uint }, away: { number: uint }, remove: {} });
 export type Order = ValueOf<typeof order>;
 
 /** All that an avatar's next owner needs, be it a neighbour or a successor. */
-export const estate = struct({ snapshot, round: uint, settledTick: uint, leaseUntilTick: uint, readyTick: uint });
+export const estate = struct({
+  snapshot,
+  round: uint,
+  settledTick: uint,
+  leaseUntilTick: uint,
+  readyTick: uint,
+  seating: uint,
+});
 export type Estate = ValueOf<typeof estate>;
 
 export const letter = union("type", {
@@ -146,7 +156,8 @@ export const fromServer = union("type", {
   avatar: { snapshot },
   record: { avatar, record },
   vitals: { avatar, tenure: uint, vitals },
-  gone: { avatar, tenure: uint, handoff: bool },
+  /** With a region, it has been handed to the server of that region. */
+  gone: { avatar, tenure: uint, to: optional(uint) },
   /** Who subscribes to a region. The first one ends the region's snapshot. */
   audience: { region: uint, proxies: list(uint, 1024) },
   moved,

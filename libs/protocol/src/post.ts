@@ -1,8 +1,10 @@
-import { WireError } from "./bytes.ts";
 import { struct, uint } from "./codec.ts";
 import type { Address } from "./core.ts";
 import type { Journal, Shelf } from "./journal.ts";
 import { type Letter, letter, type Mail } from "./messages.ts";
+
+/** Where the store has lost a room's last writes, its successor's letters must not pass for ones that were read. */
+const NUMBER_SKIP = 4096;
 
 interface Counts {
   sent: number;
@@ -33,7 +35,7 @@ export class Post {
     this.counts = journal.shelf("mailbox", struct({ sent: uint, received: uint }));
     this.letters = journal.shelf("letter", letter);
     for (const [room, counts] of this.counts.saved()) {
-      Object.assign(this.boxOf(Number(room)), counts, { stored: counts.sent });
+      Object.assign(this.boxOf(Number(room)), counts, { sent: counts.sent + NUMBER_SKIP, stored: counts.sent });
     }
     const saved = this.letters.saved().map(([name, letter]) => {
       const [room = 0, number = 0] = name.split("/").map(Number);
@@ -84,7 +86,6 @@ export class Post {
       return undefined;
     }
     const { number } = mail;
-    if (number > box.received + 1) throw new WireError("a letter is missing");
     const fresh = number > box.received;
     box.received = Math.max(box.received, number);
     this.counts.note(from, () => box);

@@ -21,6 +21,8 @@ import { type Session, StateKey } from "./session.ts";
 const BRIDGE_MS = 1500;
 /** One whose server is lost stays this long, moved by the fast path, which bridges a failover. */
 const ORPHAN_MS = 10_000;
+/** One that is handed into a region that this proxy holds is `awaited`: its handoff may be waiting out a failure. */
+const SHOWN_MS = { gone: 0, leaving: BRIDGE_MS, awaited: ORPHAN_MS };
 /**
  * Records of an avatar that is not held are kept this long, since a server will not repeat those that came by the
  * fast path, and its word that lists the avatar may be held up by a stalled connection.
@@ -208,9 +210,9 @@ export class Holdings {
     avatar.confirmed = true;
   }
 
-  unlist(avatar: HeldAvatar, bridge: boolean, nowMs: number): void {
+  unlist(avatar: HeldAvatar, fate: keyof typeof SHOWN_MS, nowMs: number): void {
     avatar.listedBy = avatar.orphanOf = undefined;
-    avatar.shownUntilMs = bridge ? nowMs + BRIDGE_MS : nowMs;
+    avatar.shownUntilMs = nowMs + SHOWN_MS[fate];
   }
 
   handleServerLost(server: number, nowMs: number): void {
@@ -222,7 +224,7 @@ export class Holdings {
 
   /** It is about to list those that it still has. */
   handleServerBack(server: number, nowMs: number): void {
-    for (const avatar of this.avatars.values()) if (avatar.orphanOf === server) this.unlist(avatar, true, nowMs);
+    for (const avatar of this.avatars.values()) if (avatar.orphanOf === server) this.unlist(avatar, "leaving", nowMs);
   }
 
   private setAside({ id, home, track }: HeldAvatar, sinceTick: number, nowMs: number): void {

@@ -48,7 +48,8 @@ export function handleServerMessage(context: Context, clients: Clients, server: 
       const avatar = holdings.avatars.get(message.avatar);
       if (!avatar || message.tenure < avatar.tenure) break;
       if (message.type === "vitals") avatar.setVitals(message.vitals);
-      else holdings.unlist(avatar, message.handoff, nowMs);
+      else if (message.to === undefined) holdings.unlist(avatar, "gone", nowMs);
+      else holdings.unlist(avatar, subscriptions.audienceOf(message.to) ? "awaited" : "leaving", nowMs);
       break;
     }
     case "audience": {

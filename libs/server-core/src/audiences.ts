@@ -83,9 +83,9 @@ export class Audiences {
     this.update(body);
   }
 
-  remove(body: Body, handoff: boolean): void {
+  remove(body: Body, to: number | undefined): void {
     this.regionOf(body.region).bodies.delete(body);
-    this.context.sendAll(body.holders, { type: "gone", avatar: body.id, tenure: body.tenure, handoff });
+    this.context.sendAll(body.holders, { type: "gone", avatar: body.id, tenure: body.tenure, to });
     body.holders = new Set();
   }
 
@@ -100,7 +100,7 @@ export class Audiences {
     body.holders = wanted;
     const left = [...holders].filter((holder) => !wanted.has(holder));
     const come = [...wanted].filter((holder) => !holders.has(holder));
-    context.sendAll(left, { type: "gone", avatar, tenure, handoff: false });
+    context.sendAll(left, { type: "gone", avatar, tenure, to: undefined });
     if (come.length > 0) context.sendAll(come, { type: "avatar", snapshot: body.snapshot(context.tick) });
     if (come.includes(addressOf("proxy", body.home))) this.publishLease(body);
   }

@@ -33,6 +33,8 @@ export class Body {
   // The rest is its owner's.
   holders = new Set<Address>();
   round = 0;
+  /** The number of the last order about its player's connection. */
+  seating = 0;
   /** Nothing is settled for it up to here: its last owner did that, or its proxy has yet to say where it went. */
   inheritedTick = 0;
   leaseUntilTick = 0;
@@ -87,8 +89,8 @@ export class Body {
   }
 
   estate(settledTick: number, sinceTick: number): Estate {
-    const { round, leaseUntilTick, readyTick } = this;
-    return { snapshot: this.snapshot(sinceTick), round, settledTick, leaseUntilTick, readyTick };
+    const { round, leaseUntilTick, readyTick, seating } = this;
+    return { snapshot: this.snapshot(sinceTick), round, settledTick, leaseUntilTick, readyTick, seating };
   }
 
   /** The server's last word on where it is at `tick`. Intents after `seq` are replayed from there. */

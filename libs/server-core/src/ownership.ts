@@ -16,7 +16,9 @@ import { Shadows } from "./shadows.ts";
 
 /** How long errands wait for an avatar, and how long its trail is remembered. */
 const MEMORY_MS = 30_000;
+/** Errands for one avatar, and avatars that have any. */
 const WAITING_LIMIT = 256;
+const AWAITED_LIMIT = 4096;
 const HOP_LIMIT = 16;
 /** The past that goes with a handoff, so that the new owner can judge a late action. */
 const HANDOFF_HISTORY_MS = 1000;
@@ -144,7 +146,7 @@ export class Ownership {
     const { context } = this;
     const body = new Body(context.game, snapshot, context.index);
     const former = this.ownedBody(body.id);
-    if (former) this.release(former);
+    if (former) this.release(former, former.region);
     body.round = context.round.number;
     body.jumpedTick = context.tick;
     body.track.locate(context.tick, body);
@@ -165,7 +167,7 @@ export class Ownership {
   }
 
   remove(body: Body): void {
-    this.release(body, false);
+    this.release(body, undefined);
     this.context.bodies.delete(body.id);
   }
 
@@ -191,7 +193,7 @@ export class Ownership {
   yieldTo({ id, tenure }: Snapshot): void {
     const body = this.ownedBody(id);
     if (!body || body.tenure >= tenure) return;
-    this.release(body);
+    this.release(body, body.region);
     this.context.bodies.delete(id);
   }
 
@@ -234,10 +236,10 @@ export class Ownership {
     }
   }
 
-  private inherit({ snapshot, round, settledTick, leaseUntilTick, readyTick }: Estate, stale: boolean): void {
+  private inherit({ snapshot, settledTick, ...rest }: Estate, stale: boolean): void {
     const { game, tick } = this.context;
     const body = this.adopt(snapshot);
-    Object.assign(body, { round, inheritedTick: settledTick, correctedTick: settledTick, leaseUntilTick, readyTick });
+    Object.assign(body, rest, { inheritedTick: settledTick, correctedTick: settledTick });
     if (stale) {
       // Its newest record again, as a base that outranks any other. Every holder replays the later intents on it.
       const { newest } = body.track;
@@ -254,7 +256,7 @@ export class Ownership {
     const { game, tick } = context;
     const fast = body.crossing?.fast === true && game.owners[body.crossing.region] === to;
     this.audiences.publishBase(body);
-    this.release(body);
+    this.release(body, region);
     Object.assign(body, { owner: to, tenure: body.tenure + 1, region });
     this.shadows.bridge(body);
     this.setTrail(body.id, { server: to, tick });
@@ -264,8 +266,8 @@ export class Ownership {
     context.onEvent?.({ type: "handoff", avatar: body.id, to, fast });
   }
 
-  private release(body: Body, handoff = true): void {
-    this.audiences.remove(body, handoff);
+  private release(body: Body, to: number | undefined): void {
+    this.audiences.remove(body, to);
     this.context.owned.delete(body);
     this.awaited.delete(body);
     this.context.save(body);
@@ -284,7 +286,7 @@ export class Ownership {
   private waitFor(avatar: number): Waiting {
     const waiting = this.waiting.get(avatar) ?? { errands: [], expected: false, tick: 0 };
     waiting.tick = this.context.tick;
-    this.waiting.set(avatar, waiting);
+    if (this.waiting.size < AWAITED_LIMIT) this.waiting.set(avatar, waiting);
     return waiting;
   }
 }

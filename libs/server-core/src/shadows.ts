@@ -38,7 +38,7 @@ export class Shadows {
       if (message.type === "vitals") {
         shadow.vitals = message.vitals;
         this.show(message);
-      } else if (message.handoff) this.bridge(shadow);
+      } else if (message.to !== undefined) this.bridge(shadow);
       else shadow.expiresTick = tick;
     }
   }
@@ -60,7 +60,7 @@ export class Shadows {
   drop(shadow: Body): void {
     this.lastSeen.set(shadow.id, { server: shadow.owner, tick: this.context.tick });
     this.context.bodies.delete(shadow.id);
-    this.show({ type: "gone", avatar: shadow.id, tenure: shadow.tenure, handoff: false });
+    this.show({ type: "gone", avatar: shadow.id, tenure: shadow.tenure, to: undefined });
   }
 
   forget(avatar: number): void {

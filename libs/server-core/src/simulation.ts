@@ -131,6 +131,11 @@ export class Simulation {
   }
 
   private obey(body: Body, order: Order): void {
+    if ("number" in order) {
+      if (order.number < body.seating) return;
+      body.seating = order.number;
+      this.context.save(body);
+    }
     if (order.type === "away") this.lives.setAway(body, true);
     else if (order.type === "rehome") this.lives.rehome(body, order.proxy);
     else if (order.type === "potion") this.lives.givePotion(body);

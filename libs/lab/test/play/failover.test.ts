@@ -80,6 +80,60 @@ test("while the store is away players move through their server, and grants and 
   expect(world.truth(b).owner).toBe(1);
 });
 
+test("a pickup counts, though the store is away from then until long after the match has ended", () => {
+  const world = hunt({ matchSeconds: 12, resultSeconds: 30 });
+  const a = world.join(0);
+  a.do("walkTo", 40.5, 16.5);
+  runUntil(world, () => outcomes(a).length > 0);
+  world.stage.rooms.loseStore(15_000);
+  world.run(20_000);
+  expect(a.client.standings.over).toBe(true);
+  expect(a.scene().self.score).toBe(10);
+});
+
+test("an avatar that is handed over just as the store goes stays in sight", () => {
+  const world = cluster();
+  const [a, b] = [world.join(0, { team: 0 }), world.join(1, { team: 0 })];
+  a.do("walkTo", 53, 16);
+  runUntil(world, () => world.decided("handoff").length > 0);
+  world.stage.rooms.loseStore(8000);
+  world.run(6000);
+  expect(world.truth(a)).toBeUndefined();
+  expectAt(b.sees(a), { x: 53, y: 16 });
+});
+
+test("a player who has come back is not marked away by an order that was held up", () => {
+  const world = table(BATTLE, {}, { durable: true, serverMs: [60, 60, 60] });
+  const { rooms, servers, match, network, proxies } = world.stage;
+  const a = world.join(0, { team: 0 });
+  a.go(44, 16);
+  network.sever(match, servers[0]);
+  a.do("walkTo", 56, 16);
+  world.run(100);
+  network.sever(proxies[0], match);
+  world.run(3000);
+  world.stage.crashProxy(0, 60_000);
+  world.run(4000);
+  rooms.link();
+  world.run(3000);
+  expect(world.truth(a)).toMatchObject({ home: 1, vitals: { away: false } });
+});
+
+test("a server whose last writes were lost still gets its letters", () => {
+  const world = cluster();
+  const { rooms, servers } = world.stage;
+  world.join(0, { team: 0 });
+  const disk = rooms.disks.get(servers[0].address);
+  const entries = new Map(disk.entries);
+  world.join(1, { team: 0 });
+  rooms.crash(servers[0], 1500);
+  world.run(10);
+  Object.assign(disk, { entries });
+  world.run(3000);
+  expect(world.join(0, { team: 0 }).client.playing).toBe(true);
+  expect(world.closes).toEqual([]);
+});
+
 test("a new match room has the clock, mode, players, score and sanctions of the one that died", () => {
   const world = cluster();
   const { rooms, match } = world.stage;

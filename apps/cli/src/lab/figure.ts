@@ -23,7 +23,7 @@ const LOOKS: readonly Look[] = [
 ];
 
 const WIDTH_PX = 520;
-const CURVES_LEFT_PX = 72;
+export const CURVES_LEFT_PX = 72;
 /** Curves stand this far apart sideways, so that equal values do not hide each other. */
 const DODGE_PX = 6;
 const LEGEND_ROW_PX = 18;
@@ -44,7 +44,7 @@ export interface Figure {
   readonly arms: readonly string[];
 }
 
-function lookOf(arm: string, arms: readonly string[]): Look {
+export function lookOf(arm: string, arms: readonly string[]): Look {
   const order: readonly string[] = arms.every((each) => MODES.some((mode) => mode === each)) ? MODES : arms;
   return LOOKS[order.indexOf(arm) % LOOKS.length] as Look;
 }
@@ -88,7 +88,7 @@ function rows(figure: Figure): Plot.PlotOptions {
 }
 
 /** Drawn with marks, since Plot's own legend is HTML and would be missing from the download. */
-function legend(shown: readonly string[], arms: readonly string[]): { marks: Plot.Markish[]; heightPx: number } {
+export function legend(shown: readonly string[], arms: readonly string[]): { marks: Plot.Markish[]; heightPx: number } {
   const entryPx = 34 + CHARACTER_PX * Math.max(...shown.map((arm) => shorten(arm).length));
   const perRow = Math.max(1, Math.floor((WIDTH_PX - CURVES_LEFT_PX) / entryPx));
   const heightPx = LEGEND_ROW_PX * Math.ceil(shown.length / perRow) + 20;
@@ -156,9 +156,8 @@ function curves(figure: Figure, along: string): Plot.PlotOptions {
 }
 
 /** A complete SVG document. */
-export function drawFigure(figure: Figure): string {
+export function svgOf(options: Plot.PlotOptions): string {
   const { document } = parseHTML("<html></html>");
-  const options = figure.along === undefined ? rows(figure) : curves(figure, figure.along);
   const svg = Plot.plot({
     ...options,
     document,
@@ -178,4 +177,8 @@ export function drawFigure(figure: Figure): string {
   };
   for (const [name, value] of Object.entries(attributes)) svg.setAttribute(name, value);
   return svg.outerHTML;
+}
+
+export function drawFigure(figure: Figure): string {
+  return svgOf(figure.along === undefined ? rows(figure) : curves(figure, figure.along));
 }

@@ -1,9 +1,8 @@
-/** The report: one page with no script, which loads nothing. It is built as a DOM, so a user's text stays text. */
-import { readFileSync } from "node:fs";
+/** The report of a sweep. */
 import { CONFIDENCE, type MetricInfo } from "@nearfield/lab";
-import { parseHTML } from "linkedom";
 import { drawFigure, type Figure, type Point } from "./figure.ts";
 import { metricLabel } from "./labels.ts";
+import { type Element, element, pageOf, svgFigure, table } from "./page.ts";
 import { flatten } from "./result-files.ts";
 import {
   armOf,
@@ -17,9 +16,8 @@ import {
   variedKeys,
 } from "./results.ts";
 import { type SummaryRow, summarise } from "./summary.ts";
-import { baselineName, summaryTables, type TextTable } from "./tables.ts";
+import { baselineName, summaryTables } from "./tables.ts";
 
-const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 /** In characters. A longer name would not fit along an axis, and the caption has it. */
 const BASELINE_IN_LABEL = 12;
 const FIGURES_NOTE =
@@ -27,36 +25,8 @@ const FIGURES_NOTE =
   "Curves are drawn a little apart sideways, so that equal values all show.";
 const TROUBLES_SHOWN = 20;
 
-const { document } = parseHTML("<!doctype html><html></html>");
-
-/** What the page needs of linkedom's elements. Node has no DOM types. */
-interface Element {
-  readonly innerHTML: string;
-  readonly outerHTML: string;
-}
-
-type Child = Element | string;
-
-function element(tag: string, attributes: Readonly<Record<string, string>>, ...children: Child[]): Element {
-  const made = document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  made.append(...children);
-  return made;
-}
-
-function table({ caption, head, rows, nameColumns }: TextTable): Element {
-  const row = (tag: string, cells: readonly string[]): Element =>
-    element("tr", {}, ...cells.map((cell, at) => element(tag, at < nameColumns ? {} : { class: "number" }, cell)));
-  const body = element("tbody", {}, ...rows.map((cells) => row("td", cells)));
-  const made = element("table", {}, element("caption", {}, caption), element("thead", {}, row("th", head)), body);
-  return element("div", { class: "scroll" }, made);
-}
-
 function figure(drawn: Figure, caption: string, fileName: string): Element {
-  const source = `data:image/svg+xml;base64,${Buffer.from(drawFigure(drawn)).toString("base64")}`;
-  const download = element("a", { href: source, download: `${fileName.replace(/[^\w-]/g, "_")}.svg` }, "Download SVG");
-  const image = element("img", { src: source, alt: `${drawn.label}. The numbers are in the tables below.` });
-  return element("figure", {}, image, element("figcaption", {}, `${caption} `, download));
+  return svgFigure(drawFigure(drawn), drawn.label, caption, fileName);
 }
 
 function countOf(points: readonly Point[]): string {
@@ -163,16 +133,5 @@ export function reportPage(results: Results, plotted: readonly MetricInfo[]): st
     element("h2", {}, "Settings"),
     table({ caption: "With every default filled in", head: ["setting", "values"], rows: settingRows, nameColumns: 2 }),
   );
-  return `<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${POLICY}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>${element("span", {}, name).innerHTML} · Nearfield lab report</title>
-<style>${readFileSync(new URL("./report.css", import.meta.url), "utf8")}</style>
-</head>
-${body.outerHTML}
-</html>
-`;
+  return pageOf(`${name} · Nearfield lab report`, body);
 }

@@ -2,6 +2,7 @@
 import { onMount } from "svelte";
 import AuthorityPanel from "./AuthorityPanel.svelte";
 import { Desk } from "./desk.svelte.ts";
+import HeadroomPanel from "./HeadroomPanel.svelte";
 import MetricsPanel from "./MetricsPanel.svelte";
 import NetworkPanel from "./NetworkPanel.svelte";
 import Overview from "./Overview.svelte";
@@ -54,6 +55,7 @@ onMount(() => desk.watch());
           <div class="health">
             <ProxyTable census={desk.census} bind:chosen={chosenProxy} />
             <ServerTable census={desk.census} />
+            <HeadroomPanel census={desk.census} />
           </div>
         {/if}
         {#if "match" in desk.view}

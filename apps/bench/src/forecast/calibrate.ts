@@ -1,0 +1,31 @@
+/** Three small worlds, from sparse to crowded, whose proxies have unequal shares so that the terms can be told apart. */
+import { fit, type Model } from "@nearfield/capacity";
+import { cornerGround } from "../maps.ts";
+import { describeMachine } from "../rig/describe-machine.ts";
+import { type Measured, runSession } from "./session.ts";
+
+const WORLDS = [
+  { sideTiles: 440, weights: [1, 2, 3], stages: [240], seconds: 6 },
+  { sideTiles: 210, weights: [1, 3], stages: [160, 320], seconds: 4 },
+  { sideTiles: 90, weights: [1, 2], stages: [75, 180], seconds: 3 },
+];
+
+export async function measureWorlds(
+  topology: Model["topology"],
+  progress: (text: string) => void,
+): Promise<Measured[]> {
+  const samples: Measured[] = [];
+  for (const { sideTiles, ...world } of WORLDS) {
+    progress(`Calibrating ${topology}: ${world.stages.join(", then ")} players on ${sideTiles}²`);
+    // Start places are used row by row, so only as many as the first stage fills are spread over the whole map.
+    const ground = cornerGround("wilds", sideTiles, Math.min(...world.stages));
+    samples.push(...(await runSession({ ...world, topology, ground })));
+  }
+  return samples;
+}
+
+export async function calibrate(topology: Model["topology"], progress: (text: string) => void): Promise<Model> {
+  const samples = await measureWorlds(topology, progress);
+  const doubts = [...new Set(samples.flatMap((sample) => sample.doubts))];
+  return { topology, machine: describeMachine(), doubts, ...fit(topology, samples) };
+}

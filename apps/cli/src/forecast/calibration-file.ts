@@ -1,0 +1,35 @@
+import { existsSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import { Calibration, type Model } from "@nearfield/capacity";
+import { InputError } from "@nearfield/world";
+import { readBoundedText } from "../map-file.ts";
+
+const ADVICE = "--calibration takes a file that `nearfield forecast` wrote, or a new name.";
+const DIGITS = 4;
+
+/** Every figure in a forecast is at best this exact. */
+export function rounded(_key: string, value: unknown): unknown {
+  return typeof value === "number" && !Number.isInteger(value) ? Number(value.toPrecision(DIGITS)) : value;
+}
+
+export async function writeOutput(file: string, text: string): Promise<void> {
+  await writeFile(file, text).catch((error: Error) => {
+    throw new InputError(`Cannot write ${file}: ${error.message}`);
+  });
+}
+
+/** None from a file that is not there yet. */
+export async function readModels(file: string): Promise<Model[]> {
+  if (!existsSync(file)) return [];
+  const text = await readBoundedText(file, ADVICE);
+  try {
+    return Calibration.parse(JSON.parse(text)).models;
+  } catch {
+    throw new InputError(`${file} is not a calibration. ${ADVICE}`);
+  }
+}
+
+export function writeModels(file: string, models: Model[]): Promise<void> {
+  const calibration: Calibration = { format: 1, models };
+  return writeOutput(file, `${JSON.stringify(calibration, rounded, 2)}\n`);
+}

@@ -1,0 +1,118 @@
+/** From measured worlds to a model. */
+import { meanOf, sumOf, tableOf } from "./arithmetic.ts";
+import type { Model } from "./calibration.ts";
+import { type CurvePoint, curveThrough, fromIdle } from "./curve.ts";
+import { heldShareIn } from "./formulas.ts";
+import { pricesOf } from "./least-squares.ts";
+import { type Counts, coresOf, type Prices, type Task, TERM_NAMES, TERMS, type TermName, US_PER_S } from "./terms.ts";
+
+/** By the kernel's count, from the IP header up. */
+export interface Wire {
+  readonly inBytesPerS: number;
+  readonly outBytesPerS: number;
+}
+
+export interface ProcessSample {
+  readonly cores: number;
+  readonly wire: Wire;
+  readonly tasks: Readonly<Record<Task, { readonly perS: number; readonly bytesPerS: number; readonly cores: number }>>;
+}
+
+export interface ProxySample extends ProcessSample {
+  readonly players: number;
+  /** The mean over its players. */
+  readonly inView: number;
+  readonly held: number;
+}
+
+/** Some seconds of one world, all of whose rooms are in one process. */
+export interface Sample {
+  readonly sideTiles: number;
+  readonly regionServers: number;
+  readonly clients: Wire;
+  readonly server: ProcessSample;
+  readonly proxies: readonly ProxySample[];
+}
+
+type Link = keyof Model["links"];
+
+const playersIn = ({ proxies }: Sample): number => sumOf(proxies, ({ players }) => players);
+const sightingsIn = ({ proxies }: Sample): number => sumOf(proxies, ({ players, inView }) => players * inView);
+
+/** The kernel counts by machine. What the proxies send besides, they send to each other. */
+function wireBytesOf({ clients, server, proxies }: Sample): Record<Link, number> {
+  const [toClient, toServer] = [clients.inBytesPerS, server.wire.inBytesPerS];
+  const toProxy = sumOf(proxies, ({ wire }) => wire.outBytesPerS) - toClient - toServer;
+  return { toClient, toServer, toProxy, fromClient: clients.outBytesPerS, fromServer: server.wire.outBytesPerS };
+}
+
+/** A point for each proxy, with the headers shared out by message. */
+function pointsOf(topology: Model["topology"], sample: Sample, link: Link): CurvePoint[] {
+  const { proxies, sideTiles } = sample;
+  const total = (key: "perS" | "bytesPerS"): number => sumOf(proxies, ({ tasks }) => tasks[link][key]);
+  const headerBytes = Math.max(0, wireBytesOf(sample)[link] - total("bytesPerS")) / total("perS");
+  return proxies.map((proxy) => {
+    const others = proxies.filter((other) => other !== proxy);
+    const rooms = Math.max(1, sample.regionServers);
+    const client = { links: proxy.players, load: proxy.inView };
+    const server = { links: rooms, load: proxy.players / rooms };
+    const heardShare = meanOf(others, (other) => heldShareIn(topology, sideTiles, other.players));
+    const toProxy = { links: others.length, load: proxy.players * heardShare };
+    const { links, load } = { toClient: client, fromClient: client, toProxy, toServer: server, fromServer: server }[
+      link
+    ];
+    const { perS, bytesPerS } = proxy.tasks[link];
+    return { load, messages: perS / links, payloadBytes: bytesPerS / links, headerBytes: (headerBytes * perS) / links };
+  });
+}
+
+interface Observed extends ProcessSample {
+  readonly counts: Counts;
+}
+
+function observed(process: ProcessSample, holdings: Omit<Counts, Task>): Observed {
+  const tasks = Object.keys(process.tasks) as Task[];
+  return { ...process, counts: { ...tableOf(tasks, (task) => process.tasks[task].perS), ...holdings } };
+}
+
+/** What rooms of one process say to each other touches no socket, and is left to the terms per avatar. */
+function serverOf(sample: Sample): Observed {
+  const avatars = playersIn(sample);
+  const server = observed(sample.server, { clients: 0, avatars, remote: avatars, sightings: sightingsIn(sample) });
+  return { ...server, counts: { ...server.counts, fromServer: 0, toServer: 0 } };
+}
+
+/** The terms without a task come last, and get whatever the others leave unexplained. */
+function pricesIn(processes: readonly Observed[]): Prices {
+  const prices = tableOf(TERM_NAMES, () => 0);
+  for (const [tasks, names] of Map.groupBy<readonly Task[], TermName>(TERM_NAMES, (name) => TERMS[name].tasks)) {
+    const observations = processes.map((process) => ({
+      counts: names.map((name) => TERMS[name].count(process.counts)),
+      total:
+        tasks.length > 0
+          ? sumOf(tasks, (task) => process.tasks[task].cores)
+          : process.cores - coresOf(prices, process.counts),
+      scale: process.cores,
+    }));
+    const found = pricesOf(observations);
+    for (const [index, name] of names.entries()) prices[name] = (found[index] ?? 0) * US_PER_S;
+  }
+  return prices;
+}
+
+/** Each sample needs two proxies or more, and together they must span a range of loads. */
+export function fit(topology: Model["topology"], samples: readonly Sample[]): Pick<Model, "prices" | "links"> {
+  const proxies = samples.flatMap((sample) =>
+    sample.proxies.map((proxy) => {
+      const { players: clients, held: avatars, inView } = proxy;
+      return observed(proxy, { clients, avatars, remote: avatars - clients, sightings: clients * inView });
+    }),
+  );
+  const links = ["toClient", "fromClient", "toProxy", "toServer", "fromServer"] as const;
+  const curves = tableOf(links, (link) => curveThrough(samples.flatMap((sample) => pointsOf(topology, sample, link))));
+  return {
+    prices: { proxy: pricesIn(proxies), server: pricesIn(samples.map(serverOf)) },
+    // Replicas speak every tick, however few their players.
+    links: topology === "regional" ? { ...curves, toProxy: fromIdle(curves.toProxy) } : curves,
+  };
+}

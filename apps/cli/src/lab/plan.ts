@@ -2,7 +2,7 @@
 import { Experiment, fullKey, METRICS, type MetricInfo, type Scenario } from "@nearfield/lab";
 import { MODES } from "@nearfield/rules";
 import { InputError } from "@nearfield/world";
-import manifest from "../../package.json" with { type: "json" };
+import manifest from "../../../../package.json" with { type: "json" };
 import { loadFiles, loadScenario, overrideScenario, parseYaml } from "./load-scenario.ts";
 import { armOf, type Case, describeParameters, FORMAT_VERSION, type Results, textOf } from "./results.ts";
 

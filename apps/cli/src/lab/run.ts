@@ -3,7 +3,7 @@ import { describeViolation, Experiment, type ExperimentResult, METRICS, type Met
 import { MODES } from "@nearfield/rules";
 import { InputError } from "@nearfield/world";
 import { Command, InvalidArgumentError, Option } from "commander";
-import manifest from "../../package.json" with { type: "json" };
+import manifest from "../../../../package.json" with { type: "json" };
 import { type LoadedScenario, loadScenario, parseYaml } from "./load-scenario.ts";
 import { logToStandardError, stdout } from "./stdout.ts";
 

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import type { Settings } from "@nearfield/rules";
 import Papa from "papaparse";
-import manifest from "../../package.json" with { type: "json" };
+import manifest from "../../../../package.json" with { type: "json" };
 import { LIVE_METRICS } from "./live-metrics.ts";
 import type { MatchRecord } from "./match-record.ts";
 

@@ -30,23 +30,24 @@ export class Replicas {
     if (!this.members.some((member) => member.proxy === gone)) return [];
     this.publish(this.members.filter((member) => member.proxy !== gone));
     const unread = context.room.post.recall(proxy);
-    const orphans = [...context.roster.players.values()].filter(({ server }) => server === gone);
+    // One that was seated there may have been handed over, although no word of that has come.
+    const orphans = [...context.roster.players.values()].filter(
+      ({ server, seat }) => server === gone || seat?.proxy === proxy,
+    );
     if (this.members.length === 0) return orphans;
     const seasoned = this.members.filter(
       (member) => context.nowMs - (this.joinedMs.get(member.proxy) ?? 0) > SEASONED_MS,
     );
     const heirs = seasoned.length > 0 ? seasoned : this.members.slice(0, 1);
     for (const player of orphans) {
-      const { avatar, profile } = player;
-      player.server = heirs[avatar % heirs.length]?.proxy ?? gone;
+      const { avatar, profile, seat, seating: number } = player;
+      const home = indexOf(seat?.proxy ?? proxy);
+      if (player.server === gone) player.server = heirs[avatar % heirs.length]?.proxy ?? gone;
       player.tenure += TENURE_SKIP;
-      context.tellOwner(player, {
-        type: "spawn",
-        avatar,
-        home: indexOf(player.seat?.proxy ?? proxy),
-        tenure: player.tenure,
-        profile,
-      });
+      context.tellOwner(player, { type: "spawn", avatar, home, tenure: player.tenure, profile });
+      // The heir's shadow may not show the last order that the failed replica read.
+      if (!seat) context.order(player, { type: "away", number });
+      else if (home !== gone) context.order(player, { type: "rehome", proxy: home, number });
     }
     for (const letter of unread) {
       if (letter.type !== "order") continue;

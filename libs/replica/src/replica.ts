@@ -113,7 +113,8 @@ export class Replica implements Core {
   poll(nowMs: number): Output[] {
     const { halves } = this;
     const { proxy, server, fellowship } = halves;
-    const outputs: Output[] = [];
+    // A close that is waiting must not follow, and so undo, a fresh proxy's wish to connect.
+    const outputs = this.outbox.take();
     this.nowMs = nowMs;
     fellowship.deliver(nowMs);
     // Each half answers the other at once, so the exchange is short.

@@ -1,5 +1,6 @@
+import { addressOf, decodeAll, encode, fromServer, MATCH, proxyToServer } from "@nearfield/protocol";
 import { distance } from "@nearfield/rules";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { finish, shipped } from "../shipped.ts";
 import { BATTLE, expectAt, field, table } from "./table.ts";
 
@@ -9,6 +10,8 @@ const HUNT = field([
   ["$", 48, 16],
   ["$", 30, 28],
   ["$", 66, 28],
+  ["$", 20, 30],
+  ["$", 48, 30],
 ]);
 
 /** The match room is far off, so that any round trip to it would show. */
@@ -17,6 +20,16 @@ function replicas(map, settings = {}, peerMs = 20, count = 2) {
 }
 const hunt = (peerMs, count) => replicas(HUNT, { rules: "treasure" }, peerMs, count);
 const outcomes = (player) => player.events("pickup").map(({ outcome }) => outcome);
+
+/** Returns a way to ask for the messages of one type that a replica's server has said since. */
+function overhear(server) {
+  const poll = vi.spyOn(server, "poll");
+  return (type) =>
+    poll.mock.results
+      .flatMap(({ value }) => value.filter(({ kind, to }) => kind === "send" && to !== MATCH))
+      .flatMap(({ bytes }) => decodeAll(fromServer, bytes))
+      .filter((message) => message.type === type);
+}
 
 function responseMs(player) {
   const [asked, answered] = player.events("pickup").slice(-2);
@@ -145,6 +158,120 @@ describe("a pickup", () => {
       ["pending", "lost"],
     ]);
   });
+});
+
+describe("a bid", () => {
+  test("that waited for a proxy is granted once when that proxy dies and the items are dealt again", () => {
+    const world = hunt(20, 3);
+    world.cut(world.stage.proxies[1]);
+    const a = world.join(0);
+    a.go(66.5, 28.5);
+    expect(outcomes(a)).toEqual(["pending"]);
+    world.stage.crashProxy(1, 60_000);
+    world.run(2000);
+    expect(world.decided("take")).toMatchObject([{ item: 2, avatar: a.id }]);
+    expect(a.scene().self.score).toBe(10);
+  });
+
+  test("is not granted again when the owner that granted it dies before the bidder has heard", () => {
+    const world = hunt(200, 3);
+    const { proxies } = world.stage;
+    const [a, b] = [world.join(0), world.join(2)];
+    b.go(50.8, 30.5);
+    a.go(44, 30.5);
+    a.do("walkTo", 48.5, 30.5);
+    while (outcomes(a).length === 0) world.run(10);
+    world.run(250);
+    world.cut(proxies[0], proxies[1]);
+    world.run(1000);
+    expect([outcomes(a), world.decided("take").length]).toEqual([["pending"], 1]);
+    world.stage.crashProxy(1, 60_000);
+    world.run(2000);
+    expect(world.decided("take")).toMatchObject([{ item: 4, server: 1 }]);
+    expect(outcomes(a)).toEqual(["pending", "confirmed"]);
+  });
+
+  test("is made once, however often its claim is repeated", () => {
+    const world = hunt(20);
+    const mend = world.cut(...world.stage.proxies);
+    const a = world.join(0);
+    a.go(48.5, 16.5);
+    const claim = { type: "claim", avatar: a.id, item: 0, generation: 0, tick: 0, leased: false, vouched: true };
+    const bytes = encode(proxyToServer, { ...claim, life: world.truth(a).vitals.life });
+    const said = overhear(world.stage.proxies[0].core.server);
+    for (let tick = 0; tick < 10; tick++) {
+      world.stage.proxies[0].act(({ server }, nowMs) => server.receive(addressOf("proxy", 0), bytes, nowMs));
+      world.run(40);
+    }
+    expect(said("mark")).not.toEqual([]);
+    expect([...said("bid"), ...said("outcome")]).toEqual([]);
+    mend();
+    world.run(4000);
+    expect(outcomes(a)).toEqual(["pending", "confirmed"]);
+  });
+});
+
+test("a proxy that joins is told the last taking of an item, and not its whole past", () => {
+  const world = hunt(20);
+  const a = world.join(0);
+  world.stage.crashProxy(1, 125_000);
+  for (let generation = 0; generation < 2; generation++) {
+    a.go(48.5, 16.5);
+    a.go(44, 16.5);
+    world.run(30_000);
+  }
+  const said = overhear(world.stage.proxies[0].core.server);
+  world.run(65_000);
+  expect(new Set(said("taken").map(({ generation }) => generation))).toEqual(new Set([1]));
+  expect(world.stage.servers[1].core.items.get(0).state).toMatchObject({ generation: 2, present: true });
+});
+
+describe("a player who has moved to another proxy can play", () => {
+  function move(world, player, proxy) {
+    const { network, proxies } = world.stage;
+    const from = proxies[player.actor.proxy];
+    player.actor.proxy = proxy;
+    network.sever(player.actor.host, from);
+  }
+
+  function expectToWalk(world, player) {
+    world.run(5000);
+    expect(player.client.playing).toBe(true);
+    player.go(40, 20);
+    const [avatar] = world.stage.servers[player.actor.proxy].core.avatars;
+    expectAt(avatar, { x: 40, y: 20 });
+  }
+
+  test("when the old one dies before it could hand the avatar over", () => {
+    const world = replicas(BATTLE, {}, 20, 3);
+    const { proxies } = world.stage;
+    const a = world.join(1, { team: 0 });
+    for (const other of [0, 2]) world.cut(proxies[1], proxies[other]);
+    move(world, a, 0);
+    world.run(2000);
+    world.stage.crashProxy(1, 1000);
+    expectToWalk(world, a);
+  });
+
+  test("when the new one dies before the match room has heard that it has the avatar", () => {
+    const world = replicas(BATTLE, {}, 20, 3);
+    const { proxies, match } = world.stage;
+    const a = world.join(0, { team: 0 });
+    move(world, a, 1);
+    while (world.decided("handoff").length === 0) world.run(1);
+    world.cut(proxies[1], match);
+    world.run(1000);
+    world.stage.crashProxy(1, 60_000);
+    expectToWalk(world, a);
+  });
+});
+
+test("a replica that cannot read the match room's word joins afresh", () => {
+  const world = hunt(20);
+  world.stage.proxies[0].act((core, nowMs) => core.receive(MATCH, Uint8Array.of(255), nowMs));
+  world.run(4000);
+  expect(world.closes).toContainEqual(expect.stringMatching(/^match/));
+  expect(world.stage.proxies[0].core.census.peers).toMatchObject([{ proxy: 1, live: true }]);
 });
 
 test("when a proxy dies, its avatars and items go to the others, and its players come back as they were", () => {

@@ -22,11 +22,14 @@ type Bid = Case<FromServer, "bid"> & { readonly server: number; readonly lot: nu
 const GENERATIONS_PER_ROUND = 2 ** 20;
 /** How long a claim waits for the news of who took its item, once a later taking is known. */
 const NEWS_WITHIN_MS = 20_000;
+/** Longer than a client waits for an outcome. An older taking matters only if it is its item's last. */
+const ASKED_WITHIN_MS = 60_000;
 const CLAIM_LIMIT = 16_384;
 const TAKINGS_KEPT = 16;
 
 /** What is open on one generation of an item. */
 interface Contest {
+  /** One for each avatar at each replica. */
   readonly bids: Map<string, Bid>;
   /** For each bid, the replicas that have heard it, and so will not take the item by themselves. */
   readonly witnesses: Map<string, Set<number>>;
@@ -34,6 +37,10 @@ interface Contest {
 
 function idOf({ avatar, tick }: { readonly avatar: number; readonly tick: number }): string {
   return `${avatar}/${tick}`;
+}
+
+function bidderOf(server: number, avatar: number): string {
+  return `${server}/${avatar}`;
 }
 
 /**
@@ -86,14 +93,19 @@ export class SharedItems implements ItemKeeper {
 
   /** For a replica that has just connected, and after a change of members. */
   repeat(gone: readonly number[]): void {
-    for (const { bids } of [...this.contests.values()].flatMap((contests) => [...contests.values()])) {
-      for (const [id, bid] of bids) if (gone.includes(bid.server)) bids.delete(id);
+    const { context } = this;
+    const askedTick = context.tick - context.game.ticks(ASKED_WITHIN_MS);
+    for (const taken of [...this.takings.values()].flat()) {
+      const last = taken.generation + 1 === this.itemOf(taken.item).state.generation;
+      if (last || taken.tick > askedTick) context.send(EVERYONE, taken);
     }
-    for (const taken of [...this.takings.values()].flat()) this.context.send(EVERYONE, taken);
-    for (const contests of this.contests.values()) {
-      for (const bid of [...contests.values()].flatMap(({ bids }) => [...bids.values()])) {
-        if (bid.server === this.context.index) this.bid(bid);
-        else this.enter(bid.server, bid);
+    for (const { bids } of [...this.contests.values()].flatMap((contests) => [...contests.values()])) {
+      for (const [bidder, bid] of bids) {
+        if (gone.includes(bid.server)) bids.delete(bidder);
+        else if (bid.server !== context.index) this.enter(bid.server, bid);
+        // The owner may have granted it before it went. As a new bid it needs new witnesses, who would know of that.
+        else if (gone.includes(bid.owner)) this.bid({ ...bid, tick: bid.tick + 1 });
+        else this.bid(bid, bid.owner);
       }
     }
   }
@@ -123,6 +135,8 @@ export class SharedItems implements ItemKeeper {
     const { tick } = context;
     const { avatar, generation } = claim;
     const item = this.itemOf(claim.item);
+    const bids = this.contests.get(item.id)?.get(generation)?.bids;
+    if (bids?.has(bidderOf(context.index, avatar))) return;
     const body = this.ownership.ownedBody(avatar);
     const reachTiles = ITEMS[item.kind].reachTiles + CLAIM_SLACK_TILES;
     const stands =
@@ -138,15 +152,15 @@ export class SharedItems implements ItemKeeper {
       return;
     }
     const entry = { item: item.id, generation, avatar, team: body.profile.team, tick };
-    const contested = (this.contests.get(item.id)?.get(generation)?.bids.size ?? 0) > 0;
-    if (!contested && members.isAlone(body, item, reachTiles)) {
+    if (!bids?.size && members.isAlone(body, item, reachTiles)) {
       this.give(item, entry, true);
       this.answer(claim);
     } else this.ownBids.push(this.bid(entry));
   }
 
-  private bid(entry: Omit<Taken, "type">): Bid {
-    const bid = { ...entry, type: "bid", owner: this.members.ownerOf(entry.item) } as const;
+  /** A bid keeps its owner for as long as that is a member, since two owners would both grant it. */
+  private bid(entry: Omit<Taken, "type">, owner: number = this.members.ownerOf(entry.item)): Bid {
+    const bid = { ...entry, type: "bid", owner } as const;
     this.context.send(EVERYONE, bid);
     return this.enter(this.context.index, bid);
   }
@@ -155,13 +169,13 @@ export class SharedItems implements ItemKeeper {
     const { game, index } = this.context;
     const { item, generation, avatar } = message;
     const bid = { ...message, server, lot: hashInts(game.settings.seed, item, generation, avatar) };
-    this.contestOf(bid).bids.set(idOf(bid), bid);
+    this.contestOf(bid).bids.set(bidderOf(server, avatar), bid);
     this.witnessesOf(bid).add(server);
     if (server !== index) this.context.send(EVERYONE, { ...message, type: "witness" });
     return bid;
   }
 
-  /** While the members change, two replicas can each be asked. Each waits for the other's witness, so they agree. */
+  /** After the members change, two bids can name two owners. Each waits for the other's witness, so they agree. */
   private decide(item: Item, contests: Map<number, Contest>): void {
     const { index, policy } = this.context;
     const bids = [...(contests.get(item.state.generation)?.bids.values() ?? [])];

@@ -1,6 +1,7 @@
 /** How much of the world's public port one address may take. */
 import { isIP, type Server } from "node:net";
 import { limitTcp } from "@nearfield/driver";
+import type { RateLimiterMemory } from "rate-limiter-flexible";
 import { rangesOf } from "./player-address.ts";
 
 /** Room for 32 pages behind one address, or for a few proxies with a connection to every room. */
@@ -17,6 +18,13 @@ export interface PublicLimitsOptions {
 export interface PublicLimits {
   isUnlimited(address: string): boolean;
   guard(server: Server, isFellow: (address: string) => boolean): void;
+}
+
+export function withinRate(limiter: RateLimiterMemory, source: string): Promise<boolean> {
+  return limiter.consume(source).then(
+    () => true,
+    () => false,
+  );
 }
 
 export function publicLimits({ host, trustProxy = [], unlimited = [] }: PublicLimitsOptions): PublicLimits {

@@ -9,6 +9,7 @@ import express, { type Router } from "express";
 import { RateLimiterMemory } from "rate-limiter-flexible";
 import { type WebSocket, WebSocketServer } from "ws";
 import type { MatchRoom } from "./match-room.ts";
+import { withinRate } from "./public-limits.ts";
 
 /** Enough for a page to ping and probe each of 32 proxies twice over. `duration` is in seconds. */
 const REQUESTS_PER_SOURCE = { points: 200, duration: 10 };
@@ -39,18 +40,13 @@ function paced(socket: WebSocket): Connection {
 /** A request for which `addressOf` gives nothing is from the world's own bots, who get sockets only, and no limits. */
 export function openRelay(match: MatchRoom, addressOf: (request: IncomingMessage) => string | undefined): Relay {
   const requests = new RateLimiterMemory(REQUESTS_PER_SOURCE);
-  const withinRate = (source: string): Promise<boolean> =>
-    requests.consume(source).then(
-      () => true,
-      () => false,
-    );
 
   const routes = express.Router();
   routes.use("/relay/:proxy", async (request, response, next) => {
     const address = addressOf(request);
     response.set("Cache-Control", "no-store");
     if (address === undefined) return void response.sendStatus(404);
-    if (!(await withinRate(sourceOf(address)))) return void response.sendStatus(429);
+    if (!(await withinRate(requests, sourceOf(address)))) return void response.sendStatus(429);
     response.locals.address = address;
     next();
   });
@@ -89,7 +85,7 @@ export function openRelay(match: MatchRoom, addressOf: (request: IncomingMessage
       const source = address && sourceOf(address);
       // Only a browser sends an origin, and a page must not pass for a bot by calling the loopback port.
       if (!source && request.headers.origin !== undefined) return refuse(403);
-      if (source && !(await withinRate(source))) return refuse(429);
+      if (source && !(await withinRate(requests, source))) return refuse(429);
       if (source && (openBySource.get(source) ?? 0) >= SOCKETS_PER_SOURCE) return refuse(429);
       const line = match.lineTo(Number(/^\/relay\/(\d+)\/ws$/.exec(request.url ?? "")?.[1]));
       if (!line) return refuse(404);

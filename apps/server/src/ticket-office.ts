@@ -8,6 +8,7 @@ import { RateLimiterMemory } from "rate-limiter-flexible";
 import { z } from "zod";
 import type { BanList } from "./ban-list.ts";
 import type { Keyring } from "./keyring.ts";
+import { withinRate } from "./public-limits.ts";
 import { keyOf } from "./ticket-press.ts";
 
 /** Enough for 32 players behind one address to ask three times a second. `duration` is in seconds. */
@@ -32,29 +33,22 @@ export interface TicketOfficeOptions {
 }
 
 /** Equal lengths, so that a comparison takes the same time whatever was guessed. */
-function digestOf(code: string): Buffer {
+function hashOf(code: string): Buffer {
   return createHash("sha256").update(code.normalize("NFC")).digest();
-}
-
-function takes(limiter: RateLimiterMemory, source: string): Promise<boolean> {
-  return limiter.consume(source).then(
-    () => true,
-    () => false,
-  );
 }
 
 export function ticketOffice(options: TicketOfficeOptions): Router {
   const { keyring, bans, joinCode } = options;
   const requests = new RateLimiterMemory(REQUESTS_PER_SOURCE);
   const guesses = new RateLimiterMemory(GUESSES_PER_SOURCE);
-  const expected = joinCode === undefined ? undefined : digestOf(joinCode);
+  const expected = joinCode === undefined ? undefined : hashOf(joinCode);
 
   /** Past the limit even the right code is refused, or the answer would still tell a guesser what it wants. */
   const statusOfCode = async (code: string, source: string): Promise<200 | 401 | 429> => {
     if (!expected) return 200;
     if (code === "") return 401;
-    if (!(await takes(guesses, source))) return 429;
-    if (!timingSafeEqual(digestOf(code), expected)) return 401;
+    if (!(await withinRate(guesses, source))) return 429;
+    if (!timingSafeEqual(hashOf(code), expected)) return 401;
     await guesses.reward(source);
     return 200;
   };
@@ -64,7 +58,7 @@ export function ticketOffice(options: TicketOfficeOptions): Router {
     const address = options.addressOf(request);
     const source = address === undefined ? "bots" : sourceOf(address);
     const limited = address !== undefined && !options.isUnlimited(address);
-    if (limited && !(await takes(requests, source))) return void response.sendStatus(429);
+    if (limited && !(await withinRate(requests, source))) return void response.sendStatus(429);
     const asked = TicketRequest.safeParse(request.body).data;
     if (!asked) return void response.sendStatus(400);
     if (bans.has(source)) return void response.sendStatus(403);

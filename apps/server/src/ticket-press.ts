@@ -59,6 +59,11 @@ export class TicketPress {
     return ticket?.key === key && ticket.proxy === proxy ? number : undefined;
   }
 
+  /** Lets two servers compare join codes through Redis, where a plain hash of one could be guessed. */
+  seal(joinCode: string | undefined): string {
+    return this.#mac(joinCode ?? "", "code");
+  }
+
   #numberOf(key: string, turn: string): number | undefined {
     const [, number, mac = ""] = TURN_SHAPE.exec(turn) ?? [];
     return number && timingSafeEqual(Buffer.from(mac), Buffer.from(this.#mac(key, number)))

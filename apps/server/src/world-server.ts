@@ -80,7 +80,7 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
   const self = randomBytes(4).toString("hex");
   const specs = [options.spec, ...(options.laterSpecs ?? [])];
   const games = specs.map(createGame);
-  const programme = { games, terms: termsOf(specs, games, keyring.fingerprint, joinCode) };
+  const programme = { games, terms: termsOf(specs, games, keyring.fingerprint, keyring.tickets.seal(joinCode)) };
   const limits = publicLimits(options);
   const bans = options.bans ?? (await BanList.open());
   const forwarder = new Forwarder();

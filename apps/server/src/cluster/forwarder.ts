@@ -73,6 +73,8 @@ export class Forwarder {
   ): ProxyServerOptions | undefined {
     const url = this.#holder?.url;
     if (url === undefined || HEADER in request.headers || this.#open.size >= MAX_OPEN) return undefined;
+    // A caller could name the signed header here, and a reverse proxy before the holder would then drop it.
+    request.headers.connection = request.headers.upgrade === undefined ? "keep-alive" : "upgrade";
     this.#open.add(end);
     caller.once("close", () => this.#open.delete(end));
     return {

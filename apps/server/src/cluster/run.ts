@@ -51,13 +51,13 @@ export function digestOf(value: unknown): string {
     .digest("base64url");
 }
 
-export function termsOf(specs: readonly GameSpec[], games: readonly Game[], key: string, joinCode?: string): Terms {
+export function termsOf(specs: readonly GameSpec[], games: readonly Game[], key: string, sealedCode: string): Terms {
   return {
     "the signing key (key.json)": key,
     "the version": String(PROTOCOL_VERSION),
     "the maps": digestOf(specs.map(({ mapName, mapText }) => [mapName, mapText])),
     "the match settings": digestOf(games.map(({ settings }) => settings)),
-    "the join code": digestOf(joinCode),
+    "the join code": sealedCode,
   };
 }
 

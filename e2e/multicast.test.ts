@@ -50,7 +50,8 @@ describe.skipIf(obstacle)("replicas on one network", () => {
     namespace.run("nft", [`table ip tally { chain leaving { type filter hook output priority filter; ${rules} }; }`]);
     await expectAllSeeAllWalk();
     await expectAllSeeAllWalk();
-    const counters = namespace.run("nft", ["list table ip tally; delete table ip tally"]);
+    const counters = namespace.run("nft", ["list table ip tally"]);
+    namespace.run("nft", ["delete table ip tally"]);
     const [next, far] = [...counters.matchAll(/bytes (\d+)/g)].map(([, bytes]) => Number(bytes));
     return next / far;
   }

@@ -36,7 +36,7 @@ export class Multicast {
     } catch (error) {
       socket.close();
       const { code } = error as NodeJS.ErrnoException;
-      const advice = code === "ENODEV" ? "; multicastInterface must be an address of this machine" : "";
+      const advice = code === "ENODEV" ? "; set multicastInterface to an address of this machine" : "";
       throw new InputError(`multicast: cannot join the group (${code})${advice}`);
     }
     return new Multicast(socket, options);

@@ -83,7 +83,8 @@ export class Connection implements RtcChannel {
     const { gate } = options;
     const hear: Route["onDatagram"] = (datagram, from) => {
       if (this.state === "closed") return;
-      this.#heardAtMs = performance.now();
+      // Anyone can forge an address. An offerer may hear only answers to its checks, and werift ends it if they are false.
+      if (!options.lite) this.#heardAtMs = performance.now();
       this.#shortcut?.forgetAddress();
       deliver(datagram, from);
     };
@@ -139,13 +140,12 @@ export class Connection implements RtcChannel {
     this.state = "open";
     clearTimeout(this.#deadline);
     const deliver = (message: Uint8Array): void => this.#receive(message);
-    const shortcut = new Shortcut({ dtls, sctp: this.#sctp, ack, port: this.#port, route: this.route, deliver });
-    this.#shortcut = shortcut;
-    this.route.intercept = (datagram, from) => {
-      const taken = shortcut.receive(datagram, from);
-      if (taken) this.#heardAtMs = performance.now();
-      return taken;
+    const heard = (): void => {
+      this.#heardAtMs = performance.now();
     };
+    const shortcut = new Shortcut({ dtls, sctp: this.#sctp, ack, port: this.#port, route: this.route, deliver, heard });
+    this.#shortcut = shortcut;
+    this.route.intercept = (datagram, from) => shortcut.receive(datagram, from);
     this.#watchSilence(idleTimeoutMs, idleTimeoutMs);
     try {
       this.onOpen();

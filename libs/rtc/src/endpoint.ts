@@ -12,7 +12,7 @@ export interface RtcEndpointOptions {
   readonly publicAddress?: string | undefined;
   /** From `offer` or `answer` until the channel opens. 15 s by default. */
   readonly handshakeTimeoutMs?: number | undefined;
-  /** With no datagram from the peer. 15 s by default: ICE's own keepalives come up to 6 s apart. */
+  /** With nothing heard from the peer. 15 s by default: ICE's own keepalives come up to 6 s apart. */
   readonly idleTimeoutMs?: number | undefined;
 }
 

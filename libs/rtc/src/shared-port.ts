@@ -19,8 +19,8 @@ export interface Route extends Credentials {
   /** Has the first look at whatever comes from those addresses, unchecked, and says whether it dealt with it. */
   intercept: (datagram: Buffer, from: Address) => boolean;
   onDatagram: (datagram: Buffer, from: Address) => void;
-  /** Sees what werift sends. */
-  onSend: (datagram: Buffer, to: Address) => void;
+  /** Called whenever werift sends. */
+  onSend: () => void;
 }
 
 const IPV4_MAPPED_PREFIX = "::ffff:";
@@ -120,7 +120,7 @@ export class SharedPort {
 
   send(route: Route, datagram: Buffer, to: Address): void {
     if (!route.held.has(keyOf(to))) return;
-    route.onSend(datagram, to);
+    route.onSend();
     this.sendTo(datagram, ...to);
   }
 

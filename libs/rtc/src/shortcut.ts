@@ -1,7 +1,7 @@
 import type { RTCDtlsTransport } from "werift";
 import type { Address } from "./addresses.ts";
 import { type Association, PACKET_HEADER_BYTES } from "./association.ts";
-import { answerConsent, isReusableAnswer } from "./patches/answer-consent.ts";
+import { answerConsent } from "./patches/answer-consent.ts";
 import type { HeldAck } from "./patches/bundle-acks.ts";
 import { DirectData } from "./patches/direct-data.ts";
 import { DirectRecords } from "./patches/direct-records.ts";
@@ -19,6 +19,8 @@ export interface ShortcutParts {
   readonly port: SharedPort;
   readonly route: Route;
   readonly deliver: (message: Uint8Array) => void;
+  /** Called for each record or check that proves to be the peer's. */
+  readonly heard: () => void;
 }
 
 /**
@@ -35,7 +37,6 @@ export class Shortcut {
   readonly #sctp: Association;
   readonly #stockSend: Association["transport"]["send"];
   #unreadSack: Buffer | undefined;
-  #consentAnswer: Buffer | undefined;
 
   constructor(parts: ShortcutParts) {
     const { dtls, sctp, ack, port, route, deliver } = parts;
@@ -49,10 +50,7 @@ export class Shortcut {
       records.send(packet);
       return SENT;
     };
-    route.onSend = (datagram, to) => {
-      if (isReusableAnswer(datagram) && records.isSelected(to)) this.#consentAnswer = datagram;
-      records.forgetAddress();
-    };
+    route.onSend = () => records.forgetAddress();
     const expire = sctp.timer3Expired;
     sctp.timer3Expired = () => {
       const { lastSackedTsn } = sctp;
@@ -76,7 +74,6 @@ export class Shortcut {
   /** Before every datagram that werift is given, since any of them may make ICE select another address. */
   forgetAddress(): void {
     this.#records.forgetAddress();
-    this.#consentAnswer = undefined;
   }
 
   sackMayWait(): boolean {
@@ -91,14 +88,18 @@ export class Shortcut {
 
   #read(record: Buffer): void {
     const packet = this.#records.open(record);
+    if (!packet) return;
+    this.#parts.heard();
     // werift keeps parts of a packet, so it gets a copy.
-    if (packet && !this.data.receive(packet)) void this.#sctp.handleData(Buffer.from(packet));
+    if (!this.data.receive(packet)) void this.#sctp.handleData(Buffer.from(packet));
   }
 
   #answerCheck(request: Buffer, from: Address): boolean {
-    const { port, route } = this.#parts;
-    const answer = this.#consentAnswer && answerConsent(request, this.#consentAnswer, route.password);
-    if (answer) port.sendTo(answer, ...from);
-    return answer !== undefined;
+    const { port, route, heard } = this.#parts;
+    const answer = answerConsent(request, from, route.password);
+    if (!answer) return false;
+    heard();
+    port.sendTo(answer, ...from);
+    return true;
   }
 }

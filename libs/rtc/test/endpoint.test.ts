@@ -85,6 +85,31 @@ test("traffic holds off the idle timeout, and a vanished peer meets it", async (
   await expect.poll(() => server.closes, PATIENTLY).toEqual(["idle-timeout"]);
 });
 
+test("forgeries from a vanished peer's address do not hold off the idle timeout", async () => {
+  const relay = await startRelay();
+  const { client, server } = await connect({ relay, server: await listen({ idleTimeoutMs: 1500 }) });
+  relay.tamper = (datagram) => [Buffer.from(datagram).fill(0, datagram.length - 16), Buffer.from("noise")];
+  await expect
+    .poll(() => {
+      client.channel.send(Uint8Array.of(1));
+      return server.closes;
+    }, PATIENTLY)
+    .toEqual(["idle-timeout"]);
+});
+
+test.for(["client", "server"])("no channel opens if the %s's certificate is not the one described", async (forged) => {
+  const as = (side, sdp) => (side === forged ? sdp.replace(/(?<=sha-256 )\S+/, Array(32).fill("A1").join(":")) : sdp);
+  const [client, server] = [await listen(), await listen()];
+  const offer = await client.offer();
+  const answer = await server.answer(as("client", offer.sdp));
+  const checking = forged === "client" ? watch(server, answer.channel) : watch(client, offer.channel);
+  const opened = [];
+  for (const { channel } of [offer, answer]) channel.onOpen = () => opened.push(channel);
+  await offer.accept(as("server", answer.sdp));
+  await expect.poll(() => checking.closes, PATIENTLY).toEqual(["failed"]);
+  expect(opened).toEqual([]);
+});
+
 test("a callback that throws closes its channel and hands over the error", async () => {
   const { client, server } = await connect();
   const error = new Error("bad record");

@@ -67,6 +67,18 @@ test("a busy pool uses a worker, serves on the first port whoever cannot reach i
   expect(workers.map(({ threadId }) => threadId)).toEqual([-1]);
 });
 
+test("peers that ask for a core and come by the first port do not put it out of use", async () => {
+  const { pool, warnings } = await startPool({ busyShare: 0 });
+  for (let miss = 0; miss < 4; miss++) {
+    const offer = await (await listen()).offer(1);
+    const { sdp, channel } = await pool.answer(offer.sdp);
+    await offer.accept(sdp.replace(/ \d+ typ/, ` ${pool.port} typ`));
+    await expect.poll(() => channel.state, PATIENTLY).toBe("open");
+  }
+  expect(warnings).toEqual([]);
+  expect((await join(pool)).ports).toHaveLength(2);
+});
+
 test("a dead worker drops only its own players, and is replaced", async () => {
   const { pool, workers, warnings } = await startPool();
   const [onMain, onWorker] = [await join(pool, { core: 0 }), await join(pool, { core: 1 })];

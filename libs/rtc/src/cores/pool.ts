@@ -74,7 +74,9 @@ export class RtcPool extends RtcEndpoint {
 
     const answer = readSdp(onMain.sdp);
     const order = { offerSdp, credentials: { username: answer.username, password: answer.password }, race };
-    const channel = new RacedChannel(onMain.channel, thread, order, (byWorker) => core.countArrival(byWorker));
+    // A peer that asks for a core and then comes by the first port must not put that core out of use.
+    const count = (byWorker: boolean): unknown => withFirstPort && core.countArrival(byWorker);
+    const channel = new RacedChannel(onMain.channel, thread, order, count);
     await channel.ready;
     if (channel.state === "closed") throw new Error("The channel closed during signalling");
     const first = answer.candidates.slice(0, MAX_ADDRESSES_PER_CHANNEL / 2);

@@ -90,8 +90,7 @@ export class Shortcut {
     const packet = this.#records.open(record);
     if (!packet) return;
     this.#parts.heard();
-    // werift keeps parts of a packet, so it gets a copy.
-    if (!this.data.receive(packet)) void this.#sctp.handleData(Buffer.from(packet));
+    if (!this.data.receive(packet)) void this.#sctp.handleData(packet);
   }
 
   #answerCheck(request: Buffer, from: Address): boolean {

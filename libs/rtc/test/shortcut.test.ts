@@ -17,15 +17,6 @@ import { HOST, PATIENTLY, plainSocket } from "./rig/sockets.ts";
 
 vi.mock("../src/patches/skip-holes.ts", { spy: true });
 vi.mock("../src/patches/answer-consent.ts", { spy: true });
-const system = vi.hoisted(() => ({ hasSodium: true }));
-vi.mock("../src/sodium.ts", async (original) => {
-  const { sodium } = await original<typeof import("../src/sodium.ts")>();
-  return {
-    get sodium() {
-      return system.hasSodium ? sodium : undefined;
-    },
-  };
-});
 
 function untilTheEnd<Spy extends { mockRestore(): void }>(spy: Spy): Spy {
   onTestFinished(() => spy.mockRestore());
@@ -68,14 +59,11 @@ test("plain traffic makes no promises; without the patches, each message makes m
 
 describe.for([
   { cipher: "ChaCha20-Poly1305", overheadBytes: 29 },
-  { cipher: "ChaCha20-Poly1305 and no libsodium", overheadBytes: 29, hasSodium: false },
   { cipher: "AES-GCM", overheadBytes: 37 },
-])("with $cipher", ({ cipher, overheadBytes, hasSodium = true }) => {
+])("with $cipher", ({ cipher, overheadBytes }) => {
   test.for(["client", "server"] as const)(
     "the shortcut talks with a stock %s, across the TSN's wrap",
     async (stock) => {
-      system.hasSodium = hasSodium;
-      onTestFinished(() => void Object.assign(system, { hasSodium: true }));
       if (cipher === "AES-GCM") {
         CIPHER_SUITES.reverse();
         onTestFinished(() => void CIPHER_SUITES.reverse());

@@ -1,13 +1,6 @@
 import type { RTCDtlsTransport } from "werift";
 import type { Address } from "../addresses.ts";
-import {
-  APPLICATION_DATA,
-  cipherFor,
-  DTLS_1_2,
-  type Keys,
-  RECORD_HEADER_BYTES,
-  type RecordCipher,
-} from "../record-cipher.ts";
+import { APPLICATION_DATA, DTLS_1_2, type Keys, RECORD_HEADER_BYTES, RecordCipher } from "../record-cipher.ts";
 import type { SharedPort } from "../shared-port.ts";
 
 /** Private members of werift's DTLS socket and ICE agent. */
@@ -39,7 +32,7 @@ export class DirectRecords {
     this.#port = port;
     this.#agent = transport.iceTransport.connection as unknown as Agent;
     this.#counter = session.dtls;
-    this.#cipher = cipherFor(session.cipher);
+    this.#cipher = new RecordCipher(session.cipher);
   }
 
   forgetAddress(): void {
@@ -71,7 +64,7 @@ export class DirectRecords {
     return datagram.readUInt16BE(11) === datagram.length - RECORD_HEADER_BYTES ? packetBytes : -1;
   }
 
-  /** The packet, which lasts until the next call. Nothing for a forgery, which DTLS drops in silence. */
+  /** Nothing for a forgery, which DTLS drops in silence. */
   open(record: Buffer): Buffer | undefined {
     try {
       return this.#cipher.open(record);

@@ -5,8 +5,11 @@ import { BaseSequencer, type TestSpecification } from "vitest/node";
 /** These assert how long something takes, so each has the machine to itself. */
 const ALONE = ["e2e/agreement.test.ts", "e2e/turn-delay.test.ts"];
 
-/** The longest files start first, so that none runs on by itself at the end. A new machine has no timings to go by. */
-const LONGEST = ["targets", "namespaces", "match", "page", "players"];
+/**
+ * The longest files start first, so that none runs on by itself at the end; a new machine has no timings to go by.
+ * `page` comes after `players`, since three files with browsers would want more than two cores.
+ */
+const LONGEST = ["targets", "namespaces", "match", "players", "page"];
 
 class LongestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {

@@ -17,6 +17,9 @@ const [OPEN, HIDDEN] = [0, 1];
 const BOTS = 12;
 /** Each look at an admin port starts a process in its namespace. */
 const SLOWLY = { interval: 400, timeout: 40_000 };
+/** Drawing without a GPU would take a third of the machine from the processes on trial. */
+const FEWER_FRAMES =
+  "{ const ask = requestAnimationFrame; window.requestAnimationFrame = (draw) => setTimeout(ask, 80, draw); }";
 const ROOMS = [MATCH_ROOM, "server-0", "server-1", "server-2", "server-3"];
 
 /** The people meet in the north, either side of the border at x = 32. The bots take flags from each other in the south. */
@@ -55,6 +58,7 @@ describe.skipIf(obstacle)("a cluster across network namespaces", () => {
   async function arrive(name: string, className: string, team: string, proxy: number): Promise<Page> {
     const options = { ignoreHTTPSErrors: true, permissions: [], viewport: { width: 640, height: 400 } };
     const page = await openPage(browser, "about:blank", options);
+    await page.addInitScript(FEWER_FRAMES);
     await page.route(`**/relay/${1 - proxy}/*`, (route) => route.abort());
     await page.goto(cluster.url);
     await page.getByText(className, { exact: true }).click();

@@ -1,4 +1,4 @@
-/** The programs that the tests need beside npm's packages: finds them, and installs the missing ones where it may. */
+/** Finds the programs that the tests need beside npm's packages. Run as a script, it installs those that are missing. */
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
@@ -38,7 +38,7 @@ function installMissingPackages(): void {
 }
 
 /** `ip` and `nft` may stay missing, since the tests that use them need root as well, and say so when they skip. */
-export function installPrograms(): void {
+function installPrograms(): void {
   const chosen = process.env.NEARFIELD_CHROMIUM;
   if (chosen && !findChromium()) fail(`NEARFIELD_CHROMIUM names no file: ${chosen}`);
   if (process.getuid?.() === 0 && findProgram("apt-get")) installMissingPackages();
@@ -53,3 +53,5 @@ export function installPrograms(): void {
   if (!findChromium()) fail("the tests need Chromium or Chrome. Install one, or set NEARFIELD_CHROMIUM to its path.");
   if (!findProgram("redis-server")) fail("the tests need redis-server on the path. Install Redis.");
 }
+
+if (import.meta.main) installPrograms();

@@ -39,9 +39,10 @@ function paired({ beside }: Row, key: string): string {
   return `${shown(beside?.ours?.[key])} / ${shown(beside?.peer?.[key])}`;
 }
 
-function verdict({ target, ratio }: Row): string {
+function verdict({ target, ratio, starved }: Row): string {
   if (target === undefined) return "";
-  return typeof ratio === "number" ? `${target}×, ${ratio >= target ? "met" : "missed"}` : `${target}×`;
+  if (typeof ratio !== "number") return `${target}×`;
+  return `${target}×, ${ratio >= target ? "met" : "missed"}${starved.length > 0 ? ", starved" : ""}`;
 }
 
 type Columns = Readonly<Record<string, (row: Row) => string>>;
@@ -58,6 +59,15 @@ const COMPARED: Columns = {
   Target: verdict,
   "Turn delay, ms": (row) => paired(row, "turnDelayMeanMs"),
   "Position error, tiles": (row) => paired(row, "positionErrorTiles"),
+};
+const BREAKDOWN: Columns = {
+  Row: BASIC.Row as Columns[string],
+  "Bytes down": (row) => paired(row, "wireBytesDown"),
+  "Packets, both ways": (row) => paired(row, "wirePackets"),
+  "Bytes between proxies": ({ beside }) => shown(beside?.ours?.betweenProxiesBytes),
+  "Connections at the server": (row) => paired(row, "serverConnections"),
+  "Server's µs": (row) => paired(row, "serverCpuUs"),
+  "Proxies' µs": ({ beside }) => shown(beside?.ours?.proxyCpuUs),
 };
 const ALONE: Columns = { ...BASIC, Note: ({ note }) => note };
 
@@ -96,6 +106,11 @@ export function tablesOf(json: string): string {
   return [
     ...[...Map.groupBy(paces, ({ turnMs }) => turnMs)].flatMap(([turnMs, rows]) =>
       table(`Beside the peer, with a turn every ${shown(turnMs)} ms`, COMPARED, rows),
+    ),
+    ...table(
+      "What the wire and CPU rows are made of, per player",
+      BREAKDOWN,
+      compared.filter(({ name }) => name.startsWith("wire-")).map((row) => ({ ...row, starved: [] })),
     ),
     ...table(
       "Nearfield alone",

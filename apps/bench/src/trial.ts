@@ -17,6 +17,7 @@ export const TICK_MS = 1000 / TICK_RATE;
 
 export const JOINING_AT_ONCE = 16;
 const MOST_DROPOUTS = 0.05;
+const MOST_MISSING_SHARE = 0.05;
 const TAIL_MS = 1000;
 const LOSSY_TAIL_MS = 3000;
 
@@ -121,6 +122,10 @@ export function runTrial(side: Side, workload: Workload, options: BenchOptions):
     await sleep(distances?.loss ? LOSSY_TAIL_MS : TAIL_MS);
     const qualities = await load.call.takeQuality();
     await profiles.stop();
+    // A side that shows its players nothing is cheap too.
+    if (qualities.some(({ missingShare }) => missingShare > MOST_MISSING_SHARE)) {
+      throw new Error(`${side}: players did not hold the avatars in their views`);
+    }
     return measured.map(({ turnMs, windows }) => ({
       turnMs,
       windows: windows.map(({ costs }) => ({ ...costs, ...(qualities.shift() as Quality) })),

@@ -15,7 +15,7 @@ import {
 } from "node:crypto";
 import { readTicket, signTicket, TURN_MARK } from "@nearfield/driver";
 
-export const TICKET_LIFE_S = 300;
+export const TICKET_LIFE_S = 900;
 const TURNS = 16;
 const TURN_SHAPE = /^(\d{1,15})\.([\w-]{22})$/;
 

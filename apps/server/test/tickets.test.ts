@@ -41,7 +41,7 @@ async function openOffice(joinCode?: string) {
 }
 
 describe("the ticket office", () => {
-  test("gives a ticket that opens one proxy of this world, for five minutes, and holds no secret", async () => {
+  test("gives a ticket that opens one proxy of this world, for fifteen minutes, and holds no secret", async () => {
     const text = await (await (await openOffice()).ask({})).text();
     const { key, proxies }: Tickets = JSON.parse(text);
     const { ticket } = proxies[1];

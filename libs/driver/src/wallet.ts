@@ -9,8 +9,8 @@ export const SOCKET_PROTOCOL = "nearfield";
 export const TURN_MARK = "~";
 
 const REQUEST_TIMEOUT_MS = 5000;
-/** A fifth of a ticket's life, so that the world's origin can be away for four minutes. */
-const RENEW_MS = 60_000;
+/** A third of a ticket's life, so that the world's origin can be away for ten minutes. Each costs a TLS handshake. */
+const RENEW_MS = 300_000;
 const RETRY_MS = 1000;
 
 export interface TicketRequest {
@@ -140,13 +140,15 @@ export class Wallet {
       this.#renewAfter(RETRY_MS);
       return onFailure(answer);
     }
+    // Players who joined together, as after a restart, would otherwise renew together for ever.
+    const gapMs = this.#key === "" ? Math.random() * RENEW_MS : RENEW_MS;
     this.#world ??= answer.world;
     if (answer.world !== this.#world) return this.#end("outdated");
     this.#key = answer.key;
     this.#turns = [...answer.turns];
     // A match room that has just been taken over lists nobody yet, though the proxies play on.
     if (answer.proxies.length > 0) this.#proxies = answer.proxies;
-    this.#renewAfter(answer.proxies.length > 0 ? RENEW_MS : RETRY_MS);
+    this.#renewAfter(answer.proxies.length > 0 ? gapMs : RETRY_MS);
     onRenewed(this.#proxies);
   }
 

@@ -24,7 +24,7 @@ async function walletWith(...answers: (Tickets | number)[]) {
 test("each join spends a turn, the last one lasts, and a renewal asks for later ones", async () => {
   const { wallet, asked } = await walletWith(TICKETS, { ...TICKETS, turns: ["3"] });
   expect([1, 2, 3].map(() => wallet.spend(PROXY).ticket)).toEqual(["ticket~1", "ticket~2", "ticket~2"]);
-  await vi.advanceTimersByTimeAsync(60_000);
+  await vi.advanceTimersByTimeAsync(300_000);
   expect(asked).toEqual([{ secret: "secret" }, { secret: "secret", after: "2" }]);
   expect(wallet.spend(PROXY)).toEqual({ key: "key", ticket: "ticket~3" });
 });

@@ -2,7 +2,7 @@
 import { monitorEventLoopDelay } from "node:perf_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fighter } from "@nearfield/bots";
-import { fetchListing } from "@nearfield/driver";
+import { fetchListing, TICKETS_PATH } from "@nearfield/driver";
 import { createGame, type GameSpec } from "@nearfield/rules";
 import { serve } from "../rig/rig.ts";
 import type { World } from "../rig/world.ts";
@@ -115,6 +115,14 @@ const load = {
   takeQuality: (): Quality[] => troupe.watch.take(performance.now()),
 };
 export type Load = typeof load;
+
+// Each page has a connection of its own, which has closed by the time that it renews its tickets. These would share a few.
+const pooledFetch = fetch;
+globalThis.fetch = (url, init) =>
+  pooledFetch(
+    url,
+    `${url}`.endsWith(TICKETS_PATH) ? { ...init, headers: { ...init?.headers, Connection: "close" } } : init,
+  );
 
 lag.enable();
 setInterval(() => troupe?.watch.look(performance.now()), LOOK_MS);

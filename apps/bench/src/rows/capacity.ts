@@ -67,7 +67,8 @@ async function playTape(wanted: number, turnMs: number, options: BenchOptions): 
         const { cpuMs, latestMs } = await region.play(toMs, originMs);
         const serverCores = cpuMs / (toMs - fromMs);
         const figures = { capacity: players / serverCores, players, serverCores, latestMs, ...quality };
-        results.push({ figures, starved: starvation(from, new Usage()) });
+        const late = latestMs > 2 * TICK_MS ? ["the server ran over two ticks late"] : [];
+        results.push({ figures, starved: [...starvation(from, new Usage()), ...late] });
         if (index === repeats - 1) await profiles.stop();
       }
       await region.play(Number.POSITIVE_INFINITY, originMs);

@@ -19,7 +19,7 @@ function costs(
     async run(options) {
       const { players = usual.players } = options;
       const { spec, sideTiles } = groundFor(players);
-      const workload = { ...usual, name, spec, players, sites: 2, seconds: 3, warmUp: 8 };
+      const workload = { ...usual, name, spec, players, sites: 2, seconds: 5, warmUp: 8 };
       const sides = await onBothSides(options, (side) => runTrial(side, workload, options));
       return questions.map((question) => ({ ...compare(sides, question), players, sideTiles }));
     },

@@ -131,6 +131,7 @@ export class MatchCore implements DurableCore {
     this.context.nowMs = nowMs;
     this.context.room.disconnect(peer);
     const lost = this.replicas?.leave(peer) ?? [];
+    if (this.replicas?.members.length === 0) this.scorekeeper.freeFlags();
     this.admissions.handleDisconnect(peer);
     for (const player of lost) this.admissions.remove(player);
     // Nothing that was just said of those can reach the replica that comes in this one's place.

@@ -73,6 +73,13 @@ export class Scorekeeper {
     }
   }
 
+  /** The last replica has gone, and with it all that was known of the items. */
+  freeFlags(): void {
+    this.round.flags.fill(undefined);
+    this.round.generations.fill(0);
+    this.context.changed(0);
+  }
+
   advance(tick: number, servers: () => readonly number[]): void {
     const { context, round } = this;
     if (context.room.journal.stalled) round.keepWaiting();

@@ -33,4 +33,4 @@ function delays(name: string, distances: Distances, figure: keyof Figures, targe
 
 export const sameSite: Benchmark = delays("turn-delay-same-site", ONE_SITE, "turnDelayMeanMs", 5, 2);
 export const world: Benchmark = delays("turn-delay-world", EIGHT_SITES, "turnDelayMeanMs", 1.5);
-export const loss: Benchmark = delays("turn-delay-loss", { ...ONE_SITE, loss: 0.05 }, "turnDelayP99Ms", 3, 4);
+export const loss: Benchmark = delays("turn-delay-loss", { ...ONE_SITE, loss: 0.05 }, "turnDelayP99Ms", 3, 10);

@@ -334,3 +334,29 @@ test.each([
   expect(violations).toEqual([]);
   expect(metrics.pickups).toBeGreaterThan(5);
 });
+
+test("when the only proxy starts again, the flags are free in the standings as they are on the map", () => {
+  const world = replicas(BATTLE, {}, 20, 1);
+  const [a, b] = [world.join(0, { team: 0 }), world.join(0, { team: 1 })];
+  a.go(48.5, 6.5);
+  a.go(36, 6);
+  b.go(48.5, 6.5);
+  a.actor.gone = b.actor.gone = true;
+  world.stage.crashProxy(0, 1000);
+  world.run(4000);
+  expect(world.stage.match.core.standings.flags).toEqual([undefined]);
+  world.join(0, { team: 0 }).go(48.5, 6.5);
+  expect(world.stage.match.core.standings.flags).toEqual([0]);
+});
+
+test("two proxies that never link keep no item from the players of a third", () => {
+  const world = hunt(20, 3);
+  world.cut(...world.stage.proxies.slice(0, 2));
+  world.run(16_000);
+  const [a, c] = [world.join(0), world.join(2)];
+  a.go(66.5, 28.5);
+  a.go(60, 28);
+  c.go(66.5, 28.5);
+  world.run(1000);
+  expect(world.decided("take")).toMatchObject([{ avatar: c.id }]);
+});

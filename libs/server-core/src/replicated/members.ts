@@ -24,6 +24,10 @@ export class Members {
     return this.all.map(({ proxy }) => proxy).filter((proxy) => proxy !== this.context.index);
   }
 
+  get allLinked(): boolean {
+    return this.others.every((server) => this.context.room.connected.has(addressOf("server", server)));
+  }
+
   /** Items are dealt out in turn, and again whenever the members change (Rokkatan §3.4 and §4.4). */
   ownerOf(item: number): number {
     return this.all[item % this.all.length]?.proxy ?? this.context.index;

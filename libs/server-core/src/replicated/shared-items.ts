@@ -144,6 +144,8 @@ export class SharedItems implements ItemKeeper {
       body.vitals.life === claim.life &&
       generation === item.state.generation &&
       context.round.isOpen(tick) &&
+      // A bid that some replica cannot witness would keep the item from everyone.
+      members.allLinked &&
       distance(body, item) <= reachTiles &&
       wants(item.kind, item.state, body.profile.team, body.vitals.potions) &&
       !isGuarded(context, item, body);

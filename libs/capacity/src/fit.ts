@@ -4,7 +4,7 @@ import type { Model } from "./calibration.ts";
 import { type CurvePoint, curveThrough, fromIdle } from "./curve.ts";
 import { heldShareIn } from "./formulas.ts";
 import { pricesOf } from "./least-squares.ts";
-import { type Counts, coresOf, type Prices, type Task, TERM_NAMES, TERMS, type TermName, US_PER_S } from "./terms.ts";
+import { type Counts, type Prices, type Task, TERM_NAMES, TERMS, US_PER_S } from "./terms.ts";
 
 /** By the kernel's count, from the IP header up. */
 export interface Wire {
@@ -33,6 +33,9 @@ export interface Sample {
   readonly server: ProcessSample;
   readonly proxies: readonly ProxySample[];
 }
+
+/** A task's time is sampled, or read from a clock that runs on while the process waits, so it counts for less. */
+const TASK_DOUBT = 3;
 
 type Link = keyof Model["links"];
 
@@ -82,22 +85,19 @@ function serverOf(sample: Sample): Observed {
   return { ...server, counts: { ...server.counts, fromServer: 0, toServer: 0 } };
 }
 
-/** The terms without a task come last, and get whatever the others leave unexplained. */
+/** Each metered task must be explained by its own terms, and the whole CPU time by all of them. */
 function pricesIn(processes: readonly Observed[]): Prices {
-  const prices = tableOf(TERM_NAMES, () => 0);
-  for (const [tasks, names] of Map.groupBy<readonly Task[], TermName>(TERM_NAMES, (name) => TERMS[name].tasks)) {
-    const observations = processes.map((process) => ({
-      counts: names.map((name) => TERMS[name].count(process.counts)),
-      total:
-        tasks.length > 0
-          ? sumOf(tasks, (task) => process.tasks[task].cores)
-          : process.cores - coresOf(prices, process.counts),
-      scale: process.cores,
-    }));
-    const found = pricesOf(observations);
-    for (const [index, name] of names.entries()) prices[name] = (found[index] ?? 0) * US_PER_S;
-  }
-  return prices;
+  const groups = [...new Set(TERM_NAMES.map((name) => TERMS[name].tasks))].filter((tasks) => tasks.length > 0);
+  const observations = processes.flatMap(({ cores, tasks: metered, counts }) => [
+    { counts: TERM_NAMES.map((name) => TERMS[name].count(counts)), total: cores, scale: cores },
+    ...groups.map((tasks: readonly Task[]) => ({
+      counts: TERM_NAMES.map((name) => (TERMS[name].tasks === tasks ? TERMS[name].count(counts) : 0)),
+      total: sumOf(tasks, (task) => metered[task].cores),
+      scale: TASK_DOUBT * cores,
+    })),
+  ]);
+  const prices = pricesOf(observations);
+  return tableOf(TERM_NAMES, (name) => US_PER_S * (prices[TERM_NAMES.indexOf(name)] ?? 0));
 }
 
 /** Each sample needs two proxies or more, and together they must span a range of loads. */

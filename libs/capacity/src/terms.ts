@@ -90,12 +90,17 @@ export const TERMS = {
     tasks: ["toServer"],
     count: ({ toServer }) => toServer,
   },
-  transport: {
-    title: "Transport, waking and garbage",
-    per: "message either way",
+  receiving: {
+    title: "Transport: waking and receiving",
+    per: "message in",
     tasks: REST,
-    count: (counts) =>
-      counts.fromClient + counts.fromProxy + counts.fromServer + counts.toClient + counts.toProxy + counts.toServer,
+    count: ({ fromClient, fromProxy, fromServer }) => fromClient + fromProxy + fromServer,
+  },
+  aftermath: {
+    title: "Transport: acknowledgements and garbage",
+    per: "message out",
+    tasks: REST,
+    count: ({ toClient, toProxy, toServer }) => toClient + toProxy + toServer,
   },
   idle: { title: "Idling", per: "second", tasks: REST, count: () => 1 },
 } as const satisfies Record<string, Term>;

@@ -1,6 +1,6 @@
 /** Where a core's time goes, and what it hears and says: the terms of the capacity model (Rokkatan §5.1). */
 import { performance } from "node:perf_hooks";
-import { cpuUsage } from "node:process";
+import { cpuUsage, threadCpuUsage } from "node:process";
 import { type Address, roleOf } from "@nearfield/protocol";
 import { z } from "zod";
 import type { Connection } from "./connection.ts";
@@ -24,9 +24,14 @@ type Tally = z.infer<typeof Tally>;
 export const Work = z.object({ ageMs: total, cpuMs: total, tasks: z.record(z.enum(TASKS), Tally) });
 export type Work = z.infer<typeof Work>;
 
-function cpuMs(): number {
-  const { user, system } = cpuUsage();
+function msOf({ user, system }: NodeJS.CpuUsage): number {
   return (user + system) / 1000;
+}
+
+function threadCpuMs(): number {
+  // Linux brings a thread's account up to date at each of its ticks, and when it is asked for the process's.
+  cpuUsage();
+  return msOf(threadCpuUsage());
 }
 
 export class WorkMeter {
@@ -34,7 +39,7 @@ export class WorkMeter {
 
   get reading(): Work {
     const tasks = this.#each((task) => ({ ...this.#tasks[task], ms: Math.round(this.#tasks[task].ms) }));
-    return { ageMs: Math.round(performance.now()), cpuMs: Math.round(cpuMs()), tasks };
+    return { ageMs: Math.round(performance.now()), cpuMs: Math.round(msOf(cpuUsage())), tasks };
   }
 
   heard(from: Address, bytes: number, ms: number): void {
@@ -48,9 +53,9 @@ export class WorkMeter {
   /** A send wakes its receiver, which on one machine may take the core over. So sends are timed in CPU time. */
   send(to: Address, connection: Connection, bytes: Uint8Array): void {
     const tally = this.#count(SAYING[roleOf(to)], bytes.length);
-    const sinceMs = tally.calls % SENDS_PER_SAMPLE === 0 ? cpuMs() : undefined;
+    const sinceMs = tally.calls % SENDS_PER_SAMPLE === 0 ? threadCpuMs() : undefined;
     connection.send(bytes);
-    if (sinceMs !== undefined) tally.ms += SENDS_PER_SAMPLE * (cpuMs() - sinceMs);
+    if (sinceMs !== undefined) tally.ms += SENDS_PER_SAMPLE * (threadCpuMs() - sinceMs);
   }
 
   #count(task: Task, bytes: number): Tally {

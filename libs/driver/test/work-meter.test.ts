@@ -22,11 +22,17 @@ test("messages are counted by the other end's role, and the match room is a serv
   });
 });
 
+function threadUs() {
+  process.cpuUsage();
+  const { user, system } = process.threadCpuUsage();
+  return user + system;
+}
+
 test("the sends that are timed stand for all of them", () => {
   const meter = new WorkMeter();
   const send = () => {
-    const before = process.cpuUsage();
-    for (let used = { user: 0, system: 0 }; used.user + used.system < 500; ) used = process.cpuUsage(before);
+    const untilUs = threadUs() + 500;
+    while (threadUs() < untilUs);
   };
   for (let sends = 0; sends < 64; sends++) meter.send(addressOf("client", 0), { send, close() {} }, new Uint8Array());
   expect(meter.reading.tasks.toClient.ms).toBeGreaterThanOrEqual(31);

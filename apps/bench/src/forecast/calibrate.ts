@@ -5,9 +5,9 @@ import { describeMachine } from "../rig/describe-machine.ts";
 import { type Measured, runSession } from "./session.ts";
 
 const WORLDS = [
-  { sideTiles: 440, weights: [1, 2, 3], stages: [240], seconds: 6 },
-  { sideTiles: 210, weights: [1, 3], stages: [160, 320], seconds: 4 },
-  { sideTiles: 90, weights: [1, 2], stages: [75, 180], seconds: 3 },
+  { sideTiles: 600, weights: [1, 2, 3], stages: [210], seconds: 5 },
+  { sideTiles: 210, weights: [1, 3], stages: [120, 240], seconds: 3.5 },
+  { sideTiles: 90, weights: [1, 2], stages: [60, 150], seconds: 2.5 },
 ];
 
 export async function measureWorlds(

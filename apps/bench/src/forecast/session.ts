@@ -16,9 +16,9 @@ import type { Reader } from "./reader-process.ts";
 
 /** Bots turn this often in all at first, so that the processes compile in seconds what would take them a minute. */
 const HEATING_TURNS_PER_S = 600;
-const HEATING_MS = 3000;
+const HEATING_MS = 2000;
 /** For the last to join to be told the time, and for the census to catch up. */
-const SETTLING_MS = 2500;
+const SETTLING_MS = 2000;
 
 export interface SessionPlan {
   readonly topology: Settings["topology"];

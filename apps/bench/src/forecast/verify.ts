@@ -9,9 +9,9 @@ const MAPS = [
   { map: "highlands", mapTiles: 256 },
   { map: "continent", mapTiles: 512 },
 ];
-/** By number of proxies. With more, the players' own process would need a third core. */
-const PLAYERS = [300, 350, 400, 450, 500];
-const SECONDS = 8;
+/** By number of proxies: the sessions of Rokkatan's table I. */
+const PLAYERS = [115, 170, 220, 250, 290];
+const SECONDS = 10;
 
 /** Of the mean proxy, both ways, and of the one server process. */
 interface Figures {

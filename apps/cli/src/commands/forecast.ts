@@ -56,6 +56,7 @@ async function modelsFor({
   const others = saved.filter((model) => model.topology !== topology);
   const known = saved.find((model) => model.topology === topology);
   if (known && !recalibrate) return [known, ...others];
+  if (reference) throw new InputError(`Nearfield comes with no calibration of the ${topology} topology.`);
   // A file that cannot be written should not cost a minute first.
   if (calibration) await writeModels(calibration, saved);
   const model = await calibrate(topology, progress).catch((error: unknown) => {

@@ -71,7 +71,7 @@ export const Settings = z.strictObject({
     .default(DEFAULT_LIMITS.attemptsPerMinute)
     .describe("offers and WebSockets from one address"),
   multicast: text
-    .refine(groupOf, "expected an IPv4 multicast group and a port, such as 239.255.70.1:2571")
+    .refine(groupOf, "expected an IPv4 multicast group and a port, such as 239.255.70.1:7570")
     .optional()
     .describe("GROUP:PORT, shared with the proxies of a replicated world on this network (default: off)"),
   multicastInterface: text

@@ -28,8 +28,6 @@ const SHOWN_MS = { gone: 0, leaving: BRIDGE_MS, awaited: ORPHAN_MS };
  * fast path, and its word that lists the avatar may be held up by a stalled connection.
  */
 const UNLISTED_MS = 30_000;
-/** How much of a dropped avatar's past may not have reached its server yet. */
-const IN_FLIGHT_MS = 4000;
 
 const LOCATE_GAP_MS = 100;
 
@@ -201,7 +199,7 @@ export class Holdings {
     }
     if (known && !known.confirmed && known.home !== snapshot.home) {
       // The server may only be behind on a change of home.
-      this.setAside(known, 0, nowMs);
+      this.setAside(known, nowMs);
       known.discard(this.game, snapshot.records[0] as MotionRecord);
     }
     const avatar = this.merge(snapshot, nowMs);
@@ -227,8 +225,8 @@ export class Holdings {
     for (const avatar of this.avatars.values()) if (avatar.orphanOf === server) this.unlist(avatar, "leaving", nowMs);
   }
 
-  private setAside({ id, home, track }: HeldAvatar, sinceTick: number, nowMs: number): void {
-    for (const record of track.since(sinceTick)) this.hearsay.keep(home, id, record, nowMs + UNLISTED_MS);
+  private setAside({ id, home, track }: HeldAvatar, nowMs: number): void {
+    for (const record of track.since(0)) this.hearsay.keep(home, id, record, nowMs + UNLISTED_MS);
   }
 
   private merge({ id, tenure, home, profile, vitals, records }: Snapshot, nowMs: number): HeldAvatar {
@@ -257,7 +255,7 @@ export class Holdings {
         shown.push(avatar);
       } else if (avatar.viewers.size === 0) {
         this.avatars.delete(avatar.id);
-        this.setAside(avatar, tick - this.game.ticks(IN_FLIGHT_MS), nowMs);
+        this.setAside(avatar, nowMs);
       }
     }
     this.shown.rebuild(shown);

@@ -1,4 +1,11 @@
-import { type Case, type FromServer, type ProxyToProxy, type ProxyToServer, WireError } from "@nearfield/protocol";
+import {
+  type Case,
+  type FromServer,
+  type ProxyToProxy,
+  type ProxyToServer,
+  type Snapshot,
+  WireError,
+} from "@nearfield/protocol";
 import {
   type Attack,
   BACKDATE_MS,
@@ -30,6 +37,7 @@ const LEASE_WAIT_MS = 160;
 const SEQ_JUMP_LIMIT = 4096;
 /** How much a fresh holder, or one behind a doubtful link, is told of the recent past. */
 const RECENT_MS = 3000;
+const OVERDUE_MS = 600;
 
 /** The motion of an avatar whose player is attached here: checked, and then sent by the fast or the slow path. */
 export class LocalAvatar {
@@ -124,6 +132,13 @@ export class LocalAvatar {
       this.session.lookTick = 0;
       this.tellClient();
     }
+  }
+
+  /** An owner that lacks records which should have reached it long ago has got the avatar out of a failure. */
+  handleListing({ records }: Snapshot): void {
+    const { game, tick } = this.context;
+    const { seq } = this.track.recordAt(tick - game.ticks(OVERDUE_MS));
+    if (records.every((record) => record.seq < seq)) this.repeatThroughServer(HISTORY_MS);
   }
 
   handleItemLease(lease: Case<FromServer, "itemLease">): void {

@@ -40,6 +40,7 @@ export function handleServerMessage(context: Context, clients: Clients, server: 
       if (snapshot.tenure > (session.placement?.tenure ?? 0)) {
         handleMoved(context, clients, { ...snapshot, type: "moved", avatar: snapshot.id });
       }
+      session.local?.handleListing(snapshot);
       clients.attach(session);
       break;
     }

@@ -4,7 +4,7 @@ import type { Invariant } from "./invariant.ts";
 
 /** An avatar counts as in its region from a tile outside it, and its proxy is a little ahead of its server. */
 const SLACK_TILES = 2;
-/** A proxy keeps a departed avatar's records for 4 s, and one whose player is away can be removed even at rest. */
+/** A proxy keeps a departed avatar for a while, and one whose player is away can be removed even at rest. */
 const KEPT_MS = 5000;
 /** It lets a region go about 2 s after the last player, who may have respawned elsewhere even at rest. */
 const LINGER_MS = 3000;

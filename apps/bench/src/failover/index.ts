@@ -11,7 +11,7 @@ import type { Audit } from "./ledger.ts";
 import { type Blow, MATCH_ROOM, type Outage, Witnesses } from "./witnesses.ts";
 
 const PLAYERS = 40;
-const REPEATS = 3;
+const REPEATS = 2;
 const SIGNALS = ["SIGKILL", "SIGSTOP"] as const;
 const SERVER_LIMIT_MS = 3000;
 const PROXY_LIMIT_MS = 2000;

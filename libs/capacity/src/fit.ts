@@ -35,7 +35,8 @@ export interface Sample {
 }
 
 /** A task's time is sampled, or read from a clock that runs on while the process waits, so it counts for less. */
-const TASK_DOUBT = 3;
+const TASK_DOUBT = 5;
+const LEAST_TASK_SHARE = 0.02;
 
 type Link = keyof Model["links"];
 
@@ -90,11 +91,14 @@ function pricesIn(processes: readonly Observed[]): Prices {
   const groups = [...new Set(TERM_NAMES.map((name) => TERMS[name].tasks))].filter((tasks) => tasks.length > 0);
   const observations = processes.flatMap(({ cores, tasks: metered, counts }) => [
     { counts: TERM_NAMES.map((name) => TERMS[name].count(counts)), total: cores, scale: cores },
-    ...groups.map((tasks: readonly Task[]) => ({
-      counts: TERM_NAMES.map((name) => (TERMS[name].tasks === tasks ? TERMS[name].count(counts) : 0)),
-      total: sumOf(tasks, (task) => metered[task].cores),
-      scale: TASK_DOUBT * cores,
-    })),
+    ...groups.map((tasks: readonly Task[]) => {
+      const total = sumOf(tasks, (task) => metered[task].cores);
+      return {
+        counts: TERM_NAMES.map((name) => (TERMS[name].tasks === tasks ? TERMS[name].count(counts) : 0)),
+        total,
+        scale: TASK_DOUBT * (total + LEAST_TASK_SHARE * cores),
+      };
+    }),
   ]);
   const prices = pricesOf(observations);
   return tableOf(TERM_NAMES, (name) => US_PER_S * (prices[TERM_NAMES.indexOf(name)] ?? 0));

@@ -5,15 +5,12 @@ import { describeMachine } from "../rig/describe-machine.ts";
 import { type Measured, runSession } from "./session.ts";
 
 const WORLDS = [
-  { sideTiles: 600, weights: [1, 2, 3], stages: [210], seconds: 5 },
-  { sideTiles: 210, weights: [1, 3], stages: [120, 240], seconds: 3.5 },
-  { sideTiles: 90, weights: [1, 2], stages: [60, 150], seconds: 2.5 },
+  { sideTiles: 540, weights: [1, 2, 3], stages: [168], seconds: 5 },
+  { sideTiles: 190, weights: [1, 3], stages: [100, 200], seconds: 3.5 },
+  { sideTiles: 76, weights: [1, 2], stages: [45, 105], seconds: 2.5 },
 ];
 
-export async function measureWorlds(
-  topology: Model["topology"],
-  progress: (text: string) => void,
-): Promise<Measured[]> {
+async function measureWorlds(topology: Model["topology"], progress: (text: string) => void): Promise<Measured[]> {
   const samples: Measured[] = [];
   for (const { sideTiles, ...world } of WORLDS) {
     progress(`Calibrating ${topology}: ${world.stages.join(", then ")} players on ${sideTiles}²`);

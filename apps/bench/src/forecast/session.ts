@@ -51,6 +51,16 @@ function ratesOf(from: readonly Work[], to: readonly Work[]): Pick<ProcessSample
   };
 }
 
+/** Players fetch tickets from the server. On a cable of their own, those bytes are not taken for a proxy's. */
+function layTicketCable({ players, server }: Venue["hosts"]): void {
+  const plug = { name: "tickets" };
+  players.namespace.join(server.namespace, plug, plug);
+  const route = (from: Host, to: Host): string =>
+    from.namespace.run("ip", ["route", "add", to.address, "dev", plug.name, "src", from.address]);
+  route(players, server);
+  route(server, players);
+}
+
 /** Returns the function that measures the world as it then is. */
 async function observe(rig: Rig, { hosts, load, certificate }: Venue, world: World) {
   const [reader, { token }] = await Promise.all([
@@ -109,6 +119,7 @@ export function runSession({ topology, ground, weights, stages, seconds }: Sessi
     const venue = await openVenue(rig, "ours", { name: "forecast", spec, sites: weights.length }, { progress() {} });
     const { load, target } = venue;
     if (target.side !== "ours") throw new Error("a forecast has no peer");
+    layTicketCable(venue.hosts);
     const { world } = target;
     const dealt = { ...world, proxies: world.proxies.flatMap((proxy, at) => Array(weights[at]).fill(proxy)) };
     const join = (players: number): Promise<unknown> =>

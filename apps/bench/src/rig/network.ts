@@ -20,6 +20,7 @@ export interface Traffic {
 }
 
 export interface Host extends Machine {
+  readonly namespace: Namespace;
   /** The kernel's count since the machine was made. */
   traffic(): Traffic;
   tcpConnections(): number;

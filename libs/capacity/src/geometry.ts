@@ -5,7 +5,7 @@ import { edgeOf } from "./search.ts";
 
 const { marginTiles, regionTiles } = settingsSchema.parse({});
 const WIDEST_TILES = 1e6;
-const PAIRS = 2_000_000;
+const PAIRS = 1_000_000;
 
 /** The chance that two places on a square are within these distances of each other. */
 function nearShare(sideTiles: number, wideTiles: number, highTiles: number): number {
@@ -30,17 +30,35 @@ export function sideFor(share: number): number {
   return edgeOf(1, WIDEST_TILES, (sideTiles) => viewShare(sideTiles) >= share);
 }
 
+function sideAmong(pair: (random: () => number) => readonly [Point, Point]): number {
+  const random = createRandom(1);
+  let seen = 0;
+  for (let tried = 0; tried < PAIRS; tried++) if (inView(...pair(random))) seen++;
+  return sideFor(seen / PAIRS);
+}
+
 /** The square that is as crowded as this map's walkable tiles. */
 export function sideOf(map: GameMap): number {
   const tiles: Point[] = [];
   for (let y = 0; y < map.height; y++)
     for (let x = 0; x < map.width; x++) if (isWalkable(terrainAt(map, x, y))) tiles.push({ x, y });
-  const random = createRandom(1);
-  const place = (): Point => {
+  const place = (random: () => number): Point => {
     const { x, y } = tiles[Math.floor(random() * tiles.length)] ?? { x: 0, y: 0 };
     return { x: x + random(), y: y + random() };
   };
-  let seen = 0;
-  for (let pair = 0; pair < PAIRS; pair++) if (inView(place(), place())) seen++;
-  return sideFor(seen / PAIRS);
+  return sideAmong((random) => [place(random), place(random)]);
+}
+
+/** The same for players who set out from these places, and have strayed up to `strayTiles` along each axis. */
+export function sideAround(map: GameMap, starts: readonly Point[], strayTiles: number): number {
+  const place = (index: number, random: () => number): Point => {
+    const { x, y } = starts[index % starts.length] as Point;
+    const at = { x: x + strayTiles * (random() - random()), y: y + strayTiles * (random() - random()) };
+    return isWalkable(terrainAt(map, Math.floor(at.x), Math.floor(at.y))) ? at : place(index, random);
+  };
+  return sideAmong((random) => {
+    const one = Math.floor(random() * starts.length);
+    const other = one + 1 + Math.floor(random() * (starts.length - 1));
+    return [place(one, random), place(other, random)];
+  });
 }

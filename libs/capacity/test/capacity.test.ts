@@ -8,6 +8,7 @@ import {
   fit,
   needOf,
   scaledCapacityOf,
+  sideAround,
   sideFor,
   sideOf,
   TERM_NAMES,
@@ -32,6 +33,12 @@ describe("geometry", () => {
     near(sideOf(mapOf(".".repeat(128))), 128, 0.02);
     near(viewShare(sideOf(mapOf(".".repeat(64) + "#".repeat(64)))), 0.559 * 0.1998, 0.03);
     expect(sideFor(viewShare(300))).toBe(300);
+  });
+
+  test("two who start 30 tiles apart see each other only by straying", () => {
+    const [map, starts] = [mapOf(".".repeat(128)), [40, 70].map((x) => ({ x, y: 64 }))];
+    expect(viewShare(sideAround(map, starts, 4))).toBeLessThan(1e-6);
+    expect(viewShare(sideAround(map, starts, 20))).toBeGreaterThan(0.1);
   });
 
   test("a proxy holds the share of the regions that its players' margins touch", () => {

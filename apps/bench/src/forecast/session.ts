@@ -19,6 +19,7 @@ const HEATING_TURNS_PER_S = 600;
 const HEATING_MS = 2000;
 /** For the last to join to be told the time, and for the census to catch up. */
 const SETTLING_MS = 2000;
+export const WARM_UP_MS = HEATING_MS + SETTLING_MS;
 
 export interface SessionPlan {
   readonly topology: Settings["topology"];

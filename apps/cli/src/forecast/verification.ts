@@ -69,13 +69,14 @@ function verdictsOf(rows: readonly Row[]): Verdict[] {
 function maximaOf(model: Model, trials: readonly Trial[], limits: Limits): Maximum[] {
   return [...Map.groupBy(trials, ({ map }) => map).values()].flatMap((onMap) =>
     Array.from({ length: MOST_PROXIES_SHOWN }, (_, index) => {
-      const { map, deployment: first } = onMap[0] as Trial;
-      const deployment = { ...first, proxies: index + 1 };
+      // The largest session's start places say most of the map.
+      const { map, deployment: largest } = onMap.at(-1) as Trial;
+      const deployment = { ...largest, proxies: index + 1 };
       const forecast = capacityOf(model, deployment, limits);
       const { proxy } = demandsOf(model, deployment, forecast.players);
       const trial = onMap.find((each) => each.deployment.proxies === deployment.proxies);
       const scaled =
-        trial && scaledCapacityOf(model, deployment, { ...trial.measured, players: trial.players }, limits);
+        trial && scaledCapacityOf(model, trial.deployment, { ...trial.measured, players: trial.players }, limits);
       return {
         map,
         proxies: deployment.proxies,

@@ -75,8 +75,8 @@ interface Observed extends ProcessSample {
 }
 
 function observed(process: ProcessSample, holdings: Omit<Counts, Task>): Observed {
-  const tasks = Object.keys(process.tasks) as Task[];
-  return { ...process, counts: { ...tableOf(tasks, (task) => process.tasks[task].perS), ...holdings } };
+  const tasks = Object.keys(sample.tasks) as Task[];
+  return { ...sample, counts: { ...tableOf(tasks, (task) => sample.tasks[task].perS), ...holdings } };
 }
 
 /** What rooms of one process say to each other touches no socket, and is left to the terms per avatar. */

@@ -74,7 +74,7 @@ interface Observed extends ProcessSample {
   readonly counts: Counts;
 }
 
-function observed(process: ProcessSample, holdings: Omit<Counts, Task>): Observed {
+function observed(sample: ProcessSample, holdings: Omit<Counts, Task>): Observed {
   const tasks = Object.keys(sample.tasks) as Task[];
   return { ...sample, counts: { ...tableOf(tasks, (task) => sample.tasks[task].perS), ...holdings } };
 }

@@ -2,7 +2,6 @@
 import { meanOf, sumOf, tableOf } from "./arithmetic.ts";
 import type { Model } from "./calibration.ts";
 import { type CurvePoint, curveThrough, fromIdle } from "./curve.ts";
-import { heldShareIn } from "./formulas.ts";
 import { pricesOf } from "./least-squares.ts";
 import { type Counts, type Prices, type Task, TERM_NAMES, TERMS, US_PER_S } from "./terms.ts";
 
@@ -27,7 +26,6 @@ export interface ProxySample extends ProcessSample {
 
 /** Some seconds of one world, all of whose rooms are in one process. */
 export interface Sample {
-  readonly sideTiles: number;
   readonly regionServers: number;
   readonly clients: Wire;
   readonly server: ProcessSample;
@@ -51,8 +49,8 @@ function wireBytesOf({ clients, server, proxies }: Sample): Record<Link, number>
 }
 
 /** A point for each proxy, with the headers shared out by message. */
-function pointsOf(topology: Model["topology"], sample: Sample, link: Link): CurvePoint[] {
-  const { proxies, sideTiles } = sample;
+function pointsOf(sample: Sample, link: Link): CurvePoint[] {
+  const { proxies } = sample;
   const total = (key: "perS" | "bytesPerS"): number => sumOf(proxies, ({ tasks }) => tasks[link][key]);
   const headerBytes = Math.max(0, wireBytesOf(sample)[link] - total("bytesPerS")) / total("perS");
   return proxies.map((proxy) => {
@@ -60,7 +58,7 @@ function pointsOf(topology: Model["topology"], sample: Sample, link: Link): Curv
     const rooms = Math.max(1, sample.regionServers);
     const client = { links: proxy.players, load: proxy.inView };
     const server = { links: rooms, load: proxy.players / rooms };
-    const heardShare = meanOf(others, (other) => heldShareIn(topology, sideTiles, other.players));
+    const heardShare = meanOf(others, (other) => (other.held - other.players) / (playersIn(sample) - other.players));
     const toProxy = { links: others.length, load: proxy.players * heardShare };
     const { links, load } = { toClient: client, fromClient: client, toProxy, toServer: server, fromServer: server }[
       link
@@ -113,7 +111,7 @@ export function fit(topology: Model["topology"], samples: readonly Sample[]): Pi
     }),
   );
   const links = ["toClient", "fromClient", "toProxy", "toServer", "fromServer"] as const;
-  const curves = tableOf(links, (link) => curveThrough(samples.flatMap((sample) => pointsOf(topology, sample, link))));
+  const curves = tableOf(links, (link) => curveThrough(samples.flatMap((sample) => pointsOf(sample, link))));
   return {
     prices: { proxy: pricesIn(proxies), server: pricesIn(samples.map(serverOf)) },
     // Replicas speak every tick, however few their players.

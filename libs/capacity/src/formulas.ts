@@ -39,10 +39,6 @@ type Flows = Partial<Record<Exclude<Task, "poll">, Flow>>;
 const USUAL_ROOMS = settingsSchema.parse({}).servers;
 const NOTHING: Demand = { cores: 0, inBytesPerS: 0, outBytesPerS: 0 };
 
-export function heldShareIn(topology: Topology, sideTiles: number, players: number): number {
-  return topology === "regional" ? heldShare(sideTiles, players) : 1;
-}
-
 function times({ messages, payloadBytes, headerBytes }: Flow, links: number): Flow {
   return { messages: messages * links, payloadBytes: payloadBytes * links, headerBytes: headerBytes * links };
 }
@@ -107,7 +103,7 @@ export function demandsOf({ prices, links, ...model }: Model, deployment: Deploy
   }
 
   const clients = players / proxies;
-  const share = heldShareIn(topology, sideTiles, clients);
+  const share = topology === "regional" ? heldShare(sideTiles, clients) : 1;
   // Where the proxies are the servers, there is only the match room.
   const servers = topology === "regional" ? deployment.servers : 1;
   const rooms = topology === "regional" ? Math.max(USUAL_ROOMS, servers) : 1;

@@ -112,7 +112,7 @@ function sampleOf(sideTiles, shares) {
   const linked = { fromProxy: task(all("toServer"), 20), toProxy: task(all("fromServer"), 60) };
   const server = processOf({ ...none, ...linked, poll: task(100 + players, 60) });
   const clients = { inBytesPerS: 120 * all("toClient"), outBytesPerS: 120 * all("fromClient") };
-  return { sideTiles, regionServers: 2, clients, server, proxies };
+  return { regionServers: 2, clients, server, proxies };
 }
 
 const samples = [

@@ -5,9 +5,9 @@ import { describeMachine } from "../rig/describe-machine.ts";
 import { type Measured, runSession } from "./session.ts";
 
 const WORLDS = [
-  { sideTiles: 540, weights: [1, 2, 3], stages: [168], seconds: 5 },
-  { sideTiles: 190, weights: [1, 3], stages: [100, 200], seconds: 3.5 },
-  { sideTiles: 44, weights: [1, 2], stages: [45, 105], seconds: 2.5 },
+  { sideTiles: 540, weights: [1, 2, 3], stages: [168], seconds: 4 },
+  { sideTiles: 190, weights: [1, 3], stages: [100, 200], seconds: 3 },
+  { sideTiles: 44, weights: [1, 2], stages: [45, 105], seconds: 2 },
 ];
 
 async function measureWorlds(topology: Model["topology"], progress: (text: string) => void): Promise<Measured[]> {

@@ -18,7 +18,7 @@ import type { Reader } from "./reader-process.ts";
 const HEATING_TURNS_PER_S = 600;
 const HEATING_MS = 2000;
 /** For the last to join to be told the time, and for the census to catch up. */
-const SETTLING_MS = 2000;
+const SETTLING_MS = 3000;
 export const WARM_UP_MS = HEATING_MS + SETTLING_MS;
 
 export interface SessionPlan {
@@ -82,7 +82,7 @@ async function observe(rig: Rig, { hosts, load, certificate }: Venue, world: Wor
     return { proxies, serverWork, regionServers: census.servers.length, traffic: new Map(counts), usage: new Usage() };
   };
 
-  return async (seconds: number): Promise<Omit<Measured, "sideTiles">> => {
+  return async (seconds: number): Promise<Measured> => {
     await load.call.begin();
     const from = await read();
     await sleep(seconds * 1000);
@@ -135,7 +135,7 @@ export function runSession({ topology, ground, weights, stages, seconds }: Sessi
     for (const [index, players] of stages.entries()) {
       await join(players - (stages[index - 1] ?? first));
       await sleep(SETTLING_MS);
-      samples.push({ ...(await measure(seconds)), sideTiles: ground.sideTiles });
+      samples.push(await measure(seconds));
     }
     return samples;
   });

@@ -6,6 +6,7 @@ import {
   type Output,
   PROTOCOL_VERSION,
   type ProxyToClient,
+  recordFrom,
   type Standings,
 } from "@nearfield/protocol";
 import {
@@ -15,6 +16,7 @@ import {
   cleanText,
   distance,
   type Game,
+  type Intent,
   MARGIN_CAP_TILES,
   type Mode,
   NAME_LIMIT,
@@ -234,6 +236,12 @@ export class ClientCore implements Core, Controls {
       for (const held of early) this.handle(held, nowMs);
     } else if (this.early) {
       this.early.push(message);
+    } else if (message.type === "heading" || message.type === "turn") {
+      const { avatar, low } = message;
+      const held = this.sightings.get(avatar)?.track;
+      const intent: Intent = message.type === "turn" ? message.intent : { kind: "heading", heading: message.heading };
+      if (held)
+        this.handle({ type: "record", avatar, record: recordFrom(low, intent, held, this.tickAt(nowMs)) }, nowMs);
     } else if (message.type === "mode") {
       this.mode = message.mode;
       this.context.authority = message.authority;

@@ -13,7 +13,7 @@ const HEARING = { client: "fromClient", proxy: "fromProxy", server: "fromServer"
 const SAYING = { client: "toClient", proxy: "toProxy", server: "toServer", match: "toServer" } as const;
 
 /** Reading the CPU clock is a system call, so only one send in this many is timed. */
-const SENDS_PER_SAMPLE = 16;
+const SENDS_PER_SAMPLE = 128;
 
 const total = z.int().min(0);
 /** `bytes` are without transport headers. */

@@ -79,7 +79,8 @@ describe("the example of Aggarwal et al.", () => {
     const told = within.during[indexOf(within, "P1", "S1", "record")]?.message;
     expect(told && "delivered" in told && told.delivered.toSorted()).toEqual([0, 2, 3]);
     const viewers = within.during.filter(
-      ({ about, to, message }) => about === "a" && message.type === "record" && /^[a-l]$/.test(to),
+      ({ about, to, message }) =>
+        about === "a" && ["record", "heading", "turn"].includes(message.type) && /^[a-l]$/.test(to),
     );
     expect([...new Set(viewers.map(({ to }) => to))].sort()).toEqual(["b", "g", "i"]);
   });

@@ -9,6 +9,8 @@ export const QUICK_TRIES = 3;
 interface State {
   readonly key: number;
   bytes: Uint8Array;
+  /** Only while all that it follows, back to the last acknowledged state, went out once and in brief. */
+  brief: Uint8Array | undefined;
   queued: boolean;
   /** Acknowledged, replaced or withdrawn. */
   closed: boolean;
@@ -46,14 +48,16 @@ export class Backlog {
     this.events.push(bytes);
   }
 
-  setState(key: number, bytes: Uint8Array): void {
+  setState(key: number, bytes: Uint8Array, offered?: Uint8Array): void {
     const old = this.states.get(key);
+    const brief = old && !old.brief ? undefined : offered;
     if (old?.queued && old.tries === 0) {
       old.bytes = bytes;
+      old.brief = brief;
       return;
     }
     if (old) old.closed = true;
-    const state: State = { key, bytes, queued: true, closed: false, tries: 0, carrier: undefined };
+    const state: State = { key, bytes, brief, queued: true, closed: false, tries: 0, carrier: undefined };
     this.states.set(key, state);
     this.queue.push(state);
   }
@@ -64,7 +68,7 @@ export class Backlog {
   }
 
   /** Writes as much as fits below `limitBytes`. */
-  fill(writer: Writer, limitBytes: number): Load {
+  fill(writer: Writer, limitBytes: number, steady: boolean): Load {
     const firstEvent = this.sentEvents;
     const from = firstEvent - this.ackedEvents;
     let count = 0;
@@ -88,8 +92,10 @@ export class Backlog {
     for (; taken < this.queue.length; taken++) {
       const state = this.queue[taken] as State;
       if (state.closed) continue;
-      if (writer.length + state.bytes.length > limitBytes && count + states.length > 0) break;
-      writer.bytes(state.bytes);
+      if (!steady) state.brief = undefined;
+      const bytes = state.brief ?? state.bytes;
+      if (writer.length + bytes.length > limitBytes && count + states.length > 0) break;
+      writer.bytes(bytes);
       state.queued = false;
       state.tries++;
       state.carrier = load;
@@ -135,6 +141,7 @@ export class Backlog {
   private requeue(state: State): void {
     if (state.closed || state.queued) return;
     state.queued = true;
+    state.brief = undefined;
     this.queue.push(state);
   }
 

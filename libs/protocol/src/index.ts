@@ -23,5 +23,6 @@ export * from "./messages.ts";
 export * from "./outbox.ts";
 export { RateLimit } from "./rate.ts";
 export { Room } from "./room.ts";
+export { lowBitsOf, recordFrom } from "./turn.ts";
 export type { Board, BoardRow, Join, Refusal, Snapshot, Standings, Topology } from "./values.ts";
 export { boardRow, itemState, KEY_LIMIT, news, PROTOCOL_VERSION, profile } from "./values.ts";

@@ -13,6 +13,7 @@
 import { Backlog, type Load, QUICK_TRIES } from "./backlog.ts";
 import { Reader, WireError, Writer } from "./bytes.ts";
 import { type Codec, fixed, readAll, uint } from "./codec.ts";
+import { unwrap } from "./turn.ts";
 
 export const PACKET_LIMIT_BYTES = 1200;
 /** Leaves room for a footer, and for the headers of SCTP and DTLS inside one UDP datagram. */
@@ -29,17 +30,13 @@ const QUICK_REPEAT_MS = 25;
 const LOSSY_SHARE = 0.02;
 const CLEAN_SHARE = 0.006;
 const LOSS_WEIGHT = 1 / 80;
+const STEADY_MS = 2 * KEEPALIVE_MS;
 const PACKETS_PER_POLL = 16;
 const SENT_RING = 128;
 const NEVER = Number.POSITIVE_INFINITY;
 
 const u16 = fixed(2, 1);
 const writer = new Writer();
-
-/** The whole number nearest to `near` that ends in the 16 bits `low`. */
-function unwrap(low: number, near: number): number {
-  return near + (((low - near) << 16) >> 16);
-}
 
 /** Every message in a packet, repeats included, for an observer that is not one of the link's ends. */
 export function messagesInPacket<Message>(codec: Codec<Message>, bytes: Uint8Array): Message[] {
@@ -117,9 +114,12 @@ export class Link<Incoming> {
     this.announce(gapMs);
   }
 
-  /** Arrives, maybe more than once, unless a later state with the same key replaces it. */
-  sendState(key: number, message: Uint8Array, gapMs = 0): void {
-    this.backlog.setState(key, message);
+  /**
+   * Arrives, maybe more than once, unless a later state with the same key replaces it. A `brief` form goes instead where
+   * the other side is sure to hold a state of that key which was the newest within about a second.
+   */
+  sendState(key: number, message: Uint8Array, gapMs = 0, brief?: Uint8Array): void {
+    this.backlog.setState(key, message, brief);
     this.announce(gapMs);
   }
 
@@ -208,7 +208,7 @@ export class Link<Incoming> {
     u16.write(writer, this.received & 0xffff);
     writer.uint(this.missing);
     writer.uint(Math.round(nowMs - this.heardMs));
-    const load = this.backlog.fill(writer, FILL_BYTES);
+    const load = this.backlog.fill(writer, FILL_BYTES, !this.lossy && nowMs - this.answeredMs < STEADY_MS);
     const footer = this.options.footer?.(nowMs);
     if (footer) writer.bytes(footer);
 

@@ -1,7 +1,8 @@
 /** Every message, by who receives it from whom. On the wire a message is its place in its table, then its fields. */
 import { MARGIN_STEPS, OFFENCES } from "@nearfield/rules";
 import { blob, bool, byte, fixed, list, oneOf, optional, struct, uint, union, type ValueOf } from "./codec.ts";
-import { point, record } from "./motion.ts";
+import { intent, point, record } from "./motion.ts";
+import { lowBits } from "./turn.ts";
 import { attack, board, chatText, join, named, news, profile, refusal, snapshot, topology, vitals } from "./values.ts";
 
 const avatar = uint;
@@ -46,6 +47,9 @@ export const proxyToClient = union("type", {
   profile: { avatar, profile },
   vitals: { avatar, vitals },
   record: { avatar, record },
+  /** The two brief forms of a record. */
+  heading: { avatar, low: lowBits, heading: byte },
+  turn: { avatar, low: lowBits, intent },
   /** The proxy's word on the client's own avatar. */
   overrule: { revision: uint, record },
   gone: { avatar },

@@ -24,7 +24,7 @@ export const coordinate = fixed(3, POSITION_STEPS);
 export const point = pointOf(coordinate);
 const waypoint = pointOf(fixed(2, WAYPOINT_STEPS));
 
-const intent: Codec<Intent> = {
+export const intent: Codec<Intent> = {
   write(writer, value) {
     writer.byte(value.kind === "stop" ? 0 : value.kind === "heading" ? 1 : 2);
     if (value.kind === "heading") writer.byte(value.heading);

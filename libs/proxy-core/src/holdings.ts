@@ -1,4 +1,4 @@
-import { encode, proxyToClient, type Snapshot } from "@nearfield/protocol";
+import { encode, lowBitsOf, proxyToClient, type Snapshot } from "@nearfield/protocol";
 import {
   distance,
   type Game,
@@ -53,8 +53,10 @@ export class HeldAvatar {
   /** What viewers may know. For a local avatar off the fast path, that is less than its session knows. */
   track: Track;
   readonly viewers = new Set<Session>();
+  /** Where it lately stood, and when. */
   x = 0;
   y = 0;
+  tick = 0;
   tenure = 0;
   home = 0;
   profile: Profile | undefined;
@@ -96,8 +98,21 @@ export class HeldAvatar {
   add(record: MotionRecord): void {
     const before = this.track.newest;
     if (!this.track.add(record) || this.track.newest === before) return;
+    if (this.viewers.size === 0) return;
+    const { id: avatar, recordBytes } = this;
+    const { newest } = this.track;
+    const { intent } = newest;
+    const low = lowBitsOf(newest, before, this);
+    const brief =
+      low &&
+      encode(
+        proxyToClient,
+        intent.kind === "heading"
+          ? { type: "heading", avatar, low, heading: intent.heading }
+          : { type: "turn", avatar, low, intent },
+      );
     for (const viewer of this.viewers) {
-      if (viewer !== this.session) viewer.sendState(StateKey.record(this.id), this.recordBytes, gapFor(viewer, this));
+      if (viewer !== this.session) viewer.sendState(StateKey.record(avatar), recordBytes, gapFor(viewer, this), brief);
     }
   }
 
@@ -251,6 +266,7 @@ export class Holdings {
     for (const avatar of this.avatars.values()) {
       if (avatar.listedBy !== undefined || avatar.session || nowMs < avatar.shownUntilMs) {
         avatar.track.locate(tick, avatar);
+        avatar.tick = tick;
         if (forgetting) avatar.track.forgetBefore(oldestTick);
         shown.push(avatar);
       } else if (avatar.viewers.size === 0) {

@@ -115,8 +115,8 @@ export class Session {
     this.wake(this);
   }
 
-  sendState(key: number, message: ProxyToClient | Uint8Array, gapMs = 0): void {
-    this.link.sendState(key, bytesOf(message), gapMs);
+  sendState(key: number, message: ProxyToClient | Uint8Array, gapMs = 0, brief?: Uint8Array): void {
+    this.link.sendState(key, bytesOf(message), gapMs, brief);
     this.wake(this);
   }
 

@@ -111,7 +111,11 @@ describe("connecting", () => {
         return channel;
       };
     }`;
-    const page = await visit(world.url, (page) => page.addInitScript(cutChannel));
+    const page = await visit(world.url, async (page) => {
+      await page.addInitScript(cutChannel);
+      // Routes do not cover the fallback, which would lead back to the barred proxy.
+      await page.routeWebSocket(/\/ws$/, (socket) => socket.close());
+    });
     await play(page, "Tunnel");
     const { id, x } = await walkEast(page);
     const proxy = await page.evaluate<number>("nearfield.proxy");

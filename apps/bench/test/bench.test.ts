@@ -30,7 +30,7 @@ test("a row holds each side's median and spread at every pace, and a ratio above
 
 test("the tables say that a target was missed and that a run was starved", () => {
   const tables = tablesOf(JSON.stringify({ rows: [compare(sides, question)] })).replace(/ +/g, " ");
-  expect(tables).toContain("| `wire` | B | 100 (90–400) | 250 (200–300) | 2.5 | 3×, missed | 10 / 25 |");
+  expect(tables).toContain("| `wire` | B | 100 (90–400) | 250 (200–300) | 2.5 | 3×, missed, starved | 10 / 25 |");
   expect(tables).toContain("`wire` was starved (peer: no core was idle)");
   expect(() => tablesOf("{}")).toThrow("bench --json");
 });

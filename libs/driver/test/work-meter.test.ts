@@ -31,9 +31,9 @@ function threadUs() {
 test("the sends that are timed stand for all of them", () => {
   const meter = new WorkMeter();
   const send = () => {
-    const untilUs = threadUs() + 500;
+    const untilUs = threadUs() + 125;
     while (threadUs() < untilUs);
   };
-  for (let sends = 0; sends < 64; sends++) meter.send(addressOf("client", 0), { send, close() {} }, new Uint8Array());
+  for (let sends = 0; sends < 256; sends++) meter.send(addressOf("client", 0), { send, close() {} }, new Uint8Array());
   expect(meter.reading.tasks.toClient.ms).toBeGreaterThanOrEqual(31);
 });

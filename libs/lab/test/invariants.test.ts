@@ -41,11 +41,12 @@ describe("the invariants", () => {
 
   it("catch a server that keeps an avatar which it has handed over, and name the seed", () => {
     const reports = inBattle(({ ownership, context }) =>
-      tamper(ownership, "handOver", (real, body, region) => {
+      tamper(ownership, "handOver", (real, body, ...whither) => {
         const kept = body.snapshot(context.tick);
-        real(body, region);
+        real(body, ...whither);
         ownership.adopt(kept);
         ownership.follow = () => {};
+        ownership.yieldTo = () => {};
       }),
     );
     expect(reports).toMatch(/^seed 5, at [\d.]+ s, one-owner: avatar \d+ is owned by servers 0 and 1/m);

@@ -60,7 +60,7 @@ describe("attacks", () => {
 
 describe("contact", () => {
   test("a step into an avatar ends at its edge, and a step away is free", () => {
-    const other = [{ x: 15.9, y: 7.5 }];
+    const other = [{ x: 15.9, y: 7.5, marginTiles: 0 }];
     expect(blockedStep(yard, { x: 15, y: 7.5 }, { x: 15.16, y: 7.5 }, other).x).toBeCloseTo(15.1, 2);
     expect(blockedStep(yard, { x: 15.5, y: 7.5 }, { x: 15.34, y: 7.5 }, other)).toBeUndefined();
   });

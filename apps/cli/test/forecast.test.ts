@@ -52,6 +52,15 @@ test("a file that is no calibration is left alone, and one that cannot be writte
   expect(bench.calibrate).not.toHaveBeenCalled();
 });
 
+test("a calibration that went wrong does not replace the saved one", async () => {
+  const file = join(folder, "kept.json");
+  bench.calibrate.mockResolvedValueOnce(regional);
+  const first = await forecast("--calibration", file);
+  bench.calibrate.mockResolvedValueOnce({ ...regional, links: { ...regional.links, toProxy: [] } });
+  await expect(forecast("--calibration", file, "--recalibrate")).rejects.toThrow(/kept.json is unchanged/);
+  expect(await forecast("--calibration", file)).toEqual(first);
+});
+
 test("a narrow link runs out before the CPU, and the plots say that they are forecasts", async () => {
   bench.verify.mockResolvedValue([trialOf(1, 300, 1.05)]);
   const { answers, rows } = await forecast("--reference", "--proxy-link", "1", "--verify", "--out", folder);

@@ -19,6 +19,11 @@ test("headroom follows what the processes use now", () => {
   expect(headroomOf(censusOf({ busy: 0.79 })).capacity.limitedBy).toEqual({ part: "server", resource: "CPU" });
 });
 
+test("a world that mostly idles is not taken for a fast one", () => {
+  const quiet = { players: 6, inView: 1 };
+  expect(most({ ...quiet, cores: 0.005, busy: 0.005 })).toBe(most({ ...quiet, cores: 0.02, busy: 0.02 }));
+});
+
 test("a world with a few players has no forecast", () => {
   expect(headroomOf(censusOf({ players: 2 }))).toBeUndefined();
 });

@@ -5,7 +5,7 @@ import { meanOf, tableOf } from "./arithmetic.ts";
 
 const amount = z.number().min(0).max(1e12);
 /** Per second. `headerBytes` include the transport's own acknowledgements. */
-const Point = z.object({ load: amount, messages: amount, payloadBytes: amount, headerBytes: amount });
+const Point = z.object({ load: amount, messages: amount.positive(), payloadBytes: amount, headerBytes: amount });
 export type CurvePoint = z.infer<typeof Point>;
 export type Flow = Omit<CurvePoint, "load">;
 
@@ -20,6 +20,10 @@ export const Curve = z
   .refine((points) => points.every(({ load }, index) => load > (points[index - 1]?.load ?? -1)), "loads must rise");
 export type Curve = z.infer<typeof Curve>;
 
+export function meanPoint(points: readonly CurvePoint[]): CurvePoint {
+  return tableOf(["load", ...FIELDS], (field) => meanOf(points, (point) => point[field]));
+}
+
 export function curveThrough(points: readonly CurvePoint[]): Curve {
   const pools: CurvePoint[][] = [];
   for (const point of points.toSorted((a, b) => b.load - a.load)) {
@@ -27,7 +31,7 @@ export function curveThrough(points: readonly CurvePoint[]): Curve {
     if (pool && point.load * LEAST_STEP >= meanOf(pool, ({ load }) => load)) pool.push(point);
     else pools.unshift([point]);
   }
-  return pools.map((pool) => tableOf(["load", ...FIELDS], (field) => meanOf(pool, (point) => point[field])));
+  return pools.map(meanPoint);
 }
 
 /** With nothing to tell of, a link sends only keepalives. */
@@ -54,7 +58,7 @@ export function flowAt(curve: Curve, load: number): Flow {
   const [from, to] = [curve[index - 1], curve[index]] as [CurvePoint, CurvePoint];
   const along = (load - from.load) / (to.load - from.load);
   const flow = tableOf(FIELDS, (field) => Math.max(0, from[field] + along * (to[field] - from[field])));
-  if (next >= 0 || to.messages === 0) return flow;
+  if (next >= 0) return flow;
   const payloadBytes = Math.max(to.payloadBytes, flow.payloadBytes);
   const messages = Math.max(messagesBeyond(from, to, load), payloadBytes / PACKET_LIMIT_BYTES);
   return { messages, payloadBytes, headerBytes: (messages * to.headerBytes) / to.messages };

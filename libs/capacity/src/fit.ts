@@ -1,7 +1,7 @@
 /** From measured worlds to a model. */
 import { meanOf, sumOf, tableOf } from "./arithmetic.ts";
 import type { Model } from "./calibration.ts";
-import { type CurvePoint, curveThrough, fromIdle } from "./curve.ts";
+import { type CurvePoint, curveThrough, fromIdle, meanPoint } from "./curve.ts";
 import { pricesOf } from "./least-squares.ts";
 import { type Counts, type Prices, type Task, TERM_NAMES, TERMS, US_PER_S } from "./terms.ts";
 
@@ -111,7 +111,12 @@ export function fit(topology: Model["topology"], samples: readonly Sample[]): Pi
     }),
   );
   const links = ["toClient", "fromClient", "toProxy", "toServer", "fromServer"] as const;
-  const curves = tableOf(links, (link) => curveThrough(samples.flatMap((sample) => pointsOf(sample, link))));
+  const curves = tableOf(links, (link) =>
+    curveThrough(
+      // The quiet end of a lopsided link between proxies also acknowledges the busy one, so only their mean is typical.
+      samples.flatMap((sample) => (link === "toProxy" ? meanPoint(pointsOf(sample, link)) : pointsOf(sample, link))),
+    ),
+  );
   return {
     prices: { proxy: pricesIn(proxies), server: pricesIn(samples.map(serverOf)) },
     // Replicas speak every tick, however few their players.

@@ -65,13 +65,19 @@ export interface Observation {
 
 /** The model gives only the shape of the growth, and the observed CPU time gives its scale. */
 export function scaledCapacityOf(model: Model, deployment: Deployment, seen: Observation, limits: Limits): Capacity {
-  const expected = demandsOf(model, deployment, seen.players);
+  const [idle, expected] = [demandsOf(model, deployment, 0), demandsOf(model, deployment, seen.players)];
+  const scaleOf = (part: "proxy" | "server", cores: number): number => {
+    const scale = cores / expected[part].cores;
+    // A process that idles cheaply has not shown that its players are cheap.
+    return idle[part].cores > expected[part].cores / 2 ? Math.max(1, scale) : scale;
+  };
+  const scales = { proxy: scaleOf("proxy", seen.proxyCores), server: scaleOf("server", seen.serverCores) };
   return capacityFor((players) => {
     const { player, proxy, server } = demandsOf(model, deployment, players);
     return {
       player,
-      proxy: { ...proxy, cores: (proxy.cores * seen.proxyCores) / expected.proxy.cores },
-      server: { ...server, cores: (server.cores * seen.serverCores) / expected.server.cores },
+      proxy: { ...proxy, cores: proxy.cores * scales.proxy },
+      server: { ...server, cores: server.cores * scales.server },
     };
   }, limits);
 }

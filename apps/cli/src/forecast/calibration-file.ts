@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
-import { writeFile } from "node:fs/promises";
 import { Calibration, type Model } from "@nearfield/capacity";
 import { InputError } from "@nearfield/world";
+import writeFileAtomic from "write-file-atomic";
 import { readBoundedText } from "../map-file.ts";
 
 const ADVICE = "--calibration takes a file that `nearfield forecast` wrote, or a new name.";
@@ -13,7 +13,7 @@ export function rounded(_key: string, value: unknown): unknown {
 }
 
 export async function writeOutput(file: string, text: string): Promise<void> {
-  await writeFile(file, text).catch((error: Error) => {
+  await writeFileAtomic(file, text).catch((error: Error) => {
     throw new InputError(`Cannot write ${file}: ${error.message}`);
   });
 }
@@ -29,7 +29,11 @@ export async function readModels(file: string): Promise<Model[]> {
   }
 }
 
-export function writeModels(file: string, models: Model[]): Promise<void> {
+export async function writeModels(file: string, models: Model[]): Promise<void> {
   const calibration: Calibration = { format: 1, models };
-  return writeOutput(file, `${JSON.stringify(calibration, rounded, 2)}\n`);
+  if (!Calibration.safeParse(calibration).success)
+    throw new InputError(
+      `The calibration gave no usable model, so ${file} is unchanged. Try again on an idle machine.`,
+    );
+  await writeOutput(file, `${JSON.stringify(calibration, rounded, 2)}\n`);
 }

@@ -75,8 +75,10 @@ function maximaOf(model: Model, trials: readonly Trial[], limits: Limits): Maxim
       const forecast = capacityOf(model, deployment, limits);
       const { proxy } = demandsOf(model, deployment, forecast.players);
       const trial = onMap.find((each) => each.deployment.proxies === deployment.proxies);
-      const scaled =
-        trial && scaledCapacityOf(model, trial.deployment, { ...trial.measured, players: trial.players }, limits);
+      const seen = trial && { ...trial.measured, players: trial.players };
+      const most = seen && scaledCapacityOf(model, trial.deployment, seen, limits);
+      // A link's limit owes nothing to the measurement.
+      const scaled = most?.limitedBy?.resource === "CPU" ? most : undefined;
       return {
         map,
         proxies: deployment.proxies,

@@ -1,9 +1,10 @@
 /** The folder that a sweep writes. */
-import { mkdirSync, readdirSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { CONFIDENCE } from "@nearfield/lab";
 import { InputError } from "@nearfield/world";
 import Papa from "papaparse";
+import writeFileAtomic from "write-file-atomic";
 import {
   type Case,
   describeCase,
@@ -60,11 +61,7 @@ export function writeResults(folder: string, results: Results): void {
     "summary.csv": summaryCsv(results, summarise(results)),
     "settings.csv": settingsCsv(results),
   };
-  for (const [name, text] of Object.entries(files)) {
-    const draft = join(folder, `.${name}.part`);
-    writeFileSync(draft, text);
-    renameSync(draft, join(folder, name));
-  }
+  for (const [name, text] of Object.entries(files)) writeFileAtomic.sync(join(folder, name), text);
 }
 
 /** Nested settings under the dotted keys that `--set` takes. A list stays one value. */

@@ -45,7 +45,7 @@ export interface Capacity {
   readonly limitedBy: Omit<Use, "share"> | null;
 }
 
-export function capacityFor(demandsAt: (players: number) => Demands, limits: Limits): Capacity {
+function capacityFor(demandsAt: (players: number) => Demands, limits: Limits): Capacity {
   const fullest = (players: number): Use => usesOf(demandsAt(players), limits)[0] as Use;
   const players = edgeOf(0, MOST_PLAYERS, (tried) => fullest(tried).share <= 1);
   const { part, resource } = fullest(players + 1);

@@ -20,6 +20,7 @@ import {
   MARGIN_CAP_TILES,
   type Mode,
   NAME_LIMIT,
+  waitMsFor,
 } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
 import { Connection } from "./connection.ts";
@@ -34,6 +35,8 @@ const EVENT_LIMIT = 2000;
 /** Steering heeds avatars this near. It is more than contact needs, so that a small correction hides nobody. */
 const NOTICE_TILES = 2;
 const WATCH_STEP_TILES = 0.5;
+/** A busy page can miss ticks, and must not walk over an item in one of them. */
+const CATCH_UP_TICKS = 5;
 
 /** A player's side of the game, for a page or a bot alike. */
 export class ClientCore implements Core, Controls {
@@ -142,7 +145,7 @@ export class ClientCore implements Core, Controls {
     const tick = this.player.tickAt(matchMs);
     if (this.playing && tick > this.tick) this.advance(tick, nowMs);
     this.connection.flush(nowMs);
-    const nextTickMs = nowMs + Math.max(0.5, tick * this.context.game.tickMs - matchMs + 0.01);
+    const nextTickMs = nowMs + waitMsFor(this.context.game, tick, matchMs);
     this.wakeAtMs = Math.min(this.connection.wakeAtMs, this.playing ? nextTickMs : Number.POSITIVE_INFINITY);
     return this.connection.take();
   }
@@ -205,8 +208,7 @@ export class ClientCore implements Core, Controls {
   private advance(tick: number, nowMs: number): void {
     const { player } = this;
     const { self } = player;
-    // A busy page can miss ticks, and must not walk over an item in one of them.
-    const firstTick = Math.max(this.tick + 1, tick - 5);
+    const firstTick = Math.max(this.tick + 1, tick - CATCH_UP_TICKS);
     this.tick = tick;
     if (self) for (let due = firstTick; due <= tick; due++) player.pickups.tick(self, due, player.isOpen(due));
     this.walk(nowMs);
@@ -245,9 +247,12 @@ export class ClientCore implements Core, Controls {
     } else if (message.type === "mode") {
       this.mode = message.mode;
       this.context.authority = message.authority;
-    } else if (message.type === "chat" || message.type === "throttled") {
-      this.context.emit(message);
-    } else if (message.type === "board" || message.type === "topology") {
+    } else if (
+      message.type === "chat" ||
+      message.type === "throttled" ||
+      message.type === "board" ||
+      message.type === "topology"
+    ) {
       this.context.emit(message);
     } else if (message.type === "mark") {
       this.context.emit({ type: "mark", from: message.from, ...message.at });

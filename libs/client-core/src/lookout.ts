@@ -1,4 +1,4 @@
-import { distance, type Game, WALK_TILES_PER_S } from "@nearfield/rules";
+import { distance, type Game } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
 
 const SLOTS = 32;
@@ -17,7 +17,7 @@ export class Lookout<Thing extends { lookTick: number }> {
   /** `walkers` is 2 where the things walk too, and otherwise 1. */
   constructor(game: Game, nearTiles: number, walkers: number) {
     this.nearTiles = nearTiles;
-    this.closingTiles = (walkers * WALK_TILES_PER_S * game.tickMs) / 1000;
+    this.closingTiles = walkers * game.stepTiles;
   }
 
   /** For a thing that is new, or has jumped. */

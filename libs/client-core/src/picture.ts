@@ -1,5 +1,5 @@
 /** Turns what a client holds into the parts of a scene. */
-import { type Flight, type Game, isAlive, isShielded } from "@nearfield/rules";
+import { type Flight, type Game, isAlive, isShielded, nextTickAt } from "@nearfield/rules";
 import type { Fights } from "./fights.ts";
 import type { Pickups } from "./pickups.ts";
 import type { SceneAvatar, SceneItem, SceneProjectile } from "./scene.ts";
@@ -11,7 +11,7 @@ export function pictureAvatars(
   party: number,
   matchMs: number,
 ): SceneAvatar[] {
-  const tick = Math.floor(matchMs / game.tickMs) + 1;
+  const tick = nextTickAt(game, matchMs);
   const avatars: SceneAvatar[] = [];
   const at = { x: 0.5, y: 0.5 };
   for (const sighting of sightings) {

@@ -1,5 +1,14 @@
 import { type Case, KEEPALIVE_MS, type ProxyToClient, type Standings } from "@nearfield/protocol";
-import { CLASSES, clientDecides, isAlive, type MotionRecord, RESPAWN_MS, Track, type Vitals } from "@nearfield/rules";
+import {
+  CLASSES,
+  clientDecides,
+  isAlive,
+  type MotionRecord,
+  nextTickAt,
+  RESPAWN_MS,
+  Track,
+  type Vitals,
+} from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
 import type { Context } from "./context.ts";
 import { Fights } from "./fights.ts";
@@ -48,9 +57,8 @@ export class Player {
     return isSeen(sighting) ? sighting : undefined;
   }
 
-  /** An action is stamped with the tick that begins next. */
   tickAt(matchMs: number): number {
-    return Math.floor(matchMs / this.context.game.tickMs) + 1;
+    return nextTickAt(this.context.game, matchMs);
   }
 
   isOpen(tick: number): boolean {

@@ -1,19 +1,9 @@
 import { distance, type Game, type Intent, STOP } from "@nearfield/rules";
-import type { Point } from "@nearfield/world";
+import { type Point, samePlace } from "@nearfield/world";
 
 const ARRIVED_TILES = 0.02;
 /** A waypoint that someone else stands on counts as reached from this near. */
 const CROWDED_TILES = 1.3;
-
-function samePlace(a: Point, b: Point): boolean {
-  return a.x === b.x && a.y === b.y;
-}
-
-export function sameIntent(a: Intent, b: Intent): boolean {
-  if (a.kind === "heading") return b.kind === "heading" && a.heading === b.heading;
-  if (a.kind === "path") return b.kind === "path" && samePlace(a.next, b.next) && samePlace(a.after, b.after);
-  return b.kind === "stop";
-}
 
 /** The path after a click. The whole of it stays here; the wire carries two waypoints at a time. */
 export class Route {

@@ -1,6 +1,7 @@
 /** What a page or a bot reads from the client core. Positions are in tiles, times in milliseconds. */
 import type { Board, Refusal, Standings, Topology } from "@nearfield/protocol";
 import type { ClassName, ItemKind, WeaponName } from "@nearfield/rules";
+import type { Point } from "@nearfield/world";
 
 export interface SceneAvatar {
   readonly id: number;
@@ -57,12 +58,12 @@ export interface SceneSelf {
   readonly authority: "client" | "server";
   readonly leaseLeftMs: number;
   /** The waypoints still to walk after a click. */
-  readonly route: readonly { readonly x: number; readonly y: number }[];
+  readonly route: readonly Point[];
 }
 
 export interface Scene {
   /** The centre of the view: the player's avatar, or where a spectator looks. */
-  readonly focus: { readonly x: number; readonly y: number };
+  readonly focus: Point;
   /** Absent for a spectator. Its avatar is in `avatars` too. */
   readonly self: SceneSelf | undefined;
   readonly avatars: readonly SceneAvatar[];

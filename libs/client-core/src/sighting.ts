@@ -1,4 +1,13 @@
-import { angleOf, angleTo, type Cursor, lengthOf, type Profile, type Track, type Vitals } from "@nearfield/rules";
+import {
+  angleOf,
+  angleTo,
+  type Cursor,
+  isAlive,
+  lengthOf,
+  type Profile,
+  type Track,
+  type Vitals,
+} from "@nearfield/rules";
 
 const ERROR_DECAY_MS = 100;
 /** Further than this is a respawn or a return from an outage, and gliding there would mislead. */
@@ -40,7 +49,7 @@ export class Sighting {
     const movedTiles = lengthOf(before.x - after.x, before.y - after.y);
     if (movedTiles === 0) return 0;
     const share = this.errorShare(matchMs);
-    const jumped = movedTiles > JUMP_TILES || (track.newest.life !== life && track.newest.life % 2 === 0);
+    const jumped = movedTiles > JUMP_TILES || (track.newest.life !== life && isAlive(track.newest.life));
     this.errorX = jumped ? 0 : this.errorX * share + before.x - after.x;
     this.errorY = jumped ? 0 : this.errorY * share + before.y - after.y;
     this.errorSinceMs = matchMs;

@@ -10,17 +10,18 @@ import {
   isSolid,
   type MotionRecord,
   type Mover,
+  NO_WALLS,
   type Obstacle,
+  SEQ_STEP,
   STOP,
+  sameIntent,
   Track,
 } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
 import type { Context } from "./context.ts";
-import { Route, sameIntent } from "./route.ts";
+import { Route } from "./route.ts";
 import { steerAround, stepsAhead } from "./steering.ts";
 
-/** A client counts in twos, which leaves its proxy a number for the stop that it makes when the client falls silent. */
-const SEQ_STEP = 2;
 /** Clears any records of an earlier connection that are still on their way. */
 const SEQ_RESUME_GAP = 64;
 /** In a crush, deciding afresh every tick would send a record every tick. New input cuts these short. */
@@ -46,8 +47,7 @@ export class Walker {
     this.context = context;
     const { game } = context;
     const slide = (x: number, y: number, dx: number, dy: number, out: Cursor): void => {
-      if (context.authority.predictWalls) game.walls.slide(x, y, dx, dy, out);
-      else Object.assign(out, { x: x + dx, y: y + dy });
+      (context.authority.predictWalls ? game.walls : NO_WALLS).slide(x, y, dx, dy, out);
     };
     this.mover = { walls: { slide }, stepTiles: game.stepTiles, lapseTicks: game.lapseTicks };
     this.track = new Track(this.mover, first);

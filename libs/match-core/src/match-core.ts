@@ -27,7 +27,7 @@ import type { Player } from "./roster.ts";
 import { Scorekeeper } from "./scorekeeper.ts";
 
 /** The match clock starts here, so that looking back from its first tick never goes below zero. */
-export const CLOCK_START_MS = 20_000;
+const CLOCK_START_MS = 20_000;
 const POLL_MS = 100;
 const SAVE_CLOCK_MS = 1000;
 

@@ -1,5 +1,6 @@
 import { bool, byte, int, list, optional, struct, uint, type ValueOf } from "@nearfield/protocol";
 import { DEATH_TEAM_POINTS, FLAG_PERIOD_MS, FLAG_TEAM_POINTS, type Game, SETTLE_CAP_MS } from "@nearfield/rules";
+import { MAX_TEAMS } from "@nearfield/world";
 
 /** The result waits for the last ticks to be settled and reported, so that it never changes once it is shown. */
 const TALLY_MS = 3 * SETTLE_CAP_MS;
@@ -8,7 +9,12 @@ const PATIENCE_MS = 10_000;
 
 export const savedRound = struct({
   ...{ number: uint, endTick: uint, nextRoundTick: uint, payTick: uint, over: bool },
-  ...{ scores: list(int, 16), flags: list(optional(byte), 256), generations: list(uint, 256), tallied: list(uint, 64) },
+  ...{
+    scores: list(int, MAX_TEAMS),
+    flags: list(optional(byte), 256),
+    generations: list(uint, 256),
+    tallied: list(uint, 64),
+  },
 });
 export type SavedRound = ValueOf<typeof savedRound>;
 

@@ -3,7 +3,7 @@ import type { Game } from "./game.ts";
 import { isAlive } from "./motion.ts";
 
 export const RESPAWN_MS = 4000;
-export const SHIELD_MS = 2000;
+const SHIELD_MS = 2000;
 export const POTION_LIMIT = 3;
 export const POTION_HEALTH = 50;
 

@@ -1,11 +1,14 @@
-import type { Point, Walls } from "@nearfield/world";
+import { type Point, samePlace, type Walls } from "@nearfield/world";
 import { type Cursor, lengthOf } from "./geometry.ts";
+
+export { WAYPOINT_STEPS } from "@nearfield/world";
 
 export const WALK_TILES_PER_S = 4;
 /** Positions are whole multiples of this fraction of a tile, so the wire carries them exactly. */
 export const POSITION_STEPS = 1024;
-export const WAYPOINT_STEPS = 16;
 export const HEADINGS = 256;
+/** A client counts in twos, which leaves its proxy a number for the stop that it makes when the client falls silent. */
+export const SEQ_STEP = 2;
 
 export type Intent =
   | { readonly kind: "stop" }
@@ -14,6 +17,12 @@ export type Intent =
   | { readonly kind: "path"; readonly next: Point; readonly after: Point };
 
 export const STOP: Intent = { kind: "stop" };
+
+export function sameIntent(a: Intent, b: Intent): boolean {
+  if (a.kind === "heading") return b.kind === "heading" && a.heading === b.heading;
+  if (a.kind === "path") return b.kind === "path" && samePlace(a.next, b.next) && samePlace(a.after, b.after);
+  return b.kind === "stop";
+}
 
 /** At `tick` the avatar stands at `x`, `y`, and from there it follows `intent`. */
 export interface MotionRecord extends Point {
@@ -33,6 +42,14 @@ export interface Mover {
   /** An intent ends by itself after this long, which bounds both a lost avatar's walk and the cost of a replay. */
   readonly lapseTicks: number;
 }
+
+/** For a mover that goes where it is steered, whatever is in the way. */
+export const NO_WALLS: Mover["walls"] = {
+  slide(x, y, dx, dy, out) {
+    out.x = x + dx;
+    out.y = y + dy;
+  },
+};
 
 export function snap(tiles: number, steps: number = POSITION_STEPS): number {
   return Math.round(tiles * steps) / steps;

@@ -1,4 +1,4 @@
-import { InputError } from "@nearfield/world";
+import { InputError, MAX_TEAMS } from "@nearfield/world";
 import { z } from "zod";
 import { authoritySchema, MODES } from "./authority.ts";
 import { TOPOLOGIES } from "./topology.ts";
@@ -10,7 +10,7 @@ export const settingsSchema = z.strictObject({
   topology: z.enum(TOPOLOGIES).default("regional"),
   /** Cells that differ from the mode's column. */
   authority: authoritySchema.partial().default({}),
-  teams: z.int().min(1).max(16).default(2),
+  teams: z.int().min(1).max(MAX_TEAMS).default(2),
   seed: z.int().min(0).max(0xffff_ffff).default(1),
   matchSeconds: z.number().min(1).max(86_400).default(600),
   resultSeconds: z.number().min(1).max(600).default(12),

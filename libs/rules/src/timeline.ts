@@ -1,3 +1,5 @@
+import type { Game } from "./game.ts";
+
 /** Contact, contests and hits for a tick are settled at most this long after it. What comes later is re-dated. */
 export const SETTLE_CAP_MS = 250;
 
@@ -6,3 +8,13 @@ export const BACKDATE_MS = 1250;
 
 /** How much of a track's past proxies and servers keep, for whatever arrives late. */
 export const HISTORY_MS = 15_000;
+
+/** The tick that begins next, with which an action is stamped. */
+export function nextTickAt({ tickMs }: Game, matchMs: number): number {
+  return Math.floor(matchMs / tickMs) + 1;
+}
+
+/** How long to sleep at `matchMs` so as to wake just inside `tick`, and never so briefly that a driver spins. */
+export function waitMsFor({ tickMs }: Game, tick: number, matchMs: number): number {
+  return Math.max(0.5, tick * tickMs - matchMs + 0.01);
+}

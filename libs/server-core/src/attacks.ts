@@ -2,7 +2,7 @@ import type { Case, Errand, ProxyToServer } from "@nearfield/protocol";
 import { type Attack, attackKey, canBeHurt, distance, FLIGHT_MS, Flight } from "@nearfield/rules";
 import type { Body } from "./body.ts";
 import type { Context } from "./context.ts";
-import type { Ownership } from "./ownership.ts";
+import type { Errands } from "./errands.ts";
 
 type Attacker = Case<Errand, "strike">["by"];
 type Verdict = Case<ProxyToServer, "verdict">;
@@ -29,11 +29,11 @@ export class Attacks {
   private readonly launched = new Map<number, Launched>();
   private verdicts: Verdict[] = [];
   private readonly context: Context;
-  private readonly ownership: Ownership;
+  private readonly errands: Errands;
 
-  constructor(context: Context, ownership: Ownership) {
+  constructor(context: Context, errands: Errands) {
     this.context = context;
-    this.ownership = ownership;
+    this.errands = errands;
   }
 
   launch(attack: Attack, by: Attacker): void {
@@ -116,6 +116,6 @@ export class Attacks {
     // Every replica follows every attack, and each answers for its own avatars.
     if (this.context.members && victim.owner !== this.context.index) return;
     const at = victim.track.positionAt(tick);
-    this.ownership.route(victim.id, { type: "strike", by, attack: flight.attack, tick, at });
+    this.errands.route(victim.id, { type: "strike", by, attack: flight.attack, tick, at });
   }
 }

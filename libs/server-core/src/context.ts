@@ -1,5 +1,6 @@
 import {
   type Address,
+  addressOf,
   type Estate,
   EVERYONE,
   encode,
@@ -8,6 +9,7 @@ import {
   fromServer,
   type Letter,
   MATCH,
+  type Order,
   Room,
   type Saved,
   type Shelf,
@@ -19,6 +21,9 @@ import type { ServerEvent } from "./events.ts";
 import { Horizon } from "./horizon.ts";
 import { Members } from "./replicated/members.ts";
 import { RoundKeeper } from "./round-keeper.ts";
+
+/** Well past the settling lag and the lead that a proxy allows its clients. */
+const AHEAD_LIMIT_MS = 2000;
 
 /** The state that the parts of one region server share. */
 export class Context {
@@ -56,6 +61,16 @@ export class Context {
     this.authority = authorityOf(game.settings.mode, game.settings.authority);
   }
 
+  /** The last with which a proxy may date anything now. */
+  get latestTick(): number {
+    return this.tick + this.game.ticks(AHEAD_LIMIT_MS);
+  }
+
+  ownedBody(avatar: number): Body | undefined {
+    const body = this.bodies.get(avatar);
+    return body?.owner === this.index ? body : undefined;
+  }
+
   send(to: Address, message: FromServer): void {
     this.room.send(to, encode(fromServer, message));
   }
@@ -74,6 +89,10 @@ export class Context {
 
   tellMatch(letter: Letter): void {
     this.room.post.send(MATCH, letter);
+  }
+
+  orderAt(server: number, avatar: number, order: Order): void {
+    this.room.post.send(addressOf("server", server), { type: "order", avatar, order });
   }
 
   /** Stores an avatar as it will be at the next poll, or that it is no longer here. */

@@ -1,5 +1,5 @@
 import { addressOf } from "@nearfield/protocol";
-import { distance, ITEMS, wants } from "@nearfield/rules";
+import { distance, ITEMS } from "@nearfield/rules";
 import type { Body } from "./body.ts";
 import type { Context } from "./context.ts";
 import type { Item } from "./item.ts";
@@ -16,7 +16,7 @@ export function leaseItem(context: Context, rivals: Rivals, item: Item, body: Bo
   const { lease, state, kind } = item;
   const home = addressOf("proxy", body.home);
   if ((lease && lease.avatar !== body.id) || item.claims.length > 0 || !context.room.connected.has(home)) return false;
-  if (!wants(kind, state, body.profile.team, body.vitals.potions)) return false;
+  if (!item.isWantedBy(body)) return false;
 
   const { reachTiles, guardTiles } = ITEMS[kind];
   const rivalTiles = rivals.nearestTiles(item, body);

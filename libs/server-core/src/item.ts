@@ -1,7 +1,9 @@
-import type { Address, Case, FromServer, ProxyToServer } from "@nearfield/protocol";
-import { distance, ITEMS, type ItemKind, type ItemSpot, type ItemState } from "@nearfield/rules";
+import type { Address } from "@nearfield/protocol";
+import { ITEMS, type ItemKind, type ItemSpot, type ItemState, wants } from "@nearfield/rules";
 import type { Body } from "./body.ts";
-import type { Context } from "./context.ts";
+
+/** Of each item. A repeated claim gets the same answer by them. */
+export const TAKINGS_KEPT = 16;
 
 export interface Claim {
   readonly avatar: number;
@@ -20,25 +22,6 @@ export interface ItemLease {
   readonly untilTick: number;
 }
 
-/** How a server looks after items, which differs by topology. */
-export interface ItemKeeper {
-  readonly all: ReadonlyMap<number, Item>;
-  snapshotOf(region: number): FromServer[];
-  handleClaim(proxy: Address, claim: Case<ProxyToServer, "claim">): void;
-  handleRelease(release: Case<ProxyToServer, "release">): void;
-  settle(): void;
-  /** For a new round. */
-  reset(): void;
-}
-
-/** An enemy near a flag keeps it from being taken. */
-export function isGuarded({ living }: Context, item: Item, taker: Body): boolean {
-  if (item.kind !== "flag") return false;
-  const { guardTiles } = ITEMS[item.kind];
-  const enemies = living.within(item, guardTiles).filter((other) => other.profile.team !== taker.profile.team);
-  return enemies.some((enemy) => enemy.alive && distance(enemy, item) <= guardTiles);
-}
-
 export class Item {
   readonly id: number;
   readonly kind: ItemKind;
@@ -50,7 +33,6 @@ export class Item {
   /** It stays reserved for the holder past `untilTick`, until the holder reports or the wait runs out. */
   lease: ItemLease | undefined;
   claims: Claim[] = [];
-  /** Its last few takings, by which a repeated claim gets the same answer. */
   takings: { readonly avatar: number; readonly generation: number; readonly tick: number }[] = [];
 
   constructor(id: number, spot: ItemSpot, region: number) {
@@ -59,5 +41,15 @@ export class Item {
     this.x = spot.x;
     this.y = spot.y;
     this.region = region;
+  }
+
+  isWantedBy({ profile, vitals }: Body): boolean {
+    return wants(this.kind, this.state, profile.team, vitals.potions);
+  }
+
+  /** Once `team` has taken that generation. A flag stays where it is. */
+  stateAfter(generation: number, team: number): ItemState {
+    const stays = ITEMS[this.kind].returnMs === undefined;
+    return { generation: generation + 1, present: stays, team: stays ? team : undefined };
   }
 }

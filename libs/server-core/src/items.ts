@@ -2,7 +2,6 @@ import {
   type Address,
   byte,
   type Case,
-  type FromServer,
   itemState,
   list,
   optional,
@@ -11,19 +10,17 @@ import {
   struct,
   uint,
   type ValueOf,
-  WireError,
 } from "@nearfield/protocol";
-import { BACKDATE_MS, CLAIM_SLACK_TILES, ITEMS, isIdle, Proximity, RESERVE_MS, wants } from "@nearfield/rules";
-import { hashInts } from "@nearfield/world";
+import { BACKDATE_MS, CLAIM_SLACK_TILES, ITEMS, isIdle, Proximity, RESERVE_MS } from "@nearfield/rules";
 import type { Audiences } from "./audiences.ts";
 import type { Context } from "./context.ts";
-import { type Claim, Item, type ItemKeeper, isGuarded } from "./item.ts";
+import type { Errands } from "./errands.ts";
+import { type Claim, type Item, TAKINGS_KEPT } from "./item.ts";
+import { ItemKeeper } from "./item-keeper.ts";
 import { leaseItem, OFFER_TILES } from "./item-leases.ts";
-import type { Ownership } from "./ownership.ts";
 import type { Rivals } from "./rivals.ts";
 
 const OFFER_EVERY_TICKS = 4;
-const TAKINGS_KEPT = 16;
 const CLAIM_LIMIT = 1024;
 
 /** Open claims are left out, since proxies repeat them. */
@@ -35,52 +32,31 @@ const savedItem = struct({
 });
 
 /** The items of this server's regions: who may take them without asking, and who wins a contest. */
-export class Items implements ItemKeeper {
-  readonly all = new Map<number, Item>();
-  private readonly byRegion: Map<number, Item[]>;
+export class Items extends ItemKeeper {
   private readonly near = new Proximity<Item>(16);
   /** Those with a claim, a lease or a return to wait for. */
   private readonly busy = new Set<Item>();
-  private readonly context: Context;
   private readonly audiences: Audiences;
-  private readonly ownership: Ownership;
+  private readonly errands: Errands;
   private readonly rivals: Rivals;
   private readonly shelf: Shelf<ValueOf<typeof savedItem>>;
 
-  constructor(context: Context, audiences: Audiences, ownership: Ownership, rivals: Rivals) {
-    this.context = context;
+  constructor(context: Context, audiences: Audiences, errands: Errands, rivals: Rivals) {
+    super(context);
     this.audiences = audiences;
-    this.ownership = ownership;
+    this.errands = errands;
     this.rivals = rivals;
-    const { game, index } = context;
-    game.items.forEach((spot, id) => {
-      const region = game.regions.at(spot.x, spot.y);
-      if (game.owners[region] === index) this.all.set(id, new Item(id, spot, region));
-    });
-    this.byRegion = Map.groupBy(this.all.values(), (item) => item.region);
     this.near.rebuild([...this.all.values()]);
     this.shelf = context.room.journal.shelf("item", savedItem);
     for (const [id, saved] of this.shelf.saved()) this.busy.add(Object.assign(this.itemOf(Number(id)), saved));
-  }
-
-  snapshotOf(region: number): FromServer[] {
-    return (this.byRegion.get(region) ?? []).map(({ id, state }) => ({ type: "item", item: id, state }));
   }
 
   handleClaim(proxy: Address, message: Case<ProxyToServer, "claim">): void {
     const { context } = this;
     const { avatar, generation, life, vouched } = message;
     const item = this.itemOf(message.item);
-    const lot = hashInts(context.game.settings.seed, item.id, generation, avatar);
-    const claim: Claim = {
-      avatar,
-      proxy,
-      generation,
-      life,
-      tick: Math.max(message.tick, context.tick + 1),
-      lot,
-      team: undefined,
-    };
+    const tick = Math.max(message.tick, context.tick + 1);
+    const claim: Claim = { avatar, proxy, generation, life, tick, lot: this.lotOf(message), team: undefined };
     const { lease } = item;
     const current = generation === item.state.generation;
 
@@ -155,11 +131,11 @@ export class Items implements ItemKeeper {
     const { game, bodies } = this.context;
     const body = bodies.get(claim.avatar);
     if (!body?.alive || body.vitals.life !== claim.life) return false;
-    if (!wants(item.kind, item.state, body.profile.team, body.vitals.potions)) return false;
+    if (!item.isWantedBy(body)) return false;
     const { reachTiles } = ITEMS[item.kind];
     const fromTick = claim.tick - game.ticks(BACKDATE_MS);
     if (!body.track.passed(item, reachTiles + CLAIM_SLACK_TILES, fromTick, claim.tick)) return false;
-    return !isGuarded(this.context, item, body);
+    return !this.isGuarded(item, body);
   }
 
   /** Where each client decides, two that reach an item within a round trip both have it (Aggarwal et al. §4). */
@@ -172,8 +148,7 @@ export class Items implements ItemKeeper {
     const recent = item.takings.some(
       (taking) => taking.generation === claim.generation && tick - taking.tick <= game.ticks(RESERVE_MS),
     );
-    if (body && current && wants(item.kind, item.state, body.profile.team, body.vitals.potions))
-      this.give(item, claim, body.profile.team);
+    if (body && current && item.isWantedBy(body)) this.give(item, claim, body.profile.team);
     else if (body && recent && (item.kind !== "flag" || item.state.team === body.profile.team)) {
       this.reward(item, claim, body.profile.team);
     } else this.answer(item, claim, false);
@@ -181,12 +156,10 @@ export class Items implements ItemKeeper {
 
   private give(item: Item, claim: Claim, team: number): void {
     const { game, tick } = this.context;
-    const { returnMs } = ITEMS[item.kind];
-    const stays = returnMs === undefined;
-    item.returnTick = tick + game.ticks(returnMs ?? 0);
+    item.returnTick = tick + game.ticks(ITEMS[item.kind].returnMs ?? 0);
     item.claims = item.claims.filter((other) => other.avatar !== claim.avatar);
     this.reward(item, claim, team);
-    this.setState(item, { generation: item.state.generation + 1, present: stays, team: stays ? team : undefined });
+    this.setState(item, item.stateAfter(item.state.generation, team));
     this.close(item);
   }
 
@@ -194,7 +167,7 @@ export class Items implements ItemKeeper {
     const { context } = this;
     const { avatar, generation } = claim;
     if (item.takings.push({ avatar, generation, tick: context.tick }) > TAKINGS_KEPT) item.takings.shift();
-    if (item.kind === "potion") this.ownership.givePotion(avatar);
+    if (item.kind === "potion") this.errands.givePotion(avatar);
     else context.tellMatch({ type: "took", round: context.round.number, avatar, team, item: item.id, generation });
     this.save(item);
     this.answer(item, claim, true);
@@ -227,11 +200,5 @@ export class Items implements ItemKeeper {
     item.state = state;
     this.save(item);
     this.context.sendAll(this.audiences.proxiesOf(item.region), { type: "item", item: item.id, state });
-  }
-
-  private itemOf(id: number): Item {
-    const item = this.all.get(id);
-    if (!item) throw new WireError("not an item of this server");
-    return item;
   }
 }

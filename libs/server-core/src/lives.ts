@@ -11,6 +11,7 @@ import {
   spawnPlace,
   type Vitals,
 } from "@nearfield/rules";
+import type { Point } from "@nearfield/world";
 import type { Attacks } from "./attacks.ts";
 import type { Audiences } from "./audiences.ts";
 import type { Body } from "./body.ts";
@@ -153,7 +154,7 @@ export class Lives {
   }
 
   /** Stops an avatar at `at`, and drops every intent that is known. */
-  private stand(body: Body, at: { readonly x: number; readonly y: number }): void {
+  private stand(body: Body, at: Point): void {
     body.rebase(this.context.tick, at, STOP, body.track.newest.seq);
     this.audiences.publishBase(body);
   }

@@ -5,7 +5,7 @@ import {
   distance,
   isSolid,
   MARGIN_CAP_TILES,
-  type Mover,
+  NO_WALLS,
   type Obstacle,
   step,
 } from "@nearfield/rules";
@@ -16,13 +16,6 @@ import type { Context } from "./context.ts";
 
 /** At most five corrections a second. */
 const CORRECTION_GAP_MS = 200;
-
-const NO_WALLS: Mover["walls"] = {
-  slide(x, y, dx, dy, out) {
-    out.x = x + dx;
-    out.y = y + dy;
-  },
-};
 
 function contactOf({ game, living, tick, members }: Context, body: Body): Point | undefined {
   const others: Obstacle[] = [];

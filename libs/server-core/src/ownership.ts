@@ -1,25 +1,13 @@
-import {
-  addressOf,
-  type Errand,
-  type Estate,
-  MATCH,
-  type Order,
-  type Shelf,
-  type Snapshot,
-  struct,
-  uint,
-} from "@nearfield/protocol";
+import { addressOf, type Estate, type Snapshot } from "@nearfield/protocol";
 import type { Audiences } from "./audiences.ts";
 import { Body } from "./body.ts";
 import type { Context } from "./context.ts";
-import { Shadows } from "./shadows.ts";
+import type { Errands } from "./errands.ts";
+import type { Shadows } from "./shadows.ts";
+import type { Trails } from "./trails.ts";
 
 /** How long errands wait for an avatar, and how long its trail is remembered. */
 const MEMORY_MS = 30_000;
-/** Errands for one avatar, and avatars that have any. */
-const WAITING_LIMIT = 256;
-const AWAITED_LIMIT = 4096;
-const HOP_LIMIT = 16;
 /** The past that goes with a handoff, so that the new owner can judge a late action. */
 const HANDOFF_HISTORY_MS = 1000;
 /** A handoff this late has waited out a failure. */
@@ -31,96 +19,34 @@ const EPOCH_SKIP = 512;
 /** How long the shadows of a failed replica wait for their heirs. */
 const HEIR_MS = 10_000;
 
-/** Where this server handed an avatar to. */
-interface Trail {
-  readonly server: number;
-  readonly tick: number;
-}
-
-interface Waiting {
-  readonly errands: Errand[];
-  /** Its proxy has said that it is crossing over by the fast path. */
-  expected: boolean;
-  tick: number;
-}
-
-/** What an owner does for an avatar. */
-export interface Duties {
-  errand(body: Body, errand: Errand): void;
-  order(body: Body, order: Order): void;
-}
-
-/** Which server owns which avatar: handoffs, and getting an errand or an order to the owner. */
+/** Avatars coming to this server and leaving it: by a spawn, by a handoff, or out of another server's failure. */
 export class Ownership {
-  readonly shadows: Shadows;
-  private readonly trails: Map<number, Trail>;
-  private readonly savedTrails: Shelf<Trail>;
-  private readonly waiting = new Map<number, Waiting>();
   /** Their tracks are stale until their proxies are heard. */
   private readonly awaited = new Set<Body>();
   /** From this room's earlier holder, until the first tick. */
   private readonly bequeathed: Estate[];
   private readonly context: Context;
   private readonly audiences: Audiences;
-  private readonly duties: Duties;
+  private readonly shadows: Shadows;
+  private readonly trails: Trails;
+  private readonly errands: Errands;
 
-  constructor(context: Context, audiences: Audiences, duties: Duties) {
+  constructor(context: Context, audiences: Audiences, shadows: Shadows, trails: Trails, errands: Errands) {
     this.context = context;
     this.audiences = audiences;
-    this.duties = duties;
-    this.shadows = new Shadows(context);
-    this.savedTrails = context.room.journal.shelf("trail", struct({ server: uint, tick: uint }));
-    this.trails = new Map(this.savedTrails.saved().map(([avatar, trail]) => [Number(avatar), trail]));
+    this.shadows = shadows;
+    this.trails = trails;
+    this.errands = errands;
     this.bequeathed = context.estates.saved().map(([, estate]) => estate);
   }
 
-  ownedBody(avatar: number): Body | undefined {
-    const body = this.context.bodies.get(avatar);
-    return body?.owner === this.context.index ? body : undefined;
-  }
-
-  route(avatar: number, errand: Errand, hops = 0): void {
-    const { context } = this;
-    const body = this.ownedBody(avatar);
-    if (body) {
-      this.duties.errand(body, errand);
-      return;
-    }
-    const trail = this.trails.get(avatar);
-    const server = this.shadows.ownerOf(avatar) ?? trail?.server;
-    const early = errand.type === "record" && this.waiting.get(avatar)?.expected === true;
-    if (early || server === undefined) {
-      const { errands } = this.waitFor(avatar);
-      if (errands.length < WAITING_LIMIT) errands.push(errand);
-    }
-    if (server === undefined || hops >= HOP_LIMIT || (early && !trail) || context.room.swamped) return;
-    const to = addressOf("server", server);
-    const message = { type: "errand", avatar, hops: hops + 1, errand } as const;
-    // It must not overtake the handoff, which waits for the store.
-    if (trail && context.room.post.awaits(to)) context.announce(to, message);
-    else context.send(to, message);
-  }
-
-  /** Letters keep their order, so an order finds the avatar at the end of its trail, unless it has left the match. */
-  handleOrder(avatar: number, order: Order): void {
-    const body = this.ownedBody(avatar);
-    const trail = this.trails.get(avatar);
-    if (body) this.duties.order(body, order);
-    else if (trail) this.context.room.post.send(addressOf("server", trail.server), { type: "order", avatar, order });
-  }
-
-  givePotion(avatar: number): void {
-    if (this.ownedBody(avatar)) this.handleOrder(avatar, { type: "potion" });
-    else this.context.tellMatch({ type: "order", avatar, order: { type: "potion" } });
-  }
-
   handleCross(avatar: number, region: number, fast: boolean): void {
-    const body = this.ownedBody(avatar);
+    const body = this.context.ownedBody(avatar);
     if (body) {
       body.crossing = { region, fast };
       if (!fast && region === body.region) this.tellHome(body, region);
     } else if (fast && this.context.game.owners[region] === this.context.index) {
-      this.waitFor(avatar).expected = true;
+      this.errands.expect(avatar);
     }
   }
 
@@ -145,7 +71,7 @@ export class Ownership {
   adopt(snapshot: Snapshot): Body {
     const { context } = this;
     const body = new Body(context.game, snapshot, context.index);
-    const former = this.ownedBody(body.id);
+    const former = this.context.ownedBody(body.id);
     if (former) this.release(former, former.region);
     body.round = context.round.number;
     body.jumpedTick = context.tick;
@@ -154,16 +80,15 @@ export class Ownership {
     context.owned.add(body);
     context.save(body);
     this.shadows.forget(body.id);
-    this.setTrail(body.id, undefined);
+    this.trails.forget(body.id);
     return body;
   }
 
   /** Lists an adopted avatar to its holders, and does what has waited for it. */
   open(body: Body): void {
-    const errands = this.waiting.get(body.id)?.errands ?? [];
-    this.waiting.delete(body.id);
+    const waiting = this.errands.takeWaiting(body.id);
     this.audiences.place(body, body.region);
-    for (const errand of errands) this.route(body.id, errand);
+    for (const errand of waiting) this.errands.route(body.id, errand);
   }
 
   remove(body: Body): void {
@@ -178,7 +103,7 @@ export class Ownership {
   handleHandoff(estate: Estate): void {
     const { game, tick } = this.context;
     const { id: avatar, tenure, region } = estate.snapshot;
-    if (tenure <= (this.ownedBody(avatar)?.tenure ?? -1)) return;
+    if (tenure <= (this.context.ownedBody(avatar)?.tenure ?? -1)) return;
     this.context.tellMatch({ type: "moved", avatar, tenure, region });
     this.inherit(estate, estate.settledTick < tick - game.ticks(STALE_MS));
   }
@@ -191,7 +116,7 @@ export class Ownership {
 
   /** The match room gave an avatar to an heir, not knowing that the failed replica had handed it to this one. */
   yieldTo({ id, tenure }: Snapshot): void {
-    const body = this.ownedBody(id);
+    const body = this.context.ownedBody(id);
     if (!body || body.tenure >= tenure) return;
     this.release(body, body.region);
     this.context.bodies.delete(id);
@@ -208,7 +133,7 @@ export class Ownership {
         this.handleHandoff({ ...estate, snapshot: { ...estate.snapshot, tenure: tenure + 1 } });
       }
     }
-    for (const [avatar, trail] of this.trails) if (trail.server === server) this.setTrail(avatar, undefined);
+    this.trails.forgetTo(server);
     this.shadows.letGo(server, HEIR_MS);
   }
 
@@ -223,17 +148,12 @@ export class Ownership {
 
   /** Forgets what is too old to matter. */
   sweep(): void {
-    const { game, tick, startTick, room } = this.context;
+    const { game, tick } = this.context;
     const oldestTick = tick - game.ticks(MEMORY_MS);
     this.shadows.forgetBefore(oldestTick);
+    this.errands.forgetBefore(oldestTick);
+    this.trails.forgetBefore(oldestTick);
     for (const body of this.awaited) if (tick > body.inheritedTick) this.awaited.delete(body);
-    for (const [avatar, waiting] of this.waiting) if (waiting.tick < oldestTick) this.waiting.delete(avatar);
-    for (const [avatar, trail] of this.trails) {
-      // Until the match room has heard of a handoff, orders come here. While a room is away, it may not have.
-      const heard = room.connected.has(MATCH) && room.connected.has(addressOf("server", trail.server));
-      if (!heard) this.trails.set(avatar, { ...trail, tick });
-      else if (Math.max(trail.tick, startTick) < oldestTick) this.setTrail(avatar, undefined);
-    }
   }
 
   private inherit({ snapshot, settledTick, ...rest }: Estate, stale: boolean): void {
@@ -259,7 +179,7 @@ export class Ownership {
     this.release(body, region);
     Object.assign(body, { owner: to, tenure: body.tenure + 1, region });
     this.shadows.bridge(body);
-    this.setTrail(body.id, { server: to, tick });
+    this.trails.lay(body.id, to);
     const estate = body.estate(tick, tick - game.ticks(HANDOFF_HISTORY_MS));
     context.room.post.send(addressOf("server", to), { type: "handoff", estate });
     this.tellHome(body, region);
@@ -273,20 +193,7 @@ export class Ownership {
     this.context.save(body);
   }
 
-  private setTrail(avatar: number, trail: Trail | undefined): void {
-    if (trail) this.trails.set(avatar, trail);
-    else if (!this.trails.delete(avatar)) return;
-    this.savedTrails.note(avatar, () => trail);
-  }
-
   private tellHome({ id: avatar, tenure, home }: Body, region: number): void {
     this.context.announce(addressOf("proxy", home), { type: "moved", avatar, tenure, region });
-  }
-
-  private waitFor(avatar: number): Waiting {
-    const waiting = this.waiting.get(avatar) ?? { errands: [], expected: false, tick: 0 };
-    waiting.tick = this.context.tick;
-    if (this.waiting.size < AWAITED_LIMIT) this.waiting.set(avatar, waiting);
-    return waiting;
   }
 }

@@ -3,25 +3,22 @@ import {
   type ClockFollower,
   type DurableCore,
   decodeAll,
-  type FromMatch,
-  type FromServer,
   fromMatch,
   fromServer,
   indexOf,
   MATCH,
-  type Mail,
   MatchClock,
   type Output,
-  type ProxyToServer,
   proxyToServer,
   roleOf,
   type Saved,
   WireError,
 } from "@nearfield/protocol";
-import { type Authority, type Game, HISTORY_MS, type Policy, PROXIMITY_POLICY } from "@nearfield/rules";
+import { type Authority, type Game, HISTORY_MS, type Policy, PROXIMITY_POLICY, waitMsFor } from "@nearfield/rules";
 import type { RegionCensus } from "./audiences.ts";
 import type { Body } from "./body.ts";
 import { Context } from "./context.ts";
+import { Dispatch } from "./dispatch.ts";
 import type { ServerEvent } from "./events.ts";
 import type { Item } from "./item.ts";
 import { Simulation } from "./simulation.ts";
@@ -44,6 +41,7 @@ export class ServerCore implements DurableCore {
   wakeAtMs = Number.NEGATIVE_INFINITY;
   private readonly context: Context;
   private readonly simulation: Simulation;
+  private readonly dispatch: Dispatch;
   private readonly ownClock = new MatchClock();
   private readonly clock: ClockFollower;
   /** Nothing can be dated until it has the clock. */
@@ -54,6 +52,7 @@ export class ServerCore implements DurableCore {
     this.clock = options.clock ?? this.ownClock;
     this.context.onEvent = options.onEvent;
     this.simulation = new Simulation(this.context);
+    this.dispatch = new Dispatch(this.context, this.simulation, this.clock);
   }
 
   get settledTick(): number {
@@ -88,7 +87,7 @@ export class ServerCore implements DurableCore {
     this.simulation.audiences.handleConnect();
     if (!this.context.members || roleOf(peer) !== "server") return;
     // A replica's shadows outlast a lost link, since nobody else holds them. It now lists those that it still has.
-    this.simulation.ownership.shadows.letGo(indexOf(peer));
+    this.simulation.shadows.letGo(indexOf(peer));
     this.simulation.sharedItems?.repeat([]);
   }
 
@@ -99,7 +98,7 @@ export class ServerCore implements DurableCore {
     if (roleOf(peer) === "proxy") this.context.horizon.forget(indexOf(peer));
     else if (peer === MATCH) return;
     else if (this.context.members) this.context.members.handleDisconnect(indexOf(peer));
-    else this.simulation.ownership.shadows.letGo(indexOf(peer));
+    else this.simulation.shadows.letGo(indexOf(peer));
   }
 
   /** One way, to another replica. */
@@ -108,15 +107,16 @@ export class ServerCore implements DurableCore {
   }
 
   receive(from: Address, bytes: Uint8Array, nowMs: number): void {
+    const { handleMatch, handleServer, handleProxy } = this.dispatch;
     this.hear(from, () => {
       if (from === MATCH) {
         for (const message of decodeAll(fromMatch, bytes)) {
           if (message.type === "pong") this.ownClock.handlePong(message, nowMs);
-          else this.take(from, message, nowMs, this.handleMatch);
+          else this.take(from, message, nowMs, handleMatch);
         }
       } else if (roleOf(from) === "server") {
-        for (const message of decodeAll(fromServer, bytes)) this.take(from, message, nowMs, this.handleServer);
-      } else for (const message of decodeAll(proxyToServer, bytes)) this.take(from, message, nowMs, this.handleProxy);
+        for (const message of decodeAll(fromServer, bytes)) this.take(from, message, nowMs, handleServer);
+      } else for (const message of decodeAll(proxyToServer, bytes)) this.take(from, message, nowMs, handleProxy);
     });
   }
 
@@ -135,7 +135,7 @@ export class ServerCore implements DurableCore {
       // At the start, and after a pause too long to make up for, it settles from the present.
       const firstTick = dueTick - context.tick > game.ticks(HISTORY_MS) ? dueTick : context.tick + 1;
       for (let tick = firstTick; tick <= dueTick; tick++) this.simulation.settle(tick);
-      this.wakeAtMs = nowMs + Math.max(0.5, (context.tick + 1) * game.tickMs - settledMs + 0.01);
+      this.wakeAtMs = nowMs + waitMsFor(game, context.tick + 1, settledMs);
       this.early = undefined;
       for (const { from, handle } of early ?? []) this.hear(from, () => handle(nowMs));
     }
@@ -159,131 +159,11 @@ export class ServerCore implements DurableCore {
     nowMs: number,
     handle: (from: Address, message: Message, nowMs: number) => void,
   ): void {
-    if (!this.early) handle.call(this, from, message, nowMs);
-    else if (this.early.push({ from, handle: (atMs) => handle.call(this, from, message, atMs) }) > EARLY_LIMIT) {
+    if (!this.early) handle.call(this.dispatch, from, message, nowMs);
+    else if (
+      this.early.push({ from, handle: (atMs) => handle.call(this.dispatch, from, message, atMs) }) > EARLY_LIMIT
+    ) {
       throw new WireError("too much, too early");
     }
-  }
-
-  private handleProxy(from: Address, message: ProxyToServer, nowMs: number): void {
-    const { audiences, ownership, items, attacks } = this.simulation;
-    const proxy = indexOf(from);
-    const speaksFor = (avatar: number): boolean => (this.context.bodies.get(avatar)?.home ?? proxy) === proxy;
-    switch (message.type) {
-      case "record":
-        ownership.route(message.avatar, {
-          type: "record",
-          proxy,
-          record: message.record,
-          delivered: message.delivered,
-        });
-        break;
-      case "attack":
-        ownership.route(message.attack.avatar, { ...message, proxy });
-        break;
-      case "drink":
-        ownership.route(message.avatar, { type: "drink", proxy, tick: message.tick });
-        break;
-      case "cross":
-        if (speaksFor(message.avatar)) ownership.handleCross(message.avatar, message.region, message.fast);
-        break;
-      case "claim":
-        items.handleClaim(from, { ...message, vouched: message.vouched && speaksFor(message.avatar) });
-        break;
-      case "release":
-        if (speaksFor(message.avatar)) items.handleRelease(message);
-        break;
-      case "verdict":
-        if (speaksFor(message.victim)) attacks.handleVerdict(message);
-        break;
-      case "subscribe":
-        audiences.subscribe(from, this.ownRegion(message.region), items.snapshotOf(message.region));
-        break;
-      case "unsubscribe":
-        audiences.unsubscribe(from, this.ownRegion(message.region));
-        break;
-      case "stamp":
-        ownership.handleStamp(proxy);
-        this.context.horizon.observe(proxy, this.clock.matchMs(nowMs) - message.matchMs + message.clientLagMs);
-        break;
-    }
-  }
-
-  private handleServer(from: Address, message: FromServer): void {
-    const { ownership, attacks, sharedItems } = this.simulation;
-    switch (message.type) {
-      case "avatar":
-      case "record":
-      case "vitals":
-      case "gone":
-        if (message.type === "avatar") ownership.yieldTo(message.snapshot);
-        ownership.shadows.handle(indexOf(from), message);
-        break;
-      case "attack":
-      case "hit":
-      case "kill":
-        ownership.shadows.show(message);
-        break;
-      case "mark":
-        this.context.members?.handleMark(indexOf(from), message);
-        break;
-      case "bid":
-      case "witness":
-      case "taken":
-        sharedItems?.handle(indexOf(from), message);
-        break;
-      case "letter":
-      case "receipt":
-        this.handleMail(from, message);
-        break;
-      case "errand":
-        ownership.route(message.avatar, message.errand, message.hops);
-        break;
-      case "launch":
-        attacks.launch(message.attack, message.by);
-        break;
-      default:
-        throw new WireError(`${message.type} is not for a server`);
-    }
-  }
-
-  private handleMatch(from: Address, message: FromMatch): void {
-    const { context, simulation } = this;
-    switch (message.type) {
-      case "mode":
-        context.authority = message.authority;
-        break;
-      case "round":
-        if (context.round.follow(message, context.tick)) simulation.items.reset();
-        break;
-      case "members": {
-        const gone = context.members?.change(message.members) ?? [];
-        for (const server of gone) simulation.ownership.recall(server);
-        simulation.sharedItems?.repeat(gone);
-        break;
-      }
-      case "letter":
-      case "receipt":
-        this.handleMail(from, message);
-        break;
-      default:
-        throw new WireError(`${message.type} is not for a server`);
-    }
-  }
-
-  private handleMail(from: Address, mail: Mail): void {
-    const { ownership, lives } = this.simulation;
-    const letter = this.context.room.post.receive(from, mail);
-    if (letter?.type === "spawn") lives.spawn(letter);
-    else if (letter?.type === "order") ownership.handleOrder(letter.avatar, letter.order);
-    else if (letter?.type === "handoff") {
-      this.ownRegion(letter.estate.snapshot.region);
-      ownership.handleHandoff(letter.estate);
-    } else if (letter) throw new WireError(`${letter.type} is not for a server`);
-  }
-
-  private ownRegion(region: number): number {
-    if (this.context.game.owners[region] !== this.context.index) throw new WireError("not a region of this server");
-    return region;
   }
 }

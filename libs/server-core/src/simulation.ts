@@ -4,29 +4,31 @@ import { Attacks } from "./attacks.ts";
 import { Audiences } from "./audiences.ts";
 import type { Body } from "./body.ts";
 import type { Context } from "./context.ts";
-import type { ItemKeeper } from "./item.ts";
+import { Errands } from "./errands.ts";
+import type { ItemKeeper } from "./item-keeper.ts";
 import { Items } from "./items.ts";
 import { leaseMovement } from "./leases.ts";
 import { Lives } from "./lives.ts";
 import { settleMovement } from "./movement.ts";
 import { Ownership } from "./ownership.ts";
-import { follows } from "./record-check.ts";
+import { acceptRecord } from "./records.ts";
 import { SharedItems } from "./replicated/shared-items.ts";
 import { Rivals } from "./rivals.ts";
+import { Shadows } from "./shadows.ts";
+import { Trails } from "./trails.ts";
 
 type Deferred = Case<Errand, "attack" | "drink" | "strike">;
 
-/** A record this late follows an outage, after which a fresh base brings all holders to agree. */
-const OUTAGE_MS = 2000;
-/** Well past the settling lag and the lead that a proxy allows its clients. */
-const AHEAD_LIMIT_MS = 2000;
 const SWEEP_EVERY_TICKS = 8;
+const FORGET_EVERY_TICKS = 32;
 /** Well within the past that a proxy keeps, and repeats to a successor. */
 const SAVE_EVERY_TICKS = 64;
 
 /** Relays motion at once, and settles everything else a tick at a time. */
 export class Simulation {
   readonly audiences: Audiences;
+  readonly shadows: Shadows;
+  readonly errands: Errands;
   readonly ownership: Ownership;
   readonly items: ItemKeeper;
   /** The same as `items`, in a replicated world. */
@@ -40,14 +42,17 @@ export class Simulation {
   constructor(context: Context) {
     this.context = context;
     this.audiences = new Audiences(context);
-    this.ownership = new Ownership(context, this.audiences, {
+    this.shadows = new Shadows(context);
+    const trails = new Trails(context);
+    this.errands = new Errands(context, this.shadows, trails, {
       errand: (body, errand) => this.accept(body, errand),
       order: (body, order) => this.obey(body, order),
     });
+    this.ownership = new Ownership(context, this.audiences, this.shadows, trails, this.errands);
     this.rivals = new Rivals(context, this.audiences);
-    this.sharedItems = context.members && new SharedItems(context, this.ownership, context.members);
-    this.items = this.sharedItems ?? new Items(context, this.audiences, this.ownership, this.rivals);
-    this.attacks = new Attacks(context, this.ownership);
+    this.sharedItems = context.members && new SharedItems(context, this.errands, context.members);
+    this.items = this.sharedItems ?? new Items(context, this.audiences, this.errands, this.rivals);
+    this.attacks = new Attacks(context, this.errands);
     this.lives = new Lives(context, this.audiences, this.ownership, this.attacks);
   }
 
@@ -84,48 +89,35 @@ export class Simulation {
     const alive: Body[] = [];
     for (const body of bodies.values()) {
       if (tick > body.expiresTick) {
-        this.ownership.shadows.drop(body);
+        this.shadows.drop(body);
         continue;
       }
       body.track.locate(tick - 1, body.before);
       body.track.locate(tick, body);
-      if ((tick + body.id) % 32 === 0) body.track.forgetBefore(oldestTick);
+      if ((tick + body.id) % FORGET_EVERY_TICKS === 0) body.track.forgetBefore(oldestTick);
       if (body.alive) alive.push(body);
     }
     living.rebuild(alive);
   }
 
   private accept(body: Body, errand: Errand): void {
-    const { game, tick } = this.context;
+    const { context } = this;
     const avatar = body.id;
     if ("proxy" in errand && errand.proxy !== body.home) return;
     switch (errand.type) {
-      case "record": {
-        const { record: said, delivered } = errand;
-        const { track } = body;
-        body.unheard = false;
-        if (said.epoch > track.newest.epoch || said.life !== body.vitals.life) break;
-        const sound = said.tick <= tick + game.ticks(AHEAD_LIMIT_MS) && follows(game, track, said);
-        const soundTick = Math.max(track.newest.tick, Math.min(said.tick, tick));
-        const record = sound ? said : { ...said, tick: soundTick, ...track.positionAt(soundTick) };
-        const added = track.add(record);
-        if (added && record.tick < tick) body.jumpedTick = tick;
-        if (!sound || (added && record.tick < tick - game.ticks(OUTAGE_MS))) body.needsBase = true;
-        if (!sound) this.context.onEvent?.({ type: "unsound", avatar, proxy: errand.proxy });
-        // Even a known record: each copy comes with its own list of who has it.
-        this.audiences.relay(body, { type: "record", avatar, record }, delivered);
+      case "record":
+        acceptRecord(context, this.audiences, body, errand);
         break;
-      }
       case "attack": {
         const { attack, delivered } = errand;
-        if (attack.tick > tick + game.ticks(AHEAD_LIMIT_MS)) break;
+        if (attack.tick > context.latestTick) break;
         if (body.alive) this.audiences.relay(body, { type: "attack", attack }, delivered);
         this.deferred.push({ avatar, tick: attack.tick, errand });
         break;
       }
       case "drink":
       case "strike":
-        this.deferred.push({ avatar, tick: Math.min(errand.tick, tick + game.ticks(AHEAD_LIMIT_MS)), errand });
+        this.deferred.push({ avatar, tick: Math.min(errand.tick, context.latestTick), errand });
         break;
     }
   }
@@ -149,8 +141,8 @@ export class Simulation {
     this.deferred = [];
     for (const entry of all) {
       const { avatar, errand } = entry;
-      const body = this.ownership.ownedBody(avatar);
-      if (!body) this.ownership.route(avatar, errand);
+      const body = this.context.ownedBody(avatar);
+      if (!body) this.errands.route(avatar, errand);
       else if (entry.tick > tick || tick <= body.inheritedTick || !chosen(errand)) this.deferred.push(entry);
       else if (errand.type === "attack") this.lives.attack(body, errand.attack);
       else if (errand.type === "strike") this.lives.strike(body, errand);

@@ -8,6 +8,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { parse } from "node:path";
 import {
   createRandom,
+  distance,
   furnish,
   type GameMap,
   Pathfinder,
@@ -26,7 +27,7 @@ interface Trip {
 }
 
 function span({ from, to }: Trip): number {
-  return Math.hypot(from.x - to.x, from.y - to.y);
+  return distance(from, to);
 }
 
 function cpuMs(work: () => unknown): number {

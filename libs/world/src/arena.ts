@@ -1,4 +1,5 @@
-import { distanceBetween, type Point } from "./game-map.ts";
+import type { Point } from "./game-map.ts";
+import { distance, lengthOf } from "./geometry.ts";
 import { type Ground, gapTo, type Site } from "./ground.ts";
 import { measureWalks } from "./survey.ts";
 
@@ -24,7 +25,7 @@ export class Arena {
   constructor(ground: Ground, firstTurn: number) {
     const { sites, map } = ground;
     const middle = meanOf(map.bases.length > 1 ? map.bases : sites);
-    const hubCost = (site: Site) => distanceBetween(site, middle) + 4 * lackOfRoom(site, FLAG_OPEN_TILES);
+    const hubCost = (site: Site) => distance(site, middle) + 4 * lackOfRoom(site, FLAG_OPEN_TILES);
     this.hub = sites.reduce((best, site) => (hubCost(site) < hubCost(best) ? site : best));
     this.#ground = ground;
     this.#walkTo = measureWalks(map, ground.room, this.hub.tile);
@@ -37,16 +38,16 @@ export class Arena {
   /** Takes the site that best fits a bearing (in turns) and a walk from the hub, with room and away from `others`. */
   place(turns: number, walkTiles: number, openTiles: number, others: readonly Point[]): Point {
     const bearing = rotate(this.#north, turns);
-    const scale = 1 / (distanceBetween(bearing, { x: 0, y: 0 }) || 1);
+    const scale = 1 / (lengthOf(bearing.x, bearing.y) || 1);
     const spacing = Math.min(4 * openTiles, this.radiusTiles / 2);
     const roomWeight = 2 + this.radiusTiles / 12;
     const cost = (site: Site): number => {
       const dx = site.x - this.hub.x;
       const dy = site.y - this.hub.y;
-      const reach = Math.sqrt(dx * dx + dy * dy) * scale;
+      const reach = lengthOf(dx, dy) * scale;
       const offX = dx - bearing.x * reach;
       const offY = dy - bearing.y * reach;
-      const offBearing = Math.sqrt(offX * offX + offY * offY);
+      const offBearing = lengthOf(offX, offY);
       const offWalk = Math.abs(this.#walkTo(site.tile) - walkTiles);
       const crowding = spacing - gapTo(site, others, spacing);
       // A longer walk is unfair, while a wrong bearing is only untidy.

@@ -1,6 +1,7 @@
 import { Arena, BASE_OPEN_TILES, FLAG_OPEN_TILES, lackOfRoom } from "./arena.ts";
 import { InputError } from "./errors.ts";
-import { distanceBetween, type GameMap, MARKER_NAMES, MAX_ITEMS, MAX_TEAMS, type Point } from "./game-map.ts";
+import { type GameMap, MARKER_NAMES, MAX_ITEMS, MAX_TEAMS, type Point } from "./game-map.ts";
+import { distance } from "./geometry.ts";
 import { Ground, gapTo } from "./ground.ts";
 import { findIslands, mainIsland, markersOff } from "./islands.ts";
 import { createRandom } from "./random.ts";
@@ -91,7 +92,7 @@ function placeFlags(ground: Ground, arena: Arena, bases: readonly Point[], wante
   const teams = bases.length;
   // On a tiny map the other kinds need most of the tiles.
   const rings = Math.floor((Math.min(wanted, Math.ceil(ground.unusedTiles / 8)) - 1) / teams);
-  const placed = [...bases, ground.takeBest((site) => distanceBetween(site, arena.hub))];
+  const placed = [...bases, ground.takeBest((site) => distance(site, arena.hub))];
   for (let ring = 0; ring < rings; ring++) {
     const walkTiles = arena.radiusTiles * Math.sqrt((ring + 0.7) / rings);
     for (let team = 0; team < teams; team++) {

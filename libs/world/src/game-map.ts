@@ -65,10 +65,3 @@ export function tileOf(map: GameMap, point: Point): number {
 export function centreOf(map: GameMap, tile: number): Point {
   return { x: (tile % map.width) + 0.5, y: Math.floor(tile / map.width) + 0.5 };
 }
-
-/** Unlike `Math.hypot`, this gives the same bits in every engine. */
-export function distanceBetween(a: Point, b: Point): number {
-  const dx = a.x - b.x;
-  const dy = a.y - b.y;
-  return Math.sqrt(dx * dx + dy * dy);
-}

@@ -1,5 +1,6 @@
 import { InputError } from "./errors.ts";
-import { centreOf, distanceBetween, type GameMap, type Point, tileOf } from "./game-map.ts";
+import { centreOf, type GameMap, type Point, tileOf } from "./game-map.ts";
+import { distance } from "./geometry.ts";
 import { markersOf } from "./islands.ts";
 import { measureRoom } from "./survey.ts";
 
@@ -92,7 +93,7 @@ export class Ground {
 export function gapTo(point: Point, others: readonly Point[], limit: number): number {
   let gap = limit;
   for (const other of others) {
-    if (Math.abs(other.x - point.x) < gap) gap = Math.min(gap, distanceBetween(point, other));
+    if (Math.abs(other.x - point.x) < gap) gap = Math.min(gap, distance(point, other));
   }
   return gap;
 }

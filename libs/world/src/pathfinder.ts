@@ -1,10 +1,11 @@
-import { distanceBetween, type GameMap, isWalkable, type Point, terrainAt, tileOf } from "./game-map.ts";
+import { type GameMap, isWalkable, type Point, terrainAt, tileOf } from "./game-map.ts";
+import { clamp, distance, samePlace } from "./geometry.ts";
 import { findIslands } from "./islands.ts";
 import { JumpSearch } from "./jump-search.ts";
 import type { Walls } from "./walls.ts";
 
 /** Waypoints travel on the wire in sixteenths of a tile. */
-const WAYPOINT_STEPS_PER_TILE = 16;
+export const WAYPOINT_STEPS = 16;
 
 /** Straightening wins back most of the length that a greedy search adds. */
 const ROUTE_GREED = 1.3;
@@ -84,13 +85,10 @@ export class Pathfinder {
       x: clamp(target.x, centre.x - slackX, centre.x + slackX),
       y: clamp(target.y, centre.y - slackY, centre.y + slackY),
     });
-    const step = 1 / WAYPOINT_STEPS_PER_TILE;
+    const step = 1 / WAYPOINT_STEPS;
     return [toward(step, 0.5 - step), toward(0.5 - step, step)]
       .filter((place) => this.#walls.fits(place.x, place.y))
-      .reduce(
-        (best, place) => (distanceBetween(place, target) < distanceBetween(best, target) ? place : best),
-        toward(step, step),
-      );
+      .reduce((best, place) => (distance(place, target) < distance(best, target) ? place : best), toward(step, step));
   }
 
   /** Searches square rings outward until no further ring can hold a nearer tile of the island. */
@@ -100,17 +98,17 @@ export class Pathfinder {
     const column = Math.floor(target.x);
     const row = Math.floor(target.y);
     let nearest = target;
-    let nearestDistance = Infinity;
-    for (let ring = 0; ring - 0.5 < nearestDistance; ring++) {
+    let nearestTiles = Infinity;
+    for (let ring = 0; ring - 0.5 < nearestTiles; ring++) {
       for (let y = Math.max(row - ring, 0); y <= Math.min(row + ring, height - 1); y++) {
         const stride = Math.abs(y - row) === ring ? 1 : 2 * ring;
         for (let x = column - ring; x <= column + ring; x += stride) {
           if (x < 0 || x >= width || labels[y * width + x] !== island) continue;
           const centre = { x: x + 0.5, y: y + 0.5 };
-          const distance = distanceBetween(centre, target);
-          if (distance >= nearestDistance) continue;
+          const tiles = distance(centre, target);
+          if (tiles >= nearestTiles) continue;
           nearest = centre;
-          nearestDistance = distance;
+          nearestTiles = tiles;
         }
       }
     }
@@ -142,13 +140,9 @@ export class Pathfinder {
 }
 
 function straightTo(from: Point, goal: Point): Point[] {
-  return from.x === goal.x && from.y === goal.y ? [] : [goal];
+  return samePlace(from, goal) ? [] : [goal];
 }
 
 function snap(coordinate: number): number {
-  return Math.round(coordinate * WAYPOINT_STEPS_PER_TILE) / WAYPOINT_STEPS_PER_TILE;
-}
-
-function clamp(value: number, low: number, high: number): number {
-  return Math.min(Math.max(value, low), high);
+  return Math.round(coordinate * WAYPOINT_STEPS) / WAYPOINT_STEPS;
 }

@@ -1,5 +1,6 @@
 import { BoxShape, CircleShape, CollidePolygonCircle, Manifold, Transform } from "planck";
 import { AVATAR_RADIUS_TILES, type GameMap, isWalkable, Terrain, terrainAt } from "./game-map.ts";
+import { clamp, lengthOf } from "./geometry.ts";
 
 const RADIUS = AVATAR_RADIUS_TILES;
 
@@ -43,7 +44,7 @@ export class Walls {
     out.y = open ? toY : y;
     if (open) return;
 
-    const length = Math.sqrt(dx * dx + dy * dy);
+    const length = lengthOf(dx, dy);
     if (!Number.isFinite(length)) return;
     const steps = Math.ceil(length / CONTACT_STEP_TILES);
     for (let step = 0; step < steps; step++) this.#step(out, dx / steps, dy / steps, length / steps);
@@ -138,7 +139,7 @@ export class Walls {
     // A push off a corner can lengthen the step by up to 1%, which a speed check would notice.
     const movedX = centre.x - position.x;
     const movedY = centre.y - position.y;
-    const moved = Math.sqrt(movedX * movedX + movedY * movedY);
+    const moved = lengthOf(movedX, movedY);
     const share = moved > length ? length / moved : 1;
     position.x += movedX * share;
     position.y += movedY * share;
@@ -160,7 +161,7 @@ export class Walls {
 }
 
 function clampShare(share: number): number {
-  return Math.min(Math.max(share, 0), 1);
+  return clamp(share, 0, 1);
 }
 
 /**

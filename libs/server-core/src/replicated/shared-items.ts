@@ -1,17 +1,9 @@
-import {
-  type Address,
-  addressOf,
-  type Case,
-  EVERYONE,
-  type FromServer,
-  type ProxyToServer,
-  WireError,
-} from "@nearfield/protocol";
-import { CLAIM_SLACK_TILES, distance, ITEMS, wants } from "@nearfield/rules";
-import { hashInts } from "@nearfield/world";
+import { type Address, addressOf, type Case, EVERYONE, type FromServer, type ProxyToServer } from "@nearfield/protocol";
+import { CLAIM_SLACK_TILES, distance, ITEMS } from "@nearfield/rules";
 import type { Context } from "../context.ts";
-import { Item, type ItemKeeper, isGuarded } from "../item.ts";
-import type { Ownership } from "../ownership.ts";
+import type { Errands } from "../errands.ts";
+import { type Item, TAKINGS_KEPT } from "../item.ts";
+import { ItemKeeper } from "../item-keeper.ts";
 import type { Members } from "./members.ts";
 
 type Claim = Case<ProxyToServer, "claim">;
@@ -25,7 +17,6 @@ const NEWS_WITHIN_MS = 20_000;
 /** Longer than a client waits for an outcome. An older taking matters only if it is its item's last. */
 const ASKED_WITHIN_MS = 60_000;
 const CLAIM_LIMIT = 16_384;
-const TAKINGS_KEPT = 16;
 
 /** What is open on one generation of an item. */
 interface Contest {
@@ -47,11 +38,8 @@ function bidderOf(server: number, avatar: number): string {
  * Every item, at every replica. A replica takes one at once where its avatar is alone with it. Otherwise it bids, and
  * the item's owner decides when every replica has heard the bid.
  */
-export class SharedItems implements ItemKeeper {
-  readonly all = new Map<number, Item>();
-  private readonly byRegion: Map<number, Item[]>;
-  private readonly context: Context;
-  private readonly ownership: Ownership;
+export class SharedItems extends ItemKeeper {
+  private readonly errands: Errands;
   private readonly members: Members;
   /** Of this replica's players: those that wait for their tick, and those that wait for an owner. */
   private claims: Claim[] = [];
@@ -61,17 +49,10 @@ export class SharedItems implements ItemKeeper {
   private readonly takings = new Map<number, Taken[]>();
   private readonly absent = new Set<Item>();
 
-  constructor(context: Context, ownership: Ownership, members: Members) {
-    this.context = context;
-    this.ownership = ownership;
+  constructor(context: Context, errands: Errands, members: Members) {
+    super(context);
+    this.errands = errands;
     this.members = members;
-    const { items, regions } = context.game;
-    for (const [id, spot] of items.entries()) this.all.set(id, new Item(id, spot, regions.at(spot.x, spot.y)));
-    this.byRegion = Map.groupBy(this.all.values(), (item) => item.region);
-  }
-
-  snapshotOf(region: number): FromServer[] {
-    return (this.byRegion.get(region) ?? []).map(({ id, state }) => ({ type: "item", item: id, state }));
   }
 
   handleClaim(_proxy: Address, claim: Claim): void {
@@ -137,7 +118,7 @@ export class SharedItems implements ItemKeeper {
     const item = this.itemOf(claim.item);
     const bids = this.contests.get(item.id)?.get(generation)?.bids;
     if (bids?.has(bidderOf(context.index, avatar))) return;
-    const body = this.ownership.ownedBody(avatar);
+    const body = context.ownedBody(avatar);
     const reachTiles = ITEMS[item.kind].reachTiles + CLAIM_SLACK_TILES;
     const stands =
       body?.alive &&
@@ -147,8 +128,8 @@ export class SharedItems implements ItemKeeper {
       // A bid that some replica cannot witness would keep the item from everyone.
       members.allLinked &&
       distance(body, item) <= reachTiles &&
-      wants(item.kind, item.state, body.profile.team, body.vitals.potions) &&
-      !isGuarded(context, item, body);
+      item.isWantedBy(body) &&
+      !this.isGuarded(item, body);
     if (!stands) {
       this.answer(claim);
       return;
@@ -168,12 +149,10 @@ export class SharedItems implements ItemKeeper {
   }
 
   private enter(server: number, message: Case<FromServer, "bid">): Bid {
-    const { game, index } = this.context;
-    const { item, generation, avatar } = message;
-    const bid = { ...message, server, lot: hashInts(game.settings.seed, item, generation, avatar) };
-    this.contestOf(bid).bids.set(bidderOf(server, avatar), bid);
+    const bid = { ...message, server, lot: this.lotOf(message) };
+    this.contestOf(bid).bids.set(bidderOf(server, bid.avatar), bid);
     this.witnessesOf(bid).add(server);
-    if (server !== index) this.context.send(EVERYONE, { ...message, type: "witness" });
+    if (server !== this.context.index) this.context.send(EVERYONE, { ...message, type: "witness" });
     return bid;
   }
 
@@ -196,8 +175,8 @@ export class SharedItems implements ItemKeeper {
     this.apply(item, taken);
     const owner = context.bodies.get(avatar)?.owner;
     if (item.kind !== "potion") context.tellMatch({ ...taken, type: "took", round: context.round.number });
-    else if (owner === undefined || owner === context.index) this.ownership.givePotion(avatar);
-    else context.room.post.send(addressOf("server", owner), { type: "order", avatar, order: { type: "potion" } });
+    else if (owner === undefined || owner === context.index) this.errands.givePotion(avatar);
+    else context.orderAt(owner, avatar, { type: "potion" });
     context.onEvent?.({ type: "take", avatar, item: item.id, generation, tick, atOnce });
   }
 
@@ -206,11 +185,10 @@ export class SharedItems implements ItemKeeper {
     const takings = [...(this.takings.get(item.id) ?? []), taken].sort((a, b) => a.generation - b.generation);
     this.takings.set(item.id, takings.slice(-TAKINGS_KEPT));
     if (taken.generation < item.state.generation) return;
-    const { returnMs } = ITEMS[item.kind];
-    const stays = returnMs === undefined;
-    item.returnTick = taken.tick + this.context.game.ticks(returnMs ?? 0);
-    const present = stays || this.context.tick >= item.returnTick;
-    this.setState(item, { generation: taken.generation + 1, present, team: stays ? taken.team : undefined });
+    const { game, tick } = this.context;
+    const state = item.stateAfter(taken.generation, taken.team);
+    item.returnTick = taken.tick + game.ticks(ITEMS[item.kind].returnMs ?? 0);
+    this.setState(item, tick >= item.returnTick ? { ...state, present: true } : state);
   }
 
   private takingOf({ item, generation }: Pick<Taken, "item" | "generation">): Taken | undefined {
@@ -245,11 +223,5 @@ export class SharedItems implements ItemKeeper {
     const servers = witnesses.get(idOf(bid)) ?? new Set<number>();
     witnesses.set(idOf(bid), servers);
     return servers;
-  }
-
-  private itemOf(id: number): Item {
-    const item = this.all.get(id);
-    if (!item) throw new WireError("no such item");
-    return item;
   }
 }

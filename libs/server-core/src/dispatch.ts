@@ -1,0 +1,147 @@
+import {
+  type Address,
+  type ClockFollower,
+  type FromMatch,
+  type FromServer,
+  indexOf,
+  type Mail,
+  type ProxyToServer,
+  WireError,
+} from "@nearfield/protocol";
+import type { Context } from "./context.ts";
+import type { Simulation } from "./simulation.ts";
+
+/** What a server does with the word of proxies, other servers and the match room. */
+export class Dispatch {
+  private readonly context: Context;
+  private readonly simulation: Simulation;
+  private readonly clock: ClockFollower;
+
+  constructor(context: Context, simulation: Simulation, clock: ClockFollower) {
+    this.context = context;
+    this.simulation = simulation;
+    this.clock = clock;
+  }
+
+  handleProxy(from: Address, message: ProxyToServer, nowMs: number): void {
+    const { audiences, errands, ownership, items, attacks } = this.simulation;
+    const proxy = indexOf(from);
+    const speaksFor = (avatar: number): boolean => (this.context.bodies.get(avatar)?.home ?? proxy) === proxy;
+    switch (message.type) {
+      case "record":
+        errands.route(message.avatar, {
+          type: "record",
+          proxy,
+          record: message.record,
+          delivered: message.delivered,
+        });
+        break;
+      case "attack":
+        errands.route(message.attack.avatar, { ...message, proxy });
+        break;
+      case "drink":
+        errands.route(message.avatar, { type: "drink", proxy, tick: message.tick });
+        break;
+      case "cross":
+        if (speaksFor(message.avatar)) ownership.handleCross(message.avatar, message.region, message.fast);
+        break;
+      case "claim":
+        items.handleClaim(from, { ...message, vouched: message.vouched && speaksFor(message.avatar) });
+        break;
+      case "release":
+        if (speaksFor(message.avatar)) items.handleRelease(message);
+        break;
+      case "verdict":
+        if (speaksFor(message.victim)) attacks.handleVerdict(message);
+        break;
+      case "subscribe":
+        audiences.subscribe(from, this.ownRegion(message.region), items.snapshotOf(message.region));
+        break;
+      case "unsubscribe":
+        audiences.unsubscribe(from, this.ownRegion(message.region));
+        break;
+      case "stamp":
+        ownership.handleStamp(proxy);
+        this.context.horizon.observe(proxy, this.clock.matchMs(nowMs) - message.matchMs + message.clientLagMs);
+        break;
+    }
+  }
+
+  handleServer(from: Address, message: FromServer): void {
+    const { errands, ownership, shadows, attacks, sharedItems } = this.simulation;
+    switch (message.type) {
+      case "avatar":
+      case "record":
+      case "vitals":
+      case "gone":
+        if (message.type === "avatar") ownership.yieldTo(message.snapshot);
+        shadows.handle(indexOf(from), message);
+        break;
+      case "attack":
+      case "hit":
+      case "kill":
+        shadows.show(message);
+        break;
+      case "mark":
+        this.context.members?.handleMark(indexOf(from), message);
+        break;
+      case "bid":
+      case "witness":
+      case "taken":
+        sharedItems?.handle(indexOf(from), message);
+        break;
+      case "letter":
+      case "receipt":
+        this.handleMail(from, message);
+        break;
+      case "errand":
+        errands.route(message.avatar, message.errand, message.hops);
+        break;
+      case "launch":
+        attacks.launch(message.attack, message.by);
+        break;
+      default:
+        throw new WireError(`${message.type} is not for a server`);
+    }
+  }
+
+  handleMatch(from: Address, message: FromMatch): void {
+    const { context, simulation } = this;
+    switch (message.type) {
+      case "mode":
+        context.authority = message.authority;
+        break;
+      case "round":
+        if (context.round.follow(message, context.tick)) simulation.items.reset();
+        break;
+      case "members": {
+        const gone = context.members?.change(message.members) ?? [];
+        for (const server of gone) simulation.ownership.recall(server);
+        simulation.sharedItems?.repeat(gone);
+        break;
+      }
+      case "letter":
+      case "receipt":
+        this.handleMail(from, message);
+        break;
+      default:
+        throw new WireError(`${message.type} is not for a server`);
+    }
+  }
+
+  private handleMail(from: Address, mail: Mail): void {
+    const { errands, ownership, lives } = this.simulation;
+    const letter = this.context.room.post.receive(from, mail);
+    if (letter?.type === "spawn") lives.spawn(letter);
+    else if (letter?.type === "order") errands.handleOrder(letter.avatar, letter.order);
+    else if (letter?.type === "handoff") {
+      this.ownRegion(letter.estate.snapshot.region);
+      ownership.handleHandoff(letter.estate);
+    } else if (letter) throw new WireError(`${letter.type} is not for a server`);
+  }
+
+  private ownRegion(region: number): number {
+    if (this.context.game.owners[region] !== this.context.index) throw new WireError("not a region of this server");
+    return region;
+  }
+}

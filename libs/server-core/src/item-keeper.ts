@@ -1,0 +1,53 @@
+import { type Address, type Case, type FromServer, type ProxyToServer, WireError } from "@nearfield/protocol";
+import { distance, ITEMS } from "@nearfield/rules";
+import { hashInts } from "@nearfield/world";
+import type { Body } from "./body.ts";
+import type { Context } from "./context.ts";
+import { Item } from "./item.ts";
+
+/** How a server looks after the items of its regions, which for a replica is all of them. Each topology has its way. */
+export abstract class ItemKeeper {
+  readonly all = new Map<number, Item>();
+  protected readonly context: Context;
+  private readonly byRegion: Map<number, Item[]>;
+
+  constructor(context: Context) {
+    this.context = context;
+    const { game, index } = context;
+    for (const [id, spot] of game.items.entries()) {
+      const region = game.regions.at(spot.x, spot.y);
+      if (game.owners[region] === index) this.all.set(id, new Item(id, spot, region));
+    }
+    this.byRegion = Map.groupBy(this.all.values(), (item) => item.region);
+  }
+
+  abstract handleClaim(proxy: Address, claim: Case<ProxyToServer, "claim">): void;
+  abstract handleRelease(release: Case<ProxyToServer, "release">): void;
+  abstract settle(): void;
+  /** For a new round. */
+  abstract reset(): void;
+
+  snapshotOf(region: number): FromServer[] {
+    return (this.byRegion.get(region) ?? []).map(({ id, state }) => ({ type: "item", item: id, state }));
+  }
+
+  protected itemOf(id: number): Item {
+    const item = this.all.get(id);
+    if (!item) throw new WireError("not an item of this server");
+    return item;
+  }
+
+  /** A fair draw for a contest, the same on every server and in every replay. */
+  protected lotOf({ item, generation, avatar }: Record<"item" | "generation" | "avatar", number>): number {
+    return hashInts(this.context.game.settings.seed, item, generation, avatar);
+  }
+
+  /** An enemy near a flag keeps it from being taken. */
+  protected isGuarded(item: Item, taker: Body): boolean {
+    if (item.kind !== "flag") return false;
+    const { guardTiles } = ITEMS[item.kind];
+    return this.context.living
+      .within(item, guardTiles)
+      .some((other) => other.profile.team !== taker.profile.team && other.alive && distance(other, item) <= guardTiles);
+  }
+}

@@ -1,5 +1,5 @@
 /** The owner's join code. It is never a flag's value, which every user of the machine could read. */
-import { readFile } from "node:fs/promises";
+import { readTextFile } from "@nearfield/proxy/text-file";
 import { InputError } from "@nearfield/world";
 import { Option } from "commander";
 
@@ -15,13 +15,8 @@ export function joinCodeOption(): Option {
 }
 
 /** An empty one is an error, so that an unset shell variable does not open a private world. */
-export async function readJoinCode({ joinCodeFile }: JoinCodeOptions): Promise<string | undefined> {
-  const text =
-    joinCodeFile === undefined
-      ? process.env[VARIABLE]
-      : await readFile(joinCodeFile, "utf8").catch((error: Error) => {
-          throw new InputError(`--join-code-file: ${error.message}`);
-        });
+export function readJoinCode({ joinCodeFile }: JoinCodeOptions): string | undefined {
+  const text = joinCodeFile === undefined ? process.env[VARIABLE] : readTextFile(joinCodeFile, "--join-code-file");
   const code = text?.trim();
   if (code === undefined || SHAPE.test(code)) return code;
   throw new InputError(`${joinCodeFile ?? VARIABLE}: a join code is one line of 6 to 64 printable characters.`);

@@ -1,7 +1,8 @@
 import type { Connection } from "@nearfield/driver";
-import { clientToProxy, encode, Link, proxyToClient } from "@nearfield/protocol";
+import { clientToProxy, encode, Link, PROTOCOL_VERSION, proxyToClient } from "@nearfield/protocol";
 import { createGame } from "@nearfield/rules";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { explainSilence } from "../src/doctor/candidates.ts";
 import { examine } from "../src/doctor/examine.ts";
 import { spectate } from "../src/doctor/spectate.ts";
 import { readMapText } from "../src/map-file.ts";
@@ -23,4 +24,22 @@ test("the doctor names a world of another protocol version", async () => {
   onTestFinished(() => void vi.unstubAllGlobals());
   const report = await examine("http://world.invalid", { host: "127.0.0.1", timeout: 1 });
   expect(report).toMatchObject({ ok: false, problem: "version", message: expect.stringContaining("version 99") });
+});
+
+test("the doctor tells a proxy with only private addresses from one whose UDP may be blocked", () => {
+  const explain = (...hosts: string[]) =>
+    explainSilence(hosts.map((host) => `a=candidate:1 1 udp 1 ${host} 2570 typ host`).join("\r\n"), 0);
+  expect(explain("192.168.1.2", "fd00::2")).toMatch(/192.168.1.2:2570, \[fd00::2\]:2570.* no public address/);
+  expect(explain("192.168.1.2", "203.0.113.7")).toContain("Either UDP is blocked");
+});
+
+test("asked for a proxy that is not listed, the doctor names those that are", async () => {
+  const { name, text } = await readMapText("duel");
+  const spec = { mapName: name, mapText: text, settings: {} };
+  vi.stubGlobal("fetch", async () =>
+    Response.json({ protocol: PROTOCOL_VERSION, spec, proxies: [{ id: 0, name: "Home" }] }),
+  );
+  onTestFinished(() => void vi.unstubAllGlobals());
+  const report = await examine("http://world.invalid", { host: "127.0.0.1", timeout: 1, proxy: "home" });
+  expect(report).toMatchObject({ problem: "not-listed", message: expect.stringContaining('"home", only "Home"') });
 });

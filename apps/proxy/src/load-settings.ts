@@ -1,10 +1,11 @@
 /** No message here repeats a value, since a token may have been pasted anywhere. */
-import { readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { createSecureContext } from "node:tls";
+import type { Certificate } from "@nearfield/driver";
 import { InputError } from "@nearfield/world";
 import { type Document, LineCounter, parseDocument } from "yaml";
+import { readCertificate } from "./certificate.ts";
 import { flagOf, KEYS, type Key, Settings, variableOf } from "./settings.ts";
+import { readTextFile } from "./text-file.ts";
 
 const FILE_VERSION = "1";
 const PATH_KEYS: readonly string[] = ["tokenFile", "tlsCert", "tlsKey"];
@@ -13,11 +14,6 @@ export interface Sources {
   readonly file?: string | undefined;
   readonly environment: Readonly<Record<string, string | undefined>>;
   readonly flags: Readonly<Partial<Record<Key, string>>>;
-}
-
-export interface Certificate {
-  readonly cert: string;
-  readonly key: string;
 }
 
 export interface LoadedSettings {
@@ -33,16 +29,6 @@ interface Given {
   readonly label: string;
 }
 
-function readText(path: string, label: string): string {
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
-  } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    const problem = error instanceof TypeError ? "is not UTF-8; save it as UTF-8" : `cannot be read (${code})`;
-    throw new InputError(`${label}: the file ${problem}`);
-  }
-}
-
 function valuesOf(document: Document, file: string): Record<string, unknown> {
   try {
     return { ...document.toJS() };
@@ -53,8 +39,7 @@ function valuesOf(document: Document, file: string): Record<string, unknown> {
 
 function fromFile(file: string): [Key, Given][] {
   const lineCounter = new LineCounter();
-  // YAML counts a lone carriage return as a line's end, and this parser does not.
-  const text = readText(file, file).replace(/\r\n?/g, "\n");
+  const text = readTextFile(file, file);
   const document = parseDocument(text, { schema: "failsafe", logLevel: "error", lineCounter });
   const [error] = document.errors;
   if (error) {
@@ -74,16 +59,6 @@ function fromFile(file: string): [Key, Given][] {
 
 function fromText(labelOf: (key: Key) => string, read: (key: Key) => string | undefined): [Key, Given][] {
   return KEYS.filter((key) => read(key) !== undefined).map((key) => [key, { value: read(key), label: labelOf(key) }]);
-}
-
-function readCertificate(certFile: string, keyFile: string): Certificate {
-  const certificate = { cert: readText(certFile, "tlsCert"), key: readText(keyFile, "tlsKey") };
-  try {
-    createSecureContext(certificate);
-  } catch (error) {
-    throw new InputError(`tlsCert, tlsKey: expected a PEM certificate and its key (${(error as Error).message})`);
-  }
-  return certificate;
 }
 
 /** A flag beats the environment, which beats the file. Bad input is an `InputError` that names the key. */
@@ -112,15 +87,15 @@ export function loadSettings({ file, environment, flags }: Sources): LoadedSetti
   const { token: inline, ...settings } = parsed.data;
   const { tokenFile, tlsCert, tlsKey, publicUrl } = settings;
 
-  const token = Settings.shape.token.safeParse(tokenFile ? readText(tokenFile, labelOf("tokenFile")) : inline);
+  const token = Settings.shape.token.safeParse(tokenFile ? readTextFile(tokenFile, labelOf("tokenFile")) : inline);
   if (!token.success) throw new InputError(`${labelOf("tokenFile")}: expected a file with the token and nothing else`);
   if (!token.data) throw new InputError(`token: give the proxy's token by --token-file or ${variableOf("token")}`);
   if (settings.multicastInterface && !settings.multicast) {
     throw new InputError(`${labelOf("multicastInterface")}: give the group too, as multicast`);
   }
-  if (!tlsCert !== !tlsKey) throw new InputError("tlsCert, tlsKey: give both or neither");
-  if (tlsCert && !publicUrl?.startsWith("https:")) {
+  const tls = readCertificate({ path: tlsCert, label: labelOf("tlsCert") }, { path: tlsKey, label: labelOf("tlsKey") });
+  if (tls && !publicUrl?.startsWith("https:")) {
     throw new InputError("publicUrl: with tlsCert, give the https:// URL that the certificate is for");
   }
-  return { settings, token: token.data, tls: tlsCert && tlsKey ? readCertificate(tlsCert, tlsKey) : undefined };
+  return { settings, token: token.data, tls };
 }

@@ -1,8 +1,7 @@
 import type { Server } from "node:http";
-import { type Logger, listen } from "@nearfield/driver";
+import { type Certificate, type Logger, listen } from "@nearfield/driver";
 import { type RtcEndpoint, RtcPool } from "@nearfield/rtc";
 import { InputError } from "@nearfield/world";
-import type { Certificate } from "./load-settings.ts";
 
 export interface PortOptions {
   readonly host: string;

@@ -11,6 +11,7 @@ import {
   TokenRefused,
   urlOf,
 } from "@nearfield/driver";
+import { reasonOf } from "./failure.ts";
 import { openFrontDoor } from "./front-door.ts";
 import { Membership, type MembershipOptions } from "./membership.ts";
 import { Multicast, type MulticastOptions } from "./multicast.ts";
@@ -143,11 +144,7 @@ export class RunningProxy {
         return await watch.enrol();
       } catch (error) {
         if (error instanceof TokenRefused || error instanceof OtherVersion) throw error;
-        const { message, cause } = error as Error;
-        log.warn(
-          { world: watch.worldUrl, reason: cause instanceof Error ? cause.message : message },
-          "cannot reach the world",
-        );
+        log.warn({ world: watch.worldUrl, reason: reasonOf(error as Error) }, "cannot reach the world");
         await sleep(waitMs);
       }
     }

@@ -1,7 +1,7 @@
 /** Every setting of `nearfield proxy`. File, environment and flags all give text, so one schema reads the three. */
 import { isIP, isIPv4 } from "node:net";
 import { availableParallelism } from "node:os";
-import { isRange, within } from "@nearfield/driver";
+import { EVERYWHERE, isRange, LOOPBACK, within } from "@nearfield/driver";
 import { z } from "zod";
 
 const text = z.string("expected one value").trim().min(1, "expected a value");
@@ -34,8 +34,8 @@ export function groupOf(value: string): { address: string; port: number } | unde
 }
 
 export const DEFAULT_LIMITS = {
-  allow: ["0.0.0.0/0", "::/0"],
-  unlimited: ["127.0.0.0/8", "::1"],
+  allow: EVERYWHERE,
+  unlimited: LOOPBACK,
   connectionsPerAddress: 32,
   handshakesPerAddress: 8,
   attemptsPerMinute: 120,

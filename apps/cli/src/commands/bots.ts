@@ -1,8 +1,7 @@
 import { Command, Option } from "commander";
+import { address, integer, origin } from "../arguments.ts";
 import { type JoinCodeOptions, joinCodeOption, readJoinCode } from "../join-code.ts";
 import type { BotRunOptions } from "../load/bot-run.ts";
-import { integer } from "../up/world-options.ts";
-import { address, origin } from "./doctor.ts";
 
 /** A socket to a proxy that no longer answers must not keep the process alive. */
 const EXIT_WITHIN_MS = 1000;
@@ -10,7 +9,7 @@ const EXIT_WITHIN_MS = 1000;
 type Flags = Omit<BotRunOptions, "code"> & JoinCodeOptions & { readonly json?: boolean };
 
 async function run(world: string, flags: Flags): Promise<void> {
-  const code = await readJoinCode(flags);
+  const code = readJoinCode(flags);
   const [{ runBots }, { describeBots }] = await Promise.all([
     import("../load/bot-run.ts"),
     import("../load/bot-text.ts"),

@@ -1,19 +1,8 @@
-import { isIP } from "node:net";
 import { Command, InvalidArgumentError } from "commander";
+import { address, origin } from "../arguments.ts";
 import { describe } from "../doctor/describe.ts";
 import type { DoctorOptions } from "../doctor/examine.ts";
 import { joinCodeOption } from "../join-code.ts";
-
-export function origin(text: string): string {
-  const url = URL.parse(text);
-  if (url && /^https?:$/.test(url.protocol)) return url.origin;
-  throw new InvalidArgumentError("Expected an http:// or https:// URL.");
-}
-
-export function address(text: string): string {
-  if (isIP(text)) return text;
-  throw new InvalidArgumentError("Expected an IP address.");
-}
 
 function seconds(text: string): number {
   if (Number(text) > 0 && Number(text) <= 60) return Number(text);

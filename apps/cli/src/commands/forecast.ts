@@ -11,13 +11,13 @@ import {
 import { TOPOLOGIES } from "@nearfield/rules";
 import { InputError, parseMap } from "@nearfield/world";
 import { Command, Option } from "commander";
+import { integer, nonEmpty } from "../arguments.ts";
 import { answersOf, type Question } from "../forecast/answers.ts";
 import { readModels, rounded, writeModels } from "../forecast/calibration-file.ts";
 import { makeFolder, writeReport } from "../forecast/report.ts";
 import { type Forecast, notesOf, tablesOf } from "../forecast/tables.ts";
 import { verificationOf } from "../forecast/verification.ts";
 import { readMapText } from "../map-file.ts";
-import { integer, nonEmpty } from "../up/world-options.ts";
 
 interface ForecastFlags
   extends Record<"players" | "proxies" | "servers" | "cpu" | `${"proxy" | "server" | "player"}Link`, number> {

@@ -1,12 +1,7 @@
-import { Command, InvalidArgumentError, Option } from "commander";
+import { Command, Option } from "commander";
+import { bareOrigin, integer } from "../arguments.ts";
 import type { ServerOptions } from "../up/hosted-world.ts";
-import { integer, stateOption, withWorldOptions } from "../up/world-options.ts";
-
-function origin(text: string): string {
-  const url = URL.parse(text);
-  if (url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`) return url.origin;
-  throw new InvalidArgumentError("Expected an http:// or https:// URL with nothing but a host and a port.");
-}
+import { stateOption, withWorldOptions } from "../up/world-options.ts";
 
 export function serverCommand(): Command {
   return withWorldOptions(new Command("server"), { bots: 0, logLevel: "info", rotates: true })
@@ -23,7 +18,7 @@ export function serverCommand(): Command {
     .addOption(
       new Option("--public-url <url>", "with --redis: where proxies and the other servers reach this one")
         .env("NEARFIELD_PUBLIC_URL")
-        .argParser(origin),
+        .argParser(bareOrigin),
     )
     .option(
       "--busy-limit <percent>",

@@ -2,8 +2,8 @@ import { constants } from "node:os";
 import { TOPOLOGIES } from "@nearfield/rules";
 import { InputError } from "@nearfield/world";
 import { Command, Option } from "commander";
+import { integer, nonEmpty } from "../arguments.ts";
 import type { SoakOptions } from "../load/soak.ts";
-import { integer, nonEmpty } from "../up/world-options.ts";
 
 async function run(options: SoakOptions & { readonly json?: boolean }): Promise<never> {
   if (process.platform === "win32") throw new InputError("A soak counts descriptors in /dev/fd, which Windows lacks.");

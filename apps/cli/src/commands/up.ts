@@ -1,7 +1,8 @@
 import { MAX_PROXIES } from "@nearfield/driver";
 import { Command } from "commander";
+import { integer } from "../arguments.ts";
 import type { UpOptions } from "../up/local-world.ts";
-import { integer, withWorldOptions } from "../up/world-options.ts";
+import { withWorldOptions } from "../up/world-options.ts";
 
 export function upCommand(): Command {
   return withWorldOptions(new Command("up"), { bots: 12, logLevel: "warn" })

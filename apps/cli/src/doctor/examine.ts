@@ -8,10 +8,11 @@ import {
   type TicketedProxy,
   TicketsRefused,
 } from "@nearfield/driver";
+import { reasonOf } from "@nearfield/proxy/failure";
 import { createGame, type Game } from "@nearfield/rules";
 import { InputError } from "@nearfield/world";
 import { type JoinCodeOptions, readJoinCode } from "../join-code.ts";
-import { Fault, type Problem, reasonOf } from "./fault.ts";
+import { Fault, type Problem } from "./fault.ts";
 import { spectate } from "./spectate.ts";
 import { overWebRtc, overWebSocket } from "./transports.ts";
 
@@ -109,13 +110,14 @@ async function examineProxy(
 }
 
 export async function examine(world: string, options: DoctorOptions): Promise<Report> {
-  const code = await readJoinCode(options);
+  const code = readJoinCode(options);
   try {
     const { game, proxies: listed } = await readWorld(world, code);
     const wanted = options.proxy;
     const chosen = listed.filter(({ id, name }) => wanted === undefined || wanted === name || wanted === `${id}`);
     if (chosen.length === 0) {
-      const which = wanted === undefined ? "no proxy" : `no proxy "${wanted}"`;
+      const others = listed.map(({ name }) => JSON.stringify(name)).join(", ");
+      const which = others ? `no proxy "${wanted}", only ${others}` : "no proxy";
       throw new Fault("not-listed", `The world lists ${which}. See the proxy's log and its /readyz.`);
     }
     const proxies = await Promise.all(chosen.map((proxy) => examineProxy(world, game, proxy, options)));

@@ -22,10 +22,3 @@ export class Fault extends Error {
     this.problem = problem;
   }
 }
-
-/** `fetch` keeps the useful part in `cause`. */
-export function reasonOf(error: Error): string {
-  if (error.name === "TimeoutError") return "no answer in time";
-  const { message, code } = (error.cause instanceof Error ? error.cause : error) as NodeJS.ErrnoException;
-  return message || `${code}`;
-}

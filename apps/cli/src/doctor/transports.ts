@@ -1,10 +1,12 @@
 /** The two ways in which a page connects. `url` has `/rtc` and `/ws` under it: a proxy's own port, or the relay. */
 import { once } from "node:events";
-import { isIPv6 } from "node:net";
 import { type Connection, type Door, datagramsOver, sendOffer, socketTo } from "@nearfield/driver";
+import { whenOpen } from "@nearfield/proxy/data-channel";
+import { reasonOf } from "@nearfield/proxy/failure";
 import { coresIn, RtcEndpoint } from "@nearfield/rtc";
 import { InputError } from "@nearfield/world";
-import { Fault, reasonOf } from "./fault.ts";
+import { explainSilence, placesIn } from "./candidates.ts";
+import { Fault } from "./fault.ts";
 
 export interface Call extends Door {
   /** The local address for UDP. */
@@ -45,12 +47,6 @@ async function signal(call: Call, sdp: string): Promise<string> {
   throw new Fault("bad-answer", `What ${url} answered is not a proxy's answer. Check \`publicUrl\`.`);
 }
 
-function candidatesIn(sdp: string): string {
-  return [...sdp.matchAll(/^a=candidate:\S+ 1 udp \d+ ([\da-f.:]+) (\d+)/gim)]
-    .map(([, host = "", port]) => `${isIPv6(host) ? `[${host}]` : host}:${port}`)
-    .join(", ");
-}
-
 export async function overWebRtc(call: Call, use: Use): Promise<number> {
   const { host, timeoutMs } = call;
   // Signalling and the handshake each get the whole wait, so the endpoint's own deadline must not come first.
@@ -64,24 +60,15 @@ export async function overWebRtc(call: Call, use: Use): Promise<number> {
     const { sdp, channel, accept } = await endpoint.offer(call.core ?? 0);
     const answer = await signal(call, sdp);
     call.onCores?.(coresIn(answer));
-    const connection: Connection = { send: (bytes) => void channel.send(bytes), close: () => channel.close() };
-    const opened = Promise.withResolvers<boolean>();
-    channel.onOpen = () => opened.resolve(true);
-    channel.onMessage = (bytes) => connection.onMessage?.(bytes);
-    channel.onClose = (reason) => {
-      opened.resolve(false);
-      connection.onClose?.(reason);
-    };
-    const named = `The proxy tells players to send UDP to ${candidatesIn(answer) || "no address"}`;
+    const opened = Promise.withResolvers<Connection | undefined>();
+    void whenOpen(channel, opened.resolve).then(() => opened.resolve(undefined));
     await accept(answer).catch((error: Error) => {
-      throw new Fault("bad-answer", `${named}. ${error.message}. For IPv6, try --host ::`);
+      throw new Fault("bad-answer", `${placesIn(answer)}. ${error.message}. For IPv6, try --host ::`);
     });
-    deadline = setTimeout(opened.resolve, timeoutMs, false);
-    if (await opened.promise) return await use(connection);
-    const causes = call.core
-      ? "Open that port too, or lower `cores`. Players are served on the first port meanwhile."
-      : "Either UDP is blocked on the way, or that is not its public address: set `publicAddress`.";
-    throw new Fault("udp-unreachable", `${named}, and no connection opens there. ${causes}`);
+    deadline = setTimeout(opened.resolve, timeoutMs, undefined);
+    const connection = await opened.promise;
+    if (!connection) throw new Fault("udp-unreachable", explainSilence(answer, call.core ?? 0));
+    return await use(connection);
   } finally {
     clearTimeout(deadline);
     await endpoint.close();

@@ -14,9 +14,9 @@ import {
 } from "@nearfield/driver";
 import type { Figures } from "@nearfield/driver/admin-view";
 import { Mean } from "@nearfield/lab";
+import { reasonOf } from "@nearfield/proxy/failure";
 import { createGame } from "@nearfield/rules";
 import { InputError } from "@nearfield/world";
-import { reasonOf } from "../doctor/fault.ts";
 import { BotCrowd } from "../up/bot-crowd.ts";
 import { BotWatch } from "../up/bot-watch.ts";
 import { LIVE_METRICS } from "../up/live-metrics.ts";

@@ -1,9 +1,8 @@
 /** The servers in this process and the bots in a child. Proxies are run by others, and come when they like. */
 import { existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { createSecureContext } from "node:tls";
-import { type Certificate, createLog, isWildcard } from "@nearfield/driver";
+import { createLog, isWildcard } from "@nearfield/driver";
+import { readCertificate } from "@nearfield/proxy/certificate";
 import { type GameSpec, resolveSettings } from "@nearfield/rules";
 import { BanList, Keyring, startWorldServer, type WorldServerOptions } from "@nearfield/server";
 import { InputError, parseMap, RegionGrid } from "@nearfield/world";
@@ -24,18 +23,6 @@ export interface ServerOptions extends Omit<WorldOptions, "map"> {
   readonly tlsKey?: string;
   readonly trustProxy?: readonly string[];
   readonly adminPort: number;
-}
-
-async function certificateOf({ tlsCert, tlsKey }: ServerOptions): Promise<Certificate | undefined> {
-  if (tlsCert === undefined && tlsKey === undefined) return undefined;
-  if (tlsCert === undefined || tlsKey === undefined) throw new InputError("Give both --tls-cert and --tls-key.");
-  try {
-    const certificate = { cert: await readFile(tlsCert), key: await readFile(tlsKey) };
-    createSecureContext(certificate);
-    return certificate;
-  } catch (error) {
-    throw new InputError(`Cannot use --tls-cert and --tls-key: ${(error as Error).message}`);
-  }
 }
 
 function clusterOf({ redis, publicUrl, busyLimit, host, topology }: ServerOptions): WorldServerOptions["cluster"] {
@@ -65,8 +52,11 @@ export async function runHostedWorld(options: ServerOptions): Promise<void> {
   const [firstMap, ...laterMaps] = options.map ?? [];
   const spec = await specFor(firstMap, options);
   const laterSpecs = await Promise.all(laterMaps.map((map) => specFor(map, options)));
-  const joinCode = await readJoinCode(options);
-  const tls = await certificateOf(options);
+  const joinCode = readJoinCode(options);
+  const tls = readCertificate(
+    { path: options.tlsCert, label: "--tls-cert" },
+    { path: options.tlsKey, label: "--tls-key" },
+  );
   const keyring = await Keyring.open(state);
   const bans = await BanList.open(state);
   if (!existsSync(join(PAGE_FOLDER, "index.html")))

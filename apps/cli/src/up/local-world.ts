@@ -60,7 +60,7 @@ export async function runLocalWorld(options: UpOptions): Promise<void> {
   const keyring = await Keyring.throwaway();
   const adminToken = await keyring.adminToken();
   const spec = await specOf(options);
-  const joinCode = await readJoinCode(options);
+  const joinCode = readJoinCode(options);
   const shelf = await NetworkShelf.open(options.network);
   const network = await shelf.take(
     shelf.first.scenario,

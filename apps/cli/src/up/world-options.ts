@@ -2,7 +2,8 @@
 import { join } from "node:path";
 import { type GameSpec, MODES, type Settings, TOPOLOGIES } from "@nearfield/rules";
 import { InputError } from "@nearfield/world";
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
+import { integer, nonEmpty } from "../arguments.ts";
 import { type JoinCodeOptions, joinCodeOption } from "../join-code.ts";
 import { readMapText } from "../map-file.ts";
 
@@ -21,23 +22,8 @@ export interface WorldOptions extends Partial<Pick<Settings, MatchSetting>>, Joi
   readonly json?: boolean;
 }
 
-export function integer(min: number, max: number): (text: string) => number {
-  return (text) => {
-    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
-    throw new InvalidArgumentError(`Expected a whole number from ${min} to ${max}.`);
-  };
-}
-
 /** Match settings get their ranges from the rules, and their defaults from the map and then the rules. */
 const setting = integer(0, 0xffff_ffff);
-
-/** An unset shell variable should not come to mean every interface, or the current folder. */
-export function nonEmpty(what: string): (text: string) => string {
-  return (text) => {
-    if (text.trim() === "") throw new InvalidArgumentError(`Expected ${what}.`);
-    return text;
-  };
-}
 
 export function stateOption(): Option {
   return new Option("--state <folder>", "where the signing key, tokens and bans are kept")
@@ -76,7 +62,7 @@ export function withWorldOptions(
     .option("--result-seconds <s>", "the pause between matches", setting)
     .option("--max-players <n>", "the most players in the world", setting)
     .addOption(joinCodeOption())
-    .option("--unlimited <ranges...>", "addresses exempt from the limits on connections and tickets at this port")
+    .option("--unlimited <ranges...>", "addresses exempt from the limits on connections, tickets and the relay")
     .addOption(
       new Option("--log-level <level>", "JSON logs on standard error")
         .choices(["debug", "info", "warn", "error", "silent"])

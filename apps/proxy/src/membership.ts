@@ -153,10 +153,10 @@ export class Membership {
       if (signal) this.#peers.hear(signal);
     });
     let lost = false;
-    const lose = (): void => {
+    const lose = (_code: number, reason?: string): void => {
       for (const timer of silences) clearTimeout(timer);
       relay.end();
-      if (!lost && !this.#stopped) log.warn("lost the world; trying again");
+      if (!lost && !this.#stopped) log.warn({ reason: reason || undefined }, "lost the world; trying again");
       lost = true;
     };
     const silences = [setTimeout(() => this.#rooms.cut(MATCH), SILENCE_MS).unref()];

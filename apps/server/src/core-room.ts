@@ -7,6 +7,8 @@ import type { ProxyPass } from "./keyring.ts";
 /** With no patch rate at all, Colyseus would tick the room's unused clock sixty times a second. */
 const IDLE_PATCH_MS = 60_000;
 const SILENCE_CHECK_MS = 250;
+/** For the proxy's log. One that has only reconnected is no longer listening where this is said. */
+const DISPLACED = "another proxy has joined with this token; each needs its own";
 
 export interface RoomSetup {
   readonly pump: Pump;
@@ -82,7 +84,7 @@ export class CoreRoom extends Room {
       },
       close: (reason) => {
         this.#log.info({ proxy: card.id, reason }, "proxy sent away");
-        client.leave(CloseCode.WITH_ERROR);
+        client.leave(CloseCode.WITH_ERROR, this.#isDisplaced(client) ? DISPLACED : undefined);
       },
     };
     if (this.#silenceMs !== undefined) {
@@ -103,6 +105,10 @@ export class CoreRoom extends Room {
     this.seats.delete(seat.card.id);
     this.#log.info({ proxy: seat.card.id }, "proxy left");
     seat.connection.onClose?.("left the room");
+  }
+
+  #isDisplaced(client: Client): boolean {
+    return this.seats.has(client.userData) && !this.seatOf(client);
   }
 
   /** Nothing for a client whose proxy has since joined again. */

@@ -98,7 +98,7 @@ export class MatchDesk implements MatchControls {
     const { keyring, bans, joinCode, isUnlimited } = this.#options;
     const { run, room } = this.held;
     const cards = () => room.lines.filter((line) => !line.draining).map((line) => line.card);
-    const relay = openRelay(room, addressOf);
+    const relay = openRelay(room, { addressOf, isUnlimited });
     const routes: Router = express.Router().use(
       listing({ id: run.id, spec: this.spec, locked: joinCode !== undefined }, cards),
       ticketOffice({

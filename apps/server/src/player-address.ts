@@ -1,5 +1,5 @@
 import type { IncomingMessage } from "node:http";
-import { plainAddress } from "@nearfield/driver";
+import { type Logger, plainAddress } from "@nearfield/driver";
 import { InputError } from "@nearfield/world";
 import proxyaddr from "proxy-addr";
 
@@ -14,7 +14,20 @@ export function rangesOf(flag: string, ranges: readonly string[]): (address: str
 }
 
 /** `X-Forwarded-For` is believed only as far back as it was written by one of `trusted`. */
-export function addressReader(trusted: readonly string[]): (request: IncomingMessage) => string {
+export function addressReader(trusted: readonly string[], log: Logger): (request: IncomingMessage) => string {
   const trust = rangesOf("--trust-proxy", trusted);
-  return (request) => plainAddress(proxyaddr(request, trust) ?? "");
+  // A caller from afar must not be able to talk the host into trusting it.
+  const isNear = proxyaddr.compile(["loopback", "uniquelocal"]);
+  let warned = false;
+  return (request) => {
+    const address = plainAddress(proxyaddr(request, trust) ?? "");
+    if (!warned && trusted.length === 0 && request.headers["x-forwarded-for"] && isNear(address, 0)) {
+      warned = true;
+      log.warn(
+        { address },
+        "a reverse proxy calls from here, so all its players count as one address: see --trust-proxy",
+      );
+    }
+    return address;
+  };
 }

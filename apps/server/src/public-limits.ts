@@ -11,7 +11,7 @@ export interface PublicLimitsOptions {
   readonly host: string;
   /** Addresses or ranges of reverse proxies, whose `X-Forwarded-For` is believed. */
   readonly trustProxy?: readonly string[] | undefined;
-  /** Addresses or ranges that no limit on connections or tickets applies to, beside this machine's own. */
+  /** Addresses or ranges that no limit on connections, tickets or the relay applies to, beside this machine's own. */
   readonly unlimited?: readonly string[] | undefined;
 }
 

@@ -37,8 +37,16 @@ function paced(socket: WebSocket): Connection {
   return outer;
 }
 
-/** A request for which `addressOf` gives nothing is from the world's own bots, who get sockets only, and no limits. */
-export function openRelay(match: MatchRoom, addressOf: (request: IncomingMessage) => string | undefined): Relay {
+export interface Callers {
+  /** Nothing for the world's own bots, who get sockets only, and no limits. */
+  addressOf(request: IncomingMessage): string | undefined;
+  isUnlimited(address: string): boolean;
+}
+
+export function openRelay(match: MatchRoom, { addressOf, isUnlimited }: Callers): Relay {
+  /** What a caller's limits are counted by, if it has any. */
+  const limitedSource = (address: string | undefined): string | undefined =>
+    address === undefined || isUnlimited(address) ? undefined : sourceOf(address);
   const requests = new RateLimiterMemory(REQUESTS_PER_SOURCE);
 
   const routes = express.Router();
@@ -46,7 +54,8 @@ export function openRelay(match: MatchRoom, addressOf: (request: IncomingMessage
     const address = addressOf(request);
     response.set("Cache-Control", "no-store");
     if (address === undefined) return void response.sendStatus(404);
-    if (!(await withinRate(requests, sourceOf(address)))) return void response.sendStatus(429);
+    const source = limitedSource(address);
+    if (source && !(await withinRate(requests, source))) return void response.sendStatus(429);
     response.locals.address = address;
     next();
   });
@@ -82,9 +91,9 @@ export function openRelay(match: MatchRoom, addressOf: (request: IncomingMessage
           socket.destroy(),
         );
       const address = addressOf(request);
-      const source = address && sourceOf(address);
+      const source = limitedSource(address);
       // Only a browser sends an origin, and a page must not pass for a bot by calling the loopback port.
-      if (!source && request.headers.origin !== undefined) return refuse(403);
+      if (address === undefined && request.headers.origin !== undefined) return refuse(403);
       if (source && !(await withinRate(requests, source))) return refuse(429);
       if (source && (openBySource.get(source) ?? 0) >= SOCKETS_PER_SOURCE) return refuse(429);
       const line = match.lineTo(Number(/^\/relay\/(\d+)\/ws$/.exec(request.url ?? "")?.[1]));

@@ -84,7 +84,7 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
   const limits = publicLimits(options);
   const bans = options.bans ?? (await BanList.open());
   const forwarder = new Forwarder();
-  const addressOfCaller = addressReader(options.trustProxy ?? []);
+  const addressOfCaller = addressReader(options.trustProxy ?? [], log);
   const addressOfPlayer = (request: IncomingMessage): string =>
     forwarder.vouchedAddress(request) ?? addressOfCaller(request);
 

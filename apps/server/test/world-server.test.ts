@@ -49,7 +49,16 @@ beforeAll(async () => {
   keyring = await Keyring.throwaway();
   for (let id = 0; id < 9; id++) tokens.push((await keyring.issue(`Proxy ${id}`)).token);
   const trustProxy = ["loopback"];
-  world = await startWorldServer({ host: "127.0.0.1", port: 0, spec, keyring, trustProxy, pageFolder, log });
+  world = await startWorldServer({
+    host: "127.0.0.1",
+    port: 0,
+    spec,
+    keyring,
+    trustProxy,
+    unlimited: ["192.0.2.99"],
+    pageFolder,
+    log,
+  });
   worldId = (await fetchListing(world.url)).id;
 });
 
@@ -190,7 +199,7 @@ describe.each(["match-0", "server-1"])("room %s", (room) => {
     const old = await joinAsProxy(room, 2);
     const closed = once(old, "close");
     const fresh = await joinAsProxy(room, 2);
-    await closed;
+    expect(`${(await closed)[1]}`).toContain("another proxy has joined with this token");
     expect(fresh.readyState).toBe(WebSocket.OPEN);
   });
 });
@@ -312,6 +321,13 @@ describe("the relay", () => {
     await Promise.all(Array.from({ length: 32 }, (_, host) => openPlayer(`2001:db8::${host + 1}`)));
     await expect(openPlayer("2001:db8::ffff")).rejects.toThrow("429");
     expect((await openPlayer("2001:db8:0:1::1")).readyState).toBe(WebSocket.OPEN);
+  });
+
+  test("an unlimited address has no limit on sockets or requests", async () => {
+    await relayedProxy();
+    await Promise.all(Array.from({ length: 33 }, () => openPlayer("192.0.2.99")));
+    const ask = async () => (await fetch(`${world.url}/relay/31/ping`, { headers: from("192.0.2.99") })).status;
+    expect(new Set(await Promise.all(Array.from({ length: 201 }, ask)))).toEqual(new Set([404]));
   });
 
   test("one address gets 200 requests at a time", async () => {

@@ -15,6 +15,7 @@ import {
 import type { Figures } from "@nearfield/driver/admin-view";
 import { Mean } from "@nearfield/lab";
 import { reasonOf } from "@nearfield/proxy/failure";
+import { DEFAULT_LIMITS } from "@nearfield/proxy/settings";
 import { createGame } from "@nearfield/rules";
 import { InputError } from "@nearfield/world";
 import { BotCrowd } from "../up/bot-crowd.ts";
@@ -120,6 +121,8 @@ export async function runBots(
   const crowd = new BotCrowd(game, count, watch, {
     ...{ worldUrl, world: listing.id, route, code, open, log: createLog("bots", "error") },
     besidePeople: true,
+    // Handshakes that share one thread all finish late, and all time out together if there are many.
+    waitingLimit: transport === "webrtc" ? DEFAULT_LIMITS.handshakesPerAddress : undefined,
     onFailure(cause) {
       failures[cause] = (failures[cause] ?? 0) + 1;
     },

@@ -16,6 +16,8 @@ export interface CrowdOptions
   extends Pick<JoinOptions, "worldUrl" | "world" | "route" | "code" | "log" | "open" | "onFailure"> {
   /** The number is of bots alone, and none leaves for a person. */
   readonly besidePeople?: boolean;
+  /** No bot is added while this many are not in play. */
+  readonly waitingLimit?: number | undefined;
   /** Called at each return too. */
   onJoined?(client: ClientCore, sinceStartMs: number): void;
 }
@@ -79,7 +81,9 @@ export class BotCrowd {
     const places = Math.min(this.#players, this.#game.settings.maxPlayers - 1);
     const wanted = this.#options.besidePeople ? this.#players : Math.max(0, places - this.#people);
     while (this.#bots.length > wanted) this.#dismissFromLargestTeam();
-    for (let added = 0; this.#bots.length < wanted && added < JOINS_PER_REVIEW; added++) {
+    const { waitingLimit = Number.POSITIVE_INFINITY } = this.#options;
+    const joins = Math.min(JOINS_PER_REVIEW, waitingLimit - (this.#bots.length - this.playing.length));
+    for (let added = 0; this.#bots.length < wanted && added < joins; added++) {
       const gap = this.#bots.findIndex((bot, place) => bot.index !== place);
       const index = gap < 0 ? this.#bots.length : gap;
       const startMs = performance.now();

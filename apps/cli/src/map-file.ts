@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { createReadStream } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join, parse } from "node:path";
@@ -38,5 +39,15 @@ export async function readBoundedText(file: string, advice: string): Promise<str
     },
   );
   if (bytes.length > MAX_MAP_TEXT_LENGTH) throw refusal(`it is too large (over ${MAX_MAP_TEXT_LENGTH / 2 ** 20} MiB)`);
+  if (!isUtf8(bytes)) throw refusal('it is not UTF-8 text. Save it as UTF-8, which a spreadsheet calls "CSV UTF-8"');
   return new TextDecoder().decode(bytes);
+}
+
+/** Says which file a fault is in. */
+export async function blaming<Result>(file: string, read: () => Result | Promise<Result>): Promise<Result> {
+  try {
+    return await read();
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(`${file}: ${error.message}`, { cause: error }) : error;
+  }
 }

@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
@@ -106,6 +106,20 @@ test("a record alone repeats a sweep on any number of threads, and a changed res
   expect(status).toBe(1);
 });
 
+test("a policy in a folder from npm init is set against the built-in one, and repeats after it has moved", async () => {
+  mkdirSync(join(folder, "study"));
+  writeFileSync(join(folder, "study/package.json"), '{ "type": "commonjs" }');
+  writeFileSync(join(folder, "study/lavish.ts"), "export default { policy: { leaseTicks: (): number => 100 } };");
+  const sweep = ["--modes", "hybrid", "--seeds", "1", "--players", "1", "--vary", "extension=null,study/lavish.ts"];
+  const { status, stderr } = await lab("compare", scenarioFile, ...sweep, "--jobs", "1", "--out", "own");
+  expect(status, stderr).toBe(0);
+  expect(saved("own").runs.map(({ metrics }) => metrics.clientAuthorityShare === 0)).toEqual([true, false]);
+
+  renameSync(join(folder, "study"), join(folder, "moved"));
+  const again = await lab("compare", "own", "--repeat", "--extensions", "moved", "--jobs", "1");
+  expect(again).toMatchObject({ status: 0, stderr: expect.stringContaining("gave the same metrics") });
+});
+
 test("earlier results are not overwritten", async () => {
   const before = read("first/results.json");
   const { status, stdout, stderr } = await lab("compare", scenarioFile, "--out", "first", "--json");
@@ -150,7 +164,7 @@ test("a failure and a violation name their seeds, Ctrl-C keeps what has finished
 });
 
 test.each<[PlanOptions, RegExp]>([
-  [{ modes: "server,peer" }, /mode: Invalid option/],
+  [{ modes: "server,peer" }, /mode: "peer" is not one of/],
   [{ modes: "server,server" }, /server is given twice/],
   [{ vary: ["lag=1,2"] }, /lag: no such key/],
   [{ vary: ["loss=0,2"] }, /network.loss: Too big/],

@@ -20,7 +20,7 @@ async function run(...args: string[]): Promise<string> {
   return log.mock.calls.join("\n");
 }
 
-async function fileWith(name: string, text: string): Promise<string> {
+async function fileWith(name: string, text: string | Uint8Array): Promise<string> {
   await writeFile(join(directory, name), text);
   return join(directory, name);
 }
@@ -34,6 +34,15 @@ describe("lab run", () => {
     expect(version).toMatch(/^\d+\.\d+\.\d+/);
     expect(metrics.turnDelayMeanMs).toBeGreaterThan(metrics.turnDelayLimitMeanMs);
     expect(await run(await fileWith("result.json", printed), "--json")).toBe(printed);
+  });
+
+  it("saves a map file's text, so that the result runs again without the file", async () => {
+    const map = await fileWith("gone.map", await readFile(join(ROOT, "maps/duel.map")));
+    const printed = await run("world", "--players", "2", "--map", map, ...SHORT, "--json");
+    const result = await fileWith("own.json", printed);
+    await rm(map);
+    expect(await run(result, "--json")).toBe(printed);
+    expect((await loadScenario(result, { map: "meadow" })).mapName).toBe("meadow");
   });
 
   it("writes a trace from which the turn delay can be worked out again", async () => {
@@ -103,6 +112,17 @@ describe("a scenario file", () => {
   it("may end its lines with a carriage return alone", async () => {
     const { scenario } = await loadScenario(await fileWith("mac.yaml", "players: 3\rnetwork:\r  loss: 0.1\r"));
     expect(scenario).toMatchObject({ players: 3, network: { loss: 0.1 } });
+  });
+
+  it("may be copied from a web page, with its no-break spaces, which stay in its text", async () => {
+    const text = "name: a\u00a0b\nnetwork:\n\u00a0\u00a0loss:\u00a00.1\n";
+    const { scenario } = await loadScenario(await fileWith("pasted.yaml", text));
+    expect(scenario).toMatchObject({ name: "a\u00a0b", network: { loss: 0.1 } });
+  });
+
+  it.each(["latin1", "utf16le"] as const)("is refused if its matrix is in %s", async (encoding) => {
+    const matrix = await fileWith("legacy.csv", Buffer.from(",Tromsø,B\nTromsø,0,30\nB,40,0\n", encoding));
+    await expect(loadScenario("world", { matrix })).rejects.toThrow("legacy.csv: it is not UTF-8 text");
   });
 
   it.each([

@@ -3,8 +3,7 @@ import type { Address, Core, Output } from "@nearfield/protocol";
 import { CLASS_NAMES, type ClassName, type Game } from "@nearfield/rules";
 import { createRandom, hashInts } from "@nearfield/world";
 import type { Behaviour, Moment } from "./behaviour.ts";
-import { collector } from "./collector.ts";
-import { fighter } from "./fighter.ts";
+import { player } from "./player.ts";
 
 const NAMES = [
   "Ash",
@@ -42,14 +41,13 @@ export class Bot implements Core {
   private readonly onEvent: BotOptions["onEvent"];
   private thinkAtMs = Number.NEGATIVE_INFINITY;
 
-  constructor(game: Game, { key, index, seed, behaviour, join, onEvent }: BotOptions) {
+  constructor(game: Game, { key, index, seed, behaviour = player, join, onEvent }: BotOptions) {
     const random = createRandom(hashInts(seed, index));
     const className = CLASS_NAMES[Math.floor(random() * CLASS_NAMES.length)] as ClassName;
     const lap = Math.floor(index / NAMES.length);
     const name = `${NAMES[index % NAMES.length]}${lap > 0 ? ` ${lap + 1}` : ""}`;
     this.client = new ClientCore(game, { key, name, className, bot: true, ...join });
-    const mind = behaviour ?? (game.settings.rules === "battle" ? fighter : collector);
-    this.think = mind({ game, index, controls: this.client, random });
+    this.think = behaviour({ game, index, controls: this.client, random });
     this.onEvent = onEvent;
   }
 

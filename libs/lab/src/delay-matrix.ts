@@ -5,7 +5,7 @@ import Papa from "papaparse";
 
 export const MAX_MATRIX_SITES = 256;
 export const MAX_MATRIX_TEXT_LENGTH = 2 ** 20;
-export const MAX_ROUND_TRIP_MS = 9999;
+const MAX_ROUND_TRIP_MS = 9999;
 const SITE_NAME_LIMIT = 80;
 
 export interface DelayMatrix {
@@ -32,6 +32,8 @@ interface Layout {
 }
 
 type Mark = "." | ",";
+/** By row and column, with gaps. */
+type Given = readonly (readonly (number | undefined)[])[];
 
 const LAYOUT = 'The first row names the sites, and each later row starts with one of them: ",A,B", "A,0,73", "B,74,0".';
 const NO_VALUE = /^(|[-–—x]|#?n\/?a|nan|null)$/i;
@@ -62,7 +64,7 @@ export function parseDelayMatrix(text: string): DelayMatrix {
   const given = ordered.map((row, from) =>
     sites.map((site, to) => readDelay(texts[from]?.[to] ?? "", mark, row, site)),
   );
-  return { sites: sites.map(({ name }) => name), roundTripsMs: complete(given, sites, ordered) };
+  return { sites: sites.map(({ name }) => name), roundTripsMs: complete(withoutPadding(given), sites, ordered) };
 }
 
 function faultAt(row: Row, reason: string): InputError {
@@ -121,6 +123,10 @@ function readLayout(header: Row, body: readonly Row[]): Layout {
   const cornerIsSite =
     siteRows.some((row) => keyOf(row.cells[nameColumn] ?? "") === corner) &&
     header.cells.findLastIndex((cell) => keyOf(cell) === corner) === nameColumn;
+  // Without names, the first row of a symmetric table would pass for them, since it repeats the first column.
+  if (!cornerIsSite && corner !== "" && header.cells.every((cell) => isDelay(cell) || NO_VALUE.test(cell))) {
+    throw faultAt(header, `these are round trips with no names of sites. ${LAYOUT}`);
+  }
   const headed = header.cells
     .map((cell, index) => ({ name: cell.replace(UNIT_IN_NAME, ""), column: cornerIsSite ? index + 1 : index }))
     .filter(({ name, column }) => name !== "" && column > nameColumn);
@@ -160,7 +166,7 @@ function rowsOfSites({ nameColumn, sites, remarkColumns }: Layout, header: Row, 
   }
   return sites.map(({ name }) => {
     const row = found.get(keyOf(name));
-    if (!row) throw faultAt(header, `"${name}" has a column but no row.`);
+    if (!row) throw faultAt(header, `"${name}" has a column but no row. ${LAYOUT}`);
     return row;
   });
 }
@@ -191,8 +197,19 @@ function readDelay(text: string, mark: Mark | undefined, row: Row, site: Site): 
   return delayMs;
 }
 
+/** Numerical programs fill the unused triangle with zeros, and no round trip takes time in one direction only. */
+function withoutPadding(given: Given): Given {
+  const isPadding = (side: number): boolean =>
+    given.every((row, from) => row.every((delayMs, to) => Math.sign(to - from) !== side || delayMs === 0));
+  const [side, ...others] = [-1, 1].filter(isPadding);
+  if (others.length > 0) return given;
+  const isBlank = (from: number, to: number): boolean =>
+    Math.sign(to - from) === side && given[to]?.[from] !== undefined;
+  return given.map((row, from) => row.map((delayMs, to) => (isBlank(from, to) ? undefined : delayMs)));
+}
+
 /** A table that gives each pair once is mirrored. In one that gives pairs both ways, a gap is taken for a mistake. */
-function complete(given: readonly (number | undefined)[][], sites: readonly Site[], rows: readonly Row[]): number[][] {
+function complete(given: Given, sites: readonly Site[], rows: readonly Row[]): number[][] {
   const bothWays = given.some((row, from) =>
     row.some((delayMs, to) => from !== to && delayMs !== undefined && given[to]?.[from] !== undefined),
   );

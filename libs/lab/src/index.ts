@@ -19,7 +19,7 @@ export { type PickupReport, Pickups } from "./metrics/pickups.ts";
 export { PositionErrors, type ReceiverError } from "./metrics/position-errors.ts";
 export { type LinkTraffic, Traffic } from "./metrics/traffic.ts";
 export { TurnDelays } from "./metrics/turn-delays.ts";
-export { type Delivery, messagesBetween, type WireMessage } from "./observer/wiretap.ts";
+export type { Delivery, WireMessage } from "./observer/wiretap.ts";
 export { fullKey, withOverrides } from "./overrides.ts";
 export { changeNetwork, type NetworkChange, parseScenario, type Scenario, type ScenarioNetwork } from "./scenario.ts";
 export { SITES } from "./sites.ts";

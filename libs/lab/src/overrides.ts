@@ -8,7 +8,7 @@ export function fullKey(key: string): string {
 }
 
 function replaced(node: unknown, [step, ...rest]: readonly string[], value: unknown, key: string): unknown {
-  if (step === undefined) return value;
+  if (step === undefined) return value ?? undefined;
   if (Array.isArray(node)) {
     if (!/^\d+$/.test(step) || Number(step) >= node.length) throw new InputError(`${key}: the list has no ${step}`);
     return node.with(Number(step), replaced(node[Number(step)], rest, value, key));
@@ -18,7 +18,7 @@ function replaced(node: unknown, [step, ...rest]: readonly string[], value: unkn
   return Object.fromEntries(fields.set(step, replaced(fields.get(step), rest, value, key)));
 }
 
-/** A checked copy with the values at some dotted keys replaced. A value of `undefined` changes nothing. */
+/** A checked copy with the values at some dotted keys replaced. `null` is the default, and `undefined` no change. */
 export function withOverrides(scenario: Scenario, overrides: Readonly<Record<string, unknown>>): Scenario {
   let result: unknown = scenario;
   for (const [key, value] of Object.entries(overrides)) {

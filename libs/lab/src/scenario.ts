@@ -2,6 +2,7 @@ import { authoritySchema, MODES, settingsSchema } from "@nearfield/rules";
 import { InputError } from "@nearfield/world";
 import { z } from "zod";
 import { MAX_MATRIX_SITES } from "./delay-matrix.ts";
+import { explain } from "./scenario-faults.ts";
 import { SITES } from "./sites.ts";
 import { CHEAT_KINDS } from "./workloads/cheats/kinds.ts";
 
@@ -10,6 +11,7 @@ const MAX_PROXIES = 64;
 const MAX_PLAYERS = 5000;
 export const LINK_KINDS = ["lastMile", "peer", "server"] as const;
 
+const FAULTS_SHOWN = 10;
 const MAX_SECONDS = 86_400;
 const MAX_ROUND_TRIP_MS = 10_000;
 
@@ -177,16 +179,17 @@ export const SECTION_KEYS: Readonly<Record<string, readonly string[]>> = {
   faults: Object.keys(faultsSchema.shape),
 };
 
+const KNOWN_KEYS = [
+  ...Object.keys(scenarioSchema.in.shape),
+  ...Object.entries(SECTION_KEYS).flatMap(([section, keys]) => keys.map((key) => `${section}.${key}`)),
+];
+
 function parse<Value>(schema: z.ZodType<Value>, value: unknown): Value {
-  const result = schema.safeParse(value);
+  const result = schema.safeParse(value, { reportInput: true });
   // Through JSON, so that the result shares nothing with its input and is exactly what a saved copy reads back as.
   if (result.success) return JSON.parse(JSON.stringify(result.data));
-  const faults = result.error.issues.flatMap((issue) =>
-    issue.code === "unrecognized_keys"
-      ? issue.keys.map((key) => `${[...issue.path, key].join(".")}: no such key`)
-      : `${issue.path.join(".") || "scenario"}: ${issue.message}`,
-  );
-  throw new InputError(faults.slice(0, 10).join("; "));
+  const faults = result.error.issues.flatMap((issue) => explain(issue, KNOWN_KEYS));
+  throw new InputError(faults.slice(0, FAULTS_SHOWN).join("; "));
 }
 
 /** Checks a scenario and fills in its defaults. The result is plain JSON, and parses to itself. */

@@ -95,16 +95,38 @@ describe("with sound cores", () => {
     expect(violations).toEqual([]);
   });
 
-  it("a bot that never gets to try is not caught", () => {
+  it("a bot that never gets to try counts neither way", () => {
     const { share, note } = play("silentVictim", { mode: "server", seconds: 4 });
-    expect(note).toContain("0 of 2 caught; attempts 0 + 0");
-    expect(share).toBe(0);
+    expect(note).toContain("0 of 0 caught, 2 never got to try; attempts 0 + 0");
+    expect(share).toBeNull();
   });
 
   it("an unknown kind, a scripted workload and too many bots are refused", () => {
     expect(() => parseScenario({ cheats: { aimbot: 1 } })).toThrow(/cheats.*aimbot/);
     expect(() => parseScenario({ workload: "race", cheats: { speed: 1 } })).toThrow(/cheats: race scripts/);
     expect(() => parseScenario({ players: 1000, cheats: { speed: 1 } })).toThrow(/maxPlayers/);
+  });
+});
+
+describe("the judges do not blame a cheat", () => {
+  it("for an arrow whose honest verdict would not have reached the server either", () => {
+    const experiment = shipped("cheats", { ...DUEL, players: 1, seconds: 16, cheats: { silentVictim: 1 } });
+    experiment.runFor(9000);
+    const { network, actors, proxies, rooms } = experiment.stage;
+    const { conditions } = network;
+    const home = proxies[actors[0]?.proxy ?? 0];
+    network.conditions = (from, to) => ({
+      ...conditions(from, to),
+      cut: from === home && rooms.servers.some((server) => server === to),
+    });
+    expect(finish(experiment).notes[0]).toContain("gains none");
+  });
+
+  it("for the jump of an avatar whose server has missed some of its records", () => {
+    tamper(Simulation, "accept", (_simulation, real, body, errand) => {
+      if (errand.type !== "record" || errand.record.seq % 6 !== 0) real(body, errand);
+    });
+    expect(play("walls", { players: 1 }).note).toContain("gains none");
   });
 });
 

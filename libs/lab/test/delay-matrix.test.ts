@@ -27,6 +27,8 @@ test.each(
     "an empty diagonal": ",Oslo,São Paulo,Lima\nOslo,,210.5,190\nSão Paulo,210.5,-,61\nLima,190,61,N/A",
     "the upper triangle": ",Oslo,São Paulo,Lima\nOslo,,210.5,190\nSão Paulo,,,61\nLima,,,",
     "the lower triangle": ",Oslo,São Paulo,Lima\nOslo\nSão Paulo,210.5\nLima,190,61",
+    "zeros below the diagonal": ",Oslo,São Paulo,Lima\nOslo,0,210.5,190\nSão Paulo,0,0,61\nLima,0,0,0",
+    "zeros above the diagonal": ",Oslo,São Paulo,Lima\nOslo,0,0,0\nSão Paulo,210.5,0,0\nLima,190,61,0",
     "a column of remarks":
       ",Oslo,São Paulo,Lima,Remarks\nOslo,0,210.5,190,wired\nSão Paulo,210.5,0,61,\nLima,190,61,0,",
     "no corner cell": "Oslo,São Paulo,Lima\nOslo,0,210.5,190\nSão Paulo,210.5,0,61\nLima,190,61,0",
@@ -67,6 +69,8 @@ test.each([
   [",A,B,C\nA,0,7,8\nB,7,0,9", /line 1: "C" has a column but no row/],
   [",A,B,C\nA,0,7,8\nB,7,0,\nC,8,9,0", /line 3: there is no round trip from B to C/],
   [',A,B\nA,0,7\nB,"7,0', /line 3: Quoted field unterminated/],
+  ["0,10,20\n10,0,30\n20,30,0", /line 1: these are round trips with no names/],
+  ["A,B,C\n-,10,20\n10,-,30\n20,30,-", /line 2: these are round trips with no names/],
   ["", /names the rows below it/],
   ["PK\u0003\u0004\u0000", /not UTF-8 text/],
 ])("refuses %j and says why", (text, message) => {

@@ -25,7 +25,15 @@ describe("a scenario", () => {
     [{ variant: "third" }, "variant:"],
     [{ workload: "race", map: "duel" }, "map: race draws its own map"],
     [{ seconds: 5, schedule: [{ atSeconds: 6, mode: "server" }] }, "schedule.0.atSeconds:"],
-    [null, "scenario:"],
+    [null, "scenario: it is empty"],
+    [{ network: null }, "network: it is empty"],
+    [{ Warmup_seconds: 3 }, "Warmup_seconds: no such key (there is warmupSeconds)"],
+    [{ loss: 0.1 }, "loss: no such key (there is network.loss)"],
+    [{ mode: "Server" }, 'mode: "Server" is not one of server, client, hybrid'],
+    [{ network: { loss: "0,05" } }, 'network.loss: expected number, not "0,05" (write it with a decimal point'],
+    [{ network: { loss: 0, 5: null } }, "if it follows a decimal comma"],
+    [{ network: { loss: "5%" } }, "a share is from 0 to 1"],
+    [{ name: 2027 }, "name: expected string, not 2027 (put it in quotes)"],
   ])("names the key at fault in %j", (value, message) => {
     expect(() => parseScenario(value)).toThrow(InputError);
     expect(() => parseScenario(value)).toThrow(message);
@@ -45,6 +53,11 @@ describe("overrides", () => {
       schedule: [{ atSeconds: 1, mode: "client" }],
     });
     expect(base.network.loss).toBe(0);
+  });
+
+  it("take a key back to its default with null", () => {
+    const own = withOverrides(base, { extension: "mine.ts", loss: 0.1, pickup: "client" });
+    expect(withOverrides(own, { extension: null, loss: null, pickup: null })).toStrictEqual(base);
   });
 
   it.each(["nonsense", "network.nonsense", "seed.high", "schedule.3.mode"])("refuse %s", (key) => {

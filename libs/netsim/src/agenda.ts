@@ -1,23 +1,16 @@
-export interface Appointment {
-  readonly atMs: number;
-  run(): void;
-}
+type Action = () => void;
 
 /** Virtual time: a binary heap of what is to happen. Things due at the same moment run in the order they were added. */
 export class Agenda {
   nowMs = 0;
   private readonly times: number[] = [];
   private readonly orders: number[] = [];
-  private readonly entries: Appointment[] = [];
+  private readonly actions: Action[] = [];
   private added = 0;
 
-  at(atMs: number, run: () => void): void {
-    this.add({ atMs, run });
-  }
-
-  add(entry: Appointment): void {
+  at(wantedMs: number, action: Action): void {
     const { times } = this;
-    const atMs = Math.max(entry.atMs, this.nowMs);
+    const atMs = Math.max(wantedMs, this.nowMs);
     let index = times.length;
     while (index > 0) {
       const parent = (index - 1) >> 1;
@@ -25,23 +18,23 @@ export class Agenda {
       this.move(parent, index);
       index = parent;
     }
-    this.put(index, atMs, this.added++, entry);
+    this.put(index, atMs, this.added++, action);
   }
 
   runUntil(untilMs: number): void {
     while (this.times.length > 0 && (this.times[0] as number) <= untilMs) {
       this.nowMs = this.times[0] as number;
-      this.takeFirst().run();
+      this.takeFirst()();
     }
     this.nowMs = Math.max(this.nowMs, untilMs);
   }
 
-  private takeFirst(): Appointment {
-    const { times, orders, entries } = this;
-    const first = entries[0] as Appointment;
+  private takeFirst(): Action {
+    const { times, orders, actions } = this;
+    const first = actions[0] as Action;
     const atMs = times.pop() as number;
     const order = orders.pop() as number;
-    const entry = entries.pop() as Appointment;
+    const action = actions.pop() as Action;
     if (times.length === 0) return first;
     let index = 0;
     for (let child = 1; child < times.length; child = index * 2 + 1) {
@@ -51,7 +44,7 @@ export class Agenda {
       this.move(child, index);
       index = child;
     }
-    this.put(index, atMs, order, entry);
+    this.put(index, atMs, order, action);
     return first;
   }
 
@@ -61,12 +54,12 @@ export class Agenda {
   }
 
   private move(from: number, to: number): void {
-    this.put(to, this.times[from] as number, this.orders[from] as number, this.entries[from] as Appointment);
+    this.put(to, this.times[from] as number, this.orders[from] as number, this.actions[from] as Action);
   }
 
-  private put(index: number, atMs: number, order: number, entry: Appointment): void {
+  private put(index: number, atMs: number, order: number, action: Action): void {
     this.times[index] = atMs;
     this.orders[index] = order;
-    this.entries[index] = entry;
+    this.actions[index] = action;
   }
 }

@@ -33,6 +33,7 @@ interface Segment {
   /** Set on the last segment of a message. */
   readonly deliver: (() => void) | undefined;
   readonly wireBytes: number;
+  readonly sentMs: number;
   arrived: boolean;
 }
 
@@ -61,6 +62,12 @@ export class Pipe {
   /** Whether the far end still has this connection. */
   get heard(): boolean {
     return this.to.pipes.get(this.name) === this.reverse;
+  }
+
+  /** Of a stream: how long its oldest undelivered segment has been on the way. Nothing sent since has arrived. */
+  get backlogMs(): number {
+    const { nowMs } = this.context.agenda;
+    return nowMs - (this.segments[0]?.sentMs ?? nowMs);
   }
 
   send(bytes: Uint8Array): void {
@@ -96,8 +103,8 @@ export class Pipe {
   }
 
   private stream(deliver: (() => void) | undefined, wireBytes: number): void {
-    const segment: Segment = { deliver, wireBytes, arrived: false };
     const { nowMs } = this.context.agenda;
+    const segment: Segment = { deliver, wireBytes, sentMs: nowMs, arrived: false };
     this.segments.push(segment);
     this.transmit(segment, 0, nowMs - this.lastSentMs);
     this.lastSentMs = nowMs;

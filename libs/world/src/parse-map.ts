@@ -79,6 +79,9 @@ function readRows(lines: Iterable<Span>, header: MapHeader): Span[] {
     if (rows.length === header.height) throw faultAt(row, `the grid goes on past its height of ${header.height} rows`);
     const width = header.width ?? rows[0]?.text.length ?? length;
     if (length !== width) {
+      // Such as the "…" that a word processor makes of three dots, or a spreadsheet's tabs.
+      const foreign = row.text.search(/[^!-~]/);
+      if (foreign >= 0) throw unknownTile(header.format, row, foreign);
       throw faultAt(row, `this row has ${length} tiles, but the map is ${width} wide`, Math.min(length, width));
     }
     rows.push(row);

@@ -58,6 +58,7 @@ describe("parseMap", () => {
     ["T~#P$", "T~?P$", 'line 10, column 3: unknown tile "?"'],
     ["T~#P$", "\n  T~\u200bP$", 'line 11, column 5: unknown tile "\\u{200b}"'],
     ["T~#P$", "T~#", "line 10, column 4: this row has 3 tiles, but the map is 5 wide"],
+    ["S....", "S….", 'line 11, column 2: unknown tile "…"'],
     ["S....", "S..1.", "line 11, column 4: base 1 appears twice"],
     ["2=F", "3=F", "line 9, column 1: there is a base 3 but no base 2"],
     ["teams: 2", "teams: 17", "line 5, column 8: teams must be a whole number from 1 to 16"],

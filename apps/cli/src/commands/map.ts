@@ -1,6 +1,6 @@
 import { checkMap, InputError, type MapReport, Pathfinder, parseMap, parsePathQueries, Walls } from "@nearfield/world";
 import { Command } from "commander";
-import { readBoundedText, readMapText } from "../map-file.ts";
+import { blaming, readBoundedText, readMapText } from "../map-file.ts";
 
 const MAX_PROBLEMS_SHOWN = 20;
 
@@ -24,7 +24,7 @@ export function mapCommand(): Command {
 
 async function check(file: string, options: { json?: boolean }): Promise<void> {
   const { name, text } = await readMapText(file);
-  const report = blaming(file, () => checkMap(text, name));
+  const report = await blaming(file, () => checkMap(text, name));
   console.log(options.json ? JSON.stringify(report) : describe(report));
 
   const faults = report.problems.map(
@@ -37,9 +37,9 @@ async function check(file: string, options: { json?: boolean }): Promise<void> {
 
 async function measurePaths(file: string, options: { scen: string; json?: boolean }): Promise<void> {
   const { name, text } = await readMapText(file);
-  const map = blaming(file, () => parseMap(text, name));
+  const map = await blaming(file, () => parseMap(text, name));
   const rows = await readBoundedText(options.scen, "--scen takes a Moving AI .scen file.");
-  const queries = blaming(options.scen, () => parsePathQueries(rows, map));
+  const queries = await blaming(options.scen, () => parsePathQueries(rows, map));
 
   const pathfinder = new Pathfinder(map, new Walls(map));
   const lengths = queries
@@ -48,15 +48,6 @@ async function measurePaths(file: string, options: { scen: string; json?: boolea
   console.log(
     options.json ? JSON.stringify({ lengths }) : lengths.map((length) => length?.toFixed(8) ?? "no path").join("\n"),
   );
-}
-
-/** Says which file a fault is in. */
-function blaming<Result>(file: string, read: () => Result): Result {
-  try {
-    return read();
-  } catch (error) {
-    throw error instanceof InputError ? new InputError(`${file}: ${error.message}`, { cause: error }) : error;
-  }
 }
 
 function describe(report: MapReport): string {

@@ -1,25 +1,22 @@
 import { availableParallelism } from "node:os";
-import { dirname } from "node:path";
-import { isDeepStrictEqual, stripVTControlCharacters } from "node:util";
+import { basename, dirname, resolve } from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import { parseScenario } from "@nearfield/lab";
 import { InputError } from "@nearfield/world";
-import { MultiBar } from "cli-progress";
 import Table from "cli-table3";
 import { Command, InvalidArgumentError, Option } from "commander";
-import { loadFiles } from "./load-scenario.ts";
+import { loadExtension } from "./load-extension.ts";
 import { type PlanOptions, planSweep, provenance } from "./plan.ts";
-import { claimFolder, withSummary, writeResults } from "./result-files.ts";
-import { type Case, describeCase, finishedRuns, plannedRuns, type Results, type Run, readResults } from "./results.ts";
+import { runWithProgress } from "./progress.ts";
+import { claimFolder, withSummary } from "./result-files.ts";
+import { finishedRuns, plannedRuns, readResults } from "./results.ts";
+import { collect } from "./setting.ts";
 import { logToStandardError, stdout } from "./stdout.ts";
 import { chooseMetrics, summarise } from "./summary.ts";
-import { sweep } from "./sweep.ts";
 import { summaryTables, type TextTable } from "./tables.ts";
+import { disagreements, troublesOf } from "./troubles.ts";
 
 const MAX_JOBS = 256;
-const CHECKPOINT_MS = 5000;
-/** How often progress is logged where there is no terminal. */
-const LOG_PROGRESS_MS = 10_000;
-const EXIT_CODES = { SIGINT: 130, SIGTERM: 143, SIGHUP: 129 } as const;
 const PLAN_OPTIONS = ["modes", "seeds", "seed", "players", "map", "topology", "set", "vary", "baseline"];
 
 interface CompareOptions extends PlanOptions {
@@ -29,11 +26,8 @@ interface CompareOptions extends PlanOptions {
   readonly trace?: boolean;
   readonly resume?: boolean;
   readonly repeat?: boolean;
+  readonly extensions?: string;
   readonly json?: boolean;
-}
-
-function collect(text: string, earlier: readonly string[] = []): string[] {
-  return [...earlier, text];
 }
 
 function parseJobs(text: string): number {
@@ -60,13 +54,15 @@ export function compareCommand(): Command {
     .option("--trace", "also write every event of every run")
     .addOption(new Option("--resume", "finish an interrupted sweep").conflicts([...PLAN_OPTIONS, "out", "repeat"]))
     .addOption(new Option("--repeat", "run a recorded sweep again, and check that it agrees").conflicts(PLAN_OPTIONS))
+    .option("--extensions <folder>", "with --resume or --repeat: where the recorded extensions are now")
     .option("--json", "print one JSON value")
     .action(compare);
 }
 
 async function compare(source: string, options: CompareOptions): Promise<void> {
   logToStandardError();
-  const earlier = options.resume || options.repeat ? await readRunnable(source) : undefined;
+  const earlier = options.resume || options.repeat ? await readRunnable(source, options.extensions) : undefined;
+  if (!earlier && options.extensions !== undefined) throw new InputError("--extensions needs --resume or --repeat.");
   if (earlier && options.resume && earlier.results.version !== provenance().version) {
     throw new InputError(`${source} was made by version ${earlier.results.version}. Run it again whole with --repeat.`);
   }
@@ -76,7 +72,7 @@ async function compare(source: string, options: CompareOptions): Promise<void> {
   const metrics = chooseMetrics(results, options.metrics);
   const folder = earlier && options.resume ? dirname(earlier.file) : claimFolder(options.out, results.name);
 
-  const stoppedBy = await runWithProgress(results, folder, options);
+  const stopCode = await runWithProgress(results, folder, options);
 
   if (options.json) {
     const { maps: _, ...shown } = withSummary(results);
@@ -96,82 +92,19 @@ async function compare(source: string, options: CompareOptions): Promise<void> {
   console.error(
     `${finished} of ${plannedRuns(results)} runs are in ${folder}, ${violating} with violations. Next: nearfield lab ${next}`,
   );
-  process.exitCode = stoppedBy ? EXIT_CODES[stoppedBy] : Number(troubles.length > 0);
+  process.exitCode = stopCode ?? Number(troubles.length > 0);
 }
 
-async function readRunnable(path: string): ReturnType<typeof readResults> {
+async function readRunnable(path: string, extensionsFolder: string | undefined): ReturnType<typeof readResults> {
   const read = await readResults(path);
-  for (const { scenario } of read.results.cases) await loadFiles({ ...parseScenario(scenario), map: undefined });
-  return read;
-}
-
-/** Returns the signal that stopped the sweep, if one did. */
-async function runWithProgress(
-  results: Results,
-  folder: string,
-  { jobs, trace }: CompareOptions,
-): Promise<keyof typeof EXIT_CODES | undefined> {
-  const stop = new AbortController();
-  for (const name of Object.keys(EXIT_CODES)) process.on(name, () => stop.abort(name));
-  writeResults(folder, results);
-  const progress = new MultiBar({
-    format: "{bar} {value}/{total} runs, {duration_formatted} gone, {eta_formatted} to go",
-    barCompleteChar: "█",
-    barIncompleteChar: "░",
-    formatTime: (seconds) =>
-      Number.isFinite(seconds) ? `${Math.floor(seconds / 60)}:${`${seconds % 60}`.padStart(2, "0")}` : "?",
-    etaBuffer: 20 * jobs,
-    noTTYOutput: true,
-    notTTYSchedule: LOG_PROGRESS_MS,
-    forceRedraw: true,
-    gracefulExit: false,
-  });
-  const bar = progress.create(plannedRuns(results), finishedRuns(results).length);
-  const say = (text: string): void => (process.stderr.isTTY ? progress.log(`${text}\n`) : console.error(text));
-  let checkpointAtMs = 0;
-  const onRun = (run: Run): void => {
-    const name = describeCase(results.cases[run.case] as Case);
-    for (const violation of run.violations.slice(0, 3)) say(`Violation in ${name}: ${violation}`);
-    if (run.error !== undefined) say(`Failure in ${name}: seed ${run.seed}: ${run.error}`);
-    bar.increment();
-    const startMs = performance.now();
-    if (startMs < checkpointAtMs) return;
-    writeResults(folder, results);
-    // Writing a very large record takes long, and must stay a small part of the work.
-    checkpointAtMs = performance.now() + Math.max(CHECKPOINT_MS, 20 * (performance.now() - startMs));
-  };
-  try {
-    await sweep(results, { jobs, traceInto: trace ? folder : undefined, signal: stop.signal, onRun });
-  } finally {
-    if (process.stderr.isTTY) progress.update();
-    progress.stop();
-    writeResults(folder, results);
+  for (const { scenario } of read.results.cases) {
+    const { extension } = parseScenario(scenario);
+    if (extension === undefined) continue;
+    const file = extensionsFolder === undefined ? extension : resolve(extensionsFolder, basename(extension));
+    await loadExtension(file);
+    scenario.extension = file;
   }
-  return stop.signal.reason;
-}
-
-/** One line for each case in which `matches` holds of some run, naming the seeds. */
-function seedsWhere({ cases, runs }: Results, what: string, matches: (run: Run) => boolean): string[] {
-  return [...Map.groupBy(runs.filter(matches), (run) => run.case)].map(
-    ([index, found]) =>
-      `${what} in ${describeCase(cases[index] as Case)}: seed${found.length > 1 ? "s" : ""} ${found.map(({ seed }) => seed)}`,
-  );
-}
-
-function troublesOf(results: Results): string[] {
-  return [
-    ...seedsWhere(results, "Violations", ({ violations }) => violations.length > 0),
-    ...seedsWhere(results, "Failures", ({ error }) => error !== undefined),
-  ];
-}
-
-function disagreements(earlier: Results, results: Results): string[] {
-  const recorded = new Map(finishedRuns(earlier).map((run) => [`${run.case}/${run.seed}`, run.metrics]));
-  return seedsWhere(results, `Metrics differ from those of version ${earlier.version}`, (run) =>
-    Object.entries(recorded.get(`${run.case}/${run.seed}`) ?? {}).some(
-      ([name, value]) => !isDeepStrictEqual(run.metrics[name], value),
-    ),
-  );
+  return read;
 }
 
 function render({ caption, head, rows, nameColumns }: TextTable): string {

@@ -1,14 +1,16 @@
 /** Turns a command line into the cases of a sweep, and refuses any that could not run. */
-import { Experiment, fullKey, METRICS, type MetricInfo, type Scenario } from "@nearfield/lab";
+import { Experiment, METRICS, type MetricInfo, type Scenario } from "@nearfield/lab";
 import { MODES } from "@nearfield/rules";
 import { InputError } from "@nearfield/world";
 import manifest from "../../../../package.json" with { type: "json" };
-import { loadFiles, loadScenario, overrideScenario, parseYaml } from "./load-scenario.ts";
+import { loadFiles, loadScenario, overrideScenario } from "./load-scenario.ts";
 import { armOf, type Case, describeParameters, FORMAT_VERSION, type Results, textOf } from "./results.ts";
+import { parseSeeds } from "./seeds.ts";
+import { parseSettings, splitSetting } from "./setting.ts";
+import { parseYaml } from "./yaml.ts";
 
 const MAX_CASES = 500;
 const MAX_RUNS = 50_000;
-const MAX_SEED = 0xffff_ffff;
 const DEFAULT_SEEDS = "5";
 const RUN_COLUMNS = ["formatVersion", "version", "scenario", "case", "mode", "variant", "seed", "error"];
 
@@ -34,9 +36,9 @@ export function provenance(): Pick<Results, "formatVersion" | "version" | "node"
 export async function planSweep(nameOrFile: string, options: PlanOptions): Promise<Results> {
   const fixed = fixedSettings(options);
   const overrides = Object.fromEntries(fixed);
-  const { scenario } = await loadScenario(nameOrFile, overrides);
+  const { scenario, savedMap } = await loadScenario(nameOrFile, overrides);
   const { arms, axes } = axesOf(scenario, new Map(fixed), options);
-  const seeds = parseSeeds(options.seeds ?? DEFAULT_SEEDS, scenario.seed);
+  const seeds = parseSeeds(options.seeds ?? DEFAULT_SEEDS, scenario.seed, MAX_RUNS);
   const caseCount = axes.reduce((count, [, values]) => count * values.length, arms[1].length);
   if (caseCount > MAX_CASES || caseCount * seeds.length > MAX_RUNS) {
     throw new InputError(
@@ -50,7 +52,7 @@ export async function planSweep(nameOrFile: string, options: PlanOptions): Promi
   for (const parameters of combinations(axes)) {
     for (const arm of arms[1]) {
       const varied = await overrideScenario(scenario, { ...parameters, [arms[0]]: arm, seed: seeds[0] });
-      const files = await loadFiles(varied);
+      const files = await loadFiles(varied, varied.map === scenario.map ? savedMap : undefined);
       // Some faults, such as an unknown behaviour or a bad map, show only when a world is built.
       new Experiment(varied, files);
       for (const { name, unit, definition } of [...METRICS, ...(files.extension?.metrics ?? [])]) {
@@ -76,16 +78,9 @@ export async function planSweep(nameOrFile: string, options: PlanOptions): Promi
   };
 }
 
-function splitSetting(flag: string, text: string): [key: string, value: string] {
-  const [, key, value] = /^\s*([^=\s]+)\s*=(.+)$/s.exec(text) ?? [];
-  if (key !== undefined && value !== undefined) return [fullKey(key), value];
-  throw new InputError(`${flag} ${text}: expected key=value, such as --set loss=0.05 or --vary loss=0,0.05,0.1`);
-}
-
-function fixedSettings({ set = [], seed, players, map, topology }: PlanOptions): [string, unknown][] {
+function fixedSettings({ set, seed, players, map, topology }: PlanOptions): [string, unknown][] {
   const numbers = Object.entries({ seed, players }).map(([key, text]) => [key, text && parseYaml(text)] as const);
-  const settings = set.map((text) => splitSetting("--set", text)).map(([key, text]) => [key, parseYaml(text)] as const);
-  return [...settings, ...numbers, ...Object.entries({ map, topology })].flatMap(([key, value]) =>
+  return [...parseSettings(set), ...numbers, ...Object.entries({ map, topology })].flatMap(([key, value]) =>
     value === undefined ? [] : [[key, value]],
   );
 }
@@ -127,26 +122,6 @@ function combinations(axes: readonly Axis[]): Parameters[] {
     (earlier, [key, values]) => earlier.flatMap((others) => values.map((value) => ({ ...others, [key]: value }))),
     [{}],
   );
-}
-
-/** A lone number is a count, from `first` up. */
-function parseSeeds(text: string, first: number): number[] {
-  const refusal = (reason: string) => new InputError(`--seeds ${text}: ${reason}`);
-  const list = /^\s*\d+\s*$/.test(text) ? `${first}-${first + Number(text) - 1}` : text;
-  const seeds = new Set<number>();
-  for (const part of list.split(",")) {
-    const [, from, to = from] = /^\s*(\d+)\s*(?:(?:-|\.\.)\s*(\d+)\s*)?$/.exec(part) ?? [];
-    const [low, high] = [Number(from), Number(to)];
-    if (!(low <= high))
-      throw refusal("expected a count such as 10, a range such as 1-1000, or a list such as 3,7,20-25");
-    if (high > MAX_SEED) throw refusal(`the highest seed is ${MAX_SEED}`);
-    if (seeds.size + high - low >= MAX_RUNS) throw refusal(`the limit is ${MAX_RUNS} runs`);
-    for (let seed = low; seed <= high; seed++) {
-      if (seeds.has(seed)) throw refusal(`seed ${seed} is given twice`);
-      seeds.add(seed);
-    }
-  }
-  return [...seeds];
 }
 
 function indexOfMap(maps: Results["maps"], name: string | undefined, text: string | undefined): number | null {

@@ -1,4 +1,5 @@
 /** The report of a sweep. */
+import { basename } from "node:path";
 import { CONFIDENCE, type MetricInfo } from "@nearfield/lab";
 import { drawFigure, type Figure, type Point } from "./figure.ts";
 import { metricLabel } from "./labels.ts";
@@ -15,6 +16,7 @@ import {
   textOf,
   variedKeys,
 } from "./results.ts";
+import { describeSeeds } from "./seeds.ts";
 import { type SummaryRow, summarise } from "./summary.ts";
 import { baselineName, summaryTables } from "./tables.ts";
 
@@ -77,17 +79,6 @@ function warnings(results: Results): Element[] {
     : [element("ul", { class: "warning" }, ...lines.map((line) => element("li", {}, line)))];
 }
 
-/** "1-3, 7" for 1, 2, 3 and 7. */
-function describeSeeds(seeds: readonly number[]): string {
-  const spans: number[][] = [];
-  for (const seed of seeds) {
-    const last = spans.at(-1);
-    if (last?.at(-1) === seed - 1) last[1] = seed;
-    else spans.push([seed]);
-  }
-  return spans.map((span) => span.join("–")).join(", ");
-}
-
 /** Every setting, with all the values that it takes. */
 function settingsOf({ cases }: Results): Map<string, Set<string>> {
   const settings = new Map<string, Set<string>>();
@@ -113,6 +104,7 @@ export function reportPage(results: Results, plotted: readonly MetricInfo[]): st
     ["Seeds", describeSeeds(seeds)],
     ["Players", valuesOf("players")],
     ["Map", results.maps.map((map) => map.name).join(", ")],
+    ["Extension", [...(settings.get("extension") ?? [])].map((file) => basename(file)).join(", ")],
     ["Delays", valuesOf("network.matrix.credit")],
     ["Made with", `Nearfield ${version} on Node ${node}, in virtual time; results format ${formatVersion}`],
   ].flatMap(([term = "", text]) => (text ? [element("dt", {}, term), element("dd", {}, text)] : []));

@@ -1,13 +1,14 @@
-import { closeSync, openSync, writeFileSync } from "node:fs";
-import { describeViolation, Experiment, type ExperimentResult, METRICS, type MetricInfo } from "@nearfield/lab";
+import { isAbsolute } from "node:path";
+import { describeViolation, type ExperimentResult, METRICS, type MetricInfo } from "@nearfield/lab";
 import { MODES } from "@nearfield/rules";
 import { InputError } from "@nearfield/world";
 import { Command, InvalidArgumentError, Option } from "commander";
 import manifest from "../../../../package.json" with { type: "json" };
-import { type LoadedScenario, loadScenario, parseYaml } from "./load-scenario.ts";
+import { execute } from "./execute.ts";
+import { type LoadedScenario, loadScenario } from "./load-scenario.ts";
+import { collect, parseSettings } from "./setting.ts";
 import { logToStandardError, stdout } from "./stdout.ts";
 
-const STEP_MS = 1000;
 const VIOLATIONS_SHOWN = 20;
 
 interface RunOptions {
@@ -16,7 +17,7 @@ interface RunOptions {
   readonly seed?: number;
   readonly players?: number;
   readonly map?: string;
-  readonly set?: Readonly<Record<string, unknown>>;
+  readonly set?: readonly string[];
   readonly trace?: string;
   readonly json?: boolean;
 }
@@ -24,13 +25,6 @@ interface RunOptions {
 function wholeNumber(text: string): number {
   if (!/^\d+$/.test(text)) throw new InvalidArgumentError("Expected a whole number.");
   return Number(text);
-}
-
-function addSetting(text: string, earlier: RunOptions["set"]): RunOptions["set"] {
-  const [, key, value] = /^\s*([^=\s]+)\s*=(.+)$/s.exec(text) ?? [];
-  if (key === undefined || value === undefined)
-    throw new InvalidArgumentError("Expected key=value, such as loss=0.05.");
-  return { ...earlier, [key]: parseYaml(value) };
 }
 
 export function runCommand(): Command {
@@ -42,7 +36,7 @@ export function runCommand(): Command {
     .option("--seed <n>", "the same seed gives the same run", wholeNumber)
     .option("--players <n>", "how many bots play", wholeNumber)
     .option("--map <name|file>", "a map in maps/, or a file")
-    .option("--set <key=value>", "any other parameter, such as network.loss=0.05; may be repeated", addSetting)
+    .option("--set <key=value>", "any other parameter, such as network.loss=0.05; may be repeated", collect)
     .option("--trace <file>", "write every event to a file, one JSON value a line")
     .option("--json", "print one JSON value")
     .action(run);
@@ -51,15 +45,16 @@ export function runCommand(): Command {
 async function run(nameOrFile: string, options: RunOptions): Promise<void> {
   logToStandardError();
   const { set, trace, json, ...named } = options;
-  const loaded = await loadScenario(nameOrFile, { ...set, ...named });
-  const { scenario, extension } = loaded;
+  const loaded = await loadScenario(nameOrFile, { ...Object.fromEntries(parseSettings(set)), ...named });
+  const { scenario, extension, mapName, mapText } = loaded;
   if (named.mode !== undefined && scenario.variant !== undefined) {
     throw new InputError(`--mode: the variant "${scenario.variant}" sets the mode`);
   }
-  const result = execute(loaded, trace);
+  const result = executeWithProgress(loaded, trace);
+  const map = isAbsolute(scenario.map ?? "") ? { name: mapName, text: mapText } : undefined;
   const { metrics, violations, ...rest } = result;
   const text = json
-    ? JSON.stringify({ metrics, version: manifest.version, scenario, violations, ...rest })
+    ? JSON.stringify({ metrics, version: manifest.version, scenario, violations, ...rest, map })
     : describe(loaded, result, [...METRICS, ...(extension?.metrics ?? [])]);
   stdout.log(text);
   for (const violation of violations.slice(0, VIOLATIONS_SHOWN)) console.error(describeViolation(violation));
@@ -67,31 +62,16 @@ async function run(nameOrFile: string, options: RunOptions): Promise<void> {
   if (violations.length > 0) process.exitCode = 1;
 }
 
-function openTrace(file: string): number {
-  try {
-    return openSync(file, "w");
-  } catch (error) {
-    throw new InputError(`Cannot write the trace: ${(error as Error).message}`, { cause: error });
-  }
-}
-
-function execute(loaded: LoadedScenario, traceFile: string | undefined): ExperimentResult {
-  const lines: string[] = [];
-  const onTrace = traceFile === undefined ? undefined : (event: unknown) => lines.push(`${JSON.stringify(event)}\n`);
-  const experiment = new Experiment(loaded.scenario, { ...loaded, onTrace });
-  const trace = traceFile === undefined ? undefined : openTrace(traceFile);
+function executeWithProgress({ scenario, ...files }: LoadedScenario, traceFile: string | undefined): ExperimentResult {
   const { stderr } = process;
+  const show = (text: string): void => {
+    if (stderr.isTTY) stderr.write(`\r${text}\x1b[K`);
+  };
   try {
-    while (!experiment.done) {
-      experiment.runFor(STEP_MS);
-      if (trace !== undefined) writeFileSync(trace, lines.splice(0).join(""));
-      if (stderr.isTTY) stderr.write(`\r${Math.floor((100 * experiment.elapsedMs) / experiment.durationMs)}%`);
-    }
+    return execute(scenario, { ...files, traceFile, onProgress: (share) => show(`${Math.floor(100 * share)}%`) });
   } finally {
-    if (trace !== undefined) closeSync(trace);
-    if (stderr.isTTY) stderr.write("\r\x1b[K");
+    show("");
   }
-  return experiment.result();
 }
 
 function describe({ scenario }: LoadedScenario, result: ExperimentResult, infos: readonly MetricInfo[]): string {

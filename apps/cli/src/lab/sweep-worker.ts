@@ -1,12 +1,12 @@
 /** Runs in a worker thread, one experiment at a time. */
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
-import { describeViolation, Experiment, parseScenario, type TraceEvent } from "@nearfield/lab";
-import { loadFiles } from "./load-scenario.ts";
+import { describeViolation, parseScenario } from "@nearfield/lab";
+import { execute } from "./execute.ts";
+import { loadExtension } from "./load-extension.ts";
 import type { Case, Results, Run } from "./results.ts";
 import { logToStandardError } from "./stdout.ts";
 
-const STEP_MS = 1000;
 const VIOLATIONS_KEPT = 10;
 
 export interface Task {
@@ -23,22 +23,9 @@ logToStandardError();
 export default async function runTask({ scenario: settings, seed, map, traceFile }: Task): Promise<Outcome> {
   const scenario = parseScenario({ ...settings, seed });
   // The map comes from the record, so that a later edit of its file changes nothing.
-  const { extension } = await loadFiles({ ...scenario, map: undefined });
-  const lines: string[] = [];
-  const onTrace = traceFile ? (event: TraceEvent): void => void lines.push(`${JSON.stringify(event)}\n`) : undefined;
-  const experiment = new Experiment(scenario, { mapName: map?.name, mapText: map?.text, extension, onTrace });
-  if (traceFile) {
-    mkdirSync(dirname(traceFile), { recursive: true });
-    writeFileSync(traceFile, "");
-  }
-  while (!experiment.done) {
-    try {
-      experiment.runFor(STEP_MS);
-    } finally {
-      if (traceFile) writeFileSync(traceFile, lines.splice(0).join(""), { flag: "a" });
-    }
-  }
-  const { metrics, violations } = experiment.result();
+  const files = { mapName: map?.name, mapText: map?.text, extension: await loadExtension(scenario.extension) };
+  if (traceFile) mkdirSync(dirname(traceFile), { recursive: true });
+  const { metrics, violations } = execute(scenario, { ...files, traceFile });
   return {
     // JSON has no NaN or infinity, which an extension's metric may give.
     metrics: Object.fromEntries(

@@ -13,7 +13,7 @@ import { partialState } from "./partial-state.ts";
 import { scoresAddUp } from "./scores-add-up.ts";
 import { viewsConverge } from "./views-converge.ts";
 
-export const INVARIANTS: Readonly<Record<string, Invariant>> = {
+const INVARIANTS: Readonly<Record<string, Invariant>> = {
   "one-owner": oneOwner,
   "items-kept": itemsKept,
   "avatars-kept": avatarsKept,

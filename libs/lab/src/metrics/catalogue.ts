@@ -54,7 +54,7 @@ const TABLE = {
   serverOutPacketsPerS: ["1/s", "From servers and the match room to proxies, in all"],
   meshBytesPerS: ["B/s", "Among servers and the match room, in all, with headers"],
   meshPacketsPerS: ["1/s", "Among servers and the match room, in all"],
-  cheatsCaughtShare: ["share", "Cheating bots that tried their cheat and gained nothing by it"],
+  cheatsCaughtShare: ["share", "Of the cheating bots that got to try their cheat, those that gained nothing by it"],
   honestStrikes: ["count", "Strikes against players who did not cheat"],
   violations: ["count", "Broken invariants that the mode promises"],
 } as const satisfies Record<string, readonly [unit: string, definition: string]>;

@@ -21,7 +21,7 @@ export class Measures {
   readonly worldShares: Mean[];
   readonly counts = { authorityFlips: 0, fastHandoffs: 0, slowHandoffs: 0, blinks: 0, kills: 0 };
   /** One for each cheating bot. */
-  readonly cheats: { readonly caught: boolean }[] = [];
+  readonly cheats: { readonly tried: boolean; readonly caught: boolean }[] = [];
   seconds = 0;
   playerSeconds = 0;
 
@@ -32,6 +32,7 @@ export class Measures {
 
   metrics(): Record<Exclude<MetricName, "honestStrikes" | "violations">, number | null> {
     const { counts, jumpTiles, playerSeconds } = this;
+    const cheats = this.cheats.filter(({ tried }) => tried);
     const worldShare = new Mean();
     for (const { value } of this.worldShares) if (value !== null) worldShare.add(value);
     return {
@@ -54,7 +55,7 @@ export class Measures {
       blinks: counts.blinks,
       kills: counts.kills,
       ...this.traffic.metrics(this.seconds, playerSeconds),
-      cheatsCaughtShare: ratio(this.cheats.filter(({ caught }) => caught).length, this.cheats.length),
+      cheatsCaughtShare: ratio(cheats.filter(({ caught }) => caught).length, cheats.length),
     };
   }
 }

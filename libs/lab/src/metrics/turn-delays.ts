@@ -4,7 +4,7 @@ import { Mean, ratio } from "./mean.ts";
 
 const NEAR_TILES = 8;
 /** A viewer that still lacks a turn after this long is counted with this delay. */
-export const TURN_CAP_MS = 3000;
+const TURN_CAP_MS = 3000;
 
 const FAR = 1;
 const NEAR = 2;

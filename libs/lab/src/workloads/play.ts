@@ -1,4 +1,4 @@
-import { type Behaviour, collector, fighter, wanderer } from "@nearfield/bots";
+import { type Behaviour, collector, fighter, player, wanderer } from "@nearfield/bots";
 import { InputError } from "@nearfield/world";
 import type { Extension } from "../extension.ts";
 import type { Scenario } from "../scenario.ts";
@@ -9,7 +9,7 @@ import { keyCollector } from "./key-collector.ts";
 import { DOORS_OPEN_MS, type Script } from "./script.ts";
 
 const BEHAVIOURS: Readonly<Record<string, Behaviour>> = {
-  player: (setup) => (setup.game.settings.rules === "battle" ? fighter : collector)(setup),
+  player,
   fighter,
   collector,
   keyCollector,

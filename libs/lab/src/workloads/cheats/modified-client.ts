@@ -6,7 +6,7 @@ import type { Actor } from "../../stage.ts";
 import type { Hack } from "./cheat.ts";
 
 /** As an honest client counts. */
-const SEQ_STEP = 2;
+export const SEQ_STEP = 2;
 
 /** A game client in a cheater's hands. It has its own connection and nothing more. */
 export class ModifiedClient {

@@ -17,8 +17,10 @@ export function summaries(all: readonly Trial[]): string[] {
   return CHEAT_KINDS.flatMap((kind) => {
     const trials = all.filter((trial) => trial.kind === kind);
     if (trials.length === 0) return [];
+    const tried = trials.filter((trial) => trial.tried);
+    const idle = tried.length < trials.length ? `, ${trials.length - tried.length} never got to try` : "";
     return [
-      `${kind}: ${trials.filter(({ caught }) => caught).length} of ${trials.length} caught`,
+      `${kind}: ${tried.filter(({ caught }) => caught).length} of ${tried.length} caught${idle}`,
       `attempts ${trials.map(({ attempts }) => attempts).join(" + ")}`,
       `strikes ${tally(trials.flatMap(({ strikes }) => strikes)) || "none"}`,
       tally(trials.map(({ fate }) => fate)),

@@ -51,7 +51,12 @@ export class Trial {
     return this.strikes.length >= STRIKES_TO_DISTRUST ? "distrusted" : "trusted";
   }
 
+  /** A bot that never got to try shows nothing either way. */
+  get tried(): boolean {
+    return this.attempts > 0 || this.gains.size > 0;
+  }
+
   get caught(): boolean {
-    return this.attempts > 0 && this.gains.size === 0;
+    return this.tried && this.gains.size === 0;
   }
 }

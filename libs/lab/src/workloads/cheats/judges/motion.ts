@@ -1,4 +1,5 @@
 import { distance, type MotionRecord, SETTLE_CAP_MS } from "@nearfield/rules";
+import { SEQ_STEP } from "../modified-client.ts";
 import type { Trial } from "../trial.ts";
 
 /** A tick is judged as it settles, before a handoff can leave it behind, and again when late records have come. */
@@ -16,11 +17,15 @@ export function judgeSteps(trial: Trial): void {
       for (const lagMs of LAGS_MS) {
         const tick = nowTick - game.ticks(lagMs);
         const before = track.recordAt(tick - 1);
-        if (before.tick >= tick || before.life !== track.recordAt(tick).life) continue;
+        const record = track.recordAt(tick);
+        if (before.tick >= tick || before.life !== record.life) continue;
         const at = track.positionAt(tick);
-        const tiles = distance(track.positionAt(tick - 1), at);
+        const walkedSince = (from: number): boolean =>
+          distance(track.positionAt(from), at) <= (tick - from) * game.stepTiles + SLACK_TILES;
+        // Where an outage has kept records from the server, the steps since the last that it has are only its guess.
+        const guessed = record.seq > before.seq + SEQ_STEP;
         if (!game.walls.fits(at.x, at.y)) trial.gains.set(`tick ${tick}`, "stood in a wall");
-        else if (tiles > game.stepTiles + SLACK_TILES) {
+        else if (!walkedSince(tick - 1) && !(guessed && walkedSince(before.tick))) {
           trial.gains.set(`tick ${tick}`, "moved faster than walking");
         }
       }

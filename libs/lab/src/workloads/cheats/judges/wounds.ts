@@ -1,4 +1,4 @@
-import { type Attack, attackKey, Flight, type Game, SETTLE_CAP_MS, type Track } from "@nearfield/rules";
+import { type Attack, attackKey, Flight, type Game, ownerAt, SETTLE_CAP_MS, type Track } from "@nearfield/rules";
 import type { Evidence, Trial } from "../trial.ts";
 
 /** By then an arrow's verdicts, its audit and the corrections of those in its way have all been settled. */
@@ -16,6 +16,8 @@ function nameOf(attacker: number, id: number): string {
 interface Outcome {
   stood: boolean;
   victim: number | undefined;
+  /** `heardUntilMs` at the moment of the hit. */
+  heardUntilMs?: readonly number[];
 }
 
 /** The first tick at which an arrow comes within `spareTiles` of hitting whoever walked `track`. */
@@ -47,7 +49,9 @@ export class Wounds {
       handleServerEvent: (_server, event) => {
         if (event.type === "attack") this.outcomeOf(event.avatar, event.id).stood = true;
         if (event.type !== "hit") return;
-        this.outcomeOf(event.attacker, event.id).victim = event.victim;
+        const outcome = this.outcomeOf(event.attacker, event.id);
+        outcome.victim = event.victim;
+        outcome.heardUntilMs = this.heardUntilMs();
         if (event.victim !== trial.avatar) return;
         if (event.fatal) this.deathTicks.push(event.tick);
         // On a bad network the hit can come after its case was closed.
@@ -57,10 +61,13 @@ export class Wounds {
     });
   }
 
-  /** A gain is an arrow that met the bot first and did it no harm. An honest client would have spoken at `silentTick`. */
+  /** A gain is an arrow that met the bot first and did it no harm. An honest client would speak now, at `silentTick`. */
   noteConcealed(attack: Attack, silentTick: number): void {
     const { trial, game } = this;
-    this.whenFinal(attack, silentTick, (track, { victim }, { owned }) => {
+    const silentMs = trial.stage.matchMs;
+    const server = ownerAt(game, attack.x, attack.y);
+    const cutOff = this.isCutOff(server);
+    this.whenFinal(attack, silentTick, (track, { victim, heardUntilMs = this.heardUntilMs() }, { owned }) => {
       const tick = meeting(game, attack, track);
       if (tick === undefined) return;
       if (victim !== trial.avatar) {
@@ -69,12 +76,10 @@ export class Wounds {
         if (victim !== undefined && (otherTick ?? tick) <= tick) return;
         // The dead cannot be hit, and a verdict takes a while to be settled.
         const lastTick = Math.max(tick, silentTick) + game.ticks(2 * SETTLE_CAP_MS);
-        if (
-          this.deathTicks.some(
-            (deathTick) => deathTick >= attack.tick - game.ticks(FINAL_AFTER_MS) && deathTick <= lastTick,
-          )
-        )
-          return;
+        const firstTick = attack.tick - game.ticks(FINAL_AFTER_MS);
+        if (this.deathTicks.some((deathTick) => deathTick >= firstTick && deathTick <= lastTick)) return;
+        // An honest verdict would have been too late as well.
+        if (cutOff || (heardUntilMs[server] ?? silentMs) < silentMs) return;
         trial.gains.set(nameOf(attack.avatar, attack.id), victim === undefined ? ESCAPED : PASSED_ON);
       }
       trial.attempts++;
@@ -106,6 +111,22 @@ export class Wounds {
         if (track && outcome.stood && track.recordAt(attack.tick).tick <= attack.tick) judge(track, outcome, evidence);
       },
     });
+  }
+
+  /** Whether a partition lies between the bot and a region server. */
+  private isCutOff(server: number): boolean {
+    const { stage, actor } = this.trial;
+    const proxy = stage.proxies[actor.proxy];
+    const room = stage.rooms.servers[server];
+    if (!proxy || !room) return false;
+    return Boolean(stage.network.conditions(actor.host, proxy).cut || stage.network.conditions(proxy, room).cut);
+  }
+
+  /** For each region server, the match time from which on nothing that the bot's proxy sent can have reached it. */
+  private heardUntilMs(): number[] {
+    const { stage, actor } = this.trial;
+    const pipes = stage.proxies[actor.proxy]?.pipes;
+    return stage.rooms.servers.map(({ address }) => stage.matchMs - (pipes?.get(address)?.backlogMs ?? 0));
   }
 
   private outcomeOf(attacker: number, id: number): Outcome {

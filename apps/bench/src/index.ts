@@ -12,11 +12,12 @@ import { joining } from "./waits/joining.ts";
 import { maps } from "./waits/maps.ts";
 import { pageClick, pageFrame, pageLoad } from "./waits/page.ts";
 
-export type { BenchOptions, Row } from "./benchmark.ts";
+export type { BenchOptions } from "./benchmark.ts";
 export { calibrate } from "./forecast/calibrate.ts";
 export { type Trial, verify } from "./forecast/verify.ts";
+export { markdownTable, shown } from "./markdown.ts";
 export { spreadOf } from "./spread.ts";
-export { markdownTable, shown, tablesOf } from "./tables.ts";
+export { tablesOf } from "./tables.ts";
 
 export const BENCHMARKS: readonly Benchmark[] = [
   sameSite,

@@ -8,6 +8,9 @@ import { ROOT } from "./rig/rig.ts";
 export const SPREAD = { players: 500, sideTiles: 256 };
 export const CROWD = { players: 200, sideTiles: 40 };
 
+/** The shipped maps behind the `-small` and `-large` rows. */
+export const MAPS_BY_SIZE = { small: "meadow", large: "wilds" };
+
 export interface Ground {
   readonly spec: GameSpec;
   readonly sideTiles: number;

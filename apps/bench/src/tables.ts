@@ -1,6 +1,7 @@
 /** A report as Markdown, for a terminal and for docs/performance.md. */
 import { InputError } from "@nearfield/world";
 import { z } from "zod";
+import { markdownTable, shown } from "./markdown.ts";
 
 const figure = z.number().nullish();
 const bySide = <Value extends z.ZodType>(value: Value) =>
@@ -23,12 +24,6 @@ const Row = Pace.extend({
 });
 const Report = z.object({ rows: z.array(Row), machine: z.string().default("") });
 type Row = z.infer<typeof Row>;
-
-const FORMAT = new Intl.NumberFormat("en-GB", { maximumSignificantDigits: 3 });
-
-export function shown(value: number | null | undefined): string {
-  return typeof value === "number" ? FORMAT.format(value) : "–";
-}
 
 function withSpread(row: Row, side: "ours" | "peer"): string {
   const { min, max } = row.spread?.[side] ?? {};
@@ -70,16 +65,6 @@ const BREAKDOWN: Columns = {
   "Proxies' µs": ({ beside }) => shown(beside?.ours?.proxyCpuUs),
 };
 const ALONE: Columns = { ...BASIC, Note: ({ note }) => note };
-
-/** The first line of cells is the head. */
-export function markdownTable(cells: readonly (readonly string[])[]): string {
-  const widths = (cells[0] ?? []).map((_, column) => Math.max(...cells.map((line) => line[column]?.length ?? 0)));
-  const rule = widths.map((width) => "-".repeat(width));
-  return cells
-    .toSpliced(1, 0, rule)
-    .map((line) => `| ${line.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join(" | ")} |`)
-    .join("\n");
-}
 
 function table(title: string, columns: Columns, rows: readonly Row[]): string[] {
   if (rows.length === 0) return [];

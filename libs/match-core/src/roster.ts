@@ -45,17 +45,17 @@ export interface Player {
 
 const savedPlayer = struct({
   ...conduct,
-  ...{
-    avatar: uint,
-    partyCode: text(KEY_LIMIT),
-    profile,
-    tenure: uint,
-    server: uint,
-    region: uint,
-    pass: uint,
-    seating: uint,
-  },
-  ...{ score: uint, kills: uint, deaths: uint },
+  avatar: uint,
+  partyCode: text(KEY_LIMIT),
+  profile,
+  tenure: uint,
+  server: uint,
+  region: uint,
+  pass: uint,
+  seating: uint,
+  score: uint,
+  kills: uint,
+  deaths: uint,
 });
 
 function seatKey({ proxy, session }: Seat): string {

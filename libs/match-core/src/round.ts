@@ -8,13 +8,15 @@ const TALLY_MS = 3 * SETTLE_CAP_MS;
 const PATIENCE_MS = 10_000;
 
 export const savedRound = struct({
-  ...{ number: uint, endTick: uint, nextRoundTick: uint, payTick: uint, over: bool },
-  ...{
-    scores: list(int, MAX_TEAMS),
-    flags: list(optional(byte), 256),
-    generations: list(uint, 256),
-    tallied: list(uint, 64),
-  },
+  number: uint,
+  endTick: uint,
+  nextRoundTick: uint,
+  payTick: uint,
+  over: bool,
+  scores: list(int, MAX_TEAMS),
+  flags: list(optional(byte), 256),
+  generations: list(uint, 256),
+  tallied: list(uint, 64),
 });
 export type SavedRound = ValueOf<typeof savedRound>;
 

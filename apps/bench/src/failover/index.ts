@@ -2,13 +2,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import waitFor from "p-wait-for";
 import { type Benchmark, type BenchOptions, type Row, rowAlone } from "../benchmark.ts";
+import { shown } from "../markdown.ts";
 import { LOOPBACK, type Rig, withRig } from "../rig/rig.ts";
 import { starvation } from "../rig/starvation.ts";
 import { Usage } from "../rig/usage.ts";
-import { shown } from "../tables.ts";
 import { type Deployment, deploy, type Member } from "./deployment.ts";
 import type { Audit } from "./ledger.ts";
-import { type Blow, MATCH_ROOM, type Outage, Witnesses } from "./witnesses.ts";
+import { MATCH_ROOM, type Outage } from "./outage.ts";
+import { type Blow, Witnesses } from "./witnesses.ts";
 
 const PLAYERS = 40;
 const REPEATS = 2;

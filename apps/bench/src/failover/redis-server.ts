@@ -27,7 +27,7 @@ export interface RedisServer {
 }
 
 /** Redis takes port 0 to mean no TCP. */
-export async function freePort(): Promise<number> {
+async function freePort(): Promise<number> {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address() as AddressInfo;

@@ -1,18 +1,17 @@
 /** A crowd of witnesses in a running world. They kill a process, and time its absence as players feel it. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { createLog, type Door, fetchListing, joinWorld, nameOf, type Stay, startingAt } from "@nearfield/driver";
-import { addressOf } from "@nearfield/protocol";
+import { createLog, type Door, fetchListing, joinWorld, type Stay, startingAt } from "@nearfield/driver";
 import { createGame } from "@nearfield/rules";
 import waitFor from "p-wait-for";
 import { openDataChannel } from "../load/data-channel.ts";
 import { spreadOf } from "../spread.ts";
 import { type Audit, Ledger } from "./ledger.ts";
+import { MATCH_ROOM, type Outage, roomOf, type ServerOutage, ServerSilence } from "./outage.ts";
 import { type Claim, type Hear, Witness } from "./witness.ts";
 
-export const MATCH_ROOM = nameOf(addressOf("match", 0));
+export { MATCH_ROOM };
+
 const PATIENCE_MS = 30_000;
-/** A room is wanted, through a proxy, if a player of that proxy claims one of its items this soon after the kill. */
-const WANTED_WITHIN_MS = 500;
 const ASK_GAP_MS = 25;
 /** Claims are saved up for this long and then sent together. It is well within what a proxy lets a claim be late. */
 const VOLLEY_MS = 500;
@@ -24,29 +23,6 @@ const PAYMENT_MS = 5000;
 export interface Blow {
   readonly pid: number;
   readonly signal: "SIGKILL" | "SIGSTOP";
-}
-
-export interface Outage {
-  /** From the signal until the last player had what it was missing. */
-  readonly ms: number;
-  /** Claims that depended on the process and had no answer when the signal was sent. */
-  readonly claimsInFlight: number;
-  /** Those made during the outage. */
-  readonly claimsMeanwhile: number;
-  /** Players who had to join again. */
-  readonly rejoined: number;
-}
-
-export interface ServerOutage extends Outage {
-  /** When each room first answered through each proxy that wanted it. The outage is the largest. */
-  readonly answersMs: Readonly<Record<string, number>>;
-  /** Turns made in the dead server's regions that reached a player on another proxy during the outage. */
-  readonly turnsSeen: number;
-  readonly turnDelayMedianMs: number;
-}
-
-function roomOf(server: number): string {
-  return nameOf(addressOf("server", server));
 }
 
 async function until(what: () => string, holds: () => boolean | Promise<boolean>, interval = 5): Promise<void> {
@@ -122,53 +98,22 @@ export class Witnesses {
    * signal: a claim, or for the match room a request for the board.
    */
   async killServer(blow: Blow, rooms: readonly string[]): Promise<ServerOutage> {
-    const isDead = (server: number): boolean => rooms.includes(roomOf(server));
-    const { sinceMs, claimsInFlight } = await this.strike(blow, (_, { server }) => isDead(server));
-    const outage = { claimsInFlight, claimsMeanwhile: 0, rejoined: 0 };
-    const answeredMs = new Map<string, number>();
-    const wanted = new Set<string>();
-    const turns = new Map<string, { readonly proxy: number | undefined; readonly atMs: number }>();
-    const delaysMs: number[] = [];
-    const routeOf = (witness: Witness, room: string): string => `${room} by proxy ${this.proxyOf(witness)}`;
-    const want = (witness: Witness, { server, madeMs }: Claim): void => {
-      const early = madeMs > sinceMs && (madeMs < sinceMs + WANTED_WITHIN_MS || wanted.size === 0);
-      if (early && isDead(server)) wanted.add(routeOf(witness, roomOf(server)));
-    };
-    const answer = (route: string): void => void (answeredMs.has(route) || answeredMs.set(route, performance.now()));
-
-    this.hear = (witness, testimony) => {
-      const proxy = this.proxyOf(witness);
-      if (testimony.type === "joined") outage.rejoined++;
-      else if (testimony.type === "board") answer(routeOf(witness, MATCH_ROOM));
-      else if (testimony.type === "turned") {
-        if (isDead(testimony.server)) turns.set(testimony.turn, { proxy, atMs: performance.now() });
-      } else if (testimony.type === "saw") {
-        const turn = turns.get(testimony.turn);
-        if (turn && turn.proxy !== proxy) delaysMs.push(performance.now() - turn.atMs);
-      } else if (testimony.type === "answer" && isDead(testimony.claim.server) && testimony.claim.madeMs > sinceMs) {
-        outage.claimsMeanwhile++;
-        want(witness, testimony.claim);
-        answer(routeOf(witness, roomOf(testimony.claim.server)));
-      }
-    };
-    const matchRoutes = rooms.includes(MATCH_ROOM) ? this.all.map((witness) => routeOf(witness, MATCH_ROOM)) : [];
-    const routes = (): string[] => [...new Set([...wanted, ...matchRoutes])];
-    const silent = (): string[] => routes().filter((route) => !answeredMs.has(route));
+    const { sinceMs, claimsInFlight } = await this.strike(blow, (_, { server }) => rooms.includes(roomOf(server)));
+    const silence = new ServerSilence(
+      rooms,
+      sinceMs,
+      this.all.map((witness) => this.proxyOf(witness)),
+    );
+    this.hear = (witness, testimony) => silence.hear(this.proxyOf(witness), testimony);
     const isOver = (): boolean => {
-      for (const witness of this.all) for (const claim of witness.claims.values()) want(witness, claim);
-      if (matchRoutes.length > 0) this.askBoard(this.all[this.asks++ % this.all.length] as Witness);
-      return performance.now() > sinceMs + WANTED_WITHIN_MS && wanted.size > 0 && silent().length === 0;
+      for (const witness of this.all)
+        for (const claim of witness.claims.values()) silence.want(this.proxyOf(witness), claim);
+      if (rooms.includes(MATCH_ROOM)) this.askBoard(this.all[this.asks++ % this.all.length] as Witness);
+      return silence.over;
     };
-    await until(() => `an answer from ${silent().join(", ") || "any region"}`, isOver, ASK_GAP_MS);
+    await until(() => `an answer from ${silence.silentRoutes.join(", ") || "any region"}`, isOver, ASK_GAP_MS);
     this.hear = undefined;
-    const answersMs = Object.fromEntries(routes().map((route) => [route, (answeredMs.get(route) as number) - sinceMs]));
-    return {
-      ms: Math.max(...Object.values(answersMs)),
-      answersMs,
-      ...outage,
-      turnsSeen: delaysMs.length,
-      turnDelayMedianMs: spreadOf(delaysMs).median,
-    };
+    return { ...silence.outage, claimsInFlight };
   }
 
   /** Resolves once they have been granted as many pickups as there are players. */

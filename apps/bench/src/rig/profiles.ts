@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
+import waitFor from "p-wait-for";
 import type { Environment, Rig } from "./rig.ts";
 
 const WRITING_MS = 10_000;
@@ -34,7 +34,7 @@ export class Profiles {
   /** Stalls the processes while they write. */
   async stop(): Promise<void> {
     writeFileSync(join(this.#switchFolder, "stop"), "");
-    const busy = (): boolean => readdirSync(this.#switchFolder).some((name) => name.endsWith(".busy"));
-    for (const untilMs = performance.now() + WRITING_MS; busy() && performance.now() < untilMs; ) await sleep(100);
+    const written = (): boolean => !readdirSync(this.#switchFolder).some((name) => name.endsWith(".busy"));
+    await waitFor(written, { interval: 100, timeout: { milliseconds: WRITING_MS, fallback() {} } });
   }
 }

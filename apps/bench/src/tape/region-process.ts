@@ -8,7 +8,7 @@ import type { CertificateFiles } from "../rig/certificate.ts";
 import { hostRoom } from "../rig/colyseus-host.ts";
 import { LOOPBACK, serve } from "../rig/rig.ts";
 import { gameOf, type Script } from "./recording.ts";
-import { bytesSent, checkReplay, cue, perform, type Tape } from "./tape.ts";
+import { bytesSent, checkReplay, cpuMsSince, cue, perform, type Tape } from "./tape.ts";
 
 const lines = new Map<Address, { readonly client: Client; readonly frames: Uint8Array[] }>();
 let onFrame = (): void => {};
@@ -76,8 +76,7 @@ const region = {
       latestMs = Math.max(latestMs, Date.now() - dueMs);
     }
     if (untilMs === Number.POSITIVE_INFINITY) checkReplay(tape, sentBytes);
-    const { user, system } = process.cpuUsage(before);
-    return { cpuMs: (user + system) / 1000, latestMs };
+    return { cpuMs: cpuMsSince(before), latestMs };
   },
 };
 export type Region = typeof region;

@@ -5,7 +5,7 @@ import { ProxyCore } from "@nearfield/proxy-core";
 import { ServerCore } from "@nearfield/server-core";
 import { serve } from "../rig/rig.ts";
 import { gameOf, record, type Script, type TapedWindow } from "./recording.ts";
-import { bytesSent, checkReplay, cue, perform, type Tape } from "./tape.ts";
+import { bytesSent, checkReplay, cpuMsSince, cue, perform, type Tape } from "./tape.ts";
 
 export interface Weights {
   readonly windows: readonly (TapedWindow & { readonly serverCpuMs: number; readonly proxyCpuMs: number })[];
@@ -40,8 +40,7 @@ function replay(core: Core, tape: Tape, windows: readonly TapedWindow[]): number
     for (let call = tape.calls[next]; call && call.atMs < untilMs; call = tape.calls[++next]) {
       sentBytes += bytesSent(perform(core, call));
     }
-    const { user, system } = process.cpuUsage(before);
-    return (user + system) / 1000;
+    return cpuMsSince(before);
   };
   const cpuMs = windows.map(({ fromMs, toMs }) => {
     playUntil(fromMs);

@@ -33,6 +33,12 @@ export function cue(core: Core, { earlier }: Tape): void {
   }
 }
 
+/** Of the whole process. */
+export function cpuMsSince(before: NodeJS.CpuUsage): number {
+  const { user, system } = process.cpuUsage(before);
+  return (user + system) / 1000;
+}
+
 export function checkReplay(tape: Tape, sentBytes: number): void {
   if (sentBytes !== tape.sentBytes) throw new Error(`a replay sent ${sentBytes} bytes, and its tape ${tape.sentBytes}`);
 }

@@ -1,19 +1,17 @@
 /** Loading a map and finding paths on it, by the world library's own benchmark. */
 import { type Benchmark, type Row, rowAlone } from "../benchmark.ts";
-import { shippedMapFile } from "../maps.ts";
+import { MAPS_BY_SIZE, shippedMapFile } from "../maps.ts";
 import { withRig } from "../rig/rig.ts";
-
-const MAPS = { small: "meadow", large: "wilds" };
 
 type Figures = Record<"parseMs" | "furnishMs" | "firstRouteMs" | "meanRouteMs" | "worstRouteMs", number>;
 
 export const maps: Benchmark = {
   name: "maps",
-  rows: Object.keys(MAPS).flatMap((size) => [`map-load-${size}`, `path-${size}`]),
+  rows: Object.keys(MAPS_BY_SIZE).flatMap((size) => [`map-load-${size}`, `path-${size}`]),
   run: ({ repeats = 3, progress }) =>
     withRig(async (rig) => {
       const rows: Row[] = [];
-      for (const [size, map] of Object.entries(MAPS)) {
+      for (const [size, map] of Object.entries(MAPS_BY_SIZE)) {
         progress(`maps: ${map}`);
         const runs: Figures[] = [];
         while (runs.length < repeats)

@@ -2,9 +2,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Benchmark, type Row, rowAlone } from "../benchmark.ts";
+import { MAPS_BY_SIZE } from "../maps.ts";
 import { ROOT, withRig } from "../rig/rig.ts";
 
-const MAPS = { small: "meadow", large: "wilds" };
 /** In the order in which start.ts tries them. */
 const NETWORKS = ["", "-slow", "-no-udp"];
 const BATTLE = 200;
@@ -21,10 +21,10 @@ function runScript<Json>(name: string, ...args: (string | number)[]): Promise<Js
 
 export const pageLoad: Benchmark = {
   name: "page-load",
-  rows: Object.keys(MAPS).flatMap((size) => NETWORKS.map((suffix) => `page-load-${size}${suffix}`)),
+  rows: Object.keys(MAPS_BY_SIZE).flatMap((size) => NETWORKS.map((suffix) => `page-load-${size}${suffix}`)),
   async run({ repeats = 2, progress }) {
     const rows: Row[] = [];
-    for (const [size, map] of Object.entries(MAPS)) {
+    for (const [size, map] of Object.entries(MAPS_BY_SIZE)) {
       progress(`page-load: ${map}`);
       const networks = await runScript<{ network: string; linkMs: number[] }[]>("start", map, repeats);
       for (const [index, { network, linkMs }] of networks.entries()) {

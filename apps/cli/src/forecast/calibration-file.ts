@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { Calibration, type Model } from "@nearfield/capacity";
 import { InputError } from "@nearfield/world";
-import writeFileAtomic from "write-file-atomic";
 import { readBoundedText } from "../map-file.ts";
+import { writeOutput } from "./output-file.ts";
 
 const ADVICE = "--calibration takes a file that `nearfield forecast` wrote, or a new name.";
 const DIGITS = 4;
@@ -10,12 +10,6 @@ const DIGITS = 4;
 /** Every figure in a forecast is at best this exact. */
 export function rounded(_key: string, value: unknown): unknown {
   return typeof value === "number" && !Number.isInteger(value) ? Number(value.toPrecision(DIGITS)) : value;
-}
-
-export async function writeOutput(file: string, text: string): Promise<void> {
-  await writeFileAtomic(file, text).catch((error: Error) => {
-    throw new InputError(`Cannot write ${file}: ${error.message}`);
-  });
 }
 
 /** None from a file that is not there yet. */

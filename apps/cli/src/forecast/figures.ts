@@ -1,15 +1,15 @@
 /** A dashed line is always a forecast, and each figure says so itself. */
-import { type Demands, MOST_PLAYERS, MOST_PROCESSES, RIVALS } from "@nearfield/capacity";
+import { BYTES_PER_MEGABIT, type Demands, MOST_PLAYERS, MOST_PROCESSES, RIVALS } from "@nearfield/capacity";
 import { TOPOLOGIES } from "@nearfield/rules";
 import * as Plot from "@observablehq/plot";
 import { CURVES_LEFT_PX, legend, lookOf, svgOf } from "../lab/figure.ts";
 import type { Answer } from "./answers.ts";
-import { deploymentText, type Forecast, growthText } from "./tables.ts";
+import type { Forecast } from "./tables.ts";
 import type { Maximum } from "./verification.ts";
+import { deploymentText, growthText } from "./wording.ts";
 
 const ALL_TOPOLOGIES = [...TOPOLOGIES, ...RIVALS];
 const PLOT_PX = 310;
-const MEGABITS_PER_BYTE = 8e-6;
 
 export interface Drawn {
   readonly name: string;
@@ -122,7 +122,7 @@ export function figuresOf({ question, answers, maxima, models: [{ topology }] }:
       svg: growthFigure(
         answers,
         "Mbit/s",
-        ({ demands }) => MEGABITS_PER_BYTE * busiest(demands, (each) => each.outBytesPerS),
+        ({ demands }) => busiest(demands, (each) => each.outBytesPerS) / BYTES_PER_MEGABIT,
       ),
     },
     {

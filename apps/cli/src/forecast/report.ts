@@ -2,8 +2,8 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { InputError } from "@nearfield/world";
 import { element, pageOf, svgFigure, table } from "../lab/page.ts";
-import { writeOutput } from "./calibration-file.ts";
 import { figuresOf } from "./figures.ts";
+import { writeOutput } from "./output-file.ts";
 import { type Forecast, notesOf, tablesOf } from "./tables.ts";
 
 const TITLE = "Nearfield capacity forecast";

@@ -1,9 +1,10 @@
 /** A forecast as rows of text, for the terminal, the report and docs/capacity.md. */
 import { shown } from "@nearfield/bench";
-import { BYTES_PER_MEGABIT, type Capacity, type Model, TERM_NAMES, TERMS, type Topology } from "@nearfield/capacity";
+import { BYTES_PER_MEGABIT, type Model, TERM_NAMES, TERMS } from "@nearfield/capacity";
 import type { TextTable } from "../lab/tables.ts";
-import { type Answer, inViewOf, type Question, type Sizing } from "./answers.ts";
+import type { Answer, Question } from "./answers.ts";
 import { errorOf, type Verification } from "./verification.ts";
+import { growthText, kilobytes, limitText, needText, percent, processesText, whole } from "./wording.ts";
 
 const GROWTH_SHOWN = [100, 1000, 10_000, 100_000];
 
@@ -14,39 +15,8 @@ export interface Forecast extends Partial<Verification> {
   readonly answers: readonly Answer[];
 }
 
-const whole = (count: number): string => count.toLocaleString("en-GB");
-const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
 const deviation = (predicted: number, measured: number): string =>
   `${predicted > measured ? "+" : ""}${percent(errorOf(predicted, measured))}`;
-const kilobytes = (bytes: number): string => shown(bytes / 1000);
-
-function processesText(topology: Topology, proxies: number, servers: number): string {
-  const ofProxies = `${proxies} ${proxies === 1 ? "proxy" : "proxies"}`;
-  const ofServers = `${servers} ${servers === 1 ? "server" : "servers"}`;
-  return {
-    regional: `${ofProxies}, ${ofServers}`,
-    replicated: ofProxies,
-    "client-server": "1 server",
-    "peer-to-peer": "the players alone",
-  }[topology];
-}
-
-function limitText(limit: Capacity["limitedBy"]): string {
-  return limit ? `${limit.part} ${limit.resource}` : "nothing so far";
-}
-
-function needText(topology: Topology, need: Sizing): string {
-  if (!need.met) return `too much ${limitText(need.fullest)}`;
-  return processesText(topology, need.proxies, need.servers) + (need.tooMany ? " (*)" : "");
-}
-
-export function deploymentText({ proxies, servers }: Question): string {
-  return processesText("regional", proxies, servers);
-}
-
-export function growthText(question: Question): string {
-  return `on a map that grows so that each player sees ${shown(inViewOf(question))} others`;
-}
 
 function sizingTables({ question, answers }: Forecast): TextTable[] {
   const { map, players, proxies, servers } = question;

@@ -171,6 +171,15 @@ describe("connecting", () => {
     await expect.poll(() => avatarOf(page)).toMatchObject({ alive: true });
   });
 
+  test("a page of another protocol version says so, and joins after a reload", async () => {
+    const page = await visit(world.url, (page) =>
+      page.route("**/world.json", (route) => route.fulfill({ json: { protocol: 1000 } }), { times: 1 }),
+    );
+    await expect.poll(() => statusOf(page)).toContain("different versions");
+    await button(page, "Reload").click();
+    await play(page, "Updated");
+  });
+
   test("a full world says so, and lets the player in when someone leaves", async () => {
     const small = await startWorldOn(FIELD, "--max-players", "1", "--proxies", "1");
     onTestFinished(() => small.stop());
@@ -263,7 +272,7 @@ describe("controls", () => {
 
   test("on a phone one thumb walks while the other attacks", async () => {
     const page = await visit(world.url, undefined, {
-      viewport: { width: 390, height: 740 },
+      viewport: { width: 330, height: 640 },
       hasTouch: true,
       isMobile: true,
     });
@@ -274,6 +283,11 @@ describe("controls", () => {
       return { id, x: box.x + box.width / 2 + offsetX, y: box.y + box.height / 2 };
     };
     const touchPoints = [await thumbOn("Walk", 0, 40), await thumbOn("Attack", 1, 0)];
+    // On so narrow a screen the scores take two lines.
+    const [scores, ping] = await Promise.all(
+      [page.getByLabel("Scores"), button(page, /^Network/)].map((part) => part.boundingBox()),
+    );
+    expect(ping.y).toBeGreaterThanOrEqual(scores.y + scores.height);
     const { x } = await avatarOf(page);
     const screen = await page.context().newCDPSession(page);
     await screen.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints });

@@ -42,12 +42,22 @@ test("a clicked enemy is chased, struck once in reach, and dropped when it falls
   const { pilot, orders } = piloted(sceneOf(avatar(1, 0, 5), avatar(2, 1, 12)));
   pilot.point({ x: 12.2, y: 9.6 }, 0);
   expect(orders()).toEqual([["walkTo", 12, 10]]);
+  pilot.update(sceneOf(avatar(1, 0, 8), avatar(2, 1, 12)), 200);
   pilot.update(sceneOf(avatar(1, 0, 11), avatar(2, 1, 12)), 1500);
   expect(orders()).toEqual([
     ["steer", undefined],
     ["attack", 12, 10],
   ]);
   pilot.update(sceneOf(avatar(1, 0, 11), avatar(2, 1, 12, false)), 1600);
+  expect(orders()).toEqual([]);
+  expect(pilot.target).toBeUndefined();
+});
+
+test("a new match ends the chase, though the enemy is still in the scene", () => {
+  const { pilot, orders } = piloted(sceneOf(avatar(1, 0, 29), avatar(2, 1, 30)));
+  pilot.point({ x: 30, y: 10 }, 0);
+  orders();
+  pilot.update(sceneOf(avatar(1, 0, 2), avatar(2, 1, 30)), 1000);
   expect(orders()).toEqual([]);
   expect(pilot.target).toBeUndefined();
 });

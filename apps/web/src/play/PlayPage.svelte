@@ -1,25 +1,23 @@
 <script lang="ts">
 import type { JoinRequest } from "@nearfield/client-core";
-import type { WorldListing } from "@nearfield/driver/world-listing";
 import { createGame } from "@nearfield/rules";
 import { onMount } from "svelte";
 import { WorldView } from "../render/view.ts";
 import { backdropOf } from "./backdrop.ts";
 import { type Ending, Match, type Venue } from "./match.ts";
-import { fetchDirectory } from "./net/directory.ts";
+import { awaitListing } from "./net/listing.ts";
 import { preferences } from "./preferences.svelte.ts";
 import { exposeProbe } from "./probe.ts";
 import { giveUpSeat, knownJoinCode, rememberJoinCode, savedSeat, takeSeat } from "./seat.ts";
 import Lobby from "./ui/Lobby.svelte";
 import Panels from "./ui/Panels.svelte";
 
-const RETRY_MS = 2000;
 /** The lobby's scenery is not worth a full frame rate. */
 const BACKDROP_FRAME_MS = 30;
 const ENDINGS: Record<Ending, string> = {
   left: "",
   outdated: "",
-  version: "This page is older than the world. Reload it to play.",
+  version: "This page and the world are different versions of Nearfield. Reload the page to play.",
   replaced: "Your avatar is now played in another tab.",
   removed: "The world removed your avatar. You can join again.",
   name: "The world did not accept that name. Try another.",
@@ -36,6 +34,8 @@ let request: JoinRequest | undefined = $state.raw(savedSeat());
 let trouble = $state("");
 let code = $state(knownJoinCode());
 let locked = $state(false);
+/** Only a reload can help. */
+let failed = $state(false);
 
 exposeProbe(
   () => match,
@@ -51,6 +51,7 @@ function start(): void {
   match = new Match(venue, request, shown, (ending) => {
     if (ending === "outdated") return location.reload();
     locked ||= ending === "code";
+    failed = ending === "version";
     giveUpSeat();
     match = undefined;
     request = undefined;
@@ -63,19 +64,17 @@ function join(choice: Omit<JoinRequest, "key" | "party">): void {
   start();
 }
 
-async function reachWorld(): Promise<WorldListing> {
-  for (;;) {
-    try {
-      return await fetchDirectory();
-    } catch {
-      trouble = "The world cannot be reached. Trying again…";
-      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
-    }
-  }
+function fail(reason: string): void {
+  failed = true;
+  request = undefined;
+  trouble = reason;
 }
 
 async function load(): Promise<void> {
-  const directory = await reachWorld();
+  const directory = await awaitListing(location.origin, () => {
+    trouble = "The world cannot be reached. Trying again…";
+  });
+  if (directory === "version") return fail(ENDINGS.version);
   locked = directory.locked;
   const game = createGame(directory.spec);
   const loading = WorldView.create(game, surface);
@@ -99,10 +98,7 @@ async function load(): Promise<void> {
 }
 
 onMount(() => {
-  load().catch((error: Error) => {
-    request = undefined;
-    trouble = `The game could not start: ${error.message}`;
-  });
+  load().catch((error: Error) => fail(`The game could not start: ${error.message}`));
 });
 </script>
 
@@ -117,6 +113,7 @@ onMount(() => {
       settings={venue?.game.settings}
       mapName={venue?.game.map.name}
       waiting={!!request}
+      {failed}
       {trouble}
       {locked}
       bind:code

@@ -1,6 +1,6 @@
 import type { Scene, SceneAvatar, SceneItem } from "@nearfield/client-core";
 import { CLASS_NAMES, CLASSES, type Game } from "@nearfield/rules";
-import { type Point, Terrain } from "@nearfield/world";
+import { distance, Terrain } from "@nearfield/world";
 import { terrainAt } from "../art/ground.ts";
 
 const SENTRIES = 24;
@@ -9,8 +9,7 @@ const BEAT_TILES = 1.6;
 /** The lobby's scenery: the world's own map round its most central item, with a few figures pacing. No one is real. */
 export function backdropOf({ map, items, settings }: Game): (nowMs: number) => Scene {
   const middle = { x: map.width / 2, y: map.height / 2 };
-  const offCentre = ({ x, y }: Point): number => Math.hypot(x - middle.x, y - middle.y);
-  const centre = items.toSorted((a, b) => offCentre(a) - offCentre(b))[0] ?? middle;
+  const centre = items.toSorted((a, b) => distance(a, middle) - distance(b, middle))[0] ?? middle;
   const isOpen = (x: number, y: number): boolean => {
     const terrain = terrainAt(map, Math.floor(x), Math.floor(y));
     return terrain === Terrain.grass || terrain === Terrain.road;

@@ -1,6 +1,6 @@
 import type { Named, Scene } from "@nearfield/client-core";
 import type { Standings } from "@nearfield/protocol";
-import type { GameMap, Point } from "@nearfield/world";
+import { distance, type GameMap, type Point } from "@nearfield/world";
 import { pin } from "../art/signs.ts";
 import { FRIEND_COLOUR } from "../render/avatars.ts";
 import type { Beacon } from "../render/guides.ts";
@@ -24,10 +24,9 @@ export function beaconsOf(
   for (const { id, friend, x, y, name } of scene.avatars) {
     if (friend && id !== self.id) beacons.push({ x, y, colour: FRIEND_COLOUR, caption: name });
   }
-  const away = ({ x, y }: Point): number => Math.hypot(x - self.x, y - self.y);
   const [flag] = map.flags
     .filter((_, index) => index < holders.length && holders[index] !== self.team)
-    .sort((a, b) => away(a) - away(b));
+    .sort((a, b) => distance(a, self) - distance(b, self));
   if (flag) beacons.push({ x: flag.x, y: flag.y, colour: "#ffd04a", caption: "Flag" });
   return beacons;
 }

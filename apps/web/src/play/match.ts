@@ -10,6 +10,7 @@ import { beaconsOf } from "./beacons.ts";
 import { Hud } from "./hud.svelte.ts";
 import { listen, type PanelAction } from "./input/devices.ts";
 import { Pilot } from "./input/pilot.ts";
+import { keptOnMap } from "./input/places.ts";
 import { Connection, type Turndown } from "./net/connection.ts";
 import { preferences } from "./preferences.svelte.ts";
 import { inviteLink, pinnedProxyIn } from "./seat.ts";
@@ -138,9 +139,7 @@ export class Match {
   mark(at: Point | undefined): void {
     const self = this.#scene?.self?.avatar;
     if (!self) return;
-    const { width, height } = this.game.map;
-    const { x, y } = at ?? self;
-    const place = { x: Math.min(width - 0.5, Math.max(0.5, x)), y: Math.min(height - 0.5, Math.max(0.5, y)) };
+    const place = keptOnMap(at ?? self, this.game.map);
     this.core.mark(place.x, place.y, performance.now());
     this.connection.pump();
     this.#view.effects.pulse("#ffffff", place, 48, performance.now());

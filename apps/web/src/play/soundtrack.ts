@@ -1,6 +1,6 @@
 import type { ClientEvent, Scene } from "@nearfield/client-core";
 import { VIEW_WIDTH_TILES } from "@nearfield/rules";
-import type { Point } from "@nearfield/world";
+import { distance, type Point } from "@nearfield/world";
 import type { Cue } from "../sound/cues.ts";
 
 export interface Heard {
@@ -15,7 +15,7 @@ export function soundOf(event: ClientEvent, scene: Scene): Heard | undefined {
   const from = (cue: Cue, at: Point | undefined): Heard | undefined => {
     if (!at) return undefined;
     const reach = VIEW_WIDTH_TILES / 2;
-    const loudness = 0.6 * (1 - Math.hypot(at.x - scene.focus.x, at.y - scene.focus.y) / reach);
+    const loudness = 0.6 * (1 - distance(at, scene.focus) / reach);
     return loudness > 0 ? { cue, loudness, pan: (at.x - scene.focus.x) / reach } : undefined;
   };
   switch (event.type) {

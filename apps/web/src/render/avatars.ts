@@ -6,7 +6,7 @@ import { teamLook } from "../art/teams.ts";
 import { weapon } from "../art/weapons.ts";
 import type { Stage } from "./stage.ts";
 
-export const SELF_COLOUR = "#ffffff";
+const SELF_COLOUR = "#ffffff";
 export const FRIEND_COLOUR = "#7dffd9";
 
 const STRIKE_MS = 240;

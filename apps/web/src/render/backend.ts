@@ -1,4 +1,4 @@
-export type Backend = "webgl" | "canvas";
+type Backend = "webgl" | "canvas";
 
 const SOFTWARE = /swiftshader|llvmpipe|softpipe|software|basic render/i;
 

@@ -1,5 +1,5 @@
 /** What leads the player somewhere: the route of a click, and beacons that stay at the screen's edge. */
-import type { Point } from "@nearfield/world";
+import { distance, type Point } from "@nearfield/world";
 import type { Picture } from "../art/brush.ts";
 import { dot, label, pointer, ring } from "../art/signs.ts";
 import type { Stage } from "./stage.ts";
@@ -18,7 +18,7 @@ const BEACON_REACH = 0.62;
 export function drawRoute(stage: Stage, from: Point, route: readonly Point[], nowMs: number): void {
   let start = from;
   for (const end of route) {
-    const length = Math.hypot(end.x - start.x, end.y - start.y);
+    const length = distance(start, end);
     // Counted back from the waypoint, so that the dots stay put as the avatar walks.
     for (let back = 0; back < length - 0.5; back += DOT_SPACING_TILES) {
       const at = { x: end.x + ((start.x - end.x) * back) / length, y: end.y + ((start.y - end.y) * back) / length };

@@ -5,7 +5,7 @@ import { autoDetectRenderer, type Renderer, Ticker } from "pixi.js";
 import { crest } from "../art/props.ts";
 import { footRing } from "../art/signs.ts";
 import { AvatarLayer } from "./avatars.ts";
-import { type Backend, chooseBackend } from "./backend.ts";
+import { chooseBackend } from "./backend.ts";
 import { Camera } from "./camera.ts";
 import { Effects } from "./effects.ts";
 import { type Beacon, drawBeacon, drawRoute } from "./guides.ts";
@@ -38,9 +38,6 @@ export class WorldView {
   readonly #stage = new Stage(this.camera);
   readonly #avatars: AvatarLayer;
   readonly effects: Effects;
-  readonly #resizes = new ResizeObserver(() => {
-    this.#resized = true;
-  });
   readonly #calm = matchMedia("(prefers-reduced-motion: reduce)");
   #terrain: TerrainLayer | undefined;
   /** About how many avatars are on screen. It lags, so that names do not flicker as one walks in and out. */
@@ -67,11 +64,9 @@ export class WorldView {
     this.effects = new Effects(game.map, this.camera, this.#avatars);
     renderer.canvas.style.cssText = "display: block; width: 100%; height: 100%";
     host.append(renderer.canvas);
-    this.#resizes.observe(host);
-  }
-
-  get backend(): Backend {
-    return this.#renderer.name === "canvas" ? "canvas" : "webgl";
+    new ResizeObserver(() => {
+      this.#resized = true;
+    }).observe(host);
   }
 
   draw(scene: Scene, nowMs: number, { beacons = [], target, network }: Annotations = {}): void {
@@ -123,17 +118,11 @@ export class WorldView {
     this.#renderer.render(stage.root);
   }
 
-  destroy(): void {
-    this.#resizes.disconnect();
-    this.#stage.forget();
-    this.#terrain?.destroy();
-    this.#renderer.destroy({ removeView: true });
-  }
-
   #fit(): void {
     this.#resized = false;
     const { clientWidth, clientHeight } = this.#host;
-    const density = Math.min(devicePixelRatio, 2, Math.sqrt(PIXEL_BUDGET[this.backend] / (clientWidth * clientHeight)));
+    const budgetPx = PIXEL_BUDGET[this.#renderer.name === "canvas" ? "canvas" : "webgl"];
+    const density = Math.min(devicePixelRatio, 2, Math.sqrt(budgetPx / (clientWidth * clientHeight)));
     const tilePx = this.camera.tilePx;
     this.camera.fit(clientWidth, clientHeight, density);
     this.#renderer.resize(this.camera.widthPx, this.camera.heightPx);

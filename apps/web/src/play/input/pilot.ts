@@ -1,15 +1,14 @@
 import type { Controls, Scene, SceneAvatar } from "@nearfield/client-core";
 import { CLASSES, type Game } from "@nearfield/rules";
-import type { Point } from "@nearfield/world";
+import { distance, type Point } from "@nearfield/world";
+import { keptOnMap } from "./places.ts";
 
 /** How near a click must be to an enemy's chest to pick it. */
 const PICK_TILES = 0.95;
 const CHASE_EVERY_MS = 250;
+/** No step or correction goes this far between two frames. */
+const LEAP_TILES = 4;
 const PAN_TILES_PER_S = 18;
-
-function distance(a: Point, b: Point): number {
-  return Math.hypot(a.x - b.x, a.y - b.y);
-}
 
 function nearest(avatars: readonly SceneAvatar[], to: Point, withinTiles: number): SceneAvatar | undefined {
   return avatars
@@ -77,6 +76,8 @@ export class Pilot {
   update(scene: Scene, nowMs: number): void {
     const elapsedS = Math.min(0.1, (nowMs - this.#updatedAtMs) / 1000);
     const revived = scene.self?.avatar.alive && !this.#scene?.self?.avatar.alive;
+    // A new match puts the avatar at its base, and for a moment the old target is still in the scene.
+    if (this.#scene && distance(this.#scene.focus, scene.focus) > LEAP_TILES) this.target = undefined;
     this.#scene = scene;
     this.#updatedAtMs = nowMs;
     if (revived) this.resume(nowMs);
@@ -96,8 +97,7 @@ export class Pilot {
   }
 
   #look(at: Point, nowMs: number): void {
-    const { width, height } = this.#game.map;
-    this.#gaze = { x: Math.min(width - 0.5, Math.max(0.5, at.x)), y: Math.min(height - 0.5, Math.max(0.5, at.y)) };
+    this.#gaze = keptOnMap(at, this.#game.map);
     this.#controls.watch(this.#gaze.x, this.#gaze.y, nowMs);
   }
 

@@ -3,7 +3,7 @@ import { type TicketedProxy, type TicketsRefused, Wallet } from "@nearfield/driv
 import type { ListedProxy, WorldListing } from "@nearfield/driver/world-listing";
 import { type Address, indexOf } from "@nearfield/protocol";
 import { dial, FALLBACK_AFTER_MS } from "./dial.ts";
-import { Survey } from "./reach.ts";
+import { Survey } from "./survey.ts";
 import { OPENERS, type Transport, type TransportName } from "./transports.ts";
 
 export type Status = RoamStatus;

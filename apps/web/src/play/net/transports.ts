@@ -1,6 +1,7 @@
 /** The two ways to carry datagrams to a proxy. */
 import { type Door, SOCKET_PROTOCOL } from "@nearfield/driver/wallet";
 import Peer from "simple-peer/simplepeer.min.js";
+import { answerTo, CHANNEL_CONFIG, PEER_CONFIG } from "./signalling.ts";
 
 export type TransportName = "webrtc" | "websocket";
 
@@ -23,27 +24,14 @@ export type Opener = (door: Door, listener: Listener) => Transport;
 
 const BUFFER_LIMIT_BYTES = 64 * 1024;
 
-const openWebRtc: Opener = ({ url, ticket }, listener) => {
+const openWebRtc: Opener = (door, listener) => {
   const abandoned = new AbortController();
-  const peer = new Peer({
-    initiator: true,
-    // The proxy has a public address, so no STUN server is needed, and none is told of the player.
-    config: { iceServers: [] },
-    trickle: true,
-    channelConfig: { negotiated: true, id: 0, ordered: false, maxRetransmits: 0 },
-  });
-  const negotiate = async (sdp: string | undefined): Promise<void> => {
-    const response = await fetch(`${url}/rtc`, {
-      method: "POST",
-      // As plain text, which costs no preflight.
-      body: JSON.stringify({ sdp, ticket }),
-      signal: abandoned.signal,
-    });
-    if (response.ok) peer.signal({ type: "answer", sdp: (await response.json()).sdp });
-    else listener.closed(response.status === 503);
-  };
+  const peer = new Peer({ initiator: true, trickle: true, config: PEER_CONFIG, channelConfig: CHANNEL_CONFIG });
   peer.on("signal", (signal) => {
-    if (signal.type === "offer") negotiate(signal.sdp).catch(() => listener.closed(false));
+    if (signal.type !== "offer") return;
+    answerTo(signal.sdp, door, abandoned.signal)
+      .then((answer) => peer.signal(answer))
+      .catch(({ cause }: Error) => listener.closed(cause === 503));
   });
   peer.on("connect", listener.opened);
   peer.on("data", listener.received);

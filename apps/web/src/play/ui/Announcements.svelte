@@ -28,7 +28,7 @@ const TROUBLE: Record<Exclude<Status, "playing">, string> = {
         <button type="button" onclick={() => match.leave()}>Back to the lobby</button>
       {/if}
     </div>
-  {:else if !hud.standings?.over}
+  {:else if !hud.standings?.over && !hud.panels.board}
     {#if !hud.alive}
       <div class="panel card">
         <h2>

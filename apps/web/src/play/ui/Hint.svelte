@@ -59,4 +59,18 @@ p {
 button {
   flex: none;
 }
+
+/* Low enough to leave the player's avatar in sight. */
+@media (max-height: 460px) {
+  aside {
+    max-width: max(340px, 100vw - 300px);
+    margin-bottom: 0;
+    padding: 3px 6px 4px 10px;
+    font-size: 11px;
+  }
+
+  p {
+    margin-top: 0;
+  }
+}
 </style>

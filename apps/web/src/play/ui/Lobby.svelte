@@ -11,6 +11,8 @@ interface Props {
   settings: Settings | undefined;
   mapName: string | undefined;
   waiting: boolean;
+  /** The page cannot play until it is reloaded. */
+  failed: boolean;
   trouble: string;
   /** The world has a join code. */
   locked: boolean;
@@ -18,7 +20,7 @@ interface Props {
   join(choice: Omit<JoinRequest, "key" | "party">): void;
 }
 
-let { settings, mapName, waiting, trouble, locked, code = $bindable(), join }: Props = $props();
+let { settings, mapName, waiting, failed, trouble, locked, code = $bindable(), join }: Props = $props();
 const { general } = preferences;
 const invited = invitationIn(location.search) !== undefined;
 const guestName = `Guest ${100 + Math.floor(Math.random() * 900)}`;
@@ -36,7 +38,11 @@ function enter(spectator: boolean): void {
 
 function submit(event: SubmitEvent): void {
   event.preventDefault();
-  enter(false);
+  if (!failed) enter(false);
+}
+
+function lengthOf(seconds: number): string {
+  return seconds % 60 === 0 ? `${seconds / 60}-minute` : `${seconds}-second`;
 }
 
 /** On a phone, focus would raise the keyboard over the page. */
@@ -92,14 +98,17 @@ function focusWithMouse(field: HTMLElement): void {
         {/each}
       </div>
     {/if}
-    <div class="go">
-      <button class="primary" type="submit" disabled={waiting}>Play</button>
-      <button type="button" disabled={waiting} onclick={() => enter(true)}>Watch</button>
-    </div>
     <p class={["note", { trouble }]} role="status">
-      {trouble ||
-        (settings ? `${mapName} · ${Math.ceil(settings.matchSeconds / 60)}-minute matches` : "Loading the world…")}
+      {trouble || (settings ? `${mapName} · ${lengthOf(settings.matchSeconds)} matches` : "Loading the world…")}
     </p>
+    {#if failed}
+      <button class="primary" type="button" onclick={() => location.reload()}>Reload</button>
+    {:else}
+      <div class="go">
+        <button class="primary" type="submit" disabled={waiting}>Play</button>
+        <button type="button" disabled={waiting} onclick={() => enter(true)}>Watch</button>
+      </div>
+    {/if}
     <p class="note"><a href="/lab/">Lab: see how the network works</a></p>
   </form>
 </div>
@@ -214,6 +223,16 @@ a {
 
 @media (max-height: 460px) {
   header p {
+    display: none;
+  }
+
+  .primary {
+    font-size: 20px;
+  }
+}
+
+@media (max-height: 370px) {
+  header {
     display: none;
   }
 }

@@ -9,6 +9,7 @@ import KillFeed from "./KillFeed.svelte";
 import MapPanel from "./MapPanel.svelte";
 import Menu from "./Menu.svelte";
 import NetworkPanel from "./NetworkPanel.svelte";
+import PingButton from "./PingButton.svelte";
 import Scoreboard from "./Scoreboard.svelte";
 import Scores from "./Scores.svelte";
 import Toolbar from "./Toolbar.svelte";
@@ -35,15 +36,16 @@ function withholdFocus(event: MouseEvent): void {
   {#if touch}
     <TouchControls {match} />
   {/if}
-  <div class="tools">
+  <div class="corner">
     <Toolbar {match} />
+    <div class="scores"><Scores {hud} {battle} /></div>
+    <PingButton {match} />
+    <div class="chat"><Chat {match} /></div>
     {#if hud.panels.network}
       <NetworkPanel {hud} />
     {/if}
   </div>
-  <div class="scores"><Scores {hud} {battle} /></div>
   <div class="feed"><KillFeed {hud} /></div>
-  <div class="chat"><Chat {match} /></div>
   <div class="map"><MapPanel {match} /></div>
   <div class="vitals">
     {#if hud.self && !preferences.general.hinted}
@@ -80,14 +82,22 @@ function withholdFocus(event: MouseEvent): void {
   pointer-events: auto;
 }
 
-.panels > div {
+.scores,
+.feed,
+.chat,
+.map,
+.vitals {
   position: absolute;
   display: grid;
   gap: 8px;
 }
 
-.tools {
-  justify-items: start;
+/* Where room is short, the scores and the chat fall into this column, so that nothing covers anything. */
+.corner {
+  display: flex;
+  flex-direction: column;
+  gap: 4px;
+  align-items: start;
 }
 
 .scores,
@@ -100,7 +110,12 @@ function withholdFocus(event: MouseEvent): void {
 }
 
 .scores {
+  top: 0;
   max-width: calc(100% - 460px);
+}
+
+.feed {
+  top: 0;
 }
 
 .feed,
@@ -141,21 +156,15 @@ function withholdFocus(event: MouseEvent): void {
 }
 
 .touch .chat {
-  top: 84px;
-  bottom: auto;
+  position: static;
   width: min(280px, 60%);
 }
 
 @media (max-width: 700px) {
   .scores {
-    top: 46px;
-    left: 0;
+    position: static;
     max-width: calc(100% - 106px);
     translate: none;
-  }
-
-  .tools {
-    gap: 76px;
   }
 
   .map {
@@ -171,9 +180,8 @@ function withholdFocus(event: MouseEvent): void {
   .touch .chat {
     /* Ends above the player's own avatar. */
     --chat-height: max(60px, 50vh - 260px);
-    top: 116px;
-    bottom: auto;
-    width: 60%;
+    position: static;
+    width: min(280px, 60%);
   }
 }
 

@@ -12,6 +12,7 @@ span {
   display: inline-flex;
   gap: 0.3em;
   align-items: baseline;
+  min-width: 0;
   max-width: 100%;
   font-weight: 700;
 }

@@ -46,18 +46,20 @@ const verdict = $derived.by(() => {
         {#each rows as row (row.id)}
           <tr class={{ mine: row.id === hud.self?.id }}>
             <td>
-              <Player name={row.name} team={row.team} />
-              {#if row.bot}
-                <small>bot</small>
-              {:else if row.id !== hud.self?.id}
-                <button
-                  type="button"
-                  aria-label="{hud.isMuted(row.id) ? "Unmute" : "Mute"} {row.name}"
-                  onclick={() => hud.toggleMute(row)}
-                >
-                  <Icon name={hud.isMuted(row.id) ? "silence" : "sound"} />
-                </button>
-              {/if}
+              <div class="who">
+                <Player name={row.name} team={row.team} />
+                {#if row.bot}
+                  <small>bot</small>
+                {:else if row.id !== hud.self?.id}
+                  <button
+                    type="button"
+                    aria-label="{hud.isMuted(row.id) ? "Unmute" : "Mute"} {row.name}"
+                    onclick={() => hud.toggleMute(row)}
+                  >
+                    <Icon name={hud.isMuted(row.id) ? "silence" : "sound"} />
+                  </button>
+                {/if}
+              </div>
             </td>
             <td>{row.score}</td>
             {#if battle}
@@ -127,12 +129,27 @@ tr > :first-child {
   text-align: left;
 }
 
+/* A long name is cut short, and does not push the figures out of sight. */
+td:first-child {
+  width: 100%;
+  max-width: 0;
+}
+
+.who {
+  display: flex;
+  gap: 4px;
+  align-items: baseline;
+}
+
 tbody tr:nth-child(odd) {
   background: #ffffff0c;
 }
 
+/* It stays in sight however far down it is. */
 tbody tr.mine {
-  background: #ffd04a38;
+  position: sticky;
+  inset-block: 0;
+  background: #484333;
 }
 
 th,
@@ -145,5 +162,17 @@ button {
 button {
   padding: 0 5px;
   background: none;
+}
+
+@media (max-width: 420px) {
+  section {
+    padding-inline: 8px;
+  }
+
+  th,
+  td {
+    padding-inline: 4px;
+    font-size: 13px;
+  }
 }
 </style>

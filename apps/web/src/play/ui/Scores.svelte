@@ -96,6 +96,12 @@ small {
   }
 }
 
+@media (max-width: 420px) {
+  section {
+    font-size: 13px;
+  }
+}
+
 @media (max-width: 700px) {
   .many {
     gap: 2px;

@@ -1,12 +1,11 @@
 <script lang="ts">
 import type { ComponentProps } from "svelte";
 import type { Match } from "../match.ts";
-import { TRANSPORT_TITLES } from "../net/transports.ts";
 import { preferences } from "../preferences.svelte.ts";
 import Icon from "./Icon.svelte";
 
 const { match }: { match: Match } = $props();
-const { panels, network } = $derived(match.hud);
+const { panels } = $derived(match.hud);
 
 async function invite(): Promise<void> {
   try {
@@ -38,24 +37,12 @@ async function invite(): Promise<void> {
     {@render tool("Chat", "chat", () => match.toggle("chat"), panels.chat)}
     {@render tool("Invite a friend", "invite", invite)}
   {/if}
-  <button
-    class="panel link"
-    type="button"
-    title="Network overlay"
-    aria-pressed={panels.network}
-    onclick={() => match.toggle("network")}
-  >
-    <span class="unseen">Network overlay:</span>
-    {network.transport ? `${TRANSPORT_TITLES[network.transport]} · ${network.pingMs} ms` : "Not connected"}
-  </button>
 </nav>
 
 <style>
 nav {
   display: flex;
-  flex-wrap: wrap;
   gap: 4px;
-  width: 206px;
 }
 
 button {
@@ -66,28 +53,7 @@ button {
   font-size: 17px;
 }
 
-button:hover,
-.link[aria-pressed="true"] {
+button:hover {
   background: #3a4770;
-}
-
-.link {
-  width: auto;
-  min-width: 122px;
-  height: 24px;
-  padding: 0 9px;
-  color: var(--muted);
-  font-size: 12px;
-}
-
-@media (max-width: 700px) {
-  nav {
-    row-gap: 56px;
-  }
-
-  .link {
-    height: 20px;
-    font-size: 11px;
-  }
 }
 </style>

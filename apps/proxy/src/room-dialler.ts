@@ -31,9 +31,9 @@ export class RoomDialler {
   }
 
   async join(to: Address): Promise<JoinedRoom> {
+    // The last connection may still await an answer to its goodbye, and whatever times its silence would cut this one.
+    this.cut(to);
     const room = await this.#joinInTime(to);
-    // The SDK's own reconnection corrupts frames sent meanwhile, and the core must hear of the gap anyway.
-    room.reconnection.enabled = false;
     const { ws: socket } = room.connection.transport as unknown as { ws: WebSocket };
     const connection: Connection = {
       send(bytes) {
@@ -68,6 +68,8 @@ export class RoomDialler {
       // As a header, since the SDK would put its own auth token in the URL.
       headers: { Authorization: `Bearer ${this.#token}` },
       fetchFn: (input, init) => fetch(input, { ...init, redirect: "error", signal: attempt.signal }),
+      // The SDK leaves out ports 80 and 443, whatever the scheme.
+      urlBuilder: (built) => Object.assign(built, { port: new URL(url).port }).href,
     });
     const timer = setTimeout(() => attempt.abort(new Error(`${name} did not answer`)), JOIN_TIMEOUT_MS).unref();
     this.#cuts.set(to, () => attempt.abort(new Error(`${name} has moved`)));
@@ -75,7 +77,12 @@ export class RoomDialler {
       attempt.signal.onabort = () => reject(attempt.signal.reason);
       client
         .joinById(name, this.#card)
-        .then((room) => (attempt.signal.aborted ? void room.leave(false) : resolve(room)), reject)
+        .then((room) => {
+          // The SDK's own reconnection corrupts frames sent meanwhile, and the core must hear of the gap anyway.
+          room.reconnection.enabled = false;
+          if (attempt.signal.aborted) void room.leave(false);
+          else resolve(room);
+        }, reject)
         .finally(() => clearTimeout(timer));
     });
   }

@@ -31,6 +31,7 @@ import type { Signpost } from "./signpost.ts";
 
 /** Colyseus's code for "bytes", then the message type. */
 const HEADER_BYTES = 2;
+const ACKNOWLEDGE_MS = 10_000;
 
 function isExpected(message: Buffer): boolean {
   if (message[0] === Protocol.ROOM_DATA_BYTES)
@@ -38,12 +39,26 @@ function isExpected(message: Buffer): boolean {
   return message[0] === Protocol.JOIN_ROOM || message[0] === Protocol.LEAVE_ROOM;
 }
 
-/** Colyseus decodes a message's type outside any `try`, trusting the length it claims. It is shown only our own. */
+/**
+ * Colyseus decodes a message's type outside any `try`, trusting the length it claims. It is shown only our own. Until a
+ * client acknowledges its seat, Colyseus keeps all that is sent to it where no limit on a backlog sees it, so that must
+ * come first, and soon.
+ */
 class ScreenedSocket extends WebSocket {
+  readonly #deadline = setTimeout(() => this.terminate(), ACKNOWLEDGE_MS).unref();
+  #acknowledged = false;
+
   override emit(event: string | symbol, ...args: unknown[]): boolean {
-    if (event !== "message" || isExpected(args[0] as Buffer)) return super.emit(event, ...args);
+    if (event !== "message" || this.#admit(args[0] as Buffer)) return super.emit(event, ...args);
     this.terminate();
     return false;
+  }
+
+  #admit(message: Buffer): boolean {
+    if (this.#acknowledged) return isExpected(message);
+    clearTimeout(this.#deadline);
+    this.#acknowledged = message[0] === Protocol.JOIN_ROOM;
+    return this.#acknowledged;
   }
 }
 

@@ -24,7 +24,7 @@ import {
 } from "@nearfield/driver";
 import { PROTOCOL_VERSION } from "@nearfield/protocol";
 import { createGame } from "@nearfield/rules";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { WebSocket } from "ws";
 import { Keyring, startWorldServer, type WorldServer } from "../src/index.ts";
 
@@ -202,6 +202,30 @@ describe.each(["match-0", "server-1"])("room %s", (room) => {
     expect(`${(await closed)[1]}`).toContain("another proxy has joined with this token");
     expect(fresh.readyState).toBe(WebSocket.OPEN);
   });
+});
+
+test("a proxy that talks before it acknowledges its seat is cut off", async () => {
+  const socket = new WebSocket(await seatUrl("match-0", 1), { headers: bearer(1) });
+  onTestFinished(() => socket.terminate());
+  await once(socket, "message");
+  socket.send(message(NOTICE, encodeNotice({ kind: "drain" })));
+  await expect.poll(() => socket.readyState, PATIENT).toBe(WebSocket.CLOSED);
+});
+
+test("a proxy that never acknowledges its seat is cut off, and one that does stays", async () => {
+  const url = await seatUrl("match-0", 1);
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const mute = new WebSocket(url, { headers: bearer(1) });
+  onTestFinished(() => mute.terminate());
+  await once(mute, "message");
+  const sound = await joinAsProxy("match-0", 2);
+  sound.ping();
+  await once(sound, "pong");
+  vi.advanceTimersByTime(10_000);
+  vi.useRealTimers();
+  await expect.poll(() => mute.readyState, PATIENT).toBe(WebSocket.CLOSED);
+  expect(sound.readyState).toBe(WebSocket.OPEN);
 });
 
 test("the match room relays a signal under its true sender's id", async () => {

@@ -28,7 +28,8 @@ export interface ShortcutParts {
  *
  * Most of what a browser sends is bare SACKs, one for every two packets, and each says all that those before it did.
  * So the newest is kept, known by its length, and is decrypted only if the chunks in flight would otherwise time out.
- * To replace one is no more than to lose it.
+ * To replace one is no more than to lose it. A HEARTBEAT of that length would be lost too, but only an idle peer sends
+ * one, and a link is never idle.
  */
 export class Shortcut {
   readonly data: DirectData;

@@ -2,6 +2,7 @@
 # REDIS_PASSWORD, URL_A=https://a.play.example.org (for 127.0.0.1:2567) and URL_B (for 127.0.0.1:2568):
 #   docker compose -f deploy/cluster.yaml up -d
 #   docker compose -f deploy/cluster.yaml run --rm a token issue Home
+# It needs a Compose that takes a config's `content` inline, which docker-compose 1.x does not.
 name: nearfield-world
 
 x-server: &server

@@ -8,7 +8,7 @@ const BROWSERS = ["chromium", "chromium-browser", "google-chrome", "google-chrom
 const MAC_CHROME = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
 const DEBIAN_PACKAGES = { "redis-server": "redis-server", ip: "iproute2", nft: "nftables" };
 
-export function findProgram(name: string): string | undefined {
+function findProgram(name: string): string | undefined {
   const folders = [...(process.env.PATH ?? "").split(delimiter), "/usr/sbin", "/sbin"];
   return folders.map((folder) => join(folder, name)).find((path) => existsSync(path));
 }

@@ -33,7 +33,7 @@ div {
 
 div :global(canvas) {
   display: block;
-  max-width: var(--size);
-  max-height: var(--size);
+  max-width: var(--map-size);
+  max-height: var(--map-size);
 }
 </style>

@@ -70,6 +70,7 @@ function withholdFocus(event: MouseEvent): void {
 
 <style>
 .panels {
+  --map-size: clamp(96px, 24vmin, 200px);
   position: absolute;
   inset: max(10px, env(safe-area-inset-top)) max(10px, env(safe-area-inset-right))
     max(10px, env(safe-area-inset-bottom)) max(10px, env(safe-area-inset-left));
@@ -92,7 +93,7 @@ function withholdFocus(event: MouseEvent): void {
   gap: 8px;
 }
 
-/* Where room is short, the scores and the chat fall into this column, so that nothing covers anything. */
+/* Where room is short, the scores and the chat fall into this column. */
 .corner {
   display: flex;
   flex-direction: column;
@@ -133,10 +134,6 @@ function withholdFocus(event: MouseEvent): void {
   width: min(340px, 50% - 170px);
 }
 
-.map {
-  --size: clamp(96px, 24vmin, 200px);
-}
-
 .watching {
   display: flex;
   gap: 14px;
@@ -152,7 +149,7 @@ function withholdFocus(event: MouseEvent): void {
 }
 
 .touch .feed {
-  top: calc(clamp(96px, 24vmin, 200px) + 10px);
+  top: calc(var(--map-size) + 10px);
 }
 
 .touch .chat {
@@ -173,7 +170,7 @@ function withholdFocus(event: MouseEvent): void {
   }
 
   .feed {
-    top: calc(clamp(96px, 24vmin, 200px) + 10px);
+    top: calc(var(--map-size) + 10px);
   }
 
   .chat,

@@ -239,11 +239,11 @@ export class ClientCore implements Core, Controls {
     } else if (this.early) {
       this.early.push(message);
     } else if (message.type === "heading" || message.type === "turn") {
-      const { avatar, low } = message;
+      const { avatar, sequel } = message;
       const held = this.sightings.get(avatar)?.track;
       const intent: Intent = message.type === "turn" ? message.intent : { kind: "heading", heading: message.heading };
-      if (held)
-        this.handle({ type: "record", avatar, record: recordFrom(low, intent, held, this.tickAt(nowMs)) }, nowMs);
+      const record = held && recordFrom(sequel, intent, held);
+      if (record) this.handle({ type: "record", avatar, record }, nowMs);
     } else if (message.type === "mode") {
       this.mode = message.mode;
       this.context.authority = message.authority;

@@ -1,4 +1,4 @@
-import type { Case, ClientToProxy, ProxyToClient } from "@nearfield/protocol";
+import { type Case, type ClientToProxy, OUTCOME_WITHIN_MS, type ProxyToClient } from "@nearfield/protocol";
 import { clientDecides, distance, ITEMS, type ItemSpot, type ItemState, isAlive, wants } from "@nearfield/rules";
 import type { Context } from "./context.ts";
 import { Lookout } from "./lookout.ts";
@@ -6,8 +6,6 @@ import type { ClientEvent } from "./scene.ts";
 import { isSeen, type Seen } from "./sighting.ts";
 
 const RETRY_MS = 500;
-/** Longer than any item stays reserved, and than a player has to come back after an outage. */
-const ANSWER_WITHIN_MS = 40_000;
 
 interface Pending {
   readonly claim: Case<ClientToProxy, "claim">;
@@ -112,7 +110,7 @@ export class Pickups {
 
   private expire(tick: number): void {
     for (const [item, lease] of this.leases) if (tick > lease.untilTick) this.release(item);
-    const oldestTick = tick - this.context.game.ticks(ANSWER_WITHIN_MS);
+    const oldestTick = tick - this.context.game.ticks(OUTCOME_WITHIN_MS);
     for (const { claim } of this.pending.values()) {
       if (claim.tick < oldestTick) this.handleOutcome({ ...claim, type: "outcome", won: false }, tick);
     }

@@ -1,3 +1,5 @@
+export { FRAME_LIMIT_BYTES, PACKET_LIMIT_BYTES as DATAGRAM_LIMIT_BYTES } from "@nearfield/protocol";
+
 /** One message in, one message out, over any transport. Whoever takes it on sets the two handlers at once. */
 export interface Connection {
   onMessage?: ((bytes: Uint8Array) => void) | undefined;
@@ -7,9 +9,6 @@ export interface Connection {
   /** Ends it after what was already sent. */
   close(reason: string): void;
 }
-
-export const DATAGRAM_LIMIT_BYTES = 1200;
-export const FRAME_LIMIT_BYTES = 64 * 1024;
 
 /** Past this much unsent data a datagram is dropped: it would be stale on arrival, and the link repeats it. */
 export const DATAGRAM_BACKLOG_BYTES = 64 * 1024;

@@ -15,10 +15,7 @@ import { PROTOCOL_VERSION } from "@nearfield/protocol";
 import type { GameSpec } from "@nearfield/rules";
 import { InputError } from "@nearfield/world";
 import { z } from "zod";
-import { CensusNotice } from "./census.ts";
-import { DATAGRAM_LIMIT_BYTES } from "./connection.ts";
-import { TicketText as ticket } from "./doors.ts";
-import { DIRECTORY_PATH, DIRECTORY_WAIT_MS, type Directory, MAX_PROXIES, SDP_LIMIT_BYTES } from "./rooms.ts";
+import { DIRECTORY_PATH, DIRECTORY_WAIT_MS, type Directory } from "./rooms.ts";
 import { checkVersion } from "./version.ts";
 
 export const ENROLMENT_PATH = "/api/enrolment";
@@ -100,93 +97,3 @@ export const ProxyCard = z.object({
   port: z.int().min(1).max(65_535).optional(),
 });
 export type ProxyCard = z.infer<typeof ProxyCard>;
-
-/** Colyseus message types of the match room. */
-export const NOTICE = 2;
-export const RELAYED = 3;
-
-const serial = z.int().min(0).max(0xffff_ffff);
-/** A player's IP address, as the world or the proxy saw it. */
-const address = z.string().max(64);
-const sdp = z.string().max(SDP_LIMIT_BYTES);
-
-export const GROUP_KEY_BYTES = 32;
-export const MAX_GROUP_TERM = 2 ** 24 - 1;
-
-/** What a replica seals its multicast with. No other holder of this key has this term, and a later one has a higher. */
-const GroupPass = z.object({ key: z.hex().length(2 * GROUP_KEY_BYTES), term: serial.max(MAX_GROUP_TERM) });
-export type GroupPass = z.infer<typeof GroupPass>;
-
-export const NoticeToProxy = z.discriminatedUnion("kind", [
-  /** Answer as `GET /ping` would, with a `reply`: 204, or 403 or 503 if this player would be turned away. */
-  z.object({ kind: z.literal("ping"), request: serial, address }),
-  /** Answer as `POST /rtc` would, with a `reply`: 200 and `sdp`, or 400, 401, 403 or 503. */
-  z.object({ kind: z.literal("offer"), request: serial, address, ticket, sdp }),
-  /**
-   * A player's WebSocket at the world. Admit it as a client, or `close` it. Its datagrams may follow at once. With no
-   * address it is one of the world's own bots, to which no rule about addresses applies.
-   */
-  z.object({ kind: z.literal("open"), socket: serial, address: address.optional(), ticket }),
-  z.object({ kind: z.literal("close"), socket: serial }),
-  /** Close this client's connection: its address is banned. */
-  z.object({ kind: z.literal("dismiss"), session: serial }),
-  /** Every token that stands. A link to a peer whose token is not among them must end. */
-  z.object({
-    kind: z.literal("roll"),
-    proxies: z.array(z.object({ id: serial, serial: z.string().max(64) })).max(MAX_PROXIES),
-  }),
-  /** Only in a replicated world. A new one comes whenever a token is revoked. */
-  z.object({ kind: z.literal("group"), pass: GroupPass }),
-]);
-export type NoticeToProxy = z.infer<typeof NoticeToProxy>;
-export type Roll = Extract<NoticeToProxy, { kind: "roll" }>["proxies"];
-
-export const NoticeToWorld = z.discriminatedUnion("kind", [
-  z.object({
-    kind: z.literal("reply"),
-    request: serial,
-    status: z.literal([200, 204, 400, 401, 403, 503]),
-    sdp: sdp.optional(),
-  }),
-  z.object({ kind: z.literal("close"), socket: serial }),
-  /** Takes the proxy off the list. It stays in its rooms, and sends its own players away. */
-  z.object({ kind: z.literal("drain") }),
-  /**
-   * Where a client is, so that a ban can hold. `session` is the number by which the proxy's core names that client to
-   * the match room. Send it before attaching the client, and for every client on each new connection, before any frame.
-   */
-  z.object({ kind: z.literal("arrived"), session: serial, address }),
-  z.object({ kind: z.literal("left"), session: serial }),
-  CensusNotice,
-]);
-export type NoticeToWorld = z.infer<typeof NoticeToWorld>;
-
-export function encodeNotice(notice: NoticeToProxy | NoticeToWorld): Uint8Array {
-  return Buffer.from(JSON.stringify(notice));
-}
-
-export function decodeNotice<Notice>(schema: z.ZodType<Notice>, bytes: Uint8Array): Notice | undefined {
-  try {
-    return schema.parse(JSON.parse(new TextDecoder().decode(bytes)));
-  } catch {
-    return undefined;
-  }
-}
-
-/** Past this much unsent data on the match room's connection, either end drops relayed datagrams. */
-export const RELAYED_BACKLOG_BYTES = 256 * 1024;
-
-const SOCKET_BYTES = 4;
-
-/** The socket's number, big-endian, then the datagram. One for a socket that is not open is ignored. */
-export function encodeRelayed(socket: number, datagram: Uint8Array): Uint8Array {
-  const bytes = Buffer.allocUnsafe(SOCKET_BYTES + datagram.length);
-  bytes.writeUInt32BE(socket);
-  bytes.set(datagram, SOCKET_BYTES);
-  return bytes;
-}
-
-export function decodeRelayed(bytes: Uint8Array): { socket: number; datagram: Uint8Array } | undefined {
-  if (bytes.length < SOCKET_BYTES || bytes.length > SOCKET_BYTES + DATAGRAM_LIMIT_BYTES) return undefined;
-  return { socket: new DataView(bytes.buffer, bytes.byteOffset).getUint32(0), datagram: bytes.subarray(SOCKET_BYTES) };
-}

@@ -2,6 +2,7 @@
 import { type Address, addressOf, indexOf, MATCH, roleOf } from "@nearfield/protocol";
 import type { Settings } from "@nearfield/rules";
 import { z } from "zod";
+import { decodeJson, encodeJson } from "./json.ts";
 
 /** Colyseus message types. Both carry plain bytes: a core's frame, and a `Signal` as JSON. */
 export const FRAME = 0;
@@ -62,14 +63,8 @@ const Signal = z.object({
 });
 export type Signal = z.infer<typeof Signal>;
 
-export function encodeSignal(signal: Signal): Uint8Array {
-  return Buffer.from(JSON.stringify(signal));
-}
+export const encodeSignal: (signal: Signal) => Uint8Array = encodeJson;
 
 export function decodeSignal(bytes: Uint8Array): Signal | undefined {
-  try {
-    return Signal.parse(JSON.parse(new TextDecoder().decode(bytes)));
-  } catch {
-    return undefined;
-  }
+  return decodeJson(Signal, bytes);
 }

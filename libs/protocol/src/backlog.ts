@@ -9,7 +9,7 @@ export const QUICK_TRIES = 3;
 interface State {
   readonly key: number;
   bytes: Uint8Array;
-  /** Only while all that it follows, back to the last acknowledged state, went out once and in brief. */
+  /** What its first try carries, if that builds on the state before. */
   brief: Uint8Array | undefined;
   queued: boolean;
   /** Acknowledged, replaced or withdrawn. */
@@ -50,13 +50,14 @@ export class Backlog {
 
   setState(key: number, bytes: Uint8Array, offered?: Uint8Array): void {
     const old = this.states.get(key);
-    const brief = old && !old.brief ? undefined : offered;
     if (old?.queued && old.tries === 0) {
+      const both = old.brief && offered && Uint8Array.of(...old.brief, ...offered);
+      old.brief = both && both.length < bytes.length ? both : undefined;
       old.bytes = bytes;
-      old.brief = brief;
       return;
     }
     if (old) old.closed = true;
+    const brief = old?.queued ? undefined : offered;
     const state: State = { key, bytes, brief, queued: true, closed: false, tries: 0, carrier: undefined };
     this.states.set(key, state);
     this.queue.push(state);
@@ -68,7 +69,7 @@ export class Backlog {
   }
 
   /** Writes as much as fits below `limitBytes`. */
-  fill(writer: Writer, limitBytes: number, steady: boolean): Load {
+  fill(writer: Writer, limitBytes: number, clean: boolean): Load {
     const firstEvent = this.sentEvents;
     const from = firstEvent - this.ackedEvents;
     let count = 0;
@@ -92,8 +93,8 @@ export class Backlog {
     for (; taken < this.queue.length; taken++) {
       const state = this.queue[taken] as State;
       if (state.closed) continue;
-      if (!steady) state.brief = undefined;
-      const bytes = state.brief ?? state.bytes;
+      if (!clean && state.tries === 0) state.brief = undefined;
+      const bytes = (state.tries === 0 && state.brief) || state.bytes;
       if (writer.length + bytes.length > limitBytes && count + states.length > 0) break;
       writer.bytes(bytes);
       state.queued = false;
@@ -117,7 +118,13 @@ export class Backlog {
   }
 
   handleLost(load: Load): void {
-    for (const state of load.states) if (state.carrier === load) this.requeue(state);
+    for (const state of load.states) {
+      if (state.carrier !== load) continue;
+      const newest = this.states.get(state.key);
+      // As a new state, which the acknowledgement of its brief form does not close.
+      if (newest !== state && newest?.brief) this.setState(newest.key, newest.bytes);
+      else this.requeue(state);
+    }
     this.handleLostEvents(load);
   }
 
@@ -141,7 +148,6 @@ export class Backlog {
   private requeue(state: State): void {
     if (state.closed || state.queued) return;
     state.queued = true;
-    state.brief = undefined;
     this.queue.push(state);
   }
 

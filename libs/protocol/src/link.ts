@@ -13,7 +13,6 @@
 import { Backlog, type Load, QUICK_TRIES } from "./backlog.ts";
 import { Reader, WireError, Writer } from "./bytes.ts";
 import { type Codec, fixed, readAll, uint } from "./codec.ts";
-import { unwrap } from "./turn.ts";
 
 export const PACKET_LIMIT_BYTES = 1200;
 /** Leaves room for a footer, and for the headers of SCTP and DTLS inside one UDP datagram. */
@@ -30,13 +29,17 @@ const QUICK_REPEAT_MS = 25;
 const LOSSY_SHARE = 0.02;
 const CLEAN_SHARE = 0.006;
 const LOSS_WEIGHT = 1 / 80;
-const STEADY_MS = 2 * KEEPALIVE_MS;
 const PACKETS_PER_POLL = 16;
 const SENT_RING = 128;
 const NEVER = Number.POSITIVE_INFINITY;
 
 const u16 = fixed(2, 1);
 const writer = new Writer();
+
+/** The whole number nearest to `near` whose lowest 16 bits are `low`. */
+function unwrap(low: number, near: number): number {
+  return near + (((low - near) << 16) >> 16);
+}
 
 /** Every message in a packet, repeats included, for an observer that is not one of the link's ends. */
 export function messagesInPacket<Message>(codec: Codec<Message>, bytes: Uint8Array): Message[] {
@@ -66,6 +69,8 @@ export interface LinkOptions {
 
 export class Link<Incoming> {
   heardMs = 0;
+  /** How many packets were lost just before the latest that arrived. */
+  skipped = 0;
   /** When a packet of this side was last acknowledged, which shows that both directions work. */
   answeredMs = -NEVER;
   /** Smoothed; zero before the first sample. */
@@ -115,8 +120,8 @@ export class Link<Incoming> {
   }
 
   /**
-   * Arrives, maybe more than once, unless a later state with the same key replaces it. A `brief` form goes instead where
-   * the other side is sure to hold a state of that key which was the newest within about a second.
+   * Arrives, maybe more than once, unless a later state with the same key replaces it. A `brief` form, which builds on
+   * the key's state before, goes instead on a clean link. If that one proves lost, the newest is sent again whole.
    */
   sendState(key: number, message: Uint8Array, gapMs = 0, brief?: Uint8Array): void {
     this.backlog.setState(key, message, brief);
@@ -208,7 +213,7 @@ export class Link<Incoming> {
     u16.write(writer, this.received & 0xffff);
     writer.uint(this.missing);
     writer.uint(Math.round(nowMs - this.heardMs));
-    const load = this.backlog.fill(writer, FILL_BYTES, !this.lossy && nowMs - this.answeredMs < STEADY_MS);
+    const load = this.backlog.fill(writer, FILL_BYTES, !this.lossy);
     const footer = this.options.footer?.(nowMs);
     if (footer) writer.bytes(footer);
 
@@ -231,6 +236,7 @@ export class Link<Incoming> {
     const all = 2 ** ACK_WINDOW - 1;
     this.missing = skipped >= ACK_WINDOW ? all : ((this.missing << (skipped + 1)) | ((1 << skipped) - 1)) & all;
     this.received = number;
+    this.skipped = skipped;
     this.heardMs = nowMs;
     // An outage is one event, not a lossy link.
     for (let lost = Math.min(skipped, 3); lost > 0; lost--) this.noteFate(true);

@@ -2,7 +2,7 @@
 import { MARGIN_STEPS, OFFENCES } from "@nearfield/rules";
 import { blob, bool, byte, fixed, list, oneOf, optional, struct, uint, union, type ValueOf } from "./codec.ts";
 import { intent, point, record } from "./motion.ts";
-import { lowBits } from "./turn.ts";
+import { sequel } from "./turn.ts";
 import { attack, board, chatText, join, named, news, profile, refusal, snapshot, topology, vitals } from "./values.ts";
 
 const avatar = uint;
@@ -48,8 +48,8 @@ export const proxyToClient = union("type", {
   vitals: { avatar, vitals },
   record: { avatar, record },
   /** The two brief forms of a record. */
-  heading: { avatar, low: lowBits, heading: byte },
-  turn: { avatar, low: lowBits, intent },
+  heading: { avatar, sequel, heading: byte },
+  turn: { avatar, sequel, intent },
   /** The proxy's word on the client's own avatar. */
   overrule: { revision: uint, record },
   gone: { avatar },
@@ -95,7 +95,7 @@ const member = struct({ proxy: uint, incarnation: uint });
 export type Member = ValueOf<typeof member>;
 
 /** What only an avatar's owner can act on. It follows the avatar from server to server. */
-export const errand = union("type", {
+const errand = union("type", {
   record: { proxy: uint, record, delivered },
   attack: { proxy: uint, attack, delivered },
   drink: { proxy: uint, tick: uint },

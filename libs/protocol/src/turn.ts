@@ -1,67 +1,37 @@
 /**
- * Most of what a viewer is sent is an avatar that it already holds, changing course. Such a record has a brief form,
- * with only the low bits of what the viewer nearly knows.
+ * Most of what a viewer is sent is an avatar that it already holds, changing course. Such a record has a brief form with
+ * no position, since the viewer advances the record before it just as the proxy did.
  *
- *   u16  x, and u16 y, in 1/1024 tile: good within 32 tiles of where the viewer has the avatar
- *   u16  ten bits of the tick, good within 512 of the present, and six of the sequence number
+ *   u8  the sum of that record's sequence number and epoch, by which a viewer knows that it has missed one
+ *   u8  how many ticks later this one begins
  */
-import { distance, type Intent, type MotionRecord, POSITION_STEPS, type Track } from "@nearfield/rules";
+import { distance, type Intent, type MotionRecord, SEQ_STEP, type Track } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
-import { type Codec, fixed } from "./codec.ts";
+import { byte, struct, type ValueOf } from "./codec.ts";
 
-/** These leave room for the turns that a viewer can have missed, and for a packet's wait. */
-const NEAR_TILES = 8;
-const NEAR_TICKS = 100;
-const NEAR_SEQS = 8;
+/** Engines may differ in a last bit, so one record in this many goes whole. */
+const WHOLE_EVERY = 32;
 
-export interface LowBits extends Point {
-  readonly stamp: number;
+export const sequel = struct({ mark: byte, afterTicks: byte });
+export type Sequel = ValueOf<typeof sequel>;
+
+function markOf({ seq, epoch }: MotionRecord): number {
+  return (seq + epoch) % 256;
 }
 
-const u16 = fixed(2, 1);
-
-export const lowBits: Codec<LowBits> = {
-  write(writer, { x, y, stamp }) {
-    u16.write(writer, x);
-    u16.write(writer, y);
-    u16.write(writer, stamp);
-  },
-  read: (reader) => ({ x: u16.read(reader), y: u16.read(reader), stamp: u16.read(reader) }),
-};
-
-/** The whole number nearest to `near` whose lowest `bits` are those of `low`. */
-export function unwrap(low: number, near: number, bits = 16): number {
-  return near + (((low - near) << (32 - bits)) >> (32 - bits));
+/** Nothing unless `record` simply follows `before`, from the place that `before` has `reached` by then. */
+export function sequelOf(record: MotionRecord, before: MotionRecord, reached: Point): Sequel | undefined {
+  const afterTicks = record.tick - before.tick;
+  const follows = record.epoch === before.epoch && record.life === before.life && record.seq === before.seq + SEQ_STEP;
+  if (!follows || afterTicks < 0 || afterTicks > 255 || distance(record, reached) > 0) return undefined;
+  return record.seq % (WHOLE_EVERY * SEQ_STEP) < SEQ_STEP ? undefined : { mark: markOf(before), afterTicks };
 }
 
-/** Nothing unless `record` simply follows `before`, on an avatar that stood at `lately.x`, `y` at `lately.tick`. */
-export function lowBitsOf(
-  record: MotionRecord,
-  before: MotionRecord,
-  lately: Point & { tick: number },
-): LowBits | undefined {
-  const { seq, epoch, life, tick, x, y } = record;
-  if (epoch !== before.epoch || life !== before.life || seq - before.seq > NEAR_SEQS) return undefined;
-  if (Math.abs(tick - lately.tick) > NEAR_TICKS || distance(record, lately) > NEAR_TILES) return undefined;
-  return {
-    x: (x * POSITION_STEPS) & 0xffff,
-    y: (y * POSITION_STEPS) & 0xffff,
-    stamp: ((tick % 1024) << 6) | (seq % 64),
-  };
-}
-
-export function recordFrom(low: LowBits, intent: Intent, held: Track, nowTick: number): MotionRecord {
-  const { seq, epoch, life } = held.newest;
-  const tick = unwrap(low.stamp >> 6, nowTick, 10);
-  const near = held.positionAt(tick);
-  const [x, y] = [unwrap(low.x, near.x * POSITION_STEPS), unwrap(low.y, near.y * POSITION_STEPS)];
-  return {
-    seq: seq + ((low.stamp - seq) & 63),
-    epoch,
-    life,
-    tick,
-    x: x / POSITION_STEPS,
-    y: y / POSITION_STEPS,
-    intent,
-  };
+/** Nothing if `held` lacks the record before. The link then sends the newest one whole. */
+export function recordFrom({ mark, afterTicks }: Sequel, intent: Intent, held: Track): MotionRecord | undefined {
+  const before = held.newest;
+  if (markOf(before) !== mark) return undefined;
+  const tick = before.tick + afterTicks;
+  const { x, y } = held.positionAt(tick);
+  return { seq: before.seq + SEQ_STEP, epoch: before.epoch, life: before.life, tick, x, y, intent };
 }

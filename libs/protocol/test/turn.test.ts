@@ -2,73 +2,83 @@ import { STOP, Track } from "@nearfield/rules";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { byte, struct } from "../src/codec.ts";
-import { decodeAll, encode, Link, lowBitsOf, proxyToClient, recordFrom } from "../src/index.ts";
+import { decodeAll, encode, Link, proxyToClient, recordFrom, sequelOf } from "../src/index.ts";
 
-const mover = { walls: { slide() {} }, stepTiles: 0.16, lapseTicks: 125 };
+const slide = (x, y, dx, dy, out) => Object.assign(out, { x: x + dx, y: y + dy });
+const mover = { walls: { slide }, stepTiles: 0.16, lapseTicks: 125 };
 const place = fc.integer({ min: 40 * 1024, max: 2000 * 1024 }).map((steps) => steps / 1024);
-const within = (most) => fc.integer({ min: -most, max: most });
 
-test("a brief record is 9 bytes, and a viewer that has missed a few gets it back exactly", () => {
-  const before = fc.record({
-    seq: fc.integer({ min: 50, max: 1e6 }),
-    tick: fc.integer({ min: 1000, max: 1e8 }),
+test("a brief record is 5 bytes, and only a viewer that holds the one before gets it back, exactly", () => {
+  const start = fc.record({
+    seq: fc.nat(1e4).map((laps) => laps * 64 + 9),
+    tick: fc.nat(1e8),
     x: place,
     y: place,
+    intent: fc.record({ kind: fc.constant("heading"), heading: fc.nat(255) }),
   });
   fc.assert(
-    fc.property(
-      before,
-      within(5 * 1024),
-      within(24 * 1024),
-      within(400),
-      fc.nat(50),
-      (at, moved, off, late, missed) => {
-        const first = { ...at, epoch: 3, life: 2, intent: STOP };
-        const intent = { kind: "heading", heading: 7 };
-        const record = { ...first, seq: at.seq + 2, x: at.x + moved / 1024, y: at.y - moved / 1024, intent };
-        const bytes = encode(proxyToClient, {
-          type: "heading",
-          avatar: 1,
-          low: lowBitsOf(record, first, first),
-          heading: 7,
-        });
-        const held = new Track(mover, { ...first, seq: at.seq - missed, x: at.x + off / 1024, y: at.y - off / 1024 });
-        expect(bytes).toHaveLength(9);
-        expect(recordFrom(decodeAll(proxyToClient, bytes)[0].low, intent, held, at.tick + late)).toEqual(record);
-      },
-    ),
+    fc.property(start, fc.nat(255), (at, afterTicks) => {
+      const before = { ...at, epoch: 3, life: 2 };
+      const tick = at.tick + afterTicks;
+      const reached = new Track(mover, before).positionAt(tick);
+      const intent = { kind: "heading", heading: 7 };
+      const record = { ...before, ...reached, seq: at.seq + 2, tick, intent };
+      const sequel = sequelOf(record, before, reached);
+      const bytes = encode(proxyToClient, { type: "heading", avatar: 1, sequel, heading: 7 });
+      const readOn = (held) => recordFrom(decodeAll(proxyToClient, bytes)[0].sequel, intent, new Track(mover, held));
+      expect(bytes).toHaveLength(5);
+      expect(readOn(before)).toEqual(record);
+      expect(readOn({ ...before, seq: at.seq - 2 })).toBeUndefined();
+      expect(readOn({ ...before, epoch: 2 })).toBeUndefined();
+    }),
     { seed: 1, numRuns: 300 },
   );
 });
 
-test.each([{ epoch: 1 }, { life: 2 }, { seq: 64 }, { x: 30 }, { tick: 100 }])(
+test.each([{ epoch: 1 }, { life: 2 }, { seq: 4 }, { x: 9.001 }, { tick: 499 }, { tick: 756 }])(
   "a record with %o has no brief form",
   (change) => {
     const before = { seq: 0, epoch: 0, life: 0, tick: 500, x: 9, y: 9, intent: STOP };
-    expect(lowBitsOf({ ...before, seq: 2 }, before, before)).toBeDefined();
-    expect(lowBitsOf({ ...before, seq: 2, ...change }, before, before)).toBeUndefined();
+    expect(sequelOf({ ...before, seq: 2 }, before, before)).toBeDefined();
+    expect(sequelOf({ ...before, seq: 2, ...change }, before, before)).toBeUndefined();
   },
 );
 
-test("a link sends the brief form only on top of a state that is known to have arrived", () => {
-  const codec = struct({ value: byte });
-  const [sender, receiver] = [new Link(codec, 0), new Link(codec, 0)];
-  let nowMs = 0;
-  const send = (whole, brief, arrives = true) => {
-    const got = [];
-    sender.sendState(1, Uint8Array.of(whole), 0, brief && Uint8Array.of(brief));
-    sender.poll(++nowMs, (packet) => arrives && got.push(...receiver.receive(packet, nowMs)));
-    return got.map(({ value }) => value);
-  };
-  const acknowledge = () => {
-    nowMs += 200;
-    receiver.poll(nowMs, (packet) => sender.receive(packet, nowMs));
-  };
-  send(10, undefined, false);
-  expect(send(20, 21)).toEqual([20]);
-  acknowledge();
-  expect([send(30, 31), send(40, 41)]).toEqual([[31], [41]]);
-  acknowledge();
-  nowMs += 2000;
-  expect(send(50, 51)).toEqual([50]);
+test("one record in 32 goes whole", () => {
+  const at = (seq) => ({ seq, epoch: 0, life: 0, tick: 500, x: 9, y: 9, intent: STOP });
+  const whole = Array.from({ length: 64 }, (_, turn) => !sequelOf(at(2 * turn + 3), at(2 * turn + 1), at(0)));
+  expect(whole.filter(Boolean)).toHaveLength(2);
+});
+
+test("whatever is lost, a receiver that builds each brief state on the one before ends with the newest", () => {
+  const codec = struct({ brief: byte, value: byte });
+  const step = fc.record({ changes: fc.nat(3), waitMs: fc.nat(300), fate: fc.nat(15) });
+  let built = 0;
+  let passedOver = 0;
+  fc.assert(
+    fc.property(fc.array(step, { minLength: 1, maxLength: 40, size: "max" }), (steps) => {
+      const [sender, receiver] = [new Link(codec, 0), new Link(codec, 0)];
+      let [nowMs, newest, held] = [0, 0, 0];
+      const hear = (packet) => {
+        for (const { brief, value } of receiver.receive(packet, nowMs)) {
+          if (!brief) held = value;
+          else if (value === held + 1) [held, built] = [value, built + 1];
+          else passedOver++;
+        }
+      };
+      const quiet = Array.from({ length: 8 }, () => ({ changes: 0, waitMs: 250, fate: 2 }));
+      for (const { changes, waitMs, fate } of [...steps, ...quiet]) {
+        nowMs += waitMs;
+        for (let left = changes; left > 0; left--) {
+          newest++;
+          sender.sendState(1, Uint8Array.of(0, newest, 0, newest, 0, newest), 0, Uint8Array.of(1, newest));
+        }
+        sender.poll(nowMs, (packet) => fate !== 0 && hear(packet));
+        receiver.poll(nowMs, (packet) => fate !== 1 && sender.receive(packet, nowMs));
+      }
+      expect(held).toBe(newest);
+    }),
+    { seed: 1, numRuns: 1000 },
+  );
+  expect(Math.min(built, passedOver)).toBeGreaterThan(50);
 });

@@ -24,7 +24,7 @@ import {
 } from "@nearfield/rules";
 import { Conduct } from "./conduct.ts";
 import type { Context } from "./context.ts";
-import type { HeldAvatar } from "./holdings.ts";
+import type { HeldAvatar } from "./held-avatar.ts";
 import { type Placement, type Session, StateKey } from "./session.ts";
 
 /** Engines may differ in a last bit. */

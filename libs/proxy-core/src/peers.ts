@@ -1,20 +1,17 @@
 import {
   addressOf,
   encode,
-  KEEPALIVE_MS,
   Link,
   type Outbox,
+  PEER_DOUBT_MS,
+  PEER_GAP_MS,
+  PEER_RECONNECT_MS,
   type ProxyToProxy,
   proxyToProxy,
 } from "@nearfield/protocol";
 
-/** After this much silence the servers relay for a peer, until it is heard again. */
-const DOUBT_MS = 2.5 * KEEPALIVE_MS;
-const RECONNECT_MS = 15_000;
 /** A handshake is dear, and players who shared a region soon meet again. */
 const LINGER_MS = 60_000;
-/** Lets a busy link put several records in a packet, at a cost that nobody can feel. */
-const GAP_MS = 4;
 
 interface Peer {
   link: Link<ProxyToProxy> | undefined;
@@ -68,7 +65,7 @@ export class Peers {
       if (!peer?.link || !peer.live) continue;
       bytes ??= encode(proxyToProxy, message);
       // Each under a key of its own: all arrive, and a lost one holds up no other.
-      peer.link.sendState(this.sent++ % 2 ** 30, bytes, GAP_MS);
+      peer.link.sendState(this.sent++ % 2 ** 30, bytes, PEER_GAP_MS);
       delivered.push(proxy);
     }
     return delivered;
@@ -93,7 +90,7 @@ export class Peers {
     const peer = this.peers.get(proxy);
     if (!peer?.link) return [];
     const messages = peer.link.receive(bytes, nowMs);
-    peer.live ||= nowMs - peer.link.answeredMs < DOUBT_MS;
+    peer.live ||= nowMs - peer.link.answeredMs < PEER_DOUBT_MS;
     return messages;
   }
 
@@ -107,9 +104,9 @@ export class Peers {
     for (const [proxy, peer] of this.peers) {
       const { link } = peer;
       if (nowMs - peer.neededMs > LINGER_MS) this.close(proxy, "no region in common");
-      else if (link && (link.overflowed || nowMs - link.heardMs > RECONNECT_MS))
+      else if (link && (link.overflowed || nowMs - link.heardMs > PEER_RECONNECT_MS))
         this.close(proxy, "the peer is silent");
-      else if (link && nowMs - link.answeredMs > DOUBT_MS) this.doubt(peer);
+      else if (link && nowMs - link.answeredMs > PEER_DOUBT_MS) this.doubt(peer);
     }
   }
 

@@ -11,10 +11,10 @@ import {
   roleOf,
   WireError,
 } from "@nearfield/protocol";
-import { type Game, HISTORY_MS, SETTLE_CAP_MS } from "@nearfield/rules";
+import { type Game, HISTORY_MS, SETTLE_CAP_MS, waitMsFor } from "@nearfield/rules";
 import { Clients } from "./clients.ts";
 import { Context } from "./context.ts";
-import type { HeldAvatar } from "./holdings.ts";
+import type { HeldAvatar } from "./held-avatar.ts";
 import type { PeerCensus } from "./peers.ts";
 import type { Subscription } from "./subscriptions.ts";
 import { handleMatchMessage, handlePeerMessage, handleServerMessage } from "./upstream.ts";
@@ -126,7 +126,7 @@ export class ProxyCore implements Core {
       if (nowMs >= this.sweepAtMs) this.sweep(nowMs);
       outbox.hurry();
     }
-    const nextTickMs = nowMs + Math.max(0.5, (tick + 1) * game.tickMs - clock.matchMs(nowMs) + 0.01);
+    const nextTickMs = nowMs + waitMsFor(game, tick + 1, clock.matchMs(nowMs));
     this.wakeAtMs = Math.min(clients.flush(tick, nextTickMs), context.peers.flush(nowMs));
     return outbox.take();
   }

@@ -13,7 +13,8 @@ import {
 } from "@nearfield/protocol";
 import { BACKDATE_MS } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
-import type { HeldAvatar, HeldItem } from "./holdings.ts";
+import type { HeldAvatar } from "./held-avatar.ts";
+import type { HeldItem } from "./held-item.ts";
 import type { LocalAvatar } from "./local-avatar.ts";
 
 const MESSAGES_PER_S = 300;
@@ -100,7 +101,9 @@ export class Session {
     const messages = this.link.receive(bytes, nowMs);
     this.silenceMs = this.link.heardMs - heardMs;
     // Packets that a stall held up arrive in a burst, so a stall excuses lateness for as long again.
-    if (this.silenceMs > STALL_MS) this.excusedUntilMs = Math.max(this.excusedUntilMs, nowMs + this.silenceMs);
+    // After a loss nothing is held up, and the first packet through repeats all that is late.
+    if (this.silenceMs > STALL_MS && this.link.skipped === 0)
+      this.excusedUntilMs = Math.max(this.excusedUntilMs, nowMs + this.silenceMs);
     return messages;
   }
 

@@ -1,5 +1,5 @@
 import { type Game, type ItemState, VIEW_HEIGHT_TILES, VIEW_WIDTH_TILES } from "@nearfield/rules";
-import { HeldItem } from "./holdings.ts";
+import { HeldItem } from "./held-item.ts";
 import type { Session } from "./session.ts";
 import type { Uplinks } from "./uplinks.ts";
 

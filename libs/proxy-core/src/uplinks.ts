@@ -3,6 +3,7 @@ import {
   type Case,
   encode,
   type FromServer,
+  OUTCOME_WITHIN_MS,
   type Outbox,
   type ProxyToServer,
   proxyToServer,
@@ -10,8 +11,6 @@ import {
 
 /** An unneeded connection stays this long, for answers still on their way and for a player who turns back. */
 const LINGER_MS = 5000;
-/** As long as a client waits for an outcome. */
-const CLAIM_LINGER_MS = 40_000;
 /** While a server cannot be reached. Beyond it the oldest messages go; a later record stands without them. */
 const WAITING_LIMIT = 8192;
 
@@ -107,7 +106,7 @@ export class Uplinks {
 
   unneeded(nowMs: number): number[] {
     return [...this.uplinks]
-      .filter(([, { neededMs, claims }]) => nowMs - neededMs > (claims.size > 0 ? CLAIM_LINGER_MS : LINGER_MS))
+      .filter(([, { neededMs, claims }]) => nowMs - neededMs > (claims.size > 0 ? OUTCOME_WITHIN_MS : LINGER_MS))
       .map(([server]) => server);
   }
 }

@@ -11,7 +11,7 @@ import {
 } from "@nearfield/protocol";
 import type { Clients } from "./clients.ts";
 import type { Context } from "./context.ts";
-import { UNHURRIED_GAP_MS } from "./holdings.ts";
+import { UNHURRIED_GAP_MS } from "./pacing.ts";
 import { StateKey } from "./session.ts";
 
 function handleMoved(context: Context, clients: Clients, { avatar, tenure, region }: Case<FromServer, "moved">): void {

@@ -1,7 +1,9 @@
 /** Tells each client of what enters and leaves its view, and so of nothing else. */
 import { type Game, inView, VIEW_HEIGHT_TILES, VIEW_RIM_TILES, VIEW_WIDTH_TILES } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
-import { type HeldAvatar, type Holdings, UNHURRIED_GAP_MS } from "./holdings.ts";
+import type { HeldAvatar } from "./held-avatar.ts";
+import type { Holdings } from "./holdings.ts";
+import { UNHURRIED_GAP_MS } from "./pacing.ts";
 import { type Session, StateKey } from "./session.ts";
 import type { Subscriptions } from "./subscriptions.ts";
 

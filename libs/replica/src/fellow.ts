@@ -1,9 +1,15 @@
-import { type Case, encode, Link, type ReplicaToReplica, replicaToReplica, WireError } from "@nearfield/protocol";
+import {
+  type Case,
+  encode,
+  Link,
+  PEER_GAP_MS,
+  type ReplicaToReplica,
+  replicaToReplica,
+  WireError,
+} from "@nearfield/protocol";
 import { Inflow } from "./inflow.ts";
 import type { Outflow } from "./outflow.ts";
 
-/** Lets a busy link put several pieces in a packet, at a cost that nobody can feel. */
-const GAP_MS = 4;
 /** A server says something at least every second tick, so by now multicast has stopped reaching this proxy. */
 const GROUP_SILENCE_MS = 400;
 /** A link keeps one state for each key. Each piece has its own. */
@@ -60,7 +66,7 @@ export class Fellow {
     for (; this.unicastFrom < this.outflow.next; this.unicastFrom++) {
       const piece = this.outflow.piece(this.unicastFrom);
       if (!piece) throw new WireError("too far behind");
-      this.link.sendState(this.unicastFrom, piece, GAP_MS);
+      this.link.sendState(this.unicastFrom, piece, PEER_GAP_MS);
     }
   }
 

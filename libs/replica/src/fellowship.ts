@@ -8,6 +8,8 @@ import {
   indexOf,
   type Member,
   type Outbox,
+  PEER_DOUBT_MS,
+  PEER_RECONNECT_MS,
   replicaToReplica,
   WireError,
 } from "@nearfield/protocol";
@@ -15,9 +17,6 @@ import type { PeerCensus } from "@nearfield/proxy-core";
 import type { ServerCore } from "@nearfield/server-core";
 import { Fellow } from "./fellow.ts";
 import { Outflow } from "./outflow.ts";
-
-const RECONNECT_MS = 15_000;
-const LIVE_MS = 1250;
 
 /** Connects a replica's server to those of all the other members, by multicast where it arrives and unicast elsewhere. */
 export class Fellowship {
@@ -42,7 +41,7 @@ export class Fellowship {
   census(nowMs: number): PeerCensus[] {
     return [...this.fellows].map(([proxy, { link, open, grouped }]) => ({
       proxy,
-      live: open && nowMs - link.answeredMs < LIVE_MS,
+      live: open && nowMs - link.answeredMs < PEER_DOUBT_MS,
       roundTripMs: link.roundTripMs,
       multicast: grouped,
     }));
@@ -135,7 +134,7 @@ export class Fellowship {
     for (const proxy of this.fellows.keys()) {
       this.with(proxy, (fellow) => {
         const { link } = fellow;
-        if (link.overflowed || nowMs - link.heardMs > RECONNECT_MS) throw new WireError("the peer is silent");
+        if (link.overflowed || nowMs - link.heardMs > PEER_RECONNECT_MS) throw new WireError("the peer is silent");
         if (fellow.open && !fellow.grouped) fellow.unicast();
         fellow.report(nowMs);
         this.server.setDelay(proxy, link.roundTripMs / 2);

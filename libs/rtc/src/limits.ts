@@ -1,9 +1,6 @@
 /** The largest message in either direction. */
 export const MAX_MESSAGE_BYTES = 1200;
 
-/** A longer message travels as two datagrams, and is lost if either is. */
-export const MAX_UNFRAGMENTED_BYTES = 1160;
-
 /** A browser's offer for one data channel takes about 500 bytes, and each candidate about 150 more. */
 export const MAX_SDP_BYTES = 8192;
 

@@ -1,9 +1,6 @@
-import { addressOf, type Case, type FromServer } from "@nearfield/protocol";
+import { addressOf, BRIDGE_MS, type Case, type FromServer } from "@nearfield/protocol";
 import { Body } from "./body.ts";
 import type { Context } from "./context.ts";
-
-/** A shadow outlives its owner's listing by this long, which bridges a handoff. */
-const BRIDGE_MS = 1500;
 
 /** The avatars just past this server's borders, as their owners tell of them. */
 export class Shadows {

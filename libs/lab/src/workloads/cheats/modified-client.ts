@@ -1,12 +1,9 @@
 import type { ClientCore, Seen } from "@nearfield/client-core";
 import type { ClientToProxy } from "@nearfield/protocol";
-import { type Game, type Intent, type MotionRecord, snap } from "@nearfield/rules";
+import { type Game, type Intent, type MotionRecord, SEQ_STEP, snap } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
 import type { Actor } from "../../stage.ts";
 import type { Hack } from "./cheat.ts";
-
-/** As an honest client counts. */
-export const SEQ_STEP = 2;
 
 /** A game client in a cheater's hands. It has its own connection and nothing more. */
 export class ModifiedClient {

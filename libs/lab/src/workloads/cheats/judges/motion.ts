@@ -1,5 +1,4 @@
-import { distance, type MotionRecord, SETTLE_CAP_MS } from "@nearfield/rules";
-import { SEQ_STEP } from "../modified-client.ts";
+import { distance, type MotionRecord, SEQ_STEP, SETTLE_CAP_MS } from "@nearfield/rules";
 import type { Trial } from "../trial.ts";
 
 /** A tick is judged as it settles, before a handoff can leave it behind, and again when late records have come. */

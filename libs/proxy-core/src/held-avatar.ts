@@ -1,0 +1,102 @@
+import { encode, proxyToClient, sequelOf } from "@nearfield/protocol";
+import { type Game, type MotionRecord, type Profile, Track, type Vitals } from "@nearfield/rules";
+import { gapFor, UNHURRIED_GAP_MS } from "./pacing.ts";
+import { type Session, StateKey } from "./session.ts";
+
+/** An avatar as this proxy holds it. It tells its viewers of each change. */
+export class HeldAvatar {
+  readonly id: number;
+  /** What viewers may know. For a local avatar off the fast path, that is less than its session knows. */
+  track: Track;
+  readonly viewers = new Set<Session>();
+  /** Where it lately stood. */
+  x = 0;
+  y = 0;
+  tenure = 0;
+  home = 0;
+  profile: Profile | undefined;
+  /** Of its virtual collision area, which it has at a replica that is not its home. */
+  marginTiles = 0;
+  vitals: Vitals | undefined;
+  /** The server that keeps this proxy up to date on it. */
+  listedBy: number | undefined;
+  /** The server that did so until its connection was lost. */
+  orphanOf: number | undefined;
+  /** A server has listed it at some time. */
+  confirmed = false;
+  shownUntilMs = Number.NEGATIVE_INFINITY;
+  session: Session | undefined;
+  /** For a player who is attached after the lease has come. */
+  leaseUntilTick = 0;
+  /** For the refresh of a view. */
+  stamp = 0;
+  /** Each encoded once, for all viewers. */
+  profileBytes: Uint8Array | undefined;
+  vitalsBytes: Uint8Array | undefined;
+  private encoded: { readonly record: MotionRecord; readonly bytes: Uint8Array } | undefined;
+
+  constructor(game: Game, id: number, first: MotionRecord) {
+    this.id = id;
+    this.track = new Track(game, first);
+    this.x = first.x;
+    this.y = first.y;
+  }
+
+  get recordBytes(): Uint8Array {
+    const record = this.track.newest;
+    if (this.encoded?.record !== record) {
+      this.encoded = { record, bytes: encode(proxyToClient, { type: "record", avatar: this.id, record }) };
+    }
+    return this.encoded.bytes;
+  }
+
+  add(record: MotionRecord): void {
+    const before = this.track.newest;
+    const reached = this.viewers.size > 0 && this.track.positionAt(Math.max(record.tick, before.tick));
+    if (!this.track.add(record) || this.track.newest === before || !reached) return;
+    const { id: avatar, recordBytes } = this;
+    const { newest } = this.track;
+    const { intent } = newest;
+    const sequel = newest === record && sequelOf(record, before, reached);
+    const brief = !sequel
+      ? undefined
+      : encode(
+          proxyToClient,
+          intent.kind === "heading"
+            ? { type: "heading", avatar, sequel, heading: intent.heading }
+            : { type: "turn", avatar, sequel, intent },
+        );
+    for (const viewer of this.viewers) {
+      if (viewer !== this.session) viewer.sendState(StateKey.record(avatar), recordBytes, gapFor(viewer, this), brief);
+    }
+  }
+
+  /** Drops what a proxy said that turned out not to be its home. */
+  discard(game: Game, first: MotionRecord): void {
+    this.track = new Track(game, first);
+    for (const viewer of this.viewers) viewer.sendState(StateKey.record(this.id), this.recordBytes);
+  }
+
+  setProfile(profile: Profile, marginTiles: number): void {
+    const { id: avatar } = this;
+    const margin =
+      marginTiles + this.marginTiles > 0 ? encode(proxyToClient, { type: "margin", avatar, tiles: marginTiles }) : [];
+    this.profile = profile;
+    this.marginTiles = marginTiles;
+    this.profileBytes = Uint8Array.of(...encode(proxyToClient, { type: "profile", avatar, profile }), ...margin);
+    for (const viewer of this.viewers) viewer.sendState(StateKey.profile(this.id), this.profileBytes, UNHURRIED_GAP_MS);
+  }
+
+  setVitals(vitals: Vitals): void {
+    const bytes = encode(proxyToClient, { type: "vitals", avatar: this.id, vitals });
+    const known = this.vitalsBytes;
+    if (known?.length === bytes.length && known.every((byte, index) => byte === bytes[index])) return;
+    this.vitals = vitals;
+    this.vitalsBytes = bytes;
+    for (const viewer of this.viewers) viewer.sendState(StateKey.vitals(this.id), bytes, gapFor(viewer, this));
+  }
+
+  tellViewers(event: Uint8Array, except?: Session): void {
+    for (const viewer of this.viewers) if (viewer !== except) viewer.sendEvent(event, gapFor(viewer, this));
+  }
+}

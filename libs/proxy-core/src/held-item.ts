@@ -1,0 +1,22 @@
+import { encode, proxyToClient } from "@nearfield/protocol";
+import type { ItemSpot, ItemState } from "@nearfield/rules";
+import { gapFor } from "./pacing.ts";
+import { type Session, StateKey } from "./session.ts";
+
+export class HeldItem {
+  readonly id: number;
+  readonly spot: ItemSpot;
+  readonly viewers = new Set<Session>();
+  bytes: Uint8Array = new Uint8Array();
+  stamp = 0;
+
+  constructor(id: number, spot: ItemSpot) {
+    this.id = id;
+    this.spot = spot;
+  }
+
+  setState(state: ItemState): void {
+    this.bytes = encode(proxyToClient, { type: "item", item: this.id, state });
+    for (const viewer of this.viewers) viewer.sendState(StateKey.item(this.id), this.bytes, gapFor(viewer, this.spot));
+  }
+}

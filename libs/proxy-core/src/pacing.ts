@@ -1,0 +1,21 @@
+/** How long news for a viewer may wait to share a packet. */
+import { distance, inView } from "@nearfield/rules";
+import type { Point } from "@nearfield/world";
+import type { Session } from "./session.ts";
+
+/** Further than this past the edge of a view, a thing is only in its rim. */
+const UNSEEN_TILES = 0.5;
+const NEAR_TILES = 8;
+const CROWD_AVATARS = 24;
+const CROWD_NEAR_GAP_MS = 26;
+const CROWD_FAR_GAP_MS = 64;
+/** For what the eye does not time. */
+export const UNHURRIED_GAP_MS = 100;
+
+/** In a crowd, changes wait a little to share a packet, distant ones longer. In a sparse scene waiting saves nothing. */
+export function gapFor(viewer: Session, at: Point): number {
+  const { focus } = viewer;
+  if (focus && !inView(focus, at, UNSEEN_TILES)) return UNHURRIED_GAP_MS;
+  if (viewer.avatars.size < CROWD_AVATARS || !focus) return 0;
+  return distance(focus, at) <= NEAR_TILES ? CROWD_NEAR_GAP_MS : CROWD_FAR_GAP_MS;
+}

@@ -188,7 +188,7 @@ export class Clients {
         session.refreshTick = tick + refreshTicks - ((tick + session.id) % refreshTicks);
         if (session.focus) {
           subscriptions.follow(session, nowMs);
-          views.refresh(session, session.focus);
+          views.refresh(session, session.focus, nowMs);
         }
       }
       session.lookTick = Math.min(session.refreshTick, tick + quietTicks);
@@ -205,7 +205,7 @@ export class Clients {
     session.sendEvent({ type: "welcome", avatar });
     for (const [key, bytes] of this.notices) this.notify(session, key, bytes, 0);
     subscriptions.follow(session, nowMs);
-    if (session.focus) views.refresh(session, session.focus);
+    if (session.focus) views.refresh(session, session.focus, nowMs);
   }
 
   private detach(session: Session, forGood: boolean): void {

@@ -123,7 +123,7 @@ export class Session {
     this.wake(this);
   }
 
-  sendStateBy(key: number, message: ProxyToClient, dueAtMs: number): void {
+  sendStateBy(key: number, message: ProxyToClient | Uint8Array, dueAtMs: number): void {
     this.link.sendStateBy(key, bytesOf(message), dueAtMs);
     this.wake(this);
   }

@@ -11,6 +11,8 @@ const HALF_WIDTH_TILES = VIEW_WIDTH_TILES / 2 + VIEW_RIM_TILES;
 const HALF_HEIGHT_TILES = VIEW_HEIGHT_TILES / 2 + VIEW_RIM_TILES;
 /** Leaving is not seen, so it can ride on any later packet. */
 const LEAVE_GAP_MS = 250;
+/** One that enters the rim further out than this cannot be in the picture soon, so even a quiet link can wait. */
+const OUTER_RIM_TILES = 1.1;
 
 export class Views {
   private readonly game: Game;
@@ -33,9 +35,9 @@ export class Views {
     );
   }
 
-  refresh(session: Session, focus: Point): void {
+  refresh(session: Session, focus: Point, nowMs: number): void {
     this.stamp++;
-    this.refreshAvatars(session, focus);
+    this.refreshAvatars(session, focus, nowMs);
     this.refreshItems(session, focus);
   }
 
@@ -44,28 +46,33 @@ export class Views {
     for (const item of session.items) item.viewers.delete(session);
   }
 
-  private refreshAvatars(session: Session, focus: Point): void {
-    if (session.local) this.see(session, session.local.held);
+  private refreshAvatars(session: Session, focus: Point, nowMs: number): void {
+    if (session.local) this.see(session, session.local.held, focus, nowMs);
     for (const avatar of this.holdings.shown.within(focus, HALF_WIDTH_TILES, HALF_HEIGHT_TILES))
-      this.see(session, avatar);
+      this.see(session, avatar, focus, nowMs);
     for (const avatar of session.avatars) {
       if (avatar.stamp === this.stamp) continue;
       session.avatars.delete(avatar);
       avatar.viewers.delete(session);
       session.link.withdrawState(StateKey.vitals(avatar.id));
       session.link.withdrawState(StateKey.record(avatar.id));
-      session.sendState(StateKey.profile(avatar.id), { type: "gone", avatar: avatar.id }, LEAVE_GAP_MS);
+      session.sendStateBy(StateKey.profile(avatar.id), { type: "gone", avatar: avatar.id }, nowMs + LEAVE_GAP_MS);
     }
   }
 
-  private see(session: Session, avatar: HeldAvatar): void {
+  private see(session: Session, avatar: HeldAvatar, focus: Point, nowMs: number): void {
     avatar.stamp = this.stamp;
     if (session.avatars.has(avatar) || !avatar.profileBytes || !avatar.vitalsBytes) return;
     session.avatars.add(avatar);
     avatar.viewers.add(session);
-    session.sendState(StateKey.profile(avatar.id), avatar.profileBytes, UNHURRIED_GAP_MS);
-    session.sendState(StateKey.vitals(avatar.id), avatar.vitalsBytes, UNHURRIED_GAP_MS);
-    if (avatar.session !== session) session.sendState(StateKey.record(avatar.id), avatar.recordBytes, UNHURRIED_GAP_MS);
+    const distant = !inView(focus, avatar, OUTER_RIM_TILES);
+    const send = (key: number, bytes: Uint8Array): void => {
+      if (distant) session.sendStateBy(key, bytes, nowMs + UNHURRIED_GAP_MS);
+      else session.sendState(key, bytes, UNHURRIED_GAP_MS);
+    };
+    send(StateKey.profile(avatar.id), avatar.profileBytes);
+    send(StateKey.vitals(avatar.id), avatar.vitalsBytes);
+    if (avatar.session !== session) send(StateKey.record(avatar.id), avatar.recordBytes);
   }
 
   private refreshItems(session: Session, focus: Point): void {

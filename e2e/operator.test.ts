@@ -161,10 +161,10 @@ test("ranges, the limit per address and the cap hold for the address that a trus
   expect((await doctor("Guarded")).proxies[0].checks[0]).toMatchObject({ route: "relay", problem: "not-allowed" });
 });
 
-test("a forwarded address is ignored by default", async () => {
+test("by default, a reverse proxy on loopback does not lend its players its own address", async () => {
   const request = { method: "POST", body: '{"sdp":""}', headers: { "X-Forwarded-For": "192.0.2.1" } };
   expect((await fetch(`http://127.0.0.1:${near.port}/rtc`, request)).status).toBe(401);
-  await expect.poll(near.stderr).toContain('"address":"127.0.0.1","reason":"bad_ticket"');
+  await expect.poll(near.stderr).toContain('"address":"192.0.2.1","reason":"bad_ticket"');
 });
 
 test("proxies come back by themselves when the world starts again", async () => {

@@ -13,7 +13,7 @@ const EXAMPLES: Readonly<Record<string, string>> = {
   "proxy --config proxy.yaml --check": "Print the settings in force",
   [`doctor ${WORLD}`]: "Try every proxy of a world",
   [`doctor ${WORLD} --proxy home --all-ports`]: "Try every UDP port of one",
-  "server --state state --trust-proxy loopback": "Host a world behind a reverse proxy on this machine",
+  "server --state state": "Host a world behind a reverse proxy on this machine",
   "server --state state --host 0.0.0.0 --port 443 --tls-cert fullchain.pem --tls-key privkey.pem": "Serve https",
   "token issue home --state state": "Make the token for a proxy named home",
   "token list --state state": "See who has a token",

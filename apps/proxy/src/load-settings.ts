@@ -1,11 +1,10 @@
 /** No message here repeats a value, since a token may have been pasted anywhere. */
 import { dirname, resolve } from "node:path";
 import type { Certificate } from "@nearfield/driver";
+import { readCertificate, readTextFile } from "@nearfield/driver";
 import { InputError } from "@nearfield/world";
 import { type Document, LineCounter, parseDocument } from "yaml";
-import { readCertificate } from "./certificate.ts";
 import { flagOf, KEYS, type Key, Settings, variableOf } from "./settings.ts";
-import { readTextFile } from "./text-file.ts";
 
 const FILE_VERSION = "1";
 const PATH_KEYS: readonly string[] = ["tokenFile", "tlsCert", "tlsKey"];

@@ -8,10 +8,10 @@ import {
   isWildcard,
   type Logger,
   OtherVersion,
+  reasonOf,
   TokenRefused,
   urlOf,
 } from "@nearfield/driver";
-import { reasonOf } from "./failure.ts";
 import { openFrontDoor } from "./front-door.ts";
 import { Membership, type MembershipOptions } from "./membership.ts";
 import { Multicast, type MulticastOptions } from "./multicast.ts";

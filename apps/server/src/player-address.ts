@@ -13,15 +13,23 @@ export function rangesOf(flag: string, ranges: readonly string[]): (address: str
   }
 }
 
-/** `X-Forwarded-For` is believed only as far back as it was written by one of `trusted`. */
+/**
+ * `X-Forwarded-For` is believed only as far back as it was written by one of `trusted`, or on loopback. Loopback has no
+ * limits, so a reverse proxy there that was not believed would lift them for all its players.
+ */
 export function addressReader(trusted: readonly string[], log: Logger): (request: IncomingMessage) => string {
-  const trust = rangesOf("--trust-proxy", trusted);
+  const trust = rangesOf("--trust-proxy", ["loopback", ...trusted]);
   // A caller from afar must not be able to talk the host into trusting it.
-  const isNear = proxyaddr.compile(["loopback", "uniquelocal"]);
+  const isNear = proxyaddr.compile(["uniquelocal"]);
   let warned = false;
   return (request) => {
     const address = plainAddress(proxyaddr(request, trust) ?? "");
-    if (!warned && trusted.length === 0 && request.headers["x-forwarded-for"] && isNear(address, 0)) {
+    if (
+      !warned &&
+      trusted.length === 0 &&
+      request.headers["x-forwarded-for"] &&
+      isNear(request.socket.remoteAddress ?? "", 0)
+    ) {
       warned = true;
       log.warn(
         { address },

@@ -15,6 +15,8 @@ export const SACK_BYTES = 16;
 /** The flags of a DATA chunk that is unordered, and both the first and the last of its message. */
 export const WHOLE_UNORDERED = 7;
 
+/** RFC 7053. Browsers go on setting it long after a loss, and it says nothing about the message. */
+const SACK_AT_ONCE = 8;
 const CHECKSUM_AT = 8;
 const outgoing = new Scratch();
 
@@ -66,7 +68,7 @@ export function endsWithNextMessages(packet: Buffer, start: number, lastTsn: num
   for (let tsn = lastTsn + 1; at + DATA_HEADER_BYTES <= packet.length; tsn++) {
     const messageBytes = messageBytesAt(packet, at);
     const plain =
-      packet.readUInt16BE(at) === WHOLE_UNORDERED &&
+      (packet.readUInt16BE(at) & ~SACK_AT_ONCE) === WHOLE_UNORDERED &&
       packet.readUInt32BE(at + 4) === tsn >>> 0 &&
       packet.readUInt16BE(at + 8) === 0 &&
       packet.readUInt32BE(at + 12) === Protocol.binary;

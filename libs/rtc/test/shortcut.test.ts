@@ -6,7 +6,7 @@ import type { Connection } from "../src/connection.ts";
 import { answerConsent } from "../src/patches/answer-consent.ts";
 import { DirectRecords } from "../src/patches/direct-records.ts";
 import { skipHoles } from "../src/patches/skip-holes.ts";
-import { writePacket } from "../src/plain-packet.ts";
+import { endsWithNextMessages, writePacket } from "../src/plain-packet.ts";
 import { CIPHER_SUITES } from "../src/record-cipher.ts";
 import { Shortcut } from "../src/shortcut.ts";
 import { connect, expectToCarry, type Pair, type Side } from "./rig/pair.ts";
@@ -55,6 +55,13 @@ test("plain traffic makes no promises; without the patches, each message makes m
   expect(await promisesPerMessage(pair)).toBeLessThan(0.5);
   for (const side of ["client", "server"] as const) takeTheLongWay(pair[side], associationsSeenBy(skipHoles)[side]);
   expect(await promisesPerMessage(pair)).toBeGreaterThan(10);
+});
+
+test("a whole unordered message is plain, whether or not it asks for a SACK at once", () => {
+  const sctp = { localPort: 1, remotePort: 1, remoteVerificationTag: 1, localTsn: 5 } as Association;
+  const isPlain = (flags: number) =>
+    endsWithNextMessages(writePacket(sctp, false, Uint8Array.of(1)).fill(flags, 13, 14), 12, 4);
+  expect([...Array(16).keys()].filter(isPlain)).toEqual([7, 15]);
 });
 
 describe.for([

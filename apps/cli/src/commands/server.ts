@@ -9,7 +9,7 @@ export function serverCommand(): Command {
     .addOption(stateOption())
     .option("--tls-cert <file>", "serve https with this PEM certificate chain")
     .option("--tls-key <file>", "the certificate's PEM key")
-    .option("--trust-proxy <ranges...>", 'reverse proxies whose X-Forwarded-For is believed, such as "loopback"')
+    .option("--trust-proxy <ranges...>", "reverse proxies, beside loopback, whose X-Forwarded-For is believed")
     .addOption(
       new Option("--redis <url>", "make one world with the other servers on this Redis; --servers is then up to 8").env(
         "NEARFIELD_REDIS",

@@ -4,11 +4,11 @@ import {
   fetchTickets,
   type ListedProxy,
   OtherVersion,
+  reasonOf,
   relayPathOf,
   type TicketedProxy,
   TicketsRefused,
 } from "@nearfield/driver";
-import { reasonOf } from "@nearfield/proxy/failure";
 import { createGame, type Game } from "@nearfield/rules";
 import { InputError } from "@nearfield/world";
 import { type JoinCodeOptions, readJoinCode } from "../join-code.ts";

@@ -1,8 +1,7 @@
 /** The two ways in which a page connects. `url` has `/rtc` and `/ws` under it: a proxy's own port, or the relay. */
 import { once } from "node:events";
-import { type Connection, type Door, datagramsOver, sendOffer, socketTo } from "@nearfield/driver";
+import { type Connection, type Door, datagramsOver, reasonOf, sendOffer, socketTo } from "@nearfield/driver";
 import { whenOpen } from "@nearfield/proxy/data-channel";
-import { reasonOf } from "@nearfield/proxy/failure";
 import { coresIn, RtcEndpoint } from "@nearfield/rtc";
 import { InputError } from "@nearfield/world";
 import { explainSilence, placesIn } from "./candidates.ts";

@@ -8,13 +8,13 @@ import {
   fetchListing,
   fetchTickets,
   openSocket,
+  reasonOf,
   type WorldListing,
   type WorldRoute,
   watchLoad,
 } from "@nearfield/driver";
 import type { Figures } from "@nearfield/driver/admin-view";
 import { Mean } from "@nearfield/lab";
-import { reasonOf } from "@nearfield/proxy/failure";
 import { DEFAULT_LIMITS } from "@nearfield/proxy/settings";
 import { createGame } from "@nearfield/rules";
 import { InputError } from "@nearfield/world";

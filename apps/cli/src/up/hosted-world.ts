@@ -1,8 +1,7 @@
 /** The servers in this process and the bots in a child. Proxies are run by others, and come when they like. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { createLog, isWildcard } from "@nearfield/driver";
-import { readCertificate } from "@nearfield/proxy/certificate";
+import { createLog, isWildcard, readCertificate } from "@nearfield/driver";
 import { type GameSpec, resolveSettings } from "@nearfield/rules";
 import { BanList, Keyring, startWorldServer, type WorldServerOptions } from "@nearfield/server";
 import { InputError, parseMap, RegionGrid } from "@nearfield/world";

@@ -1,7 +1,7 @@
 import { createPrivateKey, X509Certificate } from "node:crypto";
 import { createSecureContext } from "node:tls";
-import type { Certificate } from "@nearfield/driver";
 import { InputError } from "@nearfield/world";
+import type { Certificate } from "./listen.ts";
 import { readTextFile } from "./text-file.ts";
 
 export interface PemFile {

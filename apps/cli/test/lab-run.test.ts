@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { METRICS } from "@nearfield/lab";
 import { InputError } from "@nearfield/world";
-import { afterAll, describe, expect, it, vi } from "vitest";
+import { afterAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import { loadScenario, shippedScenarioNames } from "../src/lab/load-scenario.ts";
 import { runCommand } from "../src/lab/run.ts";
 
@@ -120,9 +120,17 @@ describe("a scenario file", () => {
     expect(scenario).toMatchObject({ name: "a\u00a0b", network: { loss: 0.1 } });
   });
 
-  it.each(["latin1", "utf16le"] as const)("is refused if its matrix is in %s", async (encoding) => {
-    const matrix = await fileWith("legacy.csv", Buffer.from(",Tromsø,B\nTromsø,0,30\nB,40,0\n", encoding));
-    await expect(loadScenario("world", { matrix })).rejects.toThrow("legacy.csv: it is not UTF-8 text");
+  it("is refused if its matrix is in UTF-16, and opens with a warning if that is in Latin-1", async () => {
+    const load = async (encoding) =>
+      loadScenario("world", {
+        matrix: await fileWith("legacy.csv", Buffer.from(",Tromsø,B\nTromsø,0,30\nB,40,0\n", encoding)),
+      });
+    await expect(load("utf16le")).rejects.toThrow("legacy.csv: it is not UTF-8 text");
+    const clean = JSON.stringify((await load("utf8")).scenario);
+    const warn = vi.spyOn(console, "error").mockImplementation(() => {});
+    onTestFinished(() => warn.mockRestore());
+    expect(JSON.stringify((await load("latin1")).scenario)).toBe(clean.replaceAll("ø", "\ufffd"));
+    expect(warn).toHaveBeenCalledExactlyOnceWith(expect.stringContaining("legacy.csv is not UTF-8"));
   });
 
   it.each([

@@ -3,10 +3,10 @@ import { type Logger, plainAddress } from "@nearfield/driver";
 import { InputError } from "@nearfield/world";
 import proxyaddr from "proxy-addr";
 
-/** `ranges` are addresses, CIDR ranges, or names such as "loopback". */
+/** `ranges` are addresses, CIDR ranges, names such as "loopback", lists of those with commas, or "none". */
 export function rangesOf(flag: string, ranges: readonly string[]): (address: string) => boolean {
   try {
-    const holds = proxyaddr.compile([...ranges]);
+    const holds = proxyaddr.compile(ranges.flatMap((list) => list.split(",")).filter((range) => range !== "none"));
     return (address) => holds(address, 0);
   } catch (error) {
     throw new InputError(`${flag}: ${(error as Error).message}`);
@@ -14,11 +14,11 @@ export function rangesOf(flag: string, ranges: readonly string[]): (address: str
 }
 
 /**
- * `X-Forwarded-For` is believed only as far back as it was written by one of `trusted`, or on loopback. Loopback has no
- * limits, so a reverse proxy there that was not believed would lift them for all its players.
+ * `X-Forwarded-For` is believed only as far back as it was written by one of `trusted`, by default loopback. That
+ * has no limits, so a reverse proxy there that was not believed would lift them for all its players.
  */
 export function addressReader(trusted: readonly string[], log: Logger): (request: IncomingMessage) => string {
-  const trust = rangesOf("--trust-proxy", ["loopback", ...trusted]);
+  const trust = rangesOf("--trust-proxy", trusted.length === 0 ? ["loopback"] : trusted);
   // A caller from afar must not be able to talk the host into trusting it.
   const isNear = proxyaddr.compile(["uniquelocal"]);
   let warned = false;

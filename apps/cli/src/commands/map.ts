@@ -1,6 +1,7 @@
 import { checkMap, InputError, type MapReport, Pathfinder, parseMap, parsePathQueries, Walls } from "@nearfield/world";
 import { Command } from "commander";
-import { blaming, readBoundedText, readMapText } from "../map-file.ts";
+import { readMapText } from "../map-file.ts";
+import { blaming, readBoundedText } from "../user-file.ts";
 
 const MAX_PROBLEMS_SHOWN = 20;
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { Calibration, type Model } from "@nearfield/capacity";
 import { InputError } from "@nearfield/world";
-import { readBoundedText } from "../map-file.ts";
+import { readBoundedText } from "../user-file.ts";
 import { writeOutput } from "./output-file.ts";
 
 const ADVICE = "--calibration takes a file that `nearfield forecast` wrote, or a new name.";

@@ -3,7 +3,7 @@ import { registerHooks } from "node:module";
 import { pathToFileURL } from "node:url";
 import { checkExtension, type Extension } from "@nearfield/lab";
 import { InputError } from "@nearfield/world";
-import { blaming } from "../map-file.ts";
+import { blaming } from "../user-file.ts";
 
 const IF_MOVED = "If it has moved, give --set extension=FILE, or --extensions FOLDER with --repeat or --resume.";
 

@@ -3,7 +3,8 @@ import { dirname, join, parse, resolve } from "node:path";
 import { type Extension, fullKey, parseDelayMatrix, parseScenario, type Scenario, withOverrides } from "@nearfield/lab";
 import { InputError, parseMap } from "@nearfield/world";
 import { z } from "zod";
-import { blaming, readBoundedText, readMapText, shippedMapNames } from "../map-file.ts";
+import { readMapText, shippedMapNames } from "../map-file.ts";
+import { blaming, readBoundedText } from "../user-file.ts";
 import { loadExtension } from "./load-extension.ts";
 import { parseYaml } from "./yaml.ts";
 

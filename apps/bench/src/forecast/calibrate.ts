@@ -10,13 +10,19 @@ const WORLDS = [
   { sideTiles: 44, weights: [1, 2], stages: [45, 105], seconds: 2 },
 ];
 
+/**
+ * V8 compacts a quiet heap once, about 8 s after the joining. In a window this short, that one tenth of a second would
+ * pass for a lasting cost as large as all the rest of a server's.
+ */
+const NODE_FLAGS = ["--no-memory-reducer"];
+
 async function measureWorlds(topology: Model["topology"], progress: (text: string) => void): Promise<Measured[]> {
   const samples: Measured[] = [];
   for (const { sideTiles, ...world } of WORLDS) {
     progress(`Calibrating ${topology}: ${world.stages.join(", then ")} players on ${sideTiles}²`);
     // Start places are used row by row, so only as many as the first stage fills are spread over the whole map.
     const ground = cornerGround("wilds", sideTiles, Math.min(...world.stages));
-    samples.push(...(await runSession({ ...world, topology, ground })));
+    samples.push(...(await runSession({ ...world, topology, ground, nodeFlags: NODE_FLAGS })));
   }
   return samples;
 }

@@ -29,6 +29,7 @@ export interface SessionPlan {
   /** The players in each measured window. More join between two. */
   readonly stages: readonly number[];
   readonly seconds: number;
+  readonly nodeFlags?: readonly string[];
 }
 
 export interface Measured extends Sample {
@@ -113,8 +114,16 @@ async function observe(rig: Rig, { hosts, load, certificate }: Venue, world: Wor
   };
 }
 
-export function runSession({ topology, ground, weights, stages, seconds }: SessionPlan): Promise<Measured[]> {
+export function runSession({
+  topology,
+  ground,
+  weights,
+  stages,
+  seconds,
+  nodeFlags = [],
+}: SessionPlan): Promise<Measured[]> {
   return withRig(async (rig) => {
+    rig.nodeFlags = nodeFlags;
     const settings = { ...ground.spec.settings, topology, maxPlayers: 2 * Math.max(...stages) };
     const spec = { ...ground.spec, settings };
     const venue = await openVenue(rig, "ours", { name: "forecast", spec, sites: weights.length }, { progress() {} });

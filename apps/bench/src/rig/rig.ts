@@ -41,6 +41,8 @@ export interface Worker<Functions extends object> {
 
 export class Rig {
   readonly folder = mkdtempSync(join(tmpdir(), "nearfield-bench-"));
+  /** For each `nearfield` command that it runs. */
+  nodeFlags: readonly string[] = [];
   readonly #children: ChildProcess[] = [];
   readonly #closers: (() => void)[] = [];
 
@@ -72,7 +74,7 @@ export class Rig {
 
   /** Runs `nearfield ARGS --json`. */
   command<Json>(machine: Machine, args: readonly string[], env: Environment = {}): Started<Json> {
-    const command = [join(ROOT, COMMAND), ...args, "--json"];
+    const command = [...this.nodeFlags, join(ROOT, COMMAND), ...args, "--json"];
     const child = this.spawn(machine, command, ["ignore", "pipe", STDERR], env);
     const json = new Promise<string>((resolve, reject) => {
       createInterface(child.stdout as Readable).once("line", resolve);

@@ -14,7 +14,8 @@ export const Model = z.object({
   prices: z.object({ proxy: Prices, server: Prices }),
   /**
    * The load of a client's link is the avatars in its view; of a link between proxies, the sender's players that the
-   * receiver holds; and of a link to a server, the proxy's players that this server owns.
+   * receiver holds; and of a link to a server, the proxy's players that this server owns. Players count by their
+   * `activityAt` in what a proxy passes on.
    */
   links: z.object({ toClient: Curve, fromClient: Curve, toProxy: Curve, toServer: Curve, fromServer: Curve }),
 });

@@ -12,6 +12,8 @@ export type Flow = Omit<CurvePoint, "load">;
 const FIELDS = ["messages", "payloadBytes", "headerBytes"] as const;
 /** Measurements whose loads are closer than this ratio are pooled, since the slope between them would be noise. */
 const LEAST_STEP = 1.5;
+/** What a packet holds beside its messages, on a clean link. */
+const LINK_HEADER_BYTES = 7;
 
 export const Curve = z
   .array(Point)
@@ -62,4 +64,10 @@ export function flowAt(curve: Curve, load: number): Flow {
   const payloadBytes = Math.max(to.payloadBytes, flow.payloadBytes);
   const messages = Math.max(messagesBeyond(from, to, load), payloadBytes / PACKET_LIMIT_BYTES);
   return { messages, payloadBytes, headerBytes: (messages * to.headerBytes) / to.messages };
+}
+
+/** How many times as much a player says as one who is alone. In a crowd, it steers round the others. */
+export function activityAt(fromClient: Curve, inView: number): number {
+  const news = ({ messages, payloadBytes }: Flow): number => Math.max(1, payloadBytes - LINK_HEADER_BYTES * messages);
+  return Math.max(1, news(flowAt(fromClient, inView)) / news(fromClient[0] as CurvePoint));
 }

@@ -1,7 +1,7 @@
 /** From measured worlds to a model. */
 import { meanOf, sumOf, tableOf } from "./arithmetic.ts";
 import type { Model } from "./calibration.ts";
-import { type CurvePoint, curveThrough, fromIdle, meanPoint } from "./curve.ts";
+import { activityAt, type Curve, type CurvePoint, curveThrough, fromIdle, meanPoint } from "./curve.ts";
 import { pricesOf } from "./least-squares.ts";
 import { type Counts, type Prices, type Task, TERM_NAMES, TERMS, US_PER_S } from "./terms.ts";
 
@@ -49,7 +49,7 @@ function wireBytesOf({ clients, server, proxies }: Sample): Record<Link, number>
 }
 
 /** A point for each proxy, with the headers shared out by message. */
-function pointsOf(sample: Sample, link: Link): CurvePoint[] {
+function pointsOf(sample: Sample, link: Link, fromClient?: Curve): CurvePoint[] {
   const { proxies } = sample;
   const total = (key: "perS" | "bytesPerS"): number => sumOf(proxies, ({ tasks }) => tasks[link][key]);
   const headerBytes = Math.max(0, wireBytesOf(sample)[link] - total("bytesPerS")) / total("perS");
@@ -57,12 +57,12 @@ function pointsOf(sample: Sample, link: Link): CurvePoint[] {
     const others = proxies.filter((other) => other !== proxy);
     const rooms = Math.max(1, sample.regionServers);
     const client = { links: proxy.players, load: proxy.inView };
-    const server = { links: rooms, load: proxy.players / rooms };
+    const active = proxy.players * (fromClient ? activityAt(fromClient, proxy.inView) : 1);
+    const toServer = { links: rooms, load: active / rooms };
+    const fromServer = { links: rooms, load: proxy.players / rooms };
     const heardShare = meanOf(others, (other) => (other.held - other.players) / (playersIn(sample) - other.players));
-    const toProxy = { links: others.length, load: proxy.players * heardShare };
-    const { links, load } = { toClient: client, fromClient: client, toProxy, toServer: server, fromServer: server }[
-      link
-    ];
+    const toProxy = { links: others.length, load: active * heardShare };
+    const { links, load } = { toClient: client, fromClient: client, toProxy, toServer, fromServer }[link];
     const { perS, bytesPerS } = proxy.tasks[link];
     return { load, messages: perS / links, payloadBytes: bytesPerS / links, headerBytes: (headerBytes * perS) / links };
   });
@@ -111,10 +111,13 @@ export function fit(topology: Model["topology"], samples: readonly Sample[]): Pi
     }),
   );
   const links = ["toClient", "fromClient", "toProxy", "toServer", "fromServer"] as const;
+  const fromClient = curveThrough(samples.flatMap((sample) => pointsOf(sample, "fromClient")));
   const curves = tableOf(links, (link) =>
     curveThrough(
       // The quiet end of a lopsided link between proxies also acknowledges the busy one, so only their mean is typical.
-      samples.flatMap((sample) => (link === "toProxy" ? meanPoint(pointsOf(sample, link)) : pointsOf(sample, link))),
+      samples
+        .map((sample) => pointsOf(sample, link, fromClient))
+        .flatMap((points) => (link === "toProxy" ? meanPoint(points) : points)),
     ),
   );
   return {

@@ -1,7 +1,7 @@
 /** What each process and link must carry (Rokkatan §5.1), by topology. */
 import { settingsSchema } from "@nearfield/rules";
 import type { Model } from "./calibration.ts";
-import { type Flow, flowAt } from "./curve.ts";
+import { activityAt, type Flow, flowAt } from "./curve.ts";
 import { heldShare, sideFor, viewShare } from "./geometry.ts";
 import { type Counts, coresOf, type Prices, type Task } from "./terms.ts";
 
@@ -75,6 +75,7 @@ export function demandsOf({ prices, links, ...model }: Model, deployment: Deploy
   const sideTiles = "sideTiles" in space ? space.sideTiles : sideFor(space.inView / Math.max(1, others));
   const inView = "inView" in space ? Math.min(others, space.inView) : others * viewShare(sideTiles);
   const [down, up] = [flowAt(links.toClient, inView), flowAt(links.fromClient, inView)];
+  const activity = activityAt(links.fromClient, inView);
   const player = { cores: 0, inBytesPerS: bytesOf(down), outBytesPerS: bytesOf(up) };
   const owned = (avatars: number): Holdings => ({ clients: 0, avatars, remote: avatars, sightings: avatars * inView });
   const serving = (clients: number, remote: number, flows: Flows): Demand =>
@@ -92,7 +93,7 @@ export function demandsOf({ prices, links, ...model }: Model, deployment: Deploy
   if (topology === "client-server")
     return { player, proxy: NOTHING, server: simulating(serving(players, 0, {}), players) };
   if (topology === "peer-to-peer") {
-    const mesh = times(flowAt(links.toProxy, 1), others);
+    const mesh = times(flowAt(links.toProxy, activity), others);
     const peer = serving(1, others, {
       toProxy: mesh,
       fromProxy: mesh,
@@ -107,8 +108,11 @@ export function demandsOf({ prices, links, ...model }: Model, deployment: Deploy
   // Where the proxies are the servers, there is only the match room.
   const servers = topology === "regional" ? deployment.servers : 1;
   const rooms = topology === "regional" ? Math.max(USUAL_ROOMS, servers) : 1;
-  const mesh = times(flowAt(links.toProxy, clients * share), proxies - 1);
-  const [told, heard] = [flowAt(links.toServer, clients / rooms), flowAt(links.fromServer, clients / rooms)];
+  const mesh = times(flowAt(links.toProxy, clients * share * activity), proxies - 1);
+  const [told, heard] = [
+    flowAt(links.toServer, (clients * activity) / rooms),
+    flowAt(links.fromServer, clients / rooms),
+  ];
   const serverLinks = (proxies * rooms) / servers;
   return {
     player,

@@ -7,7 +7,8 @@ export const TAKINGS_KEPT = 16;
 
 export interface Claim {
   readonly avatar: number;
-  readonly proxy: Address;
+  /** All that have passed it on, since its player may have moved while it waits. */
+  readonly proxies: Set<Address>;
   readonly generation: number;
   readonly life: number;
   readonly tick: number;

@@ -56,12 +56,23 @@ export class Items extends ItemKeeper {
     const { avatar, generation, life, vouched } = message;
     const item = this.itemOf(message.item);
     const tick = Math.max(message.tick, context.tick + 1);
-    const claim: Claim = { avatar, proxy, generation, life, tick, lot: this.lotOf(message), team: undefined };
+    const claim: Claim = {
+      avatar,
+      proxies: new Set([proxy]),
+      generation,
+      life,
+      tick,
+      lot: this.lotOf(message),
+      team: undefined,
+    };
     const { lease } = item;
     const current = generation === item.state.generation;
+    const open = item.claims.find((other) => other.avatar === avatar && other.generation === generation);
 
     if (item.takings.some((taking) => taking.avatar === avatar && taking.generation === generation)) {
       if (!context.room.swamped) this.answer(item, claim, true);
+    } else if (open && !message.leased) {
+      open.proxies.add(proxy);
     } else if (!vouched || !context.round.isOpen(message.tick) || (context.room.swamped && !message.leased)) {
       this.answer(item, claim, false);
     } else if (message.leased) {
@@ -72,7 +83,7 @@ export class Items extends ItemKeeper {
     } else if (!current || item.claims.length >= CLAIM_LIMIT) {
       this.answer(item, claim, false);
     } else {
-      item.claims = [...item.claims.filter((other) => other.avatar !== avatar), claim];
+      item.claims.push(claim);
       this.busy.add(item);
     }
   }
@@ -190,10 +201,12 @@ export class Items extends ItemKeeper {
     this.shelf.note(item.id, () => item);
   }
 
-  private answer(item: Item, { proxy, avatar, generation }: Claim, won: boolean): void {
+  private answer(item: Item, { proxies, avatar, generation }: Claim, won: boolean): void {
     const outcome = { type: "outcome", avatar, item: item.id, generation, won } as const;
-    if (won) this.context.announce(proxy, outcome);
-    else this.context.send(proxy, outcome);
+    for (const proxy of proxies) {
+      if (won) this.context.announce(proxy, outcome);
+      else this.context.send(proxy, outcome);
+    }
   }
 
   private setState(item: Item, state: Item["state"]): void {

@@ -84,6 +84,18 @@ test("an item whose holder has gone silent stays reserved for five seconds past 
   expect(answered.atMs - asked.atMs).toBeLessThan(5500);
 });
 
+test("a claim that waits out a reservation is answered truly through the player's next proxy", () => {
+  const { world, a } = alone("hybrid");
+  const b = world.join(1);
+  world.cut(a.actor.host);
+  b.do("walkTo", 40.5, 16.5);
+  while (outcomes(b).length === 0) world.run(100);
+  world.run(1500);
+  world.stage.crashProxy(1, 60_000);
+  world.run(8000);
+  expect([outcomes(b), b.scene().self.score]).toEqual([["pending", "confirmed"], 10]);
+});
+
 test("a lease that is not used is given back, so a rival does not wait", () => {
   const { world, a } = alone("hybrid");
   const b = world.join(1);

@@ -86,8 +86,8 @@ export class Holdings {
     }
   }
 
-  /** It is about to list those that it still has. */
-  handleServerBack(server: number, nowMs: number): void {
+  /** For a server that is about to list those that it still has, or that this proxy has no more use for. */
+  releaseOrphans(server: number, nowMs: number): void {
     for (const avatar of this.avatars.values()) if (avatar.orphanOf === server) this.unlist(avatar, "leaving", nowMs);
   }
 

@@ -147,11 +147,14 @@ export class ProxyCore implements Core {
   }
 
   private sweep(nowMs: number): void {
-    const { subscriptions, peers, uplinks } = this.context;
+    const { subscriptions, peers, uplinks, holdings } = this.context;
     this.sweepAtMs = nowMs + SWEEP_MS;
     for (const proxy of subscriptions.sweep(nowMs)) peers.need(proxy, nowMs);
     peers.sweep(nowMs);
-    for (const server of uplinks.unneeded(nowMs)) this.closeServer(server, "no longer needed");
+    for (const server of uplinks.unneeded(nowMs)) {
+      this.closeServer(server, "no longer needed");
+      holdings.releaseOrphans(server, nowMs);
+    }
     this.stamp();
   }
 
@@ -183,7 +186,7 @@ export class ProxyCore implements Core {
     const { uplinks, subscriptions, holdings, nowMs } = this.context;
     const again = uplinks.handleConnect(server, nowMs);
     subscriptions.handleConnect(server, nowMs);
-    holdings.handleServerBack(server, nowMs);
+    holdings.releaseOrphans(server, nowMs);
     if (!again) return;
     for (const { local } of this.clients.byAvatar.values()) {
       if (local?.placement.server === server) local.repeatThroughServer(HISTORY_MS);

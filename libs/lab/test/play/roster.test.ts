@@ -102,3 +102,13 @@ test("a player who connects before its proxy has the match clock gets a view tha
   const late = world.join(1, { team: 0 });
   expect(early.sees(late)).toBeDefined();
 });
+
+test("a proxy that hangs up on a server it no longer needs does not wait for that server's avatars", () => {
+  const world = table(BATTLE);
+  const player = world.join(0);
+  const { core } = world.stage.proxies[0];
+  world.cut(player.actor.host);
+  while (!world.closes.includes("server: no longer needed")) world.run(500);
+  world.run(4000);
+  expect([world.truth(player)?.home, core.avatars.size]).toEqual([0, 0]);
+});

@@ -164,7 +164,9 @@ describe("the judges see a gain", () => {
 
   it("for lease where servers believe that a claim is leased", () => {
     tamper(Items, "handleClaim", (items, real, proxy, claim) =>
-      claim.leased && claim.vouched ? items.give(items.itemOf(claim.item), { ...claim, proxy }, 0) : real(proxy, claim),
+      claim.leased && claim.vouched
+        ? items.give(items.itemOf(claim.item), { ...claim, proxies: [proxy] }, 0)
+        : real(proxy, claim),
     );
     expectGains("lease", ["took an item without its lease"]);
   });
@@ -190,7 +192,7 @@ describe("the judges see a gain", () => {
       const known = item.takings.some(
         (old: Insides) => old.avatar === claim.avatar && old.generation === claim.generation,
       );
-      return known ? items.reward(item, { ...claim, proxy }, 0) : real(proxy, claim);
+      return known ? items.reward(item, { ...claim, proxies: [proxy] }, 0) : real(proxy, claim);
     });
     expectGains("replay", ["took an item twice"], { players: 1 });
   });

@@ -1,5 +1,5 @@
 import type { SceneAvatar, SceneProjectile } from "@nearfield/client-core";
-import { angleTo, CLASSES, distance, type Game, POTION_HEALTH, POTION_LIMIT, WALK_TILES_PER_S } from "@nearfield/rules";
+import { angleTo, CLASSES, distance, POTION_HEALTH, POTION_LIMIT, WALK_TILES_PER_S } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
 import type { Behaviour, BotSetup, Moment } from "./behaviour.ts";
 import { Legs } from "./legs.ts";
@@ -13,14 +13,6 @@ const FETCH_TILES = 7;
 const HURT_SHARE = 0.35;
 const DODGE_MS = 350;
 const GUARD_MS = 12_000;
-
-function inSight(game: Game, from: Point, to: Point): boolean {
-  const tiles = distance(from, to);
-  return (
-    tiles === 0 ||
-    game.walls.shotRange(from.x, from.y, (to.x - from.x) / tiles, (to.y - from.y) / tiles, tiles) >= tiles
-  );
-}
 
 /** Which way to step out of an arrow's path, if it is coming at `me`. */
 function sidestep(arrow: SceneProjectile, me: SceneAvatar): number | undefined {
@@ -62,7 +54,7 @@ class Fighter {
       (other) => other.team !== me.team && other.alive && !other.shielded && distance(other, me) <= ENGAGE_TILES,
     );
     const closest = nearest(enemies, me);
-    const enemy = closest && inSight(game, me, closest) ? closest : undefined;
+    const enemy = closest && game.walls.inSight(me, closest) ? closest : undefined;
     if (enemy) this.shoot(moment, enemy);
     if (nowMs >= this.busyUntilMs && !this.dodge(moment)) {
       if (me.health < health * HURT_SHARE && self.potions === 0) this.retreat(moment, closest);

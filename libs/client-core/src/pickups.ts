@@ -1,5 +1,5 @@
 import { type Case, type ClientToProxy, OUTCOME_WITHIN_MS, type ProxyToClient } from "@nearfield/protocol";
-import { clientDecides, distance, ITEMS, type ItemSpot, type ItemState, isAlive, wants } from "@nearfield/rules";
+import { clientDecides, guards, ITEMS, type ItemSpot, type ItemState, isAlive, reaches, wants } from "@nearfield/rules";
 import type { Context } from "./context.ts";
 import { Lookout } from "./lookout.ts";
 import type { ClientEvent } from "./scene.ts";
@@ -91,7 +91,7 @@ export class Pickups {
       this.items.get(each.id) === each ? each.spot : undefined,
     )) {
       const { id: item, spot, state } = known;
-      if (distance(at, spot) > ITEMS[spot.kind].reachTiles) continue;
+      if (!reaches(this.context.game, at, spot)) continue;
       if (this.pending.has(item) || tick < known.restUntilTick || known.takenGeneration === state.generation) continue;
       if (!wants(spot.kind, state, self.profile.team, self.vitals.potions + this.potionsOnTheirWay(false))) continue;
       if (spot.kind !== "flag" || !this.isGuarded(spot, self, tick))
@@ -137,7 +137,7 @@ export class Pickups {
   private isGuarded(flag: ItemSpot, self: Seen, tick: number): boolean {
     for (const other of this.context.sightings.values()) {
       if (!isSeen(other) || other.profile.team === self.profile.team || !isAlive(other.vitals.life)) continue;
-      if (distance(other.track.positionAt(tick), flag) <= ITEMS.flag.guardTiles) return true;
+      if (guards(this.context.game, other.track.positionAt(tick), flag)) return true;
     }
     return false;
   }

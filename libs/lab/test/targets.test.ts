@@ -62,7 +62,7 @@ describe("hybrid authority", () => {
           if (outcome !== "confirmed" || !player.pickups.pending.get(item)?.claim.leased) return;
           const tick = player.tickAt(host.core.client.matchMs(host.nowMs));
           const recent = [0, 1, 2, 3].filter((back) =>
-            player.self?.track.passed({ x, y }, 0.8, tick - back, tick - back),
+            player.self?.track.passed((at) => Math.hypot(at.x - x, at.y - y) <= 0.8, tick - back, tick - back),
           );
           lagsTicks.push(Math.max(...recent));
         },

@@ -1,16 +1,6 @@
 /** Checks what a player claims to have done, dates it, and sends it to the server that decides. */
 import { type Case, type ClientToProxy, WireError } from "@nearfield/protocol";
-import {
-  BACKDATE_MS,
-  CLAIM_SLACK_TILES,
-  CLASSES,
-  distance,
-  ITEMS,
-  type ItemSpot,
-  isAlive,
-  ownerAt,
-  SETTLE_CAP_MS,
-} from "@nearfield/rules";
+import { BACKDATE_MS, CLASSES, type ItemSpot, isAlive, mayHaveReached, ownerAt, SETTLE_CAP_MS } from "@nearfield/rules";
 import type { Context } from "./context.ts";
 import type { LocalAvatar } from "./local-avatar.ts";
 import type { Session } from "./session.ts";
@@ -54,7 +44,7 @@ function claim(context: Context, session: Session, local: LocalAvatar, action: C
   const { game, uplinks, nowMs } = context;
   const spot = spotOf(context, action.item);
   const past = Math.min(action.tick, context.latestTick);
-  const reached = distance(local.track.positionAt(past), spot) <= ITEMS[spot.kind].reachTiles + CLAIM_SLACK_TILES;
+  const reached = mayHaveReached(game, local.track.positionAt(past), spot);
   if (!reached && past === action.tick && local.conduct.agreesAt(past)) local.conduct.strike("reach", nowMs);
   if (action.leased) local.conduct.checkLease(action.item, action.tick, nowMs);
   // Under a lease the item was nobody else's to take, so the claim keeps its date and survives an outage.

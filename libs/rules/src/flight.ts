@@ -29,6 +29,8 @@ export function attackKey(avatar: number, id: number): number {
 
 /** How sharply a bolt turns, as the weight per second of the way to its target against its present direction. */
 const HOMING_PER_S = 9;
+/** A stretch can end on the very face of a wall, so what it touches is seen from this far back. */
+const WALL_GAP_TILES = 1 / 1024;
 
 /** An attack, tick by tick. Whoever judges it and whoever draws it runs this same flight. */
 export class Flight {
@@ -94,13 +96,16 @@ export class Flight {
     return team !== this.attack.team && (this.stats.weapon !== "bolt" || avatar === this.attack.target);
   }
 
-  /** Whether the present stretch hits an avatar that stands at `at`. */
+  /** Whether the present stretch hits an avatar that stands at `at`. Nothing reaches through a wall. */
   touches(at: Point, slackTiles = 0): boolean {
     const length = lengthOf(this.x - this.fromX, this.y - this.fromY);
     const dx = at.x - this.fromX;
     const dy = at.y - this.fromY;
     const along = Math.min(length, Math.max(0, dx * this.dirX + dy * this.dirY));
-    return lengthOf(dx - this.dirX * along, dy - this.dirY * along) <= this.stats.hitRadiusTiles + slackTiles;
+    if (lengthOf(dx - this.dirX * along, dy - this.dirY * along) > this.stats.hitRadiusTiles + slackTiles) return false;
+    if (!this.consumable) return this.game.walls.inSight(this.attack, at);
+    const shortOf = along - WALL_GAP_TILES;
+    return this.game.walls.inSight({ x: this.fromX + this.dirX * shortOf, y: this.fromY + this.dirY * shortOf }, at);
   }
 
   private fly(tiles: number): void {

@@ -1,5 +1,5 @@
 import type { Point } from "@nearfield/world";
-import { type Cursor, distance } from "./geometry.ts";
+import type { Cursor } from "./geometry.ts";
 import { Leg } from "./leg.ts";
 import type { Intent, MotionRecord, Mover } from "./motion.ts";
 
@@ -101,9 +101,9 @@ export class Track {
     if (this.legs.length > KEPT_LEGS) this.trim(Math.min(this.indexAt(tick), this.legs.length - KEPT_LEGS));
   }
 
-  /** Whether the avatar came within `tiles` of `place` at any tick of a span. */
-  passed(place: Point, tiles: number, fromTick: number, toTick: number): boolean {
-    for (let tick = toTick; tick >= fromTick; tick--) if (distance(this.positionAt(tick), place) <= tiles) return true;
+  /** Whether the avatar stood at a `wanted` place at any tick of a span. */
+  passed(wanted: (at: Point) => boolean, fromTick: number, toTick: number): boolean {
+    for (let tick = toTick; tick >= fromTick; tick--) if (wanted(this.positionAt(tick))) return true;
     return false;
   }
 

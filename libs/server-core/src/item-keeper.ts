@@ -1,5 +1,5 @@
 import { type Address, type Case, type FromServer, type ProxyToServer, WireError } from "@nearfield/protocol";
-import { distance, ITEMS } from "@nearfield/rules";
+import { guards, ITEMS } from "@nearfield/rules";
 import { hashInts } from "@nearfield/world";
 import type { Body } from "./body.ts";
 import type { Context } from "./context.ts";
@@ -48,6 +48,8 @@ export abstract class ItemKeeper {
     const { guardTiles } = ITEMS[item.kind];
     return this.context.living
       .within(item, guardTiles)
-      .some((other) => other.profile.team !== taker.profile.team && other.alive && distance(other, item) <= guardTiles);
+      .some(
+        (other) => other.profile.team !== taker.profile.team && other.alive && guards(this.context.game, other, item),
+      );
   }
 }

@@ -11,7 +11,7 @@ import {
   uint,
   type ValueOf,
 } from "@nearfield/protocol";
-import { BACKDATE_MS, CLAIM_SLACK_TILES, ITEMS, isIdle, Proximity, RESERVE_MS } from "@nearfield/rules";
+import { BACKDATE_MS, ITEMS, isIdle, mayHaveReached, Proximity, RESERVE_MS } from "@nearfield/rules";
 import type { Audiences } from "./audiences.ts";
 import type { Context } from "./context.ts";
 import type { Errands } from "./errands.ts";
@@ -143,9 +143,8 @@ export class Items extends ItemKeeper {
     const body = bodies.get(claim.avatar);
     if (!body?.alive || body.vitals.life !== claim.life) return false;
     if (!item.isWantedBy(body)) return false;
-    const { reachTiles } = ITEMS[item.kind];
     const fromTick = claim.tick - game.ticks(BACKDATE_MS);
-    if (!body.track.passed(item, reachTiles + CLAIM_SLACK_TILES, fromTick, claim.tick)) return false;
+    if (!body.track.passed((at) => mayHaveReached(game, at, item), fromTick, claim.tick)) return false;
     return !this.isGuarded(item, body);
   }
 

@@ -1,5 +1,5 @@
 import { BoxShape, CircleShape, CollidePolygonCircle, Manifold, Transform } from "planck";
-import { AVATAR_RADIUS_TILES, type GameMap, isWalkable, Terrain, terrainAt } from "./game-map.ts";
+import { AVATAR_RADIUS_TILES, type GameMap, isWalkable, type Point, Terrain, terrainAt } from "./game-map.ts";
 import { clamp, lengthOf } from "./geometry.ts";
 
 const RADIUS = AVATAR_RADIUS_TILES;
@@ -100,6 +100,14 @@ export class Walls {
       range = Math.min(toNextColumn, toNextRow);
     }
     return maxTiles;
+  }
+
+  /** Whether no forest or wall stands on the straight line. Two that meet at a corner leave no gap. */
+  inSight(from: Point, to: Point): boolean {
+    const dx = to.x - from.x;
+    const dy = to.y - from.y;
+    const tiles = lengthOf(dx, dy);
+    return tiles === 0 || this.shotRange(from.x, from.y, dx / tiles, dy / tiles, tiles) >= tiles;
   }
 
   #blocked(column: number, row: number): boolean {

@@ -1,5 +1,5 @@
 import { type Address, addressOf, type Case, EVERYONE, type FromServer, type ProxyToServer } from "@nearfield/protocol";
-import { CLAIM_SLACK_TILES, distance, ITEMS } from "@nearfield/rules";
+import { CLAIM_SLACK_TILES, ITEMS, mayHaveReached } from "@nearfield/rules";
 import type { Context } from "../context.ts";
 import type { Errands } from "../errands.ts";
 import { type Item, TAKINGS_KEPT } from "../item.ts";
@@ -127,7 +127,7 @@ export class SharedItems extends ItemKeeper {
       context.round.isOpen(tick) &&
       // A bid that some replica cannot witness would keep the item from everyone.
       members.allLinked &&
-      distance(body, item) <= reachTiles &&
+      mayHaveReached(context.game, body, item) &&
       item.isWantedBy(body) &&
       !this.isGuarded(item, body);
     if (!stands) {

@@ -149,6 +149,6 @@ export interface Controls {
   watch(x: number, y: number, nowMs: number): void;
   /** Answered by the event of that name. Once a second is plenty. */
   ask(what: "board" | "topology", nowMs: number): void;
-  /** Gives up the avatar now, instead of keeping it for a return. */
+  /** Gives up the avatar, instead of keeping it for a return. One that is in a fight stays for it. */
   leave(nowMs: number): void;
 }

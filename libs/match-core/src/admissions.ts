@@ -1,4 +1,4 @@
-import { type Address, indexOf, type Join } from "@nearfield/protocol";
+import { type Address, type Case, indexOf, type Join, type Letter } from "@nearfield/protocol";
 import { type Offence, STRIKES_TO_DISTRUST, STRIKES_TO_REMOVE } from "@nearfield/rules";
 import type { Context } from "./context.ts";
 import { Reputation, type Repute } from "./reputation.ts";
@@ -55,12 +55,15 @@ export class Admissions {
     if (old && (old.proxy !== proxy || old.session !== session))
       context.announce(old.proxy, { type: "evict", session: old.session });
     const player = known ?? roster.add(join, repute, home);
+    const { avatar, tenure, region, score, profile } = player;
     player.pass = pass;
     roster.seat(player, seat);
     if (known) context.order(player, { type: "rehome", proxy: home, number: player.seating });
-    else context.tellOwner(player, { type: "spawn", avatar: player.avatar, home, tenure: 0, profile: player.profile });
+    else {
+      const comeback = context.comebacks.of(join.key, profile.className);
+      context.tellOwner(player, { type: "spawn", avatar, home, tenure, profile, comeback });
+    }
     this.stopWaitingFor(player);
-    const { avatar, tenure, region, score } = player;
     if (player.strikes.length >= STRIKES_TO_DISTRUST) context.announce(proxy, { type: "distrust", session });
     context.announce(proxy, { type: "admitted", session, avatar, tenure, region, score });
     context.changed();
@@ -95,9 +98,19 @@ export class Admissions {
     const { context } = this;
     context.order(player, { type: "remove" });
     context.roster.remove(player);
+    context.comebacks.handleLeave(player, context.tick);
     this.reputation.keep(reputeOf(player, expelled));
     this.stopWaitingFor(player);
     context.changed();
+  }
+
+  /** A removed avatar has gone. Its player may be waiting in the next one already. */
+  handleLeft({ avatar, comeback: fate }: Case<Letter, "left">): void {
+    const { context } = this;
+    const key = context.comebacks.handleFate(avatar, fate);
+    const player = key === undefined ? undefined : context.roster.withKey(key);
+    const comeback = player && context.comebacks.of(player.key, player.profile.className);
+    if (player && comeback) context.order(player, { type: "comeback", comeback });
   }
 
   handleDisconnect(proxy: Address): void {

@@ -5,22 +5,19 @@ import type { Player } from "./roster.ts";
 const BOARD_BYTES = 900;
 const BOARD_ROWS = 40;
 
-function rowOf({ avatar: id, profile: { name, team, bot }, score, kills, deaths }: Player): BoardRow {
+export function rowOf({ avatar: id, profile: { name, team, bot }, score, kills, deaths }: Player): BoardRow {
   return { id, name, team, bot, score, kills, deaths };
 }
 
-export function leadingRows(players: Iterable<Player>): BoardRow[] {
-  const ranked = [...players].sort((a, b) => b.score - a.score || a.deaths - b.deaths || a.avatar - b.avatar);
+export function leadingRows(rows: Iterable<BoardRow>): BoardRow[] {
+  const ranked = [...rows].sort((a, b) => b.score - a.score || a.deaths - b.deaths || a.id - b.id);
   let bytes = 0;
-  return ranked
-    .slice(0, BOARD_ROWS)
-    .map(rowOf)
-    .filter((row) => {
-      bytes += encode(boardRow, row).length;
-      return bytes <= BOARD_BYTES;
-    });
+  return ranked.slice(0, BOARD_ROWS).filter((row) => {
+    bytes += encode(boardRow, row).length;
+    return bytes <= BOARD_BYTES;
+  });
 }
 
-export function boardFor(leading: readonly BoardRow[], asker: Player | undefined): Board {
-  return { rows: !asker || leading.some(({ id }) => id === asker.avatar) ? leading : [...leading, rowOf(asker)] };
+export function boardFor(leading: readonly BoardRow[], own: BoardRow | undefined, final: boolean): Board {
+  return { rows: !own || leading.some(({ id }) => id === own.id) ? leading : [...leading, own], final };
 }

@@ -12,6 +12,7 @@ import {
   type Saved,
 } from "@nearfield/protocol";
 import type { Game } from "@nearfield/rules";
+import { Comebacks } from "./comebacks.ts";
 import { type Player, Roster } from "./roster.ts";
 
 const STANDINGS_GAP_MS = 500;
@@ -21,9 +22,11 @@ export class Context {
   readonly game: Game;
   readonly room: Room;
   readonly roster: Roster;
+  readonly comebacks: Comebacks;
   /** In a replicated world the proxies are the servers. */
   readonly serverRole: Role;
   nowMs = 0;
+  tick = 0;
   standingsDueMs = Number.POSITIVE_INFINITY;
   /** Rises with every change that the board could show. */
   revision = 0;
@@ -33,6 +36,7 @@ export class Context {
     this.serverRole = game.settings.topology === "replicated" ? "proxy" : "server";
     this.room = new Room(saved, (_to, mail) => encode(fromMatch, mail));
     this.roster = new Roster(game, this.room.journal);
+    this.comebacks = new Comebacks(game, this.room.journal);
   }
 
   changed(withinMs: number = STANDINGS_GAP_MS): void {

@@ -105,7 +105,7 @@ export class MatchCore implements DurableCore {
   /** Removes a player, whose key is then refused. */
   expel(avatar: number, nowMs: number): void {
     const player = this.players.get(avatar);
-    this.context.nowMs = nowMs;
+    this.setTime(nowMs);
     if (player) this.admissions.dismiss(player, true);
   }
 
@@ -118,7 +118,7 @@ export class MatchCore implements DurableCore {
 
   connect(peer: Address, nowMs: number): void {
     const { context, scorekeeper, standings } = this;
-    context.nowMs = nowMs;
+    this.setTime(nowMs);
     if (context.room.connected.has(peer)) this.disconnect(peer, nowMs);
     context.room.connect(peer);
     context.announce(peer, this.mode);
@@ -128,7 +128,7 @@ export class MatchCore implements DurableCore {
   }
 
   disconnect(peer: Address, nowMs: number): void {
-    this.context.nowMs = nowMs;
+    this.setTime(nowMs);
     this.context.room.disconnect(peer);
     const lost = this.replicas?.leave(peer) ?? [];
     if (this.replicas?.members.length === 0) this.scorekeeper.freeFlags();
@@ -141,7 +141,7 @@ export class MatchCore implements DurableCore {
   receive(from: Address, bytes: Uint8Array, nowMs: number): void {
     const { context } = this;
     if (!context.room.connected.has(from)) return;
-    context.nowMs = nowMs;
+    this.setTime(nowMs);
     try {
       for (const message of decodeAll(toMatch, bytes)) {
         if (message.type === "ping")
@@ -162,10 +162,9 @@ export class MatchCore implements DurableCore {
 
   poll(nowMs: number): Output[] {
     const { context } = this;
-    const { game, room } = context;
-    const matchMs = this.matchMs(nowMs);
-    context.nowMs = nowMs;
-    this.scorekeeper.advance(Math.floor(matchMs / game.tickMs), () => this.servers);
+    const { room } = context;
+    this.setTime(nowMs);
+    this.scorekeeper.advance(() => this.servers);
     this.admissions.sweep();
     if (nowMs >= context.standingsDueMs && !room.journal.stalled) {
       context.standingsDueMs = Number.POSITIVE_INFINITY;
@@ -178,6 +177,13 @@ export class MatchCore implements DurableCore {
     }
     this.wakeAtMs = nowMs + POLL_MS;
     return room.take(nowMs);
+  }
+
+  private setTime(nowMs: number): void {
+    const { context } = this;
+    context.nowMs = nowMs;
+    context.tick = Math.floor(this.matchMs(nowMs) / context.game.tickMs);
+    this.scorekeeper.watchClock();
   }
 
   private get servers(): number[] {
@@ -208,6 +214,7 @@ export class MatchCore implements DurableCore {
     if (roleOf(server) !== this.context.serverRole) throw new WireError(`${mail.type} is not a proxy's to say`);
     const letter = this.context.room.post.receive(server, mail);
     if (letter?.type === "moved" || letter?.type === "order") this.handleAvatar(indexOf(server), letter);
+    else if (letter?.type === "left") this.admissions.handleLeft(letter);
     else if (letter && "round" in letter) this.scorekeeper.handleResult(indexOf(server), letter);
     else if (letter) throw new WireError(`${letter.type} is not for the match room`);
   }

@@ -44,7 +44,7 @@ export class Replicas {
       const home = indexOf(seat?.proxy ?? proxy);
       if (player.server === gone) player.server = heirs[avatar % heirs.length]?.proxy ?? gone;
       player.tenure += TENURE_SKIP;
-      context.tellOwner(player, { type: "spawn", avatar, home, tenure: player.tenure, profile });
+      context.tellOwner(player, { type: "spawn", avatar, home, tenure: player.tenure, profile, comeback: undefined });
       // The heir's shadow may not show the last order that the failed replica read.
       if (!seat) context.order(player, { type: "away", number });
       else if (home !== gone) context.order(player, { type: "rehome", proxy: home, number });

@@ -12,6 +12,7 @@ export const savedRound = struct({
   endTick: uint,
   nextRoundTick: uint,
   payTick: uint,
+  whistled: bool,
   over: bool,
   scores: list(int, MAX_TEAMS),
   flags: list(optional(byte), 256),
@@ -32,6 +33,8 @@ export class Round {
   readonly generations: number[];
   /** The servers whose results are all in. */
   readonly tallied: number[] = [];
+  /** Its time is up, and only the last points are still to be heard of. */
+  whistled = false;
   over = false;
   payTick: number;
   private readonly game: Game;

@@ -1,7 +1,8 @@
 import type { Board, BoardRow, Case, FromMatch, Letter, Shelf, Standings } from "@nearfield/protocol";
 import { ITEMS, KILL_POINTS } from "@nearfield/rules";
-import { boardFor, leadingRows } from "./board.ts";
+import { boardFor, leadingRows, rowOf } from "./board.ts";
 import type { Context } from "./context.ts";
+import { Result } from "./result.ts";
 import type { Player } from "./roster.ts";
 import { Round, type SavedRound, savedRound } from "./round.ts";
 
@@ -9,12 +10,14 @@ import { Round, type SavedRound, savedRound } from "./round.ts";
 export class Scorekeeper {
   private readonly context: Context;
   private readonly shelf: Shelf<SavedRound>;
+  private readonly result: Result;
   private round: Round;
   private leading: { readonly revision: number; readonly rows: readonly BoardRow[] } | undefined;
 
   constructor(context: Context, firstRound: number, tick: number) {
     this.context = context;
     this.shelf = context.room.journal.shelf("round", savedRound);
+    this.result = new Result(context.room.journal);
     this.round = Object.assign(new Round(context.game, firstRound, tick), this.shelf.saved()[0]?.[1]);
     this.save();
   }
@@ -44,30 +47,38 @@ export class Scorekeeper {
 
   boardFor(asker: Player | undefined): Board {
     const { revision, roster } = this.context;
-    if (this.leading?.revision !== revision) this.leading = { revision, rows: leadingRows(roster.players.values()) };
-    return boardFor(this.leading.rows, asker);
+    const { whistled, over } = this.round;
+    if (this.leading?.revision !== revision) {
+      const rows = whistled ? this.result.rows.values() : roster.players.values().map(rowOf);
+      this.leading = { revision, rows: leadingRows(rows) };
+    }
+    return boardFor(this.leading.rows, asker && (whistled ? this.result.rows.get(asker.avatar) : rowOf(asker)), over);
+  }
+
+  /** Call it before anyone comes or goes. */
+  watchClock(): void {
+    const { round, context } = this;
+    if (round.whistled || context.tick <= round.endTick) return;
+    round.whistled = true;
+    this.save();
+    for (const player of context.roster.players.values()) this.result.enter(rowOf(player));
   }
 
   handleResult(server: number, result: Case<Letter, "took" | "killed" | "tallied">): void {
     const { round, context } = this;
-    const { players } = context.roster;
     if (!round.counts(result.round)) return;
     this.save();
     if (result.type === "tallied") {
       if (!round.tallied.includes(server)) round.tallied.push(server);
     } else if (result.type === "took") {
       const kind = context.game.items[result.item]?.kind;
-      if (kind) this.award(players.get(result.avatar), ITEMS[kind].points);
+      if (kind) this.credit(result.avatar, ITEMS[kind].points);
       if (kind !== "flag") return;
       round.handleCapture(result.item, result.generation, result.team);
       context.changed(0);
     } else {
-      const killer = players.get(result.killer);
-      const victim = players.get(result.victim);
-      if (killer) killer.kills++;
-      if (victim) victim.deaths++;
-      this.award(killer, KILL_POINTS);
-      this.award(victim, 0);
+      this.credit(result.killer, KILL_POINTS, 1);
+      this.credit(result.victim, 0, 0, 1);
       round.handleDeath(result.team);
       context.changed();
     }
@@ -80,8 +91,9 @@ export class Scorekeeper {
     this.context.changed(0);
   }
 
-  advance(tick: number, servers: () => readonly number[]): void {
+  advance(servers: () => readonly number[]): void {
     const { context, round } = this;
+    const { tick } = context;
     if (context.room.journal.stalled) round.keepWaiting();
     const due = round.over && tick >= round.nextRoundTick;
     if (!due && !round.advance(tick, servers)) return;
@@ -89,21 +101,24 @@ export class Scorekeeper {
     context.changed(0);
     if (!due) return;
     this.round = new Round(context.game, round.number + 1, tick);
-    for (const player of context.roster.players.values()) {
-      player.kills = player.deaths = 0;
-      this.award(player, -player.score);
-    }
+    this.result.clear();
+    context.comebacks.clear();
+    for (const { avatar, score, kills, deaths } of context.roster.players.values())
+      this.credit(avatar, -score, -kills, -deaths);
     context.broadcast(context.serverRole, this.roundMessage);
   }
 
-  private award(player: Player | undefined, points: number): void {
-    if (!player) return;
+  private credit(avatar: number, score: number, kills = 0, deaths = 0): void {
     const { context } = this;
-    const { seat, avatar } = player;
+    const player = context.roster.players.get(avatar);
     context.revision++;
+    this.result.credit(avatar, { score, kills, deaths });
+    if (!player) return;
     context.roster.save(player);
-    player.score += points;
-    if (seat && points !== 0) context.announce(seat.proxy, { type: "score", avatar, score: player.score });
+    player.score += score;
+    player.kills += kills;
+    player.deaths += deaths;
+    if (player.seat && score !== 0) context.announce(player.seat.proxy, { type: "score", avatar, score: player.score });
   }
 
   private save(): void {

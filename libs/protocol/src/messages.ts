@@ -104,11 +104,22 @@ const errand = union("type", {
 });
 export type Errand = ValueOf<typeof errand>;
 
+/** A player's next avatar waits as if it had died at `sinceTick`, and then has `health`. */
+export const comeback = struct({ sinceTick: uint, health: uint });
+export type Comeback = ValueOf<typeof comeback>;
+
 /**
  * An errand that must not be lost. It goes by letter, through the match room and then along the avatar's handoffs.
  * Two can take different ways, so those about its player's connection have a rising `number`.
  */
-const order = union("type", { potion: {}, rehome: { proxy: uint, number: uint }, away: { number: uint }, remove: {} });
+const order = union("type", {
+  potion: {},
+  rehome: { proxy: uint, number: uint },
+  away: { number: uint },
+  remove: {},
+  /** For one that was spawned before the fate of its player's last avatar was known. */
+  comeback: { comeback },
+});
 export type Order = ValueOf<typeof order>;
 
 /** All that an avatar's next owner needs, be it a neighbour or a successor. */
@@ -119,17 +130,20 @@ export const estate = struct({
   leaseUntilTick: uint,
   readyTick: uint,
   seating: uint,
+  leavesTick: uint,
 });
 export type Estate = ValueOf<typeof estate>;
 
 export const letter = union("type", {
   /** Past the first tenure its owner has failed, and the receiver takes it over from its shadow. */
-  spawn: { avatar, home: uint, tenure: uint, profile },
+  spawn: { avatar, home: uint, tenure: uint, profile, comeback: optional(comeback) },
   order: { avatar, order },
   handoff: { estate },
   moved,
   took: { round: uint, avatar, team: byte, item: uint, generation: uint },
   killed: { round: uint, killer: avatar, victim: avatar, team: byte },
+  /** A removed avatar is gone, and this is what its player has coming. */
+  left: { avatar, comeback },
   /** A server has no more results of this round to tell. */
   tallied: { round: uint },
 });

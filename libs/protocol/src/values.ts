@@ -16,7 +16,7 @@ import type { ValueOf } from "./codec.ts";
 import { bool, byte, type Codec, int, list, oneOf, optional, struct, text, uint } from "./codec.ts";
 import { coordinate, point, record } from "./motion.ts";
 
-export const PROTOCOL_VERSION = 2;
+export const PROTOCOL_VERSION = 3;
 
 const name = text(NAME_LIMIT);
 const className = oneOf(CLASS_NAMES);
@@ -100,7 +100,8 @@ export type Standings = ValueOf<typeof standings>;
 
 export const boardRow = struct({ id: uint, name, team: byte, bot: bool, score: uint, kills: uint, deaths: uint });
 export type BoardRow = ValueOf<typeof boardRow>;
-export const board = struct({ rows: list(boardRow, 64) });
+/** A `final` board is the result, which nobody's coming or going changes. */
+export const board = struct({ rows: list(boardRow, 64), final: bool });
 /** The best players first, as many as one packet holds, and always the one who asked. */
 export type Board = ValueOf<typeof board>;
 

@@ -3,6 +3,8 @@ import type { Game } from "./game.ts";
 import { isAlive } from "./motion.ts";
 
 export const RESPAWN_MS = 4000;
+/** An avatar whose player leaves near an enemy stays until it has not been hit for this long. */
+export const LINGER_MS = 3000;
 const SHIELD_MS = 2000;
 export const POTION_LIMIT = 3;
 export const POTION_HEALTH = 50;
@@ -21,6 +23,7 @@ export interface Vitals {
   readonly life: number;
   /** When `life` last changed. */
   readonly sinceTick: number;
+  /** Of the dead: what it comes back with, or zero for all. */
   readonly health: number;
   readonly potions: number;
   /** Its player has no connection, so the server gives the verdicts that its client would. */

@@ -1,5 +1,5 @@
 import type { Case, Errand, ProxyToServer } from "@nearfield/protocol";
-import { type Attack, attackKey, canBeHurt, distance, FLIGHT_MS, Flight } from "@nearfield/rules";
+import { type Attack, attackKey, canBeHurt, distance, FLIGHT_MS, Flight, mayHit } from "@nearfield/rules";
 import type { Body } from "./body.ts";
 import type { Context } from "./context.ts";
 import type { Errands } from "./errands.ts";
@@ -17,8 +17,8 @@ interface Launched {
   readonly flight: Flight;
   readonly by: Attacker;
   readonly struck: Set<number>;
-  /** This server is following it, as its judge or for victims whose players are away. */
-  flying: boolean;
+  /** Whom it met, once this server has followed it to its end, as its judge or for a victim whose player is away. */
+  met: readonly number[] | undefined;
 }
 
 /**
@@ -38,10 +38,7 @@ export class Attacks {
 
   launch(attack: Attack, by: Attacker): void {
     const flight = new Flight(this.context.game, attack);
-    const near = (): Body[] =>
-      this.context.living.within(attack, flight.stats.rangeTiles + flight.stats.hitRadiusTiles);
-    const flying = attack.judge === "server" || near().some(({ vitals }) => vitals.away);
-    this.launched.set(attackKey(attack.avatar, attack.id), { flight, by, flying, struck: new Set() });
+    this.launched.set(attackKey(attack.avatar, attack.id), { flight, by, met: undefined, struck: new Set() });
   }
 
   handleVerdict(verdict: Verdict): void {
@@ -66,18 +63,24 @@ export class Attacks {
         this.strike(launched, victim, verdict.tick);
         return false;
       });
+    const away = this.launched.size > 0 ? [...bodies.values()].filter(({ vitals }) => vitals.away) : [];
     for (const [key, launched] of this.launched) {
-      if (launched.flying) this.judge(launched);
+      this.judge(launched, away);
       if (launched.flight.attack.tick < oldestTick) this.launched.delete(key);
     }
   }
 
-  private judge(launched: Launched): void {
+  /** A player who owes a verdict may be found to be away at any time while it would still count. */
+  private judge(launched: Launched, away: readonly Body[]): void {
     const { flight } = launched;
-    const hits = this.fly(launched, flight, this.context.tick);
-    launched.flying = hits === undefined;
-    for (const victim of hits ?? []) {
-      if (flight.attack.judge === "server" || victim.vitals.away) this.strike(launched, victim, flight.tick);
+    const { attack } = flight;
+    const own = attack.judge === "server";
+    if (own ? launched.met : !away.some(({ track }) => mayHit(attack, track.positionAt(attack.tick)))) return;
+    launched.met ??= this.fly(launched, flight, this.context.tick)?.map(({ id }) => id);
+    for (const id of launched.met ?? []) {
+      const victim = this.context.bodies.get(id);
+      if (victim && (own || victim.vitals.away) && this.isTarget(launched, victim, flight.tick))
+        this.strike(launched, victim, flight.tick);
     }
   }
 

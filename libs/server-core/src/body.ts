@@ -41,6 +41,8 @@ export class Body {
   leaseCheckTick = 0;
   /** When it may attack again. */
   readyTick = 0;
+  /** Once its player has left it in a fight: when it goes, unless it is hit again. Otherwise zero. */
+  leavesTick = 0;
   /** The newest base, while it waits for the limit on corrections. */
   unsaidBase: MotionRecord | undefined;
   correctedTick = 0;
@@ -89,8 +91,8 @@ export class Body {
   }
 
   estate(settledTick: number, sinceTick: number): Estate {
-    const { round, leaseUntilTick, readyTick, seating } = this;
-    return { snapshot: this.snapshot(sinceTick), round, settledTick, leaseUntilTick, readyTick, seating };
+    const { round, leaseUntilTick, readyTick, seating, leavesTick } = this;
+    return { snapshot: this.snapshot(sinceTick), round, settledTick, leaseUntilTick, readyTick, seating, leavesTick };
   }
 
   /** The server's last word on where it is at `tick`. Intents after `seq` are replayed from there. */

@@ -1,9 +1,10 @@
-import { addressOf, type Case, type Errand, EVERYONE, type Letter } from "@nearfield/protocol";
+import { addressOf, type Case, type Comeback, type Errand, EVERYONE, type Letter } from "@nearfield/protocol";
 import {
   type Attack,
   CLASSES,
   canBeHurt,
   distance,
+  LINGER_MS,
   ownerAt,
   POTION_HEALTH,
   RESPAWN_MS,
@@ -26,6 +27,8 @@ const ORIGIN_SLACK_TILES = 2;
 const UNHEARD_SEQ_SKIP = 32;
 /** More than the intents and bases of any avatar. */
 const RANKS_PER_TICK = 64;
+/** An avatar that has to wait for its first life begins as one of the dead. */
+const WAITING_LIFE = 1;
 
 /** An avatar's own affairs, from spawn to death: only its owner acts here. */
 export class Lives {
@@ -41,7 +44,7 @@ export class Lives {
     this.attacks = attacks;
   }
 
-  spawn({ avatar, home, tenure, profile }: Case<Letter, "spawn">): void {
+  spawn({ avatar, home, tenure, profile, comeback }: Case<Letter, "spawn">): void {
     const { game, tick, bodies } = this.context;
     const shadow = bodies.get(avatar);
     if (shadow) {
@@ -49,13 +52,23 @@ export class Lives {
       return;
     }
     const { x, y } = spawnPlace(game, avatar, profile.team, 0);
-    const vitals = { life: 0, sinceTick: tick, health: CLASSES[profile.className].health, potions: 0, away: false };
+    const waits = comeback !== undefined && tick < comeback.sinceTick + game.ticks(RESPAWN_MS);
+    const life = waits ? WAITING_LIFE : 0;
+    const health = comeback?.health ?? CLASSES[profile.className].health;
+    const vitals = { life, sinceTick: waits ? comeback.sinceTick : tick, health, potions: 0, away: false };
     // An heir that never had the shadow starts the avatar afresh, with a record that outranks all that others hold.
     const rank = tenure === 0 ? 0 : tick * RANKS_PER_TICK;
-    const records = [{ seq: rank, epoch: rank, life: 0, tick, x, y, intent: STOP }];
+    const records = [{ seq: rank, epoch: rank, life, tick, x, y, intent: STOP }];
     const region = game.regions.at(x, y);
     this.ownership.open(this.ownership.adopt({ id: avatar, tenure, home, region, profile, vitals, records }));
-    this.context.onEvent?.({ type: "spawn", avatar, tick });
+    if (!waits) this.context.onEvent?.({ type: "spawn", avatar, tick });
+  }
+
+  /** Word that is very late finds the avatar up already, and can only pass on the wounds. */
+  handleComeback(body: Body, { sinceTick, health }: Comeback): void {
+    const { vitals } = body;
+    if (vitals.life === WAITING_LIFE) this.setVitals(body, { ...vitals, sinceTick, health });
+    else if (vitals.life === WAITING_LIFE + 1 && health < vitals.health) this.setVitals(body, { ...vitals, health });
   }
 
   /** Brings back the dead when their time is up, and everyone at the start of a round. */
@@ -66,7 +79,7 @@ export class Lives {
     if (!fresh && (body.alive || tick < body.vitals.sinceTick + game.ticks(RESPAWN_MS))) return;
     const { life, potions } = body.vitals;
     const nextLife = life + (body.alive ? 2 : 1);
-    const health = CLASSES[body.profile.className].health;
+    const health = (!fresh && body.vitals.health) || CLASSES[body.profile.className].health;
     body.round = Math.max(body.round, round);
     body.crossing = undefined;
     this.setVitals(body, { ...body.vitals, life: nextLife, sinceTick: tick, health, potions: fresh ? 0 : potions });
@@ -104,6 +117,7 @@ export class Lives {
     this.audiences.relay(body, { type: "hit", attacker: by.id, id: attack.id, victim: id, damage }, []);
     context.onEvent?.({ type: "hit", attacker: by.id, id: attack.id, victim: id, tick, fatal });
     if (!fatal) {
+      if (body.leavesTick > 0) body.leavesTick = tick + game.ticks(LINGER_MS);
       this.setVitals(body, { ...vitals, health: vitals.health - damage });
       return;
     }

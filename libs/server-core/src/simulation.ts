@@ -8,6 +8,7 @@ import { Errands } from "./errands.ts";
 import type { ItemKeeper } from "./item-keeper.ts";
 import { Items } from "./items.ts";
 import { leaseMovement } from "./leases.ts";
+import { Leavers } from "./leavers.ts";
 import { Lives } from "./lives.ts";
 import { settleMovement } from "./movement.ts";
 import { Ownership } from "./ownership.ts";
@@ -35,6 +36,7 @@ export class Simulation {
   readonly sharedItems: SharedItems | undefined;
   readonly attacks: Attacks;
   readonly lives: Lives;
+  private readonly leavers: Leavers;
   private readonly rivals: Rivals;
   private readonly context: Context;
   private deferred: { readonly avatar: number; readonly tick: number; readonly errand: Deferred }[] = [];
@@ -54,6 +56,7 @@ export class Simulation {
     this.items = this.sharedItems ?? new Items(context, this.audiences, this.errands, this.rivals);
     this.attacks = new Attacks(context, this.errands);
     this.lives = new Lives(context, this.audiences, this.ownership, this.attacks);
+    this.leavers = new Leavers(context, this.ownership, this.lives);
   }
 
   settle(tick: number): void {
@@ -71,7 +74,7 @@ export class Simulation {
     this.runDeferred((errand) => errand.type === "strike");
     this.items.settle();
     for (const body of context.owned) {
-      if (tick <= body.inheritedTick) continue;
+      if (tick <= body.inheritedTick || this.leavers.settle(body)) continue;
       leaseMovement(context, this.audiences, this.rivals, body);
       lives.revive(body);
       if (body.unheard && body.vitals.away) lives.halt(body);
@@ -131,7 +134,8 @@ export class Simulation {
     if (order.type === "away") this.lives.setAway(body, true);
     else if (order.type === "rehome") this.lives.rehome(body, order.proxy);
     else if (order.type === "potion") this.lives.givePotion(body);
-    else this.ownership.remove(body);
+    else if (order.type === "comeback") this.lives.handleComeback(body, order.comeback);
+    else this.leavers.handleRemove(body);
   }
 
   private runDeferred(chosen: (errand: Deferred) => boolean): void {

@@ -16,8 +16,9 @@ export const avatarsKept: Invariant = (stage, { fail, suspect }) => {
         if (keys.has(key)) fail(`avatar ${avatar}`, `belongs to the same player as avatar ${keys.get(key)}`);
         keys.set(key, avatar);
       }
-      for (const { id, x, y, owner } of owned.values()) {
-        if (!players.has(id)) suspect(`avatar ${id}`, `is on server ${owner} but has no player`);
+      for (const { id, x, y, owner, leavesTick } of owned.values()) {
+        const lingers = leavesTick * stage.game.tickMs > stage.matchMs;
+        if (!players.has(id) && !lingers) suspect(`avatar ${id}`, `is on server ${owner} but has no player`);
         if (!stage.game.walls.fits(x, y)) fail(`avatar ${id}`, `stands in a wall at ${x}, ${y}`);
       }
     },

@@ -1,7 +1,7 @@
 <script lang="ts">
-import { leadersOf } from "@nearfield/rules";
 import { teamLook } from "../../art/teams.ts";
 import type { Hud } from "../hud.svelte.ts";
+import { verdictOf } from "../verdict.ts";
 import Emblem from "./Emblem.svelte";
 import Icon from "./Icon.svelte";
 import Player from "./Player.svelte";
@@ -10,15 +10,7 @@ const { hud, battle }: { hud: Hud; battle: boolean } = $props();
 const rows = $derived(hud.board?.rows ?? []);
 const over = $derived(hud.standings?.over ?? false);
 
-const verdict = $derived.by(() => {
-  if (!over) return "Scoreboard";
-  const leaders = leadersOf(battle ? (hud.standings?.scores ?? []) : rows.map(({ score }) => score));
-  const [first] = leaders;
-  if (first === undefined) return "Time is up";
-  if (leaders.length > 1) return "A draw";
-  if (!battle) return rows[first]?.id === hud.self?.id ? "Victory!" : `${rows[first]?.name} wins`;
-  return `${first === hud.self?.team ? "Victory! " : ""}${teamLook(first).name} wins`;
-});
+const verdict = $derived(hud.standings?.over ? verdictOf(hud.standings, hud.board, hud.self?.id) : "Scoreboard");
 </script>
 
 <section class="panel" aria-label={over ? "Result" : "Scoreboard"}>

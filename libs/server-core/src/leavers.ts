@@ -1,0 +1,60 @@
+import { BASE_RADIUS_TILES, CLASSES, distance, LINGER_MS, RESPAWN_MS, VIEW_WIDTH_TILES } from "@nearfield/rules";
+import type { Body } from "./body.ts";
+import type { Context } from "./context.ts";
+import type { Lives } from "./lives.ts";
+import type { Ownership } from "./ownership.ts";
+
+/** Further than an attacker and its victim can be apart while the attack flies. */
+const THREAT_TILES = VIEW_WIDTH_TILES / 2;
+
+/** The avatars of players who have left. One that is in a fight stays for it, so that leaving is no escape. */
+export class Leavers {
+  private readonly context: Context;
+  private readonly ownership: Ownership;
+  private readonly lives: Lives;
+
+  constructor(context: Context, ownership: Ownership, lives: Lives) {
+    this.context = context;
+    this.ownership = ownership;
+    this.lives = lives;
+  }
+
+  handleRemove(body: Body): void {
+    const { game, tick } = this.context;
+    if (!body.alive || !this.isThreatened(body)) {
+      this.remove(body);
+      return;
+    }
+    body.leavesTick = tick + game.ticks(LINGER_MS);
+    this.lives.setAway(body, true);
+    this.context.save(body);
+  }
+
+  /** Returns whether it has gone. */
+  settle(body: Body): boolean {
+    const goes = body.leavesTick > 0 && (!body.alive || this.context.tick >= body.leavesTick);
+    if (goes) this.remove(body);
+    return goes;
+  }
+
+  /** The dead count, since what they shot flies on. */
+  private isThreatened(body: Body): boolean {
+    return this.context.bodies
+      .values()
+      .some((other) => other.profile.team !== body.profile.team && distance(other, body) <= THREAT_TILES);
+  }
+
+  private remove(body: Body): void {
+    const { game, tick } = this.context;
+    const { id: avatar, vitals, profile } = body;
+    this.ownership.remove(body);
+    if (game.settings.rules !== "battle") return;
+    const full = CLASSES[profile.className].health;
+    const health = vitals.health || full;
+    const atBase = distance(body, game.map.bases[profile.team] ?? body) <= BASE_RADIUS_TILES;
+    // The next avatar begins at the base, and no way there may be quicker than dying.
+    const waitsSinceTick = atBase && health === full && body.leavesTick === 0 ? tick - game.ticks(RESPAWN_MS) : tick;
+    const sinceTick = body.alive ? Math.max(0, waitsSinceTick) : vitals.sinceTick;
+    this.context.tellMatch({ type: "left", avatar, comeback: { sinceTick, health } });
+  }
+}

@@ -1,6 +1,6 @@
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
-import { createLog } from "@nearfield/driver";
+import { createLog, REFUSAL_HEADER } from "@nearfield/driver";
 import { PROTOCOL_VERSION } from "@nearfield/protocol";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { RunningProxy } from "../src/proxy.ts";
@@ -52,7 +52,7 @@ test("a proxy lets go of each run of the world, map and all, when the next begin
 }, 30_000);
 
 test("a proxy ends, naming both versions, when its world speaks another protocol version", async () => {
-  vi.stubGlobal("fetch", async () => Response.json({ id: 0, world: "run 1", spec }));
+  vi.stubGlobal("fetch", async () => Response.json({ protocol: 2 }));
   const proxy = await RunningProxy.open({
     ...{ worldUrl: "http://world.invalid", token: "token", maxClients: 1, log: createLog("test", "silent") },
     ...{ host: "127.0.0.1", port: 0, udpPort: 0 },
@@ -61,5 +61,25 @@ test("a proxy ends, naming both versions, when its world speaks another protocol
     await proxy.close();
     vi.unstubAllGlobals();
   });
-  await expect(proxy.ended).rejects.toThrow(`protocol version 1, and this program speaks ${PROTOCOL_VERSION}`);
+  await expect(proxy.ended).rejects.toThrow(`protocol version 2, and this program speaks ${PROTOCOL_VERSION}`);
 });
+
+test("a proxy waits through answers that are not the world's, until the world's own", async () => {
+  const answers = [
+    new Response("Sign in", { status: 401 }),
+    new Response("Down for maintenance", { status: 403 }),
+    Response.json({ status: "maintenance" }),
+    new Response(null, { status: 403, headers: { [REFUSAL_HEADER]: "revoked" } }),
+  ];
+  vi.stubGlobal("fetch", async () => answers.shift());
+  const proxy = await RunningProxy.open({
+    ...{ worldUrl: "http://world.invalid", token: "token", maxClients: 1, log: createLog("test", "silent") },
+    ...{ host: "127.0.0.1", port: 0, udpPort: 0 },
+  });
+  onTestFinished(async () => {
+    await proxy.close();
+    vi.unstubAllGlobals();
+  });
+  await expect(proxy.ended).rejects.toThrow("has revoked");
+  expect(answers).toEqual([]);
+}, 30_000);

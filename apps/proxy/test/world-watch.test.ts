@@ -1,4 +1,4 @@
-import type { Directory } from "@nearfield/driver";
+import { type Directory, REFUSAL_HEADER, type RefusalReason } from "@nearfield/driver";
 import { PROTOCOL_VERSION } from "@nearfield/protocol";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { WorldWatch } from "../src/world-watch.ts";
@@ -27,10 +27,11 @@ async function watching(first: Directory) {
   await watch.enrol();
   const moves: string[] = [];
   watch.onChange = (moved) => moves.push(...moved);
-  const answer = async (server: string, what: Directory | number): Promise<void> => {
+  const answer = async (server: string, what: Directory | RefusalReason | Response): Promise<void> => {
     const resolve = waiting.get(server);
     waiting.delete(server);
-    resolve(typeof what === "number" ? new Response(null, { status: what }) : Response.json({ directory: what }));
+    if (typeof what === "string") resolve(new Response(null, { status: 403, headers: { [REFUSAL_HEADER]: what } }));
+    else resolve(what instanceof Response ? what : Response.json({ directory: what }));
     await expect.poll(() => waiting.has(server), { timeout: 10_000 }).toBe(true);
   };
   return { watch, moves, waiting, answer };
@@ -55,7 +56,16 @@ test("the token of an https world goes to no http server", async () => {
 
 test("any server can revoke the token, but only the world's URL can disown it", async () => {
   const { watch, answer } = await watching(directory(A, 1));
-  await answer(B, 401);
-  await answer(B, 403);
+  await answer(B, "foreign-token");
+  await answer(B, "revoked");
   expect((await watch.refused).message).toContain("revoked");
+});
+
+test("a maintenance page in front of the world does not end a serving proxy", async () => {
+  const { watch, moves, answer } = await watching(directory(A, 1));
+  const refused = vi.fn();
+  void watch.refused.then(refused);
+  for (const status of [401, 403]) await answer(A, new Response("Back soon", { status }));
+  await answer(A, directory(A, 2));
+  expect([refused.mock.calls, moves]).toEqual([[], ["match-0"]]);
 });

@@ -9,7 +9,6 @@ import { WebSocketTransport } from "@colyseus/ws-transport";
 import {
   DIRECTORY_PATH,
   type Directory,
-  describeVersions,
   ENROLMENT_PATH,
   type Enrolment,
   FRAME,
@@ -17,8 +16,8 @@ import {
   NOTICE,
   ProxyCard,
   RELAYED,
+  refuse,
   SIGNAL,
-  UNSTATED_VERSION,
 } from "@nearfield/driver";
 import { PROTOCOL_VERSION } from "@nearfield/protocol";
 import type { GameSpec } from "@nearfield/rules";
@@ -62,12 +61,6 @@ class ScreenedSocket extends WebSocket {
   }
 }
 
-/** A proxy of version 1 reads no `protocol` and retries after an error status, but ends on an unknown setting, and prints it. */
-function refusalOf(theirs: number, spec: GameSpec): object {
-  const settings = { [describeVersions("The world", PROTOCOL_VERSION, theirs)]: true };
-  return { protocol: PROTOCOL_VERSION, spec: { ...spec, settings } };
-}
-
 export interface Gate {
   readonly routes: Router;
   upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void>;
@@ -94,18 +87,19 @@ export function openGate({ keyring, signpost, rooms, spec }: GateOptions): Gate 
 
   const routes = express.Router();
   routes.use(["/matchmake", ENROLMENT_PATH, DIRECTORY_PATH], async (request, response, next) => {
-    // First, since a refusal ends a proxy, and a server that is starting may not have heard of every token.
+    // A server that is starting may not have heard of every revocation.
     if (!signpost.directory) return void response.sendStatus(503);
-    const pass = await keyring.passOf(bearerOf(request));
-    if (!pass) return void response.sendStatus(401);
-    if (!keyring.stands(pass)) return void response.sendStatus(403);
+    const token = bearerOf(request);
+    const pass = await keyring.passOf(token);
+    if (!pass) return refuse(response, (await keyring.hasSigned(token)) ? "unlisted-token" : "foreign-token");
+    if (!keyring.stands(pass)) return refuse(response, "revoked");
     response.locals.pass = pass;
     next();
   });
   routes.get(ENROLMENT_PATH, (request, response) => {
     response.set("Cache-Control", "no-store");
-    const theirs = Number(request.query.protocol ?? UNSTATED_VERSION);
-    if (theirs !== PROTOCOL_VERSION) return void response.json(refusalOf(theirs, spec()));
+    // With 200, since a proxy of any version reads that answer's `protocol`, and retries after an error that it does not know.
+    if (Number(request.query.protocol) !== PROTOCOL_VERSION) return void response.json({ protocol: PROTOCOL_VERSION });
     const { id, name }: ProxyPass = response.locals.pass;
     const directory = signpost.directory as Directory;
     response.json({

@@ -141,11 +141,16 @@ export class Keyring {
     return (await this.#serialOf("admin", token)) === this.#ledger.adminSerial;
   }
 
-  /** Nothing for a token that this world did not issue. One that it did may still be revoked: ask `stands`. */
+  /** Nothing for a token that is not in the ledger. One that is may still be revoked: ask `stands`. */
   async passOf(token: string): Promise<ProxyPass | undefined> {
     const serial = await this.#serialOf("proxy", token);
     const entry = this.#ledger.proxies.find((proxy) => proxy.serial === serial);
     return entry && { id: entry.id, name: entry.name, serial: entry.serial };
+  }
+
+  /** Whether or not the ledger has it. */
+  async hasSigned(token: string): Promise<boolean> {
+    return (await this.#serialOf("proxy", token)) !== undefined;
   }
 
   stands({ serial }: ProxyPass): boolean {

@@ -96,13 +96,14 @@ export class MatchDesk implements MatchControls {
 
   #counter(addressOf: (request: IncomingMessage) => string | undefined): Relay {
     const { keyring, bans, joinCode, isUnlimited } = this.#options;
-    const { run, room } = this.held;
+    const { run, room, core } = this.held;
     const cards = () => room.lines.filter((line) => !line.draining).map((line) => line.card);
     const relay = openRelay(room, { addressOf, isUnlimited });
     const routes: Router = express.Router().use(
       listing({ id: run.id, spec: this.spec, locked: joinCode !== undefined }, cards),
       ticketOffice({
         ...{ keyring, bans, joinCode, addressOf, isUnlimited },
+        lastTurnOf: (key) => core.players.values().find((player) => player.key === key)?.pass,
         world: () => run.id,
         proxies: (request) => listedFor(request, cards()),
       }),

@@ -1,4 +1,4 @@
-import { DIRECTORY_WAIT_MS, type Directory } from "@nearfield/driver";
+import { DIRECTORY_WAIT_MS, type Directory, refuse } from "@nearfield/driver";
 import type { Request, Response } from "express";
 import { digestOf } from "./cluster/run.ts";
 import type { ProxyPass } from "./keyring.ts";
@@ -44,7 +44,7 @@ export class Signpost {
 
   turnOut(stands: (pass: ProxyPass) => boolean): void {
     for (const [response, pass] of this.#waiting) {
-      if (!stands(pass) && this.#waiting.delete(response)) response.sendStatus(403);
+      if (!stands(pass) && this.#waiting.delete(response)) refuse(response, "revoked");
     }
   }
 

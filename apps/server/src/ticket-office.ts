@@ -1,7 +1,7 @@
 /** Where a player trades its secret, and the join code if there is one, for tickets. */
 import { createHash, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage } from "node:http";
-import { type ListedProxy, sourceOf, TICKETS_PATH, type Tickets } from "@nearfield/driver";
+import { type ListedProxy, refuse, sourceOf, TICKETS_PATH, type Tickets } from "@nearfield/driver";
 import { KEY_LIMIT } from "@nearfield/protocol";
 import express, { type Request, type Router } from "express";
 import { RateLimiterMemory } from "rate-limiter-flexible";
@@ -28,6 +28,8 @@ export interface TicketOfficeOptions {
   /** Nothing for the world's own bots, to which no rule about addresses applies. */
   addressOf(request: IncomingMessage): string | undefined;
   isUnlimited(address: string): boolean;
+  /** The turn that this player last joined with, if the match room remembers one. */
+  lastTurnOf(key: string): number | undefined;
   world(): string;
   proxies(request: Request): ListedProxy[];
 }
@@ -61,8 +63,9 @@ export function ticketOffice(options: TicketOfficeOptions): Router {
     if (limited && !(await withinRate(requests, source))) return void response.sendStatus(429);
     const asked = TicketRequest.safeParse(request.body).data;
     if (!asked) return void response.sendStatus(400);
-    if (bans.has(source)) return void response.sendStatus(403);
+    if (bans.has(source)) return refuse(response, "banned");
     const status = await statusOfCode(asked.code, source);
+    if (status === 401) return refuse(response, "code");
     if (status !== 200) return void response.sendStatus(status);
 
     const key = keyOf(asked.secret);
@@ -73,7 +76,7 @@ export function ticketOffice(options: TicketOfficeOptions): Router {
       proxies: options
         .proxies(request)
         .map((proxy) => ({ ...proxy, ticket: keyring.tickets.ticket(key, proxy.id, nowMs) })),
-      turns: keyring.tickets.turns(key, nowMs, asked.after),
+      turns: keyring.tickets.turns(key, nowMs, asked.after, options.lastTurnOf(key)),
     } satisfies Tickets);
   });
 }

@@ -30,6 +30,7 @@ export class TicketPress {
   readonly #signing: KeyObject;
   readonly #verifying: KeyObject;
   readonly #turnSecret: Buffer;
+  #nextTurn = 0;
 
   constructor(jwk: { kty: string; crv: string; x: string; d: string }) {
     this.publicKey = jwk.x;
@@ -42,9 +43,13 @@ export class TicketPress {
     return signTicket({ proxy, key, expiresS: Math.floor(nowMs / 1000) + TICKET_LIFE_S }, this.#signing);
   }
 
-  /** Later than all that were given before `nowMs`, and than `after` if that is one of this key's. */
-  turns(key: string, nowMs: number, after = ""): string[] {
-    const first = Math.max(nowMs * TURNS, (this.#numberOf(key, after) ?? 0) + 1);
+  /**
+   * Whatever the clock does, they are later than all that this process has given, than `after` if that is one of this
+   * key's, and than the whole series that `lastShown` came from.
+   */
+  turns(key: string, nowMs: number, after = "", lastShown = 0): string[] {
+    const first = Math.max(nowMs * TURNS, this.#nextTurn, (this.#numberOf(key, after) ?? 0) + 1, lastShown + TURNS);
+    this.#nextTurn = first + TURNS;
     return Array.from({ length: TURNS }, (_, place) => `${first + place}.${this.#mac(key, `${first + place}`)}`);
   }
 

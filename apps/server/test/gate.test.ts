@@ -1,11 +1,11 @@
-import { DIRECTORY_PATH, listen } from "@nearfield/driver";
+import { DIRECTORY_PATH, enrol, listen, TokenRefused } from "@nearfield/driver";
 import express from "express";
 import { expect, onTestFinished, test } from "vitest";
 import { openGate } from "../src/gate.ts";
 import { Keyring } from "../src/keyring.ts";
 import { Signpost } from "../src/signpost.ts";
 
-test("a server that is starting with an old copy of the tokens does not disown a newer one", async () => {
+test("a server with an old copy of the tokens does not disown a newer one", async () => {
   const keyring = await Keyring.throwaway();
   const old = keyring.ledger;
   const { token } = await keyring.issue("Newer");
@@ -27,4 +27,8 @@ test("a server that is starting with an old copy of the tokens does not disown a
   await keyring.change(() => merged);
   signpost.follow({ world: "run", serial: 1, servers: [], rooms: {} });
   expect([await statusFor(token), await statusFor("another's")]).toEqual([200, 401]);
+
+  await keyring.change(() => old);
+  const refusal = await enrol(`http://127.0.0.1:${port}`, token).catch((error) => error);
+  expect([refusal instanceof TokenRefused, refusal.message]).toEqual([false, expect.stringContaining("tokens.json")]);
 });

@@ -1,5 +1,6 @@
+import { generateKeyPairSync } from "node:crypto";
 import { EventEmitter } from "node:events";
-import { createLog, listen, TICKETS_PATH, type Tickets, TURN_MARK, ticketCheck } from "@nearfield/driver";
+import { createLog, fetchTickets, listen, TICKETS_PATH, type Tickets, TURN_MARK, ticketCheck } from "@nearfield/driver";
 import { MatchCore } from "@nearfield/match-core";
 import { addressOf, decodeAll, encode, fromMatch, toMatch } from "@nearfield/protocol";
 import { createGame } from "@nearfield/rules";
@@ -11,7 +12,7 @@ import { Keyring } from "../src/keyring.ts";
 import { Moderation } from "../src/moderation.ts";
 import { publicLimits } from "../src/public-limits.ts";
 import { ticketOffice } from "../src/ticket-office.ts";
-import { keyOf, TICKET_LIFE_S } from "../src/ticket-press.ts";
+import { keyOf, TICKET_LIFE_S, TicketPress } from "../src/ticket-press.ts";
 
 const SECRET = "a secret of enough length";
 const KEY = keyOf(SECRET);
@@ -19,12 +20,13 @@ const HOUR_MS = 3_600_000;
 const keyring = await Keyring.throwaway();
 const press = keyring.tickets;
 
-async function openOffice(joinCode?: string) {
+async function openOffice(joinCode?: string, lastTurn?: number) {
   const bans = await BanList.open();
   const office = ticketOffice({
     ...{ keyring, bans, joinCode },
     addressOf: (request) => request.headers.from,
     isUnlimited: (address) => address === "192.0.2.99",
+    lastTurnOf: () => lastTurn,
     world: () => "run",
     proxies: () => [0, 1].map((id) => ({ id, name: `Proxy ${id}` })),
   });
@@ -37,7 +39,12 @@ async function openOffice(joinCode?: string) {
       headers: { "Content-Type": "application/json", from },
       body: JSON.stringify({ secret: SECRET, ...body }),
     });
-  return { bans, ask, status: async (body: object, from?: string) => (await ask(body, from)).status };
+  return {
+    bans,
+    ask,
+    url: `http://127.0.0.1:${port}`,
+    status: async (body: object, from?: string) => (await ask(body, from)).status,
+  };
 }
 
 describe("the ticket office", () => {
@@ -80,9 +87,37 @@ describe("the ticket office", () => {
 });
 
 test("turns keep rising when the next server's clock is behind", () => {
-  const held = press.turns(KEY, 2 * HOUR_MS);
-  const next = press.turns(KEY, HOUR_MS, held.at(-1));
+  const jwk = generateKeyPairSync("ed25519").privateKey.export({ format: "jwk" });
+  const held = new TicketPress(jwk).turns(KEY, 2 * HOUR_MS);
+  const next = new TicketPress(jwk).turns(KEY, HOUR_MS, held.at(-1));
   expect(Number.parseInt(next[0], 10)).toBe(Number.parseInt(held.at(-1), 10) + 1);
+});
+
+describe("a reloaded page, which holds no turn, gets later ones", () => {
+  const turnsFrom = async ({ ask }): Promise<number[]> =>
+    (await (await ask({})).json()).turns.map((turn: string) => Number.parseInt(turn, 10));
+
+  test("after the clock has stepped back", async () => {
+    const office = await openOffice();
+    const before = await turnsFrom(office);
+    vi.setSystemTime(Date.now() - 60_000);
+    onTestFinished(() => void vi.useRealTimers());
+    expect((await turnsFrom(office))[0]).toBeGreaterThan(before.at(-1));
+  });
+
+  test("than it got from a server whose clock was ahead", async () => {
+    const ahead = (await Keyring.throwaway()).tickets
+      .turns(KEY, Date.now() + HOUR_MS)
+      .map((turn) => Number.parseInt(turn, 10));
+    expect((await turnsFrom(await openOffice(undefined, ahead[0])))[0]).toBeGreaterThan(ahead.at(-1));
+  });
+});
+
+test("the office's own refusals are final", async () => {
+  const { bans, url } = await openOffice("open sesame");
+  await expect(fetchTickets(url, { secret: SECRET })).rejects.toMatchObject({ reason: "code" });
+  await bans.add("Loud", "bots");
+  await expect(fetchTickets(url, { secret: SECRET })).rejects.toMatchObject({ reason: "banned" });
 });
 
 test("what a join shows counts for nothing once any character of it is changed", () => {

@@ -23,7 +23,6 @@ import {
   TokenRefused,
 } from "@nearfield/driver";
 import { PROTOCOL_VERSION } from "@nearfield/protocol";
-import { createGame } from "@nearfield/rules";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { WebSocket } from "ws";
 import { Keyring, startWorldServer, type WorldServer } from "../src/index.ts";
@@ -236,13 +235,9 @@ test("the match room relays a signal under its true sender's id", async () => {
   await expect.poll(() => heard).toEqual([{ kind: "offer", peer: 5, attempt: 1, sdp: "v=0" }]);
 });
 
-test.for([
-  ["", 1],
-  ["?protocol=99", 99],
-])("a proxy of another protocol version is told both versions, and is not enrolled: %s", async ([query, theirs]) => {
-  const answer = await (await fetch(`${world.url}/api/enrolment${query}`, { headers: bearer(7) })).json();
-  expect(answer).toEqual({ protocol: PROTOCOL_VERSION, spec: expect.anything() });
-  expect(() => createGame(answer.spec)).toThrow(`version ${PROTOCOL_VERSION}, and this program speaks ${theirs}.`);
+test.each([2, 99])("a proxy of protocol version %i is told the world's, and nothing else", async (theirs) => {
+  const answer = await fetch(`${world.url}/api/enrolment?protocol=${theirs}`, { headers: bearer(7) });
+  expect([answer.status, await answer.json()]).toEqual([200, { protocol: PROTOCOL_VERSION }]);
 });
 
 describe("tokens", () => {

@@ -19,6 +19,9 @@ test("a world that is still starting is asked again", async () => {
   expect(await listingAfter(busy, Response.json(listing))).toEqual({ listing, failures: 1 });
 });
 
-test.each([PROTOCOL_VERSION + 1, undefined])("a world of protocol version %s is not joined", async (protocol) => {
-  expect(await listingAfter(Response.json({ protocol }))).toEqual({ listing: "version", failures: 0 });
-});
+test.each([PROTOCOL_VERSION + 1, PROTOCOL_VERSION - 1])(
+  "a world of protocol version %s is not joined",
+  async (protocol) => {
+    expect(await listingAfter(Response.json({ protocol }))).toEqual({ listing: "version", failures: 0 });
+  },
+);

@@ -15,6 +15,7 @@ import { PROTOCOL_VERSION } from "@nearfield/protocol";
 import type { GameSpec } from "@nearfield/rules";
 import { InputError } from "@nearfield/world";
 import { z } from "zod";
+import { refusalIn } from "./refusal.ts";
 import { DIRECTORY_PATH, DIRECTORY_WAIT_MS, type Directory } from "./rooms.ts";
 import { checkVersion } from "./version.ts";
 
@@ -33,7 +34,7 @@ export interface Enrolment {
   readonly ticketKey: string;
 }
 
-/** The world answered 401 (not its token) or 403 (revoked). Trying again cannot help. */
+/** The world itself has said that the token is not its own, or is revoked. Trying again cannot help. */
 export class TokenRefused extends InputError {
   readonly revoked: boolean;
 
@@ -54,7 +55,9 @@ async function ask<Answer>(url: string, path: string, token: string, signal: Abo
   });
   if (response.ok) return (await response.json()) as Answer;
   await response.body?.cancel();
-  if (response.status === 401 || response.status === 403) throw new TokenRefused(url, response.status === 403);
+  const refusal = refusalIn(response);
+  if (refusal === "foreign-token" || refusal === "revoked") throw new TokenRefused(url, refusal === "revoked");
+  if (refusal === "unlisted-token") throw new Error(`${url} signed this proxy token, but its tokens.json lacks it`);
   throw new Error(`${url} answered ${response.status}`);
 }
 

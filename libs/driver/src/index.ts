@@ -15,6 +15,7 @@ export * from "./log.ts";
 export * from "./notices.ts";
 export * from "./pump.ts";
 export * from "./ranges.ts";
+export * from "./refusal.ts";
 export * from "./relayed.ts";
 export * from "./rooms.ts";
 export * from "./text-file.ts";

@@ -1,5 +1,6 @@
 /** A player's side of tickets. It runs in a browser as it does in Node. */
 import type { Credentials } from "@nearfield/client-core";
+import { refusalIn } from "./refusal.ts";
 import type { ListedProxy } from "./world-listing.ts";
 
 export const TICKETS_PATH = "/api/tickets";
@@ -66,8 +67,8 @@ export async function fetchTickets(worldUrl: string, request: TicketRequest): Pr
     redirect: "error",
     signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
   });
-  if (response.status === 401) throw new TicketsRefused("code");
-  if (response.status === 403) throw new TicketsRefused("banned");
+  const refusal = refusalIn(response);
+  if (refusal === "code" || refusal === "banned") throw new TicketsRefused(refusal);
   if (!response.ok) throw new Error(`${worldUrl} answered ${response.status}`, { cause: response.status });
   return (await response.json()) as Tickets;
 }

@@ -1,5 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { startingAt } from "../src/join-world.ts";
+import { REFUSAL_HEADER } from "../src/refusal.ts";
 import { type Tickets, Wallet } from "../src/wallet.ts";
 
 const PROXY = { id: 4, name: "Oslo", ticket: "ticket" };
@@ -8,12 +9,13 @@ const TICKETS: Tickets = { world: "run", key: "key", proxies: [PROXY], turns: ["
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers().unstubAllGlobals());
 
-/** The world gives these answers in order, and the last from then on. A number is a status. */
-async function walletWith(...answers: (Tickets | number)[]) {
+/** The world gives these answers in order, and the last from then on. A number is a bare status, and a text a refusal. */
+async function walletWith(...answers: (Tickets | number | string)[]) {
   const asked: object[] = [];
   vi.stubGlobal("fetch", async (_url: string, { body }: { body: string }) => {
     const answer = answers[Math.min(asked.push(JSON.parse(body)), answers.length) - 1];
-    return typeof answer === "number" ? { status: answer } : { ok: true, json: async () => answer };
+    if (typeof answer === "string") return new Response(null, { status: 403, headers: { [REFUSAL_HEADER]: answer } });
+    return typeof answer === "number" ? new Response(null, { status: answer }) : { ok: true, json: async () => answer };
   });
   const onEnd = vi.fn();
   const wallet = new Wallet({ worldUrl: "", secret: "secret", onRenewed() {}, onFailure() {}, onEnd });
@@ -40,14 +42,20 @@ test("tickets are kept while the world is away or lists nobody, and it is asked 
 });
 
 test.each([
-  [401, "code"],
-  [403, "banned"],
+  ["code", "code"],
+  ["banned", "banned"],
   [{ ...TICKETS, world: "another run" }, "outdated"],
 ])("answer %# ends it for good", async (answer, reason) => {
   const { asked, onEnd } = await walletWith(TICKETS, answer);
   await vi.advanceTimersByTimeAsync(600_000);
   expect(onEnd.mock.calls).toEqual([[reason]]);
   expect(asked).toHaveLength(2);
+});
+
+test.each([401, 403])("a maintenance page with status %i is neither a wrong code nor a ban", async (status) => {
+  const { wallet, onEnd } = await walletWith(status, TICKETS);
+  await vi.advanceTimersByTimeAsync(1000);
+  expect([onEnd.mock.calls, wallet.proxy(4)]).toEqual([[], PROXY]);
 });
 
 test("the players of one proxy have different second choices", () => {

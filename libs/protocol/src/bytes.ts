@@ -10,9 +10,11 @@ export class Writer {
     this.buffer[this.length++] = value;
   }
 
-  /** Seven bits a byte, low bits first. */
+  /** Seven bits a byte, low bits first. A sum or difference that is out of a reader's range stops at its end. */
   uint(value: number): void {
     let rest = value;
+    if (value < 0) rest = 0;
+    else if (value > Number.MAX_SAFE_INTEGER) rest = Number.MAX_SAFE_INTEGER;
     for (; rest > 127; rest = Math.floor(rest / 128)) this.byte((rest % 128) + 128);
     this.byte(rest);
   }

@@ -1,6 +1,9 @@
 /**
  * One description both writes and reads a value. There is no floating-point field, so nothing that a peer sends can
  * be NaN or infinite, and every text and list has a limit.
+ *
+ * Two laws keep one sender from costing anyone else a connection. What is read can be written again, unchanged and no
+ * longer. What is written can be read: a writer holds numbers and lengths to its reader's limits.
  */
 import { Reader, WireError, Writer } from "./bytes.ts";
 
@@ -20,7 +23,7 @@ export const byte: Codec<number> = { write: (writer, value) => writer.byte(value
 export const uint: Codec<number> = { write: (writer, value) => writer.uint(value), read: (reader) => reader.uint() };
 
 export const int: Codec<number> = {
-  write: (writer, value) => writer.uint(value < 0 ? -value * 2 - 1 : value * 2),
+  write: (writer, value) => writer.uint(value < 0 ? -value * 2 - 1 : Math.min(value * 2, Number.MAX_SAFE_INTEGER - 1)),
   read(reader) {
     const folded = reader.uint();
     return folded % 2 === 0 ? folded / 2 : -(folded + 1) / 2;
@@ -51,7 +54,8 @@ export function fixed(size: number, steps: number): Codec<number> {
 /** What is read is a copy. */
 export function blob(mostBytes: number): Codec<Uint8Array> {
   return {
-    write(writer, bytes) {
+    write(writer, whole) {
+      const bytes = whole.length > mostBytes ? whole.subarray(0, mostBytes) : whole;
       writer.uint(bytes.length);
       writer.bytes(bytes);
     },
@@ -64,19 +68,32 @@ export function blob(mostBytes: number): Codec<Uint8Array> {
 }
 
 const encoder = new TextEncoder();
-const decoder = new TextDecoder();
+/** A lenient one would turn each bad byte into three good ones. */
+const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
+
+function decodeText(bytes: Uint8Array): string {
+  try {
+    return decoder.decode(bytes);
+  } catch {
+    throw new WireError("text that is not UTF-8");
+  }
+}
 
 export function text(codePoints: number): Codec<string> {
+  const cut = (value: string): string => (value.length > codePoints ? [...value].slice(0, codePoints).join("") : value);
   return {
     write(writer, value) {
-      const bytes = encoder.encode(value);
+      const whole = encoder.encode(value);
+      const bytes = whole.length > codePoints ? encoder.encode(cut(value)) : whole;
       writer.uint(bytes.length);
       writer.bytes(bytes);
     },
     read(reader) {
       const length = reader.uint();
       if (length > codePoints * 4) throw new WireError("text too long");
-      return decoder.decode(reader.bytes(length));
+      const value = decodeText(reader.bytes(length));
+      if (cut(value) !== value) throw new WireError("text too long");
+      return value;
     },
   };
 }
@@ -105,14 +122,37 @@ export function optional<Value>(codec: Codec<Value>): Codec<Value | undefined> {
 export function list<Value>(codec: Codec<Value>, most: number, least = 0): Codec<readonly Value[]> {
   return {
     write(writer, values) {
-      writer.uint(values.length);
-      for (const value of values) codec.write(writer, value);
+      const length = Math.min(values.length, most);
+      writer.uint(length);
+      for (let index = 0; index < length; index++) codec.write(writer, values[index] as Value);
     },
     read(reader) {
       const length = reader.uint();
       if (length > most || length < least) throw new WireError("list of a wrong length");
       const values: Value[] = [];
       while (values.length < length) values.push(codec.read(reader));
+      return values;
+    },
+  };
+}
+
+/** A list whose limit is the size of its elements together, for one that has to fit a packet. */
+export function listWithin<Value>(codec: Codec<Value>, mostBytes: number): Codec<readonly Value[]> {
+  const whole = list(codec, mostBytes);
+  const sizer = new Writer();
+  const cut = (values: readonly Value[]): readonly Value[] => {
+    sizer.length = 0;
+    const end = values.findIndex((value) => {
+      codec.write(sizer, value);
+      return sizer.length > mostBytes;
+    });
+    return end < 0 ? values : values.slice(0, end);
+  };
+  return {
+    write: (writer, values) => whole.write(writer, cut(values)),
+    read(reader) {
+      const values = whole.read(reader);
+      if (cut(values) !== values) throw new WireError("list too long");
       return values;
     },
   };
@@ -167,6 +207,8 @@ export function union<const Tag extends string, Cases extends Record<string, Fie
 const scratch = new Writer();
 
 export function encode<Value>(codec: Codec<Value>, value: NoInfer<Value>): Uint8Array {
+  // A write that threw must not become the start of the next message, which is for someone else.
+  scratch.length = 0;
   codec.write(scratch, value);
   return scratch.take();
 }

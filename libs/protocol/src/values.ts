@@ -13,7 +13,7 @@ import {
   type Vitals,
 } from "@nearfield/rules";
 import type { ValueOf } from "./codec.ts";
-import { bool, byte, type Codec, int, list, oneOf, optional, struct, text, uint } from "./codec.ts";
+import { bool, byte, type Codec, int, list, listWithin, oneOf, optional, struct, text, uint } from "./codec.ts";
 import { coordinate, point, record } from "./motion.ts";
 
 export const PROTOCOL_VERSION = 3;
@@ -101,7 +101,7 @@ export type Standings = ValueOf<typeof standings>;
 export const boardRow = struct({ id: uint, name, team: byte, bot: bool, score: uint, kills: uint, deaths: uint });
 export type BoardRow = ValueOf<typeof boardRow>;
 /** A `final` board is the result, which nobody's coming or going changes. */
-export const board = struct({ rows: list(boardRow, 64), final: bool });
+export const board = struct({ rows: listWithin(boardRow, 1050), final: bool });
 /** The best players first, as many as one packet holds, and always the one who asked. */
 export type Board = ValueOf<typeof board>;
 
@@ -109,7 +109,7 @@ export const topology = struct({
   proxy: uint,
   /** The owner of the asking player's avatar. */
   server: uint,
-  regions: list(struct({ region: uint, server: uint, held: bool }), 128),
+  regions: list(struct({ region: uint, server: uint, held: bool }), 32),
 });
 export type Topology = ValueOf<typeof topology>;
 

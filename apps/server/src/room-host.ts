@@ -85,6 +85,8 @@ export class RoomHost implements Host {
       address === MATCH
         ? new MatchCore(game, { saved, firstRound: run.firstRound, reputation })
         : new ServerCore(game, indexOf(address), { saved, onEvent });
+    if (core.damage.size > 0)
+      log.warn({ entries: Object.fromEntries(core.damage) }, "unreadable entries in the journal");
     const pump = new Pump(core, log);
     pump.onStore = (changes) => journal?.append(changes, () => pump.act(() => core.stored()));
     // The match clock goes on from the core's first call, and `saved` has just been dated.

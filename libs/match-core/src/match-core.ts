@@ -5,6 +5,7 @@ import {
   decodeAll,
   type FromMatch,
   indexOf,
+  type Journal,
   type Letter,
   type Mail,
   news,
@@ -62,7 +63,7 @@ export class MatchCore implements DurableCore {
     this.context = new Context(game, saved);
     const { journal } = this.context.room;
     this.savedMode = journal.shelf("mode", struct(news.mode));
-    this.savedClock = journal.shelf("clock", uint);
+    this.savedClock = journal.shelf("clock", uint, { vital: true });
     const lastMs = this.savedClock.saved()[0]?.[1];
     this.startMs = lastMs === undefined ? CLOCK_START_MS : lastMs + Math.max(0, saved?.ageMs ?? 0);
     this.mode = { type: "mode", mode, authority: authorityOf(mode, authority), ...this.savedMode.saved()[0]?.[1] };
@@ -77,6 +78,10 @@ export class MatchCore implements DurableCore {
 
   get authority(): { readonly mode: Mode; readonly authority: Authority } {
     return this.mode;
+  }
+
+  get damage(): Journal["damage"] {
+    return this.context.room.journal.damage;
   }
 
   get standings(): Standings {

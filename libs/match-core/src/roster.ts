@@ -79,7 +79,7 @@ export class Roster {
     const teams = game.settings.rules === "battle" ? game.settings.teams : 1;
     this.teamSizes = Array.from({ length: teams }, () => ({ people: 0, all: 0 }));
     this.savedPlayers = journal.shelf("player", savedPlayer);
-    this.savedCount = journal.shelf("avatars", uint);
+    this.savedCount = journal.shelf("avatars", uint, { vital: true });
     this.lastAvatar = this.savedCount.saved()[0]?.[1] ?? 0;
     for (const [, saved] of this.savedPlayers.saved().sort(([a], [b]) => Number(a) - Number(b))) {
       this.enter({ ...saved, strikes: [...saved.strikes], seat: undefined, awaySinceMs: 0 });

@@ -16,7 +16,7 @@ export class Scorekeeper {
 
   constructor(context: Context, firstRound: number, tick: number) {
     this.context = context;
-    this.shelf = context.room.journal.shelf("round", savedRound);
+    this.shelf = context.room.journal.shelf("round", savedRound, { vital: true });
     this.result = new Result(context.room.journal);
     this.round = Object.assign(new Round(context.game, firstRound, tick), this.shelf.saved()[0]?.[1]);
     this.save();

@@ -1,10 +1,12 @@
-import { Reader } from "./bytes.ts";
+import { Reader, WireError } from "./bytes.ts";
 import { type Codec, encode } from "./codec.ts";
-import type { Saved } from "./core.ts";
+import type { Changes, Saved } from "./core.ts";
 import type { Outbox } from "./outbox.ts";
 
 /** A store that has not answered by now is taken to be away. */
 const STALLED_MS = 250;
+/** Before the key of an entry's second copy. */
+const SPARE = "+";
 
 /** The entries of one kind, each under its own name. */
 export interface Shelf<Value> {
@@ -14,14 +16,29 @@ export interface Shelf<Value> {
   note(name: string | number, read: () => Value | undefined): void;
 }
 
+function isReadable(codec: Codec<unknown>, bytes: Uint8Array): boolean {
+  const reader = new Reader(bytes);
+  try {
+    codec.read(reader);
+    return reader.done;
+  } catch (error) {
+    if (error instanceof WireError) return false;
+    throw error;
+  }
+}
+
 /**
  * What a room must not forget. All that changes between two polls goes into one batch, so a successor finds a state
  * that the room really was in. Without a store it notes nothing, and nothing waits.
+ *
+ * Each entry is stored twice, and a successor mends a copy that it cannot read from the other.
  */
 export class Journal {
   readonly kept: boolean;
   /** The store is away. A room then starts nothing that others would have to wait for. */
   stalled = false;
+  /** The saved entries that had a copy which could not be read, by key. */
+  readonly damage = new Map<string, "mended" | "dropped">();
   private saved: Saved["entries"] | undefined;
   private readonly changed = new Map<string, () => Uint8Array | undefined>();
   private waiting: (() => void)[] = [];
@@ -42,13 +59,16 @@ export class Journal {
     return this.waiting.length + (this.batch?.actions.length ?? 0);
   }
 
-  shelf<Value>(kind: string, codec: Codec<Value>): Shelf<Value> {
+  /** An entry with no readable copy is dropped. If the room cannot carry on without it, it is `vital`, and `saved` throws. */
+  shelf<Value>(kind: string, codec: Codec<Value>, { vital = false } = {}): Shelf<Value> {
     const prefix = `${kind}/`;
     return {
       saved: () =>
-        [...(this.saved ?? [])]
-          .filter(([key]) => key.startsWith(prefix))
-          .map(([key, bytes]) => [key.slice(prefix.length), codec.read(new Reader(bytes))]),
+        [...(this.saved?.keys() ?? [])]
+          .filter((key) => key.startsWith(prefix))
+          .flatMap((key) =>
+            this.recover(key, codec, vital).map((value): [string, Value] => [key.slice(prefix.length), value]),
+          ),
       note: (name, read) => {
         if (!this.kept) return;
         this.changed.set(prefix + name, () => {
@@ -79,7 +99,29 @@ export class Journal {
     this.batch = { sinceMs: nowMs, actions: this.waiting };
     this.waiting = [];
     if (this.changed.size === 0) this.handleStored();
-    else outbox.store(new Map([...this.changed].map(([key, read]) => [key, read()])));
+    else outbox.store(this.changes());
     this.changed.clear();
+  }
+
+  private changes(): Changes {
+    const changes = new Map<string, Uint8Array | undefined>();
+    for (const [key, read] of this.changed) {
+      const bytes = read();
+      changes.set(key, bytes).set(SPARE + key, bytes);
+    }
+    return changes;
+  }
+
+  /** The entry's value, or nothing. */
+  private recover<Value>(key: string, codec: Codec<Value>, vital: boolean): Value[] {
+    const copies = [key, SPARE + key].flatMap((name) => this.saved?.get(name) ?? []);
+    const sound = copies.filter((bytes) => isReadable(codec, bytes));
+    const [bytes] = sound;
+    if (!bytes && vital) throw new WireError(`neither copy of the journal's entry "${key}" can be read`);
+    if (sound.length < copies.length) {
+      this.damage.set(key, bytes ? "mended" : "dropped");
+      if (!this.changed.has(key)) this.changed.set(key, () => bytes);
+    }
+    return bytes ? [codec.read(new Reader(bytes))] : [];
   }
 }

@@ -32,7 +32,7 @@ export class Post {
   constructor(journal: Journal, transmit: (to: Address, mail: Mail) => void) {
     this.journal = journal;
     this.transmit = transmit;
-    this.counts = journal.shelf("mailbox", struct({ sent: uint, received: uint }));
+    this.counts = journal.shelf("mailbox", struct({ sent: uint, received: uint }), { vital: true });
     this.letters = journal.shelf("letter", letter);
     for (const [room, counts] of this.counts.saved()) {
       Object.assign(this.boxOf(Number(room)), counts, { sent: counts.sent + NUMBER_SKIP, stored: counts.sent });

@@ -6,6 +6,7 @@ import {
   fromMatch,
   fromServer,
   indexOf,
+  type Journal,
   MATCH,
   MatchClock,
   type Output,
@@ -57,6 +58,10 @@ export class ServerCore implements DurableCore {
 
   get settledTick(): number {
     return this.context.tick;
+  }
+
+  get damage(): Journal["damage"] {
+    return this.context.room.journal.damage;
   }
 
   get startTick(): number {

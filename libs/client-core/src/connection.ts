@@ -81,7 +81,7 @@ export class Connection {
   }
 
   sendAsIs(message: ClientToProxy, gapMs?: number): void {
-    this.current?.link.sendEvent(encode(clientToProxy, message), gapMs);
+    this.current?.link[message.type === "say" ? "sendBulk" : "sendEvent"](encode(clientToProxy, message), gapMs);
   }
 
   /** Says something that changes nothing, for the acknowledgement that a live proxy owes it. */

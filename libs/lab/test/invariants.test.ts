@@ -101,7 +101,7 @@ describe("the invariants", () => {
   it("catch a match room that counts points twice", () => {
     const reports = reportsOf("world", BATTLE, ({ match }) => {
       const { scorekeeper } = match.core as Insides;
-      tamper(scorekeeper, "award", (real, player, points) => real(player, 2 * points));
+      tamper(scorekeeper, "credit", (real, player, points) => real(player, 2 * points));
       tamper(scorekeeper.round, "award", (real, team, points) => real(team, 5 * points));
     });
     expect(reports).toMatch(/scores-add-up: avatar \d+ has \d+ points/);

@@ -1,15 +1,7 @@
-import type { Address } from "@nearfield/protocol";
+import { type Address, DATAGRAM_HEADER_BYTES } from "@nearfield/protocol";
 import type { Agenda } from "./agenda.ts";
 import type { Host } from "./host.ts";
-import {
-  type Conditions,
-  DATAGRAM_HEADER_BYTES,
-  packetsOf,
-  repeatAfterMs,
-  SEGMENT_HEADER_BYTES,
-  Wire,
-  wireBytesOf,
-} from "./wire.ts";
+import { type Conditions, packetsOf, repeatAfterMs, SEGMENT_HEADER_BYTES, Wire, wireBytesOf } from "./wire.ts";
 
 /** What left a host, whether or not it arrives. */
 export interface Transmission {

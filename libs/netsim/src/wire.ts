@@ -1,3 +1,5 @@
+import { DATAGRAM_HEADER_BYTES } from "@nearfield/protocol";
+
 /** One direction between two hosts. Shares are from 0 to 1. */
 export interface Conditions {
   readonly delayMs: number;
@@ -14,8 +16,6 @@ export interface Conditions {
   readonly cut?: boolean | undefined;
 }
 
-/** IPv4, UDP, DTLS with ChaCha20-Poly1305, and SCTP's common and DATA headers. */
-export const DATAGRAM_HEADER_BYTES = 20 + 8 + 29 + 28;
 /** IPv4, TCP with timestamps, TLS and a WebSocket frame. */
 export const SEGMENT_HEADER_BYTES = 20 + 32 + 22 + 6;
 const SEGMENT_BYTES = 1400;

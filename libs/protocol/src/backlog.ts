@@ -1,54 +1,90 @@
+import type { Point } from "@nearfield/world";
+import { BulkSender } from "./bulk.ts";
 import type { Writer } from "./bytes.ts";
+import { EventLane, type Span } from "./event-lane.ts";
 
 const EVENT_LIMIT = 2048;
 const STATE_LIMIT = 16_384;
-const EVENTS_PER_PACKET = 127;
 /** On a lossy link a message goes out this often before its acknowledgement is waited for. */
 export const QUICK_TRIES = 3;
+/** In the byte that counts a packet's events. */
+export const HAS_BULK = 64;
+/** An effect that has waited this long is no longer worth showing. */
+const EFFECT_LIFE_MS = 500;
+/** So that among messages that have not waited yet, the nearest comes first. */
+const HEAD_START_MS = 20;
 
-interface State {
-  readonly key: number;
+/** A state or, without a key, an effect: an event that is given its number only once there is room for it. */
+interface Entry {
+  readonly key: number | undefined;
   bytes: Uint8Array;
   /** What its first try carries, if that builds on the state before. */
   brief: Uint8Array | undefined;
+  /** Where in the world it happens. */
+  readonly at: Point | undefined;
+  /** Since when the receiver has been out of date. */
+  readonly sinceMs: number;
+  rank: number;
   queued: boolean;
   /** Acknowledged, replaced or withdrawn. */
   closed: boolean;
   tries: number;
-  /** The latest packet that carried it. */
-  carrier: Load | undefined;
+  /** What the latest packet that carried it had. */
+  carrier: Load["states"] | undefined;
 }
 
 /** What one packet carried. */
 export interface Load {
-  readonly firstEvent: number;
-  readonly endEvent: number;
-  readonly rewinds: number;
-  readonly states: readonly State[];
+  readonly events: Span | undefined;
+  readonly bulk: Span | undefined;
+  readonly states: readonly Entry[];
 }
 
-/** What a link has yet to get across: events, each once and in order, and the newest state for each key. */
+/** How much it matters to the receiver to hear soon of what happens `at` a place, or at none. */
+export type Weigh = (at: Point | undefined) => number;
+
+export interface Room {
+  /** For the whole packet, and for the packet once bulk is added. */
+  readonly playBytes: number;
+  readonly bulkBytes: number;
+}
+
+/** What a link has yet to get across, and what of it goes first: events, then states by rank, then bulk. */
 export class Backlog {
-  private readonly events: Uint8Array[] = [];
-  private ackedEvents = 0;
-  private sentEvents = 0;
-  private rewinds = 0;
-  private readonly states = new Map<number, State>();
-  private queue: State[] = [];
+  readonly events = new EventLane();
+  readonly bulk = new BulkSender();
+  private readonly weigh: Weigh | undefined;
+  private readonly states = new Map<number, Entry>();
+  private queue: Entry[] = [];
+
+  /** Without `weigh`, states go in the order in which they came. */
+  constructor(weigh: Weigh | undefined) {
+    this.weigh = weigh;
+  }
 
   get overflowed(): boolean {
     return this.events.length > EVENT_LIMIT || this.states.size > STATE_LIMIT;
   }
 
+  get hasPlay(): boolean {
+    return this.queue.length > 0 || this.events.unsent > 0;
+  }
+
   get hasUnsent(): boolean {
-    return this.queue.length > 0 || this.sentEvents < this.ackedEvents + this.events.length;
+    return this.hasPlay || this.bulk.unsent > 0;
   }
 
-  addEvent(bytes: Uint8Array): void {
-    this.events.push(bytes);
+  addEffect(bytes: Uint8Array, at: Point, nowMs: number): void {
+    this.enqueue(undefined, bytes, undefined, at, nowMs);
   }
 
-  setState(key: number, bytes: Uint8Array, offered?: Uint8Array): void {
+  setState(
+    key: number,
+    bytes: Uint8Array,
+    offered: Uint8Array | undefined,
+    at: Point | undefined,
+    nowMs: number,
+  ): void {
     const old = this.states.get(key);
     if (old?.queued && old.tries === 0) {
       const both = old.brief && offered && Uint8Array.of(...old.brief, ...offered);
@@ -57,10 +93,8 @@ export class Backlog {
       return;
     }
     if (old) old.closed = true;
-    const brief = old?.queued ? undefined : offered;
-    const state: State = { key, bytes, brief, queued: true, closed: false, tries: 0, carrier: undefined };
-    this.states.set(key, state);
-    this.queue.push(state);
+    const waited = old?.queued ? old : undefined;
+    this.states.set(key, this.enqueue(key, bytes, waited ? undefined : offered, at, waited?.sinceMs ?? nowMs));
   }
 
   withdrawState(key: number): void {
@@ -68,91 +102,133 @@ export class Backlog {
     if (state) this.close(state);
   }
 
-  /** Writes as much as fits below `limitBytes`. */
-  fill(writer: Writer, limitBytes: number, clean: boolean): Load {
-    const firstEvent = this.sentEvents;
-    const from = firstEvent - this.ackedEvents;
-    let count = 0;
-    let size = writer.length + 3;
-    while (from + count < this.events.length && count < EVENTS_PER_PACKET) {
-      size += (this.events[from + count] as Uint8Array).length;
-      if (size > limitBytes && count > 0) break;
-      count++;
-    }
-    writer.byte(count);
-    if (count > 0) {
-      writer.byte(firstEvent & 255);
-      writer.byte((firstEvent >> 8) & 255);
-      for (let index = 0; index < count; index++) writer.bytes(this.events[from + index] as Uint8Array);
-      this.sentEvents += count;
-    }
+  /** Writes as much as there is room for, with `flags` in the byte that counts the events. */
+  fill(writer: Writer, room: Room, flags: number, clean: boolean, nowMs: number): Load {
+    const { events, bulk } = this;
+    const freeBytes = room.playBytes - writer.length - 3;
+    let eventCount = events.countWithin(freeBytes, 1);
+    let size = events.sizeOf(eventCount);
+    if (this.weigh && !this.allFit(freeBytes - size)) this.rankQueue(this.weigh, nowMs);
 
-    const states: State[] = [];
-    const load: Load = { firstEvent, endEvent: firstEvent + count, rewinds: this.rewinds, states };
+    const states: Entry[] = [];
     let taken = 0;
     for (; taken < this.queue.length; taken++) {
-      const state = this.queue[taken] as State;
-      if (state.closed) continue;
-      if (!clean && state.tries === 0) state.brief = undefined;
-      const bytes = (state.tries === 0 && state.brief) || state.bytes;
-      if (writer.length + bytes.length > limitBytes && count + states.length > 0) break;
-      writer.bytes(bytes);
-      state.queued = false;
-      state.tries++;
-      state.carrier = load;
-      states.push(state);
+      const entry = this.queue[taken] as Entry;
+      if (entry.closed || (entry.key === undefined && nowMs - entry.sinceMs > EFFECT_LIFE_MS)) continue;
+      if (!clean && entry.tries === 0) entry.brief = undefined;
+      const { length } = formOf(entry);
+      if (size + length > freeBytes && size > 0) break;
+      size += length;
+      if (entry.key !== undefined) states.push(entry);
+      else events.add(entry.bytes);
     }
     if (taken > 0) this.queue = this.queue.slice(taken);
+    if (events.unsent > eventCount) {
+      const stateBytes = states.reduce((sum, state) => sum + formOf(state).length, 0);
+      eventCount = Math.max(
+        eventCount,
+        events.countWithin(freeBytes - stateBytes + 2, size > 0 && stateBytes === 0 ? 1 : 0),
+      );
+    }
+
+    const bulkCount = this.hasPlayLeft(eventCount)
+      ? 0
+      : bulk.countWithin(room.bulkBytes - writer.length - size - 4, size > 0 ? 0 : 1);
+    writer.byte(eventCount | flags | (bulkCount > 0 ? HAS_BULK : 0));
+    const eventSpan = events.write(writer, eventCount);
+    if (bulkCount > 0) writer.byte(bulkCount);
+    const load: Load = { events: eventSpan, bulk: bulk.write(writer, bulkCount), states };
+    for (const state of states) {
+      writer.bytes(formOf(state));
+      state.queued = false;
+      state.tries++;
+      state.carrier = states;
+    }
     return load;
   }
 
   handleDelivered(load: Load): void {
     for (const state of load.states) if (!state.closed) this.close(state);
-    // The receiver passes over events that come after a gap.
-    if (load.firstEvent > this.ackedEvents) this.handleLostEvents(load);
-    else if (load.endEvent > this.ackedEvents) {
-      this.events.splice(0, load.endEvent - this.ackedEvents);
-      this.ackedEvents = load.endEvent;
-      this.sentEvents = Math.max(this.sentEvents, load.endEvent);
-    }
+    if (load.events) this.events.handleDelivered(load.events);
+    if (!load.bulk) return;
+    this.bulk.handleDelivered(load.bulk);
+    this.bulk.refill();
   }
 
   handleLost(load: Load): void {
     for (const state of load.states) {
-      if (state.carrier !== load) continue;
-      const newest = this.states.get(state.key);
+      if (state.carrier !== load.states) continue;
+      const key = state.key as number;
+      const newest = this.states.get(key);
       // As a new state, which the acknowledgement of its brief form does not close.
-      if (newest !== state && newest?.brief) this.setState(newest.key, newest.bytes);
+      if (newest !== state && newest?.brief) this.setState(key, newest.bytes, undefined, newest.at, state.sinceMs);
       else this.requeue(state);
     }
-    this.handleLostEvents(load);
+    if (load.events) this.events.handleLost(load.events);
+    if (load.bulk) this.bulk.handleLost(load.bulk);
   }
 
   /** Sends again what may well be on its way, because waiting to find out would take too long. */
   repeat(): void {
     for (const state of this.states.values()) if (state.tries < QUICK_TRIES) this.requeue(state);
-    this.rewind();
+    this.events.rewind();
   }
 
-  /** The next packet starts at the oldest event that is not acknowledged. */
-  rewind(): void {
-    this.sentEvents = this.ackedEvents;
-    this.rewinds++;
+  private hasPlayLeft(eventCount: number): boolean {
+    return this.queue.length > 0 || this.events.unsent > eventCount;
   }
 
-  private handleLostEvents(load: Load): void {
-    const needed = load.endEvent > load.firstEvent && load.endEvent > this.ackedEvents;
-    if (needed && load.rewinds === this.rewinds) this.rewind();
+  private allFit(roomBytes: number): boolean {
+    let size = 0;
+    for (const { bytes } of this.queue) size += bytes.length;
+    return size <= roomBytes;
   }
 
-  private requeue(state: State): void {
+  /** Rank grows with waiting, so that what is far comes later and not never. */
+  private rankQueue(weigh: Weigh, nowMs: number): void {
+    const waitedMs = ({ sinceMs }: Entry): number => nowMs - sinceMs;
+    this.queue = this.queue.filter(
+      (entry) => !entry.closed && (entry.key !== undefined || waitedMs(entry) <= EFFECT_LIFE_MS),
+    );
+    for (const entry of this.queue) entry.rank = (waitedMs(entry) + HEAD_START_MS) * weigh(entry.at);
+    this.queue.sort((a, b) => b.rank - a.rank);
+  }
+
+  private enqueue(
+    key: number | undefined,
+    bytes: Uint8Array,
+    brief: Uint8Array | undefined,
+    at: Point | undefined,
+    sinceMs: number,
+  ): Entry {
+    const entry = {
+      key,
+      bytes,
+      brief,
+      at,
+      sinceMs,
+      rank: 0,
+      queued: true,
+      closed: false,
+      tries: 0,
+      carrier: undefined,
+    };
+    this.queue.push(entry);
+    return entry;
+  }
+
+  private requeue(state: Entry): void {
     if (state.closed || state.queued) return;
     state.queued = true;
     this.queue.push(state);
   }
 
-  private close(state: State): void {
+  private close(state: Entry): void {
     state.closed = true;
-    this.states.delete(state.key);
+    this.states.delete(state.key as number);
   }
+}
+
+function formOf({ tries, brief, bytes }: Entry): Uint8Array {
+  return (tries === 0 && brief) || bytes;
 }

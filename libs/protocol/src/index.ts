@@ -21,6 +21,7 @@ export * from "./link.ts";
 export { MatchClock } from "./match-clock.ts";
 export * from "./messages.ts";
 export * from "./outbox.ts";
+export { DATAGRAM_HEADER_BYTES } from "./pacer.ts";
 export * from "./patience.ts";
 export { RateLimit } from "./rate.ts";
 export { Room } from "./room.ts";

@@ -5,14 +5,21 @@
  *   u16   the newest number received
  *   uint  which of the 30 packets before that one are missing, nearest in the lowest bit
  *   uint  how many ms ago the newest arrived
- *   u8    count of events; if any, a u16 for the number of the first, and then the events
+ *   u8    count of events, plus 64 if there is bulk, plus 128 if the sender's path may be full
+ *   ...   if there are events, a u16 for the number of the first, and then the events
+ *   ...   if there is bulk, a u8 count of its pieces, a u16 for the number of the first, and then the pieces
  *   ...   states, to the end of the packet
  *
  * A packet that arrives after a later one is dropped and counts as lost, so an old state never replaces a new one.
  */
-import { Backlog, type Load, QUICK_TRIES } from "./backlog.ts";
+import type { Point } from "@nearfield/world";
+import { Backlog, HAS_BULK, type Load, QUICK_TRIES, type Weigh } from "./backlog.ts";
+import { BulkReceiver, bulkPiece } from "./bulk.ts";
 import { Reader, WireError, Writer } from "./bytes.ts";
-import { type Codec, fixed, readAll, uint } from "./codec.ts";
+import { type Codec, readAll, uint } from "./codec.ts";
+import { EVENTS_PER_PACKET, readEvents, u16, unwrap } from "./event-lane.ts";
+import { isOutage, LossMeter } from "./loss-meter.ts";
+import { DATAGRAM_HEADER_BYTES, Pacer } from "./pacer.ts";
 
 export const PACKET_LIMIT_BYTES = 1200;
 /** Leaves room for a footer, and for the headers of SCTP and DTLS inside one UDP datagram. */
@@ -25,30 +32,33 @@ const LAZY_ACK_DELAY_MS = 400;
 const ACK_EVERY_PACKETS = 20;
 const ACK_WINDOW = 30;
 const QUICK_REPEAT_MS = 25;
-/** A link counts as lossy from the first share on, until it is below the second. */
-const LOSSY_SHARE = 0.02;
-const CLEAN_SHARE = 0.006;
-const LOSS_WEIGHT = 1 / 80;
+const STRAINED = 128;
+const STRAINED_ACK_DELAY_MS = 60;
+/** On a thin path a packet is kept this short, since the next urgent thing waits behind it. */
+const PLAY_PACKET_MS = 70;
+const BULK_PACKET_MS = 30;
+const LEAST_FILL_BYTES = 160;
 const PACKETS_PER_POLL = 16;
-const SENT_RING = 128;
+const SENT_RING = 256;
 const NEVER = Number.POSITIVE_INFINITY;
 
-const u16 = fixed(2, 1);
 const writer = new Writer();
 
-/** The whole number nearest to `near` whose lowest 16 bits are `low`. */
-function unwrap(low: number, near: number): number {
-  return near + (((low - near) << 16) >> 16);
-}
-
-/** Every message in a packet, repeats included, for an observer that is not one of the link's ends. */
+/** Every event and state in a packet, repeats included, for an observer that is not one of the link's ends. */
 export function messagesInPacket<Message>(codec: Codec<Message>, bytes: Uint8Array): Message[] {
   const reader = new Reader(bytes);
   for (const field of [u16, u16, uint, uint]) field.read(reader);
-  if (reader.byte() > 0) u16.read(reader);
-  const messages: Message[] = [];
-  readAll(codec, reader, messages);
-  return messages;
+  const flags = reader.byte();
+  const count = flags & EVENTS_PER_PACKET;
+  if (count > 0) u16.read(reader);
+  const events = Array.from({ length: count }, () => codec.read(reader));
+  if (flags & HAS_BULK) readEvents(bulkPiece, reader, reader.byte(), 0);
+  return readAll(codec, reader, events);
+}
+
+/** Of the packet that was sent `age` before the newest acknowledged one. */
+function isMissing(age: number, missing: number): boolean {
+  return age > ACK_WINDOW || (age > 0 && (missing >> (age - 1)) % 2 !== 0);
 }
 
 interface Flying {
@@ -59,10 +69,12 @@ interface Flying {
 }
 
 export interface LinkOptions {
-  /** Every packet repeats all unacknowledged events. For a sender of few and small ones that must not wait. */
+  /** Every packet repeats all unacknowledged events, unpaced. For a sender of few and small ones that must not wait. */
   readonly eager?: boolean;
   /** Which side, if either, is slow to acknowledge while nothing is lost. */
   readonly lazy?: "this" | "other";
+  /** Decides which states and effects go first when not all fit. */
+  readonly weigh?: Weigh;
   /** A message to end a packet with, worth nothing if it comes late and so never repeated. */
   readonly footer?: (nowMs: number) => Uint8Array | undefined;
 }
@@ -78,14 +90,23 @@ export class Link<Incoming> {
   latestRoundTripMs = 0;
   private readonly codec: Codec<Incoming>;
   private readonly options: LinkOptions;
-  private readonly backlog = new Backlog();
+  private readonly backlog: Backlog;
+  private readonly pacer: Pacer;
+  private readonly losses = new LossMeter();
+  private readonly bulk = new BulkReceiver();
   private readonly flying: Flying[] = [];
   private readonly sentAtMs = new Float64Array(SENT_RING);
+  private readonly sentBytes = new Uint16Array(SENT_RING);
+  /** A packet that is not acknowledged yet. The next is chosen once it is, so no peer can lag behind unnoticed. */
+  private probe = 0;
+  private probeSentMs = NEVER;
+  /** Since the last packet, something was found lost. */
+  private recovering = false;
   /** When the oldest packet went out that has been neither answered nor given up on. */
   private awaitedSinceMs = NEVER;
   private sent = 0;
   private acked = 0;
-  private lastSentMs = -NEVER;
+  private lastSentMs: number;
   private gapMs = NEVER;
   private quickRepeats = 0;
   private repeatAtMs = NEVER;
@@ -94,14 +115,25 @@ export class Link<Incoming> {
   private receivedEvents = 0;
   private unackedPackets = 0;
   private ackAtMs = NEVER;
-  private lossShare = 0;
-  private lossy = false;
   private dueAtMs = NEVER;
 
   constructor(codec: Codec<Incoming>, nowMs: number, options: LinkOptions = {}) {
     this.codec = codec;
     this.options = options;
     this.heardMs = nowMs;
+    this.lastSentMs = nowMs - KEEPALIVE_MS;
+    this.backlog = new Backlog(options.weigh);
+    this.pacer = new Pacer(nowMs);
+  }
+
+  /** The bulk that has not begun to go. */
+  get bulkBytes(): number {
+    return this.backlog.bulk.waitingBytes;
+  }
+
+  /** For how long the other side has left a packet unacknowledged, whatever else it says. */
+  unreadMs(nowMs: number): number {
+    return Math.max(0, nowMs - this.probeSentMs);
   }
 
   /** The other side has fallen too far behind to be worth keeping. */
@@ -115,22 +147,35 @@ export class Link<Incoming> {
 
   /** Arrives exactly once and in order. It may wait until `gapMs` after the last packet, to share the next. */
   sendEvent(message: Uint8Array, gapMs = 0): void {
-    this.backlog.addEvent(message);
+    this.backlog.events.add(message);
     this.announce(gapMs);
+  }
+
+  /** An event that only shows something `at` a place. A full path sends it by its rank, or not at all. */
+  sendEffect(message: Uint8Array, at: Point, gapMs = 0): void {
+    if (this.pacer.isStrained(this.lastSentMs)) this.backlog.addEffect(message, at, this.lastSentMs);
+    else this.backlog.events.add(message);
+    this.announce(gapMs);
+  }
+
+  /** Arrives once and in order with other bulk, and holds up nothing else. */
+  sendBulk(message: Uint8Array, gapMs = 0): void {
+    this.backlog.bulk.send(message);
+    this.gapMs = Math.min(this.gapMs, gapMs);
   }
 
   /**
    * Arrives, maybe more than once, unless a later state with the same key replaces it. A `brief` form, which builds on
    * the key's state before, goes instead on a clean link. If that one proves lost, the newest is sent again whole.
    */
-  sendState(key: number, message: Uint8Array, gapMs = 0, brief?: Uint8Array): void {
-    this.backlog.setState(key, message, brief);
+  sendState(key: number, message: Uint8Array, gapMs = 0, brief?: Uint8Array, at?: Point): void {
+    this.backlog.setState(key, message, brief, at, this.lastSentMs);
     this.announce(gapMs);
   }
 
   /** A state that makes no packet of its own before `dueAtMs`. */
-  sendStateBy(key: number, message: Uint8Array, dueAtMs: number): void {
-    this.sendState(key, message, NEVER);
+  sendStateBy(key: number, message: Uint8Array, dueAtMs: number, at?: Point): void {
+    this.sendState(key, message, NEVER, undefined, at);
     this.dueAtMs = Math.min(this.dueAtMs, dueAtMs);
   }
 
@@ -149,41 +194,51 @@ export class Link<Incoming> {
     if (number <= this.received) return [];
     if (acked > this.sent) throw new WireError("acknowledgement of a packet that was never sent");
 
-    const messages: Incoming[] = [];
-    const eventCount = reader.byte();
-    const firstEvent = eventCount > 0 ? unwrap(u16.read(reader), this.receivedEvents) : 0;
-    for (let index = 0; index < eventCount; index++) {
-      const event = this.codec.read(reader);
-      if (firstEvent + index === this.receivedEvents + messages.length) messages.push(event);
-    }
+    const flags = reader.byte();
+    const carriesData = !reader.done;
+    const messages = readEvents(this.codec, reader, flags & EVENTS_PER_PACKET, this.receivedEvents);
     const freshEvents = messages.length;
-    const carriesData = eventCount > 0 || !reader.done;
+    const pieces = flags & HAS_BULK ? readEvents(bulkPiece, reader, reader.byte(), this.bulk.received) : undefined;
     readAll(this.codec, reader, messages);
+    // First, so that a last word is not lost behind a goodbye.
+    if (pieces) messages.unshift(...this.bulk.join(this.codec, pieces));
 
     this.receivedEvents += freshEvents;
-    this.handleArrival(number, carriesData, nowMs);
+    this.handleArrival(number, carriesData, (flags & STRAINED) !== 0, nowMs);
     if (acked > this.acked) this.handleAck(acked, missing, heldMs, nowMs);
     return messages;
   }
 
   poll(nowMs: number, send: (packet: Uint8Array) => void): void {
+    const { backlog, pacer, options } = this;
     if (nowMs >= this.overdueAtMs) this.giveUpOnOverdue(nowMs);
     if (nowMs >= this.repeatAtMs) {
       this.repeatAtMs = NEVER;
       this.quickRepeats--;
-      this.backlog.repeat();
+      if (nowMs >= pacer.readyAtMs) backlog.repeat();
       this.resend();
     }
     if (nowMs < this.sendAtMs) return;
-    if (this.options.eager) this.backlog.rewind();
+    if (backlog.hasUnsent && this.wantedAtMs < pacer.readyAtMs) pacer.handleHeld(nowMs);
+    if (options.eager) backlog.events.rewind();
     let packets = 0;
     do send(this.nextPacket(nowMs));
-    while (this.backlog.hasUnsent && ++packets < PACKETS_PER_POLL);
-    this.gapMs = this.backlog.hasUnsent ? QUICK_REPEAT_MS : NEVER;
+    while (backlog.hasUnsent && ++packets < PACKETS_PER_POLL && nowMs >= this.readyAtMs);
+    this.recovering = false;
+    if (!backlog.hasUnsent) this.gapMs = NEVER;
+    else this.gapMs = nowMs < this.readyAtMs ? 0 : QUICK_REPEAT_MS;
+  }
+
+  private get wantedAtMs(): number {
+    return Math.min(this.ackAtMs, this.dueAtMs, this.lastSentMs + this.gapMs);
+  }
+
+  private get readyAtMs(): number {
+    return this.options.eager && this.backlog.hasPlay ? -NEVER : this.pacer.readyAtMs;
   }
 
   private get sendAtMs(): number {
-    return Math.min(this.ackAtMs, this.dueAtMs, this.lastSentMs + Math.min(this.gapMs, KEEPALIVE_MS));
+    return Math.min(Math.max(this.wantedAtMs, this.readyAtMs), this.lastSentMs + KEEPALIVE_MS);
   }
 
   private get patienceMs(): number {
@@ -191,7 +246,7 @@ export class Link<Incoming> {
   }
 
   private ackDelayMs(side: "this" | "other"): number {
-    return this.options.lazy === side && !this.lossy ? LAZY_ACK_DELAY_MS : ACK_DELAY_MS;
+    return this.options.lazy === side && !this.losses.lossy ? LAZY_ACK_DELAY_MS : ACK_DELAY_MS;
   }
 
   private get overdueAtMs(): number {
@@ -213,65 +268,98 @@ export class Link<Incoming> {
     u16.write(writer, this.received & 0xffff);
     writer.uint(this.missing);
     writer.uint(Math.round(nowMs - this.heardMs));
-    const load = this.backlog.fill(writer, FILL_BYTES, !this.lossy);
-    const footer = this.options.footer?.(nowMs);
+    const { backlog, pacer, options } = this;
+    const { lossy } = this.losses;
+    const within = (ms: number): number => Math.min(FILL_BYTES, Math.max(LEAST_FILL_BYTES, pacer.bytesIn(ms)));
+    const room = { playBytes: options.eager ? FILL_BYTES : within(PLAY_PACKET_MS), bulkBytes: within(BULK_PACKET_MS) };
+    const load = backlog.fill(writer, room, pacer.isStrained(nowMs) ? STRAINED : 0, !lossy, nowMs);
+    if (backlog.hasPlay ? this.recovering : backlog.hasUnsent) pacer.beCautious(nowMs);
+    const footer = options.footer?.(nowMs);
     if (footer) writer.bytes(footer);
 
-    if (load.states.length > 0 || load.endEvent > load.firstEvent) {
+    if (load.states.length > 0 || load.events || load.bulk) {
       // A packet that waited a whole ring for its answer was given up on long ago, and its load sent again.
       if (this.flying.length >= SENT_RING && this.flying[0]?.overdue) this.flying.shift();
       this.flying.push({ number, sentMs: nowMs, load, overdue: false });
       this.awaitedSinceMs = Math.min(this.awaitedSinceMs, nowMs);
-      if (this.lossy && this.quickRepeats > 0) this.repeatAtMs = Math.min(this.repeatAtMs, nowMs + QUICK_REPEAT_MS);
+      if (lossy && this.quickRepeats > 0) this.repeatAtMs = Math.min(this.repeatAtMs, nowMs + QUICK_REPEAT_MS);
     }
+    if (this.probeSentMs === NEVER) {
+      this.probe = number;
+      this.probeSentMs = nowMs;
+    }
+    pacer.handleSent(writer.length, this.unreadMs(nowMs) < this.patienceMs + KEEPALIVE_MS, nowMs);
     this.sentAtMs[number % SENT_RING] = nowMs;
+    this.sentBytes[number % SENT_RING] = writer.length;
     this.lastSentMs = nowMs;
     this.ackAtMs = this.dueAtMs = NEVER;
     this.unackedPackets = 0;
     return writer.take();
   }
 
-  private handleArrival(number: number, carriesData: boolean, nowMs: number): void {
+  private handleArrival(number: number, carriesData: boolean, strained: boolean, nowMs: number): void {
     const skipped = number - this.received - 1;
     const all = 2 ** ACK_WINDOW - 1;
     this.missing = skipped >= ACK_WINDOW ? all : ((this.missing << (skipped + 1)) | ((1 << skipped) - 1)) & all;
     this.received = number;
     this.skipped = skipped;
+    const { losses } = this;
+    if (isOutage(skipped, nowMs - this.heardMs)) losses.noteOutage(nowMs);
     this.heardMs = nowMs;
-    // An outage is one event, not a lossy link.
-    for (let lost = Math.min(skipped, 3); lost > 0; lost--) this.noteFate(true);
-    this.noteFate(false);
+    if (!strained) for (let lost = Math.min(skipped, 3); lost > 0; lost--) losses.note(true, nowMs);
+    losses.note(false, nowMs);
+    const delayMs = losses.lossy ? QUICK_REPEAT_MS : strained ? STRAINED_ACK_DELAY_MS : this.ackDelayMs("this");
     if (skipped > 0 || ++this.unackedPackets >= ACK_EVERY_PACKETS) this.ackAtMs = nowMs;
-    else if (carriesData)
-      this.ackAtMs = Math.min(this.ackAtMs, nowMs + (this.lossy ? QUICK_REPEAT_MS : this.ackDelayMs("this")));
+    else if (carriesData) this.ackAtMs = Math.min(this.ackAtMs, nowMs + delayMs);
   }
 
   private handleAck(acked: number, missing: number, heldMs: number, nowMs: number): void {
+    if (this.sent - acked < SENT_RING) this.measure(acked, missing, heldMs, nowMs);
     this.acked = acked;
     this.answeredMs = nowMs;
-    if (this.sent - acked < SENT_RING) {
-      const sampleMs = Math.max(0, nowMs - (this.sentAtMs[acked % SENT_RING] as number) - heldMs);
-      this.latestRoundTripMs = sampleMs;
-      this.roundTripMs += (sampleMs - this.roundTripMs) / (this.roundTripMs === 0 ? 1 : 8);
-    }
-    let anyLost = false;
+    if (acked >= this.probe) this.probeSentMs = NEVER;
     while (this.flying.length > 0 && (this.flying[0] as Flying).number <= acked) {
       const { number, load } = this.flying.shift() as Flying;
-      const age = acked - number;
-      const lost = age > ACK_WINDOW || (age > 0 && (missing >> (age - 1)) % 2 !== 0);
+      const lost = isMissing(acked - number, missing);
       if (lost) this.backlog.handleLost(load);
       else this.backlog.handleDelivered(load);
-      this.noteFate(lost);
-      anyLost ||= lost;
+      this.losses.note(lost, nowMs);
+      this.recovering ||= lost;
     }
     this.awaitNext();
-    if (anyLost) this.resend();
+    if (this.recovering || this.backlog.bulk.unsent > 0) this.resend();
+  }
+
+  /** What an acknowledgement says of the path. */
+  private measure(acked: number, missing: number, heldMs: number, nowMs: number): void {
+    const sentMs = this.sentAtMs[acked % SENT_RING] as number;
+    const roundTripMs = Math.max(0, nowMs - sentMs - heldMs);
+    this.latestRoundTripMs = roundTripMs;
+    this.roundTripMs += (roundTripMs - this.roundTripMs) / (this.roundTripMs === 0 ? 1 : 8);
+
+    const packets = acked - this.acked;
+    const payloadBytes = this.sentBytes[acked % SENT_RING] as number;
+    let [deliveredBytes, lostPackets, run, longestRun] = [0, 0, 0, 0];
+    for (let age = 0; age < Math.min(packets, SENT_RING); age++) {
+      const lost = isMissing(age, missing);
+      run = lost ? run + 1 : 0;
+      longestRun = Math.max(longestRun, run);
+      if (lost) lostPackets++;
+      else deliveredBytes += (this.sentBytes[(acked - age) % SENT_RING] as number) + DATAGRAM_HEADER_BYTES;
+    }
+    const outage = isOutage(longestRun, nowMs - this.answeredMs);
+    this.pacer.handleFeedback(
+      { sentMs, roundTripMs, payloadBytes, deliveredBytes, packets, lostPackets, outage },
+      nowMs,
+    );
+    if (outage) this.losses.noteOutage(nowMs);
+    this.losses.excuse(this.pacer.queuedMs);
   }
 
   private giveUpOnOverdue(nowMs: number): void {
     for (const packet of this.flying) {
       if (packet.overdue || nowMs < packet.sentMs + this.patienceMs) continue;
-      packet.overdue = true;
+      packet.overdue = this.recovering = true;
       this.backlog.handleLost(packet.load);
     }
     this.awaitNext();
@@ -280,10 +368,5 @@ export class Link<Incoming> {
 
   private awaitNext(): void {
     this.awaitedSinceMs = this.flying.find(({ overdue }) => !overdue)?.sentMs ?? NEVER;
-  }
-
-  private noteFate(lost: boolean): void {
-    this.lossShare += ((lost ? 1 : 0) - this.lossShare) * LOSS_WEIGHT;
-    this.lossy = this.lossShare > (this.lossy ? CLEAN_SHARE : LOSSY_SHARE);
   }
 }

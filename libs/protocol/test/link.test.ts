@@ -4,17 +4,19 @@ import { expect, test } from "vitest";
 import { struct, uint } from "../src/codec.ts";
 import { encode, Link, WireError } from "../src/index.ts";
 
-/** Key zero is an event; any other is a state. */
+/** Key zero is an event, and this one bulk; any other is a state. */
+const BULK = 255;
 const note = struct({ key: uint, value: uint });
 
 function pair({ seed = 1, delayMs = 20, loss = 0, scramble = 0, eager = false }) {
   const random = createRandom(seed);
   const links = [new Link(note, 0, { eager }), new Link(note, 0)];
-  const world = { sender: links[0], nowMs: 0, loss, received: [], packets: [0, 0] };
+  const world = { sender: links[0], nowMs: 0, delayMs, loss, received: [], packets: [0, 0] };
   let flying = [];
   world.send = (key, value, gapMs) => {
     const bytes = encode(note, { key, value });
     if (key === 0) links[0].sendEvent(bytes, gapMs);
+    else if (key === BULK) links[0].sendBulk(bytes, gapMs);
     else links[0].sendState(key, bytes, gapMs);
   };
   world.run = (ms) => {
@@ -30,7 +32,7 @@ function pair({ seed = 1, delayMs = 20, loss = 0, scramble = 0, eager = false })
         link.poll(nowMs, (bytes) => {
           world.packets[from]++;
           for (let copies = random() < scramble ? 2 : 1; copies > 0; copies--) {
-            const atMs = nowMs + delayMs + (random() < scramble ? random() * 80 : 0);
+            const atMs = nowMs + world.delayMs + (random() < scramble ? random() * 80 : 0);
             if (random() >= world.loss) flying.push({ to: 1 - from, bytes, atMs });
           }
         });
@@ -40,7 +42,7 @@ function pair({ seed = 1, delayMs = 20, loss = 0, scramble = 0, eager = false })
   return world;
 }
 
-test("on any network, events arrive once and in order, and each state ends at its newest and never goes back", () => {
+test("on any network, events and bulk arrive once and in order, and each state ends at its newest and never goes back", () => {
   const network = fc.record({
     seed: fc.nat(),
     delayMs: fc.integer({ min: 1, max: 200 }),
@@ -48,7 +50,8 @@ test("on any network, events arrive once and in order, and each state ends at it
     scramble: fc.constantFrom(0, 0.3),
     eager: fc.boolean(),
   });
-  const sends = fc.array(fc.tuple(fc.nat(3), fc.nat(40)), { minLength: 20, maxLength: 120 });
+  const keys = [0, 1, 2, 3, BULK];
+  const sends = fc.array(fc.tuple(fc.constantFrom(...keys), fc.nat(40)), { minLength: 20, maxLength: 120 });
   fc.assert(
     fc.property(network, sends, (conditions, script) => {
       const world = pair(conditions);
@@ -58,10 +61,10 @@ test("on any network, events arrive once and in order, and each state ends at it
       });
       world.loss = 0;
       world.run(4000);
-      for (let key = 0; key <= 3; key++) {
+      for (const key of keys) {
         const sent = script.flatMap(([each], value) => (each === key ? [value] : []));
         const got = world.received.filter((message) => message.key === key).map(({ value }) => value);
-        if (key === 0) expect(got).toEqual(sent);
+        if (key === 0 || key === BULK) expect(got).toEqual(sent);
         expect(got).toEqual(got.toSorted((a, b) => a - b));
         expect(got.at(-1)).toBe(sent.at(-1));
       }
@@ -130,4 +133,39 @@ test("a broken packet is refused and changes nothing", () => {
   expect(() => receiver.receive(packet.slice(0, -1), 1)).toThrow(WireError);
   expect(() => receiver.receive(new Uint8Array(1201), 1)).toThrow("too large");
   expect(receiver.receive(packet, 1)).toEqual([{ key: 0, value: 300 }]);
+});
+
+test("an event does not wait for bulk that was lost before it", () => {
+  const world = pair({ loss: 1 });
+  world.send(BULK, 1);
+  world.run(10);
+  world.loss = 0;
+  world.send(0, 2);
+  world.run(1000);
+  expect(world.received.map(({ value }) => value)).toEqual([2, 1]);
+  expect(world.received[0].atMs).toBe(30);
+});
+
+test("bulk that a link cannot carry costs its oldest messages, and not the link", () => {
+  const world = pair({ loss: 1 });
+  for (let value = 0; value < 60_000; value++) world.send(BULK, value);
+  expect(world.sender.overflowed).toBe(false);
+  expect(world.sender.bulkBytes).toBeLessThanOrEqual(131_072);
+});
+
+test("a path whose delay steps up for good is not taken for a full one", () => {
+  const world = pair({});
+  const play = (seconds) => {
+    for (let step = 0; step < seconds * 50; step++) {
+      world.send(1, world.nowMs);
+      world.run(20);
+    }
+  };
+  play(3);
+  world.delayMs = 170;
+  play(5);
+  world.received.length = 0;
+  play(2);
+  expect(world.received.length).toBeGreaterThanOrEqual(99);
+  expect(Math.max(...world.received.map(({ value, atMs }) => atMs - value))).toBeLessThanOrEqual(175);
 });

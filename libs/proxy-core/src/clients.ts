@@ -6,6 +6,7 @@ import {
   encode,
   type FromMatch,
   type Join,
+  KEEPALIVE_MS,
   KEY_LIMIT,
   MATCH,
   PROTOCOL_VERSION,
@@ -176,6 +177,7 @@ export class Clients {
     const { link, address } = session;
     if (link.overflowed) this.close(address, "the client cannot keep up");
     else if (nowMs - link.heardMs > SILENCE_MS) this.close(address, "the client is silent");
+    else if (link.unreadMs(nowMs) > SILENCE_MS + KEEPALIVE_MS) this.close(address, "the client does not read");
     else if (nowMs > session.deadlineMs) this.close(address, session.refused ? "refused" : "no join in time");
     else {
       const quietTicks = session.local?.advance(tick) ?? 1;
@@ -276,9 +278,9 @@ export class Clients {
         else this.tellMatch({ type: "say", session: id, text: cleanText(message.text, CHAT_LIMIT) });
         break;
       case "ask":
-        if (!session.focus || !session.askRate.allow(nowMs)) break;
+        if (!session.focus || session.link.bulkBytes > 0 || !session.askRate.allow(nowMs)) break;
         if (message.what === "board") this.tellMatch({ type: "askBoard", session: id });
-        else session.sendEvent({ type: "topology", topology: this.topologyFor(session) });
+        else session.sendBulk({ type: "topology", topology: this.topologyFor(session) });
         break;
       default:
         if (local) handleAction(this.context, session, local, message);

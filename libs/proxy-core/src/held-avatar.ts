@@ -67,14 +67,15 @@ export class HeldAvatar {
             : { type: "turn", avatar, sequel, intent },
         );
     for (const viewer of this.viewers) {
-      if (viewer !== this.session) viewer.sendState(StateKey.record(avatar), recordBytes, gapFor(viewer, this), brief);
+      if (viewer !== this.session)
+        viewer.sendState(StateKey.record(avatar), recordBytes, gapFor(viewer, this), this, brief);
     }
   }
 
   /** Drops what a proxy said that turned out not to be its home. */
   discard(game: Game, first: MotionRecord): void {
     this.track = new Track(game, first);
-    for (const viewer of this.viewers) viewer.sendState(StateKey.record(this.id), this.recordBytes);
+    for (const viewer of this.viewers) viewer.sendState(StateKey.record(this.id), this.recordBytes, 0, this);
   }
 
   setProfile(profile: Profile, marginTiles: number): void {
@@ -84,7 +85,8 @@ export class HeldAvatar {
     this.profile = profile;
     this.marginTiles = marginTiles;
     this.profileBytes = Uint8Array.of(...encode(proxyToClient, { type: "profile", avatar, profile }), ...margin);
-    for (const viewer of this.viewers) viewer.sendState(StateKey.profile(this.id), this.profileBytes, UNHURRIED_GAP_MS);
+    for (const viewer of this.viewers)
+      viewer.sendState(StateKey.profile(this.id), this.profileBytes, UNHURRIED_GAP_MS, this);
   }
 
   setVitals(vitals: Vitals): void {
@@ -93,10 +95,15 @@ export class HeldAvatar {
     if (known?.length === bytes.length && known.every((byte, index) => byte === bytes[index])) return;
     this.vitals = vitals;
     this.vitalsBytes = bytes;
-    for (const viewer of this.viewers) viewer.sendState(StateKey.vitals(this.id), bytes, gapFor(viewer, this));
+    for (const viewer of this.viewers) viewer.sendState(StateKey.vitals(this.id), bytes, gapFor(viewer, this), this);
   }
 
-  tellViewers(event: Uint8Array, except?: Session): void {
-    for (const viewer of this.viewers) if (viewer !== except) viewer.sendEvent(event, gapFor(viewer, this));
+  /** To those whom it does not `concern`, it is only an effect. */
+  tellViewers(event: Uint8Array, concerns: (viewer: Session) => boolean, except?: Session): void {
+    for (const viewer of this.viewers) {
+      if (viewer === except) continue;
+      if (concerns(viewer)) viewer.sendEvent(event, gapFor(viewer, this));
+      else viewer.sendEffect(event, this, gapFor(viewer, this));
+    }
   }
 }

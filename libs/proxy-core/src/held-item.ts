@@ -17,6 +17,7 @@ export class HeldItem {
 
   setState(state: ItemState): void {
     this.bytes = encode(proxyToClient, { type: "item", item: this.id, state });
-    for (const viewer of this.viewers) viewer.sendState(StateKey.item(this.id), this.bytes, gapFor(viewer, this.spot));
+    for (const viewer of this.viewers)
+      viewer.sendState(StateKey.item(this.id), this.bytes, gapFor(viewer, this.spot), this.spot);
   }
 }

@@ -9,9 +9,11 @@ import {
   mayHit,
   ownerAt,
   SETTLE_CAP_MS,
+  threatens,
 } from "@nearfield/rules";
 import type { Holdings } from "./holdings.ts";
 import type { LocalAvatar } from "./local-avatar.ts";
+import type { Session } from "./session.ts";
 import type { Uplinks } from "./uplinks.ts";
 
 /** The victim may have judged before it heard of a correction. */
@@ -48,15 +50,17 @@ export class Hits {
     if (!attacker || this.known.has(key) || tick - attack.tick > this.game.ticks(FLIGHT_MS)) return;
     const audits: Audit[] = [];
     this.known.set(key, { attack, audits, verdicts: new Map() });
-    attacker.tellViewers(encode(proxyToClient, { type: "attack", attack }), attacker.session);
-    if (attack.judge === "server") return;
-    for (const { local: victim, trusted } of attacker.viewers) {
-      if (attack.judge === "victim" && trusted) continue;
-      if (!victim || victim.profile.team === attack.team || !mayHit(attack, victim.track.positionAt(attack.tick)))
-        continue;
-      const watch = new HitWatch(this.game, attack);
-      if (watch.flight.threatens(victim.id, victim.profile.team)) audits.push({ victim, watch });
+    const threatened = new Set<Session>();
+    for (const viewer of attacker.viewers) {
+      const { local: victim, trusted } = viewer;
+      if (!victim || !threatens(attack, victim.id, victim.profile.team)) continue;
+      if (!mayHit(attack, victim.track.positionAt(attack.tick))) continue;
+      threatened.add(viewer);
+      if (attack.judge === "audited" || (attack.judge === "victim" && !trusted))
+        audits.push({ victim, watch: new HitWatch(this.game, attack) });
     }
+    const bytes = encode(proxyToClient, { type: "attack", attack });
+    attacker.tellViewers(bytes, (viewer) => threatened.has(viewer), attacker.session);
   }
 
   handleVerdict(victim: LocalAvatar, attacker: number, id: number, tick: number, nowMs: number): void {

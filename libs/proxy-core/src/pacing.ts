@@ -1,4 +1,4 @@
-/** How long news for a viewer may wait to share a packet. */
+/** How long news for a viewer may wait to share a packet, and what goes first on a thin link. */
 import { distance, inView } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
 import type { Session } from "./session.ts";
@@ -6,6 +6,7 @@ import type { Session } from "./session.ts";
 /** Further than this past the edge of a view, a thing is only in its rim. */
 const UNSEEN_TILES = 0.5;
 const NEAR_TILES = 8;
+const ARMS_LENGTH_TILES = 2;
 const CROWD_AVATARS = 24;
 const CROWD_NEAR_GAP_MS = 26;
 const CROWD_FAR_GAP_MS = 64;
@@ -18,4 +19,9 @@ export function gapFor(viewer: Session, at: Point): number {
   if (focus && !inView(focus, at, UNSEEN_TILES)) return UNHURRIED_GAP_MS;
   if (viewer.avatars.size < CROWD_AVATARS || !focus) return 0;
   return distance(focus, at) <= NEAR_TILES ? CROWD_NEAR_GAP_MS : CROWD_FAR_GAP_MS;
+}
+
+/** What happens nowhere, such as a lease or the score, counts as happening at the viewer. */
+export function weightOf({ focus }: Session, at: Point | undefined): number {
+  return (ARMS_LENGTH_TILES + (focus && at ? distance(focus, at) : 0)) ** -2;
 }

@@ -104,7 +104,7 @@ export class Peers {
     for (const [proxy, peer] of this.peers) {
       const { link } = peer;
       if (nowMs - peer.neededMs > LINGER_MS) this.close(proxy, "no region in common");
-      else if (link && (link.overflowed || nowMs - link.heardMs > PEER_RECONNECT_MS))
+      else if (link && (link.overflowed || link.unreadMs(nowMs) > PEER_RECONNECT_MS))
         this.close(proxy, "the peer is silent");
       else if (link && nowMs - link.answeredMs > PEER_DOUBT_MS) this.doubt(peer);
     }

@@ -16,6 +16,7 @@ import type { Point } from "@nearfield/world";
 import type { HeldAvatar } from "./held-avatar.ts";
 import type { HeldItem } from "./held-item.ts";
 import type { LocalAvatar } from "./local-avatar.ts";
+import { weightOf } from "./pacing.ts";
 
 const MESSAGES_PER_S = 300;
 /** Covers the backlog that an honest client sends after an outage. */
@@ -93,7 +94,7 @@ export class Session {
       if (sentMs > firstTimeMs + EAGER_TIME_MS) nextTimeMs = sentMs + TIME_GAP_MS;
       return encode(proxyToClient, { type: "time", matchMs: Math.round(matchMs(sentMs)) });
     };
-    this.link = new Link(clientToProxy, nowMs, { footer, lazy: "other" });
+    this.link = new Link(clientToProxy, nowMs, { footer, lazy: "other", weigh: (at) => weightOf(this, at) });
   }
 
   receive(bytes: Uint8Array, nowMs: number): ClientToProxy[] {
@@ -118,13 +119,23 @@ export class Session {
     this.wake(this);
   }
 
-  sendState(key: number, message: ProxyToClient | Uint8Array, gapMs = 0, brief?: Uint8Array): void {
-    this.link.sendState(key, bytesOf(message), gapMs, brief);
+  sendEffect(bytes: Uint8Array, at: Point, gapMs: number): void {
+    this.link.sendEffect(bytes, at, gapMs);
     this.wake(this);
   }
 
-  sendStateBy(key: number, message: ProxyToClient | Uint8Array, dueAtMs: number): void {
-    this.link.sendStateBy(key, bytesOf(message), dueAtMs);
+  sendBulk(message: ProxyToClient | Uint8Array, gapMs = 0): void {
+    this.link.sendBulk(bytesOf(message), gapMs);
+    this.wake(this);
+  }
+
+  sendState(key: number, message: ProxyToClient | Uint8Array, gapMs = 0, at?: Point, brief?: Uint8Array): void {
+    this.link.sendState(key, bytesOf(message), gapMs, brief, at);
+    this.wake(this);
+  }
+
+  sendStateBy(key: number, message: ProxyToClient | Uint8Array, dueAtMs: number, at?: Point): void {
+    this.link.sendStateBy(key, bytesOf(message), dueAtMs, at);
     this.wake(this);
   }
 }

@@ -85,10 +85,15 @@ export function handleServerMessage(context: Context, clients: Clients, server: 
       context.hits.show(message.attack, context.tick);
       break;
     case "hit":
-      holdings.avatars.get(message.victim)?.tellViewers(encode(proxyToClient, message));
+      holdings.avatars
+        .get(message.victim)
+        ?.tellViewers(
+          encode(proxyToClient, message),
+          ({ local }) => local?.id === message.victim || local?.id === message.attacker,
+        );
       break;
     case "kill":
-      holdings.avatars.get(message.victim.id)?.tellViewers(encode(proxyToClient, message));
+      holdings.avatars.get(message.victim.id)?.tellViewers(encode(proxyToClient, message), () => true);
       break;
     default:
       throw new WireError(`${message.type} is not for a proxy`);
@@ -127,13 +132,13 @@ export function handleMatchMessage(context: Context, clients: Clients, message: 
       clients.byAvatar.get(message.avatar)?.sendState(StateKey.score, message, UNHURRIED_GAP_MS);
       break;
     case "board":
-      clients.sessionOf(message.session)?.sendEvent(message);
+      clients.sessionOf(message.session)?.sendBulk(message);
       break;
     case "chat":
     case "mark": {
       const bytes = encode(proxyToClient, message);
       for (const session of clients.byAvatar.values()) {
-        if (session.local?.profile.team === message.from.team) session.sendEvent(bytes, UNHURRIED_GAP_MS);
+        if (session.local?.profile.team === message.from.team) session.sendBulk(bytes, UNHURRIED_GAP_MS);
       }
       break;
     }

@@ -67,8 +67,8 @@ export class Views {
     avatar.viewers.add(session);
     const distant = !inView(focus, avatar, OUTER_RIM_TILES);
     const send = (key: number, bytes: Uint8Array): void => {
-      if (distant) session.sendStateBy(key, bytes, nowMs + UNHURRIED_GAP_MS);
-      else session.sendState(key, bytes, UNHURRIED_GAP_MS);
+      if (distant) session.sendStateBy(key, bytes, nowMs + UNHURRIED_GAP_MS, avatar);
+      else session.sendState(key, bytes, UNHURRIED_GAP_MS, avatar);
     };
     send(StateKey.profile(avatar.id), avatar.profileBytes);
     send(StateKey.vitals(avatar.id), avatar.vitalsBytes);
@@ -83,7 +83,7 @@ export class Views {
         if (session.items.has(item)) continue;
         session.items.add(item);
         item.viewers.add(session);
-        session.sendState(StateKey.item(item.id), item.bytes, UNHURRIED_GAP_MS);
+        session.sendState(StateKey.item(item.id), item.bytes, UNHURRIED_GAP_MS, item.spot);
       }
     }
     for (const item of session.items) {

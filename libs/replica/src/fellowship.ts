@@ -134,7 +134,7 @@ export class Fellowship {
     for (const proxy of this.fellows.keys()) {
       this.with(proxy, (fellow) => {
         const { link } = fellow;
-        if (link.overflowed || nowMs - link.heardMs > PEER_RECONNECT_MS) throw new WireError("the peer is silent");
+        if (link.overflowed || link.unreadMs(nowMs) > PEER_RECONNECT_MS) throw new WireError("the peer is silent");
         if (fellow.open && !fellow.grouped) fellow.unicast();
         fellow.report(nowMs);
         this.server.setDelay(proxy, link.roundTripMs / 2);

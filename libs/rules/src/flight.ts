@@ -27,6 +27,11 @@ export function attackKey(avatar: number, id: number): number {
   return avatar * 2 ** 20 + (id % 2 ** 20);
 }
 
+/** No friendly fire. */
+export function threatens(attack: Attack, avatar: number, team: number): boolean {
+  return team !== attack.team && (CLASSES[attack.className].weapon !== "bolt" || avatar === attack.target);
+}
+
 /** How sharply a bolt turns, as the weight per second of the way to its target against its present direction. */
 const HOMING_PER_S = 9;
 /** A stretch can end on the very face of a wall, so what it touches is seen from this far back. */
@@ -91,9 +96,8 @@ export class Flight {
     this.fly(Math.min(this.leftTiles, this.stats.speedTilesPerS * seconds));
   }
 
-  /** No friendly fire. */
   threatens(avatar: number, team: number): boolean {
-    return team !== this.attack.team && (this.stats.weapon !== "bolt" || avatar === this.attack.target);
+    return threatens(this.attack, avatar, team);
   }
 
   /** Whether the present stretch hits an avatar that stands at `at`. Nothing reaches through a wall. */

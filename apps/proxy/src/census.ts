@@ -18,7 +18,7 @@ function ownedBy({ core, game }: Membership): ProxyCensus["owned"] {
 /** Tells the world how the proxy is doing, until the membership ends. */
 export function reportCensus(membership: Membership, maxPlayers: number, tell: (notice: CensusNotice) => void): void {
   const stop = watchLoad(CENSUS_MS, (load) => {
-    const { core, entrance, pump } = membership;
+    const { core, entrance, pump, queue } = membership;
     let sightings = 0;
     for (const { viewers, session } of core.avatars.values())
       sightings += viewers.size - Number(session !== undefined && viewers.has(session));
@@ -27,6 +27,7 @@ export function reportCensus(membership: Membership, maxPlayers: number, tell: (
       avatars: core.avatars.size,
       owned: ownedBy(membership),
       sightings,
+      overloaded: queue.limit.overloaded,
       work: pump.work.reading,
     };
     tell({

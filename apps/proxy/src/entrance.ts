@@ -1,14 +1,25 @@
 /** Decides who may connect, the same way whether a player calls the proxy's own port or comes by the world's relay. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { type AddressGuard, type Connection, FREE_PASS, type Logger, type Pass } from "@nearfield/driver";
+import {
+  type AddressGuard,
+  BUSY,
+  type Connection,
+  FREE_PASS,
+  keyInTicket,
+  type Logger,
+  type Pass,
+} from "@nearfield/driver";
 import { type RtcEndpoint, SdpError } from "@nearfield/rtc";
 import { whenOpen } from "./data-channel.ts";
+import type { JoinQueue, LoadRefusal } from "./join-queue.ts";
 import type { Refusal, Tally, Transport } from "./tally.ts";
 
 /** An offer holds up to 1 MB from the moment it is answered, whether or not its sender ever connects. */
 const MAX_HANDSHAKES = 128;
 /** A handshake takes 5 to 9 ms of CPU, so a storm of them answered together would halt play for most of a second. */
 const HANDSHAKE_GAP_MS = 10;
+/** An older offer is not answered, since its sender would give up before the handshake could end. */
+const STALE_OFFER_MS = 3500;
 /** A few players need not wait out the whole drain. */
 const LONGEST_DRAIN_GAP_MS = 100;
 
@@ -20,11 +31,15 @@ export interface TurnedAway {
 /** The world's own bots come by the relay with no address, and no rule about addresses applies to them. */
 export type Caller = string | undefined;
 
-/** Its holder must `admit` a connection to it, or `release` it. */
+/** Its holder must `wait` and then `admit` a connection to it, or `release` it. */
 export interface Place {
+  /** Calls back at once if there is a vacancy. After a refusal the place is released. */
+  wait(settled: (refusal: TurnedAway | undefined) => void): void;
   admit(connection: Connection): void;
   release(): void;
 }
+
+type CallKind = "handshake" | "socket";
 
 export interface Guest {
   readonly address: Caller;
@@ -35,6 +50,7 @@ export interface Guest {
 export interface EntranceOptions {
   readonly endpoint: RtcEndpoint;
   readonly guard: AddressGuard;
+  readonly queue: JoinQueue;
   readonly maxClients: number;
   readonly tally: Tally;
   readonly log: Logger;
@@ -77,18 +93,30 @@ export class Entrance {
     offer: string,
   ): Promise<{ readonly status: 200; readonly sdp: string } | TurnedAway> {
     const { endpoint, tally } = this.#options;
+    const arrivedMs = performance.now();
     const pass = this.#passFor(address, ticket, "handshake");
     if ("status" in pass) return pass;
-    this.#handshakes++;
+    const refusal = await new Promise<TurnedAway | undefined>((resolve) =>
+      this.#wait(address, ticket, "handshake", pass, (refusal) => {
+        if (!refusal) this.#handshakes++;
+        resolve(refusal);
+      }),
+    );
+    if (refusal) return refusal;
     const settle = (opened: boolean): void => {
       this.#handshakes--;
       if (opened) pass.opened();
       else pass.release();
     };
     const turn = this.#pace;
-    this.#pace = turn.then(() => sleep(HANDSHAKE_GAP_MS));
+    const isStale = (): boolean => performance.now() - arrivedMs > STALE_OFFER_MS;
+    this.#pace = turn.then(() => (isStale() ? undefined : sleep(HANDSHAKE_GAP_MS)));
     try {
       await turn;
+      if (isStale()) {
+        settle(false);
+        return this.#refuse(address, "handshakes");
+      }
       const { sdp, channel } = await endpoint.answer(offer);
       void whenOpen(channel, (connection) => this.#admit(address, "webrtc", pass, connection)).then((opened) => {
         if (!opened) tally.failedHandshakes++;
@@ -106,11 +134,22 @@ export class Entrance {
   reserve(address: Caller, ticket: string, transport: Transport): Place | TurnedAway {
     const pass = this.#passFor(address, ticket, "socket");
     if ("status" in pass) return pass;
-    return { admit: (connection) => this.#admit(address, transport, pass, connection), release: pass.release };
+    let leaveQueue: (() => void) | undefined;
+    return {
+      wait: (settled) => {
+        leaveQueue = this.#wait(address, ticket, "socket", pass, settled);
+      },
+      admit: (connection) => this.#admit(address, transport, pass, connection),
+      release() {
+        leaveQueue?.();
+        pass.release();
+      },
+    };
   }
 
   shut(): void {
     this.#shut = true;
+    this.#options.queue.flush();
   }
 
   /** One at a time, so that the other proxies are not asked for every handshake at once. */
@@ -124,16 +163,36 @@ export class Entrance {
     }
   }
 
-  #passFor(address: Caller, ticket: string, kind: "handshake" | "socket"): Pass | TurnedAway {
-    const { guard, maxClients, isGoodTicket } = this.#options;
-    const vacancies = maxClients - this.guests.size;
-    if (address !== undefined && !guard.allows(address)) return this.#refuse(address, "not_allowed");
-    if (this.#shut) return this.#refuse(address, "draining");
-    if (vacancies <= 0) return this.#refuse(address, "full");
+  #lackOfRoom(kind: CallKind): Refusal | undefined {
+    const vacancies = this.#options.maxClients - this.guests.size;
+    if (this.#shut) return "draining";
+    if (vacancies <= 0) return "full";
     // Handshakes do not keep a socket out: a page falls back to one while its own offer is still waiting.
-    if (kind === "handshake" && this.#handshakes >= Math.min(MAX_HANDSHAKES, vacancies)) {
-      return this.#refuse(address, "handshakes");
-    }
+    return kind === "handshake" && this.#handshakes >= Math.min(MAX_HANDSHAKES, vacancies) ? "handshakes" : undefined;
+  }
+
+  /** Returns the function that gives up the wait. */
+  #wait(
+    address: Caller,
+    ticket: string,
+    kind: CallKind,
+    pass: Pass,
+    settled: (refusal: TurnedAway | undefined) => void,
+  ): () => void {
+    return this.#options.queue.enter(keyInTicket(ticket), performance.now(), (loadRefusal: LoadRefusal | undefined) => {
+      const reason = loadRefusal ?? this.#lackOfRoom(kind);
+      if (!reason) return settled(undefined);
+      pass.release();
+      const refusal = this.#refuse(address, reason);
+      settled(loadRefusal ? { ...refusal, reason: BUSY.reason } : refusal);
+    });
+  }
+
+  #passFor(address: Caller, ticket: string, kind: CallKind): Pass | TurnedAway {
+    const { guard, isGoodTicket } = this.#options;
+    if (address !== undefined && !guard.allows(address)) return this.#refuse(address, "not_allowed");
+    const lack = this.#lackOfRoom(kind);
+    if (lack) return this.#refuse(address, lack);
     const pass = address === undefined ? FREE_PASS : guard.enter(address, kind, performance.now());
     if (typeof pass === "string") return this.#refuse(address, pass);
     // Last, so that an address's limit on attempts is also a limit on signature checks.

@@ -3,6 +3,7 @@ import type { IncomingMessage, Server } from "node:http";
 import {
   type AddressLimits,
   answerErrors,
+  BUSY,
   DOOR_SOCKET_OPTIONS,
   datagramsOver,
   type Logger,
@@ -64,11 +65,17 @@ export function openFrontDoor(server: Server, options: FrontDoorOptions): void {
     verifyClient({ req: request }, done) {
       const place = entrance()?.reserve(addressOf(request), ticketOf(request), "websocket");
       if (!place || "status" in place) return done(false, place?.status ?? 503);
-      places.set(request, place);
       request.socket.once("close", place.release);
-      done(true);
+      place.wait((refusal) => {
+        if (!refusal) places.set(request, place);
+        done(!refusal || refusal.reason === BUSY.reason, refusal?.status);
+      });
     },
   });
-  sockets.on("connection", (socket, request) => places.get(request)?.admit(datagramsOver(socket)));
+  sockets.on("connection", (socket, request) => {
+    const place = places.get(request);
+    if (place) place.admit(datagramsOver(socket));
+    else datagramsOver(socket).close(BUSY.reason);
+  });
   sockets.on("error", (error) => log.error({ err: error }, "listener failed"));
 }

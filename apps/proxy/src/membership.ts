@@ -16,14 +16,16 @@ import {
   roundTripMsOf,
   SIGNAL,
   ticketCheck,
+  watchBusy,
 } from "@nearfield/driver";
 import { type Address, addressOf, GROUP, indexOf, MATCH, roleOf } from "@nearfield/protocol";
 import { createProxy, type Proxying, type ReplicaOptions } from "@nearfield/replica";
-import type { RtcEndpoint } from "@nearfield/rtc";
+import type { RtcPool } from "@nearfield/rtc";
 import { createGame, type Game } from "@nearfield/rules";
 import { createRandom, hashInts } from "@nearfield/world";
 import { reportCensus } from "./census.ts";
 import { Entrance } from "./entrance.ts";
+import { JoinQueue } from "./join-queue.ts";
 import type { Multicast } from "./multicast.ts";
 import { PeerDialler } from "./peer-dialler.ts";
 import { Relay } from "./relay.ts";
@@ -44,7 +46,7 @@ export interface MembershipOptions {
   readonly watch: WorldWatch;
   readonly token: string;
   readonly listedAs: Omit<ProxyCard, "world">;
-  readonly endpoint: RtcEndpoint;
+  readonly endpoint: RtcPool;
   readonly multicast: Multicast | undefined;
   readonly guard: AddressGuard;
   readonly maxClients: number;
@@ -62,6 +64,7 @@ export class Membership {
   readonly core: Proxying;
   readonly pump: Pump;
   readonly entrance: Entrance;
+  readonly queue: JoinQueue;
   readonly #enrolment: Enrolment;
   readonly #options: MembershipOptions;
   readonly #rooms: RoomDialler;
@@ -92,8 +95,10 @@ export class Membership {
       },
       accept: (peer, connection) => this.#attach(addressOf("proxy", peer), connection),
     });
+    this.queue = new JoinQueue((key) => this.#match?.relay.tell({ kind: "lookup", key }), log);
     this.entrance = new Entrance({
       ...options,
+      queue: this.queue,
       isGoodTicket: ticketCheck(enrolment.ticketKey, enrolment.id),
       lastMileMs: () => this.#roundTripMs(addressOf("client", 0)),
       arrived: (session, address, connection) => {
@@ -104,6 +109,11 @@ export class Membership {
     });
     options.watch.onChange = (moved) => this.#follow(moved);
     this.#follow([]);
+    const stopWatching = watchBusy((busy) => {
+      const { guests, handshakes } = this.entrance;
+      this.queue.sample(Math.max(busy, endpoint.extraBusyShare), guests.size, handshakes, performance.now());
+    });
+    void this.ended.then(stopWatching);
     reportCensus(this, maxClients, (notice) => this.#match?.relay.tell(notice));
   }
 
@@ -144,6 +154,8 @@ export class Membership {
     const joined = await this.#rooms.join(MATCH);
     const { room } = joined;
     const relay = new Relay(joined, this.entrance, log, {
+      onLoad: (load) => this.queue.hearLoad(load),
+      onPlayer: (key, inMatch) => this.queue.hearOf(key, inMatch),
       onRoll: (roll) => this.#peers.hearRoll(roll),
       onGroupPass: (pass) => multicast && this.pump.attach(GROUP, multicast.connect(this.#enrolment.id, pass)),
     });
@@ -156,6 +168,7 @@ export class Membership {
     const lose = (_code: number, reason?: string): void => {
       for (const timer of silences) clearTimeout(timer);
       relay.end();
+      if (this.#match?.relay === relay) this.queue.hearLoad(undefined);
       if (!lost && !this.#stopped) log.warn({ reason: reason || undefined }, "lost the world; trying again");
       lost = true;
     };

@@ -37,9 +37,13 @@ export function metricsOf(proxy: RunningProxy, maxPlayers: number): Registry {
     client: (census()?.clientRoundTripMs ?? 0) / 1000,
     match: (census()?.matchRoundTripMs ?? 0) / 1000,
   });
+  const limit = () => proxy.membership?.queue.limit;
   const { tally } = proxy;
 
   add("ready", "1 while it takes players", () => Number(proxy.phase === "ready"));
+  add("overloaded", "1 while it is out of CPU and refuses newcomers", () => Number(limit()?.overloaded ?? false));
+  add("busy_ratio", "The share of the last seconds spent at work or waiting for a core", () => limit()?.busy ?? 0);
+  add("join_queue", "Callers who wait for a vacancy", () => proxy.membership?.queue.length ?? 0);
   add("max_players", "The player cap", () => maxPlayers);
   add("connections", "Open connections of players and spectators", connections, "transport");
   add("handshakes", "WebRTC handshakes under way", () => proxy.membership?.entrance.handshakes ?? 0);

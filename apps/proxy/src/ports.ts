@@ -1,6 +1,6 @@
 import type { Server } from "node:http";
 import { type Certificate, type Logger, listen } from "@nearfield/driver";
-import { type RtcEndpoint, RtcPool } from "@nearfield/rtc";
+import { RtcPool } from "@nearfield/rtc";
 import { InputError } from "@nearfield/world";
 
 export interface PortOptions {
@@ -17,7 +17,7 @@ export interface PortOptions {
 }
 
 export interface Ports {
-  readonly endpoint: RtcEndpoint;
+  readonly endpoint: RtcPool;
   readonly server: Server;
   readonly port: number;
   close(): Promise<void>;

@@ -1,4 +1,5 @@
 import {
+  BUSY,
   type Connection,
   decodeNotice,
   decodeRelayed,
@@ -13,6 +14,7 @@ import {
   RELAYED,
   RELAYED_BACKLOG_BYTES,
   type Roll,
+  type WorldLoad,
 } from "@nearfield/driver";
 import type { Caller, Entrance } from "./entrance.ts";
 import type { JoinedRoom } from "./room-dialler.ts";
@@ -20,10 +22,12 @@ import type { JoinedRoom } from "./room-dialler.ts";
 /** Lets the match room's refusal reach a banned player before its connection closes. */
 const FAREWELL_MS = 1000;
 
-/** For the notices that are not about a player. */
+/** For the notices that are not about a relayed player. */
 export interface Listener {
   onRoll(roll: Roll): void;
   onGroupPass(pass: GroupPass): void;
+  onLoad(load: WorldLoad): void;
+  onPlayer(key: string, inMatch: boolean): void;
 }
 
 /** Serves players who call the world in place of this proxy. It lasts as long as one connection to the match room. */
@@ -66,12 +70,14 @@ export class Relay {
       this.tell({ kind: "reply", request: notice.request, status: await this.#entrance.ping(notice.address) });
     } else if (notice.kind === "offer") {
       const answer = await this.#entrance.answer(notice.address, notice.ticket, notice.sdp);
-      const sdp = answer.status === 200 ? answer.sdp : undefined;
-      this.tell({ kind: "reply", request: notice.request, status: answer.status, sdp });
+      const detail = answer.status === 200 ? { sdp: answer.sdp } : { busy: answer.reason === BUSY.reason };
+      this.tell({ kind: "reply", request: notice.request, status: answer.status, ...detail });
     } else if (notice.kind === "open") this.#open(notice.socket, notice.address, notice.ticket);
     else if (notice.kind === "close") this.#lose(notice.socket, "socket closed");
     else if (notice.kind === "roll") this.#listener.onRoll(notice.proxies);
     else if (notice.kind === "group") this.#listener.onGroupPass(notice.pass);
+    else if (notice.kind === "load") this.#listener.onLoad(notice);
+    else if (notice.kind === "player") this.#listener.onPlayer(notice.key, notice.inMatch);
     else setTimeout(() => this.#entrance.guests.get(notice.session)?.dismiss("banned"), FAREWELL_MS).unref();
   }
 
@@ -84,12 +90,13 @@ export class Relay {
     }
     const connection: Connection = {
       send: (bytes) => this.#send(RELAYED, encodeRelayed(socket, bytes), RELAYED_BACKLOG_BYTES),
-      close: () => {
-        if (this.#sockets.delete(socket)) this.tell({ kind: "close", socket });
+      close: (reason) => {
+        if (this.#sockets.delete(socket)) this.tell({ kind: "close", socket, busy: reason === BUSY.reason });
       },
+      onClose: place.release,
     };
     this.#sockets.set(socket, connection);
-    place.admit(connection);
+    place.wait((refusal) => (refusal ? connection.close(refusal.reason) : place.admit(connection)));
   }
 
   #lose(socket: number, reason: string): void {

@@ -4,6 +4,9 @@ export class Tally {
   readonly refusals = {
     full: 0,
     draining: 0,
+    overloaded: 0,
+    world_overloaded: 0,
+    join_queue: 0,
     handshakes: 0,
     bad_offer: 0,
     bad_ticket: 0,

@@ -13,6 +13,10 @@ const OF_PROXY: Series<ProxyHealth> = {
   strikes: ["Strikes held by its players.", ({ strikes }) => strikes],
   regions: ["Regions that it holds.", ({ census }) => census?.regions],
   cpu_ratio: ["Its share of one core.", ({ census }) => census?.load.cpuShare],
+  overloaded: [
+    "1 while it is out of CPU and refuses newcomers.",
+    ({ census }) => (census ? Number(census.overloaded) : undefined),
+  ],
   stall_seconds: ["Its longest stall in the last second.", ({ census }) => seconds(census?.load.stallMs)],
   client_round_trip_seconds: ["To its players.", ({ census }) => seconds(census?.clientRoundTripMs)],
   match_round_trip_seconds: ["To the match room.", ({ census }) => seconds(census?.matchRoundTripMs)],

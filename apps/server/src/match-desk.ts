@@ -12,6 +12,7 @@ import { openRelay, type Relay } from "./relay.ts";
 import type { HeldMatch } from "./room-host.ts";
 import { listedFor, listing } from "./site.ts";
 import { ticketOffice } from "./ticket-office.ts";
+import { WorldAdmission } from "./world-admission.ts";
 
 /** A match that could not be ended in this time, for want of Redis, is played out on the same map. */
 const ROTATE_WITHIN_MS = 10_000;
@@ -40,6 +41,7 @@ export class MatchDesk implements MatchControls {
   readonly held: HeldMatch;
   readonly spec: GameSpec;
   readonly moderation: Moderation;
+  readonly admission: WorldAdmission;
   /** The listing, tickets and the relay: at the public port, and without limits at the one on loopback. */
   readonly counters: Readonly<Record<"players" | "bots", Relay>>;
   readonly #options: MatchDeskOptions;
@@ -51,6 +53,12 @@ export class MatchDesk implements MatchControls {
     this.#options = options;
     this.spec = options.specs[held.run.map] as GameSpec;
     this.moderation = new Moderation({ core: held.core, room: held.room, keyring, bans, log });
+    this.admission = new WorldAdmission(log);
+    held.room.isInMatch = (key) => {
+      const known = held.core.players.values().some((player) => player.key === key);
+      if (!known) this.admission.countNewcomer();
+      return known;
+    };
     this.#groupKey = held.game.settings.topology === "replicated" ? new GroupKey(keyring) : undefined;
     this.counters = { players: this.#counter(options.addressOfPlayer), bots: this.#counter(() => undefined) };
   }
@@ -74,6 +82,13 @@ export class MatchDesk implements MatchControls {
   enforce(): void {
     this.moderation.enforce();
     this.#groupKey?.share(this.held.room.lines);
+  }
+
+  /** Tells the proxies how many newcomers there is CPU for. `busy` is the busiest server's share of the last sample. */
+  shareLoad(busy: number): void {
+    const { lines } = this.held.room;
+    const load = this.admission.sample(busy, this.held.core.players.size, lines.length, performance.now());
+    for (const line of lines) line.tellLoad(load);
   }
 
   standings(): Standings {

@@ -6,6 +6,8 @@ import { ProxyLine } from "./proxy-line.ts";
 
 /** The one room that every proxy is in, so it also lists them and relays their WebRTC signalling. */
 export class MatchRoom extends CoreRoom {
+  /** Answers a proxy that has no vacancy for a caller. */
+  isInMatch: (key: string) => boolean = () => false;
   readonly #lines = new WeakMap<Client, ProxyLine>();
 
   override async onCreate(options: { setup: () => RoomSetup }): Promise<void> {
@@ -27,7 +29,7 @@ export class MatchRoom extends CoreRoom {
 
   override onJoin(client: Client, card: SignedCard): void {
     this.lineTo(card.id)?.end();
-    this.#lines.set(client, new ProxyLine(client, card));
+    this.#lines.set(client, new ProxyLine(client, card, (key) => this.isInMatch(key)));
     super.onJoin(client, card);
   }
 

@@ -1,5 +1,6 @@
 import { type Client, CloseCode } from "@colyseus/core";
 import {
+  BUSY,
   type Connection,
   decodeNotice,
   decodeRelayed,
@@ -13,6 +14,7 @@ import {
   RELAYED_BACKLOG_BYTES,
   type Roll,
   sourceOf,
+  type WorldLoad,
 } from "@nearfield/driver";
 import type { WebSocket } from "ws";
 import { CensusLog } from "./census-log.ts";
@@ -29,6 +31,7 @@ export type Question =
 export interface Reply {
   readonly status: number;
   readonly sdp?: string | undefined;
+  readonly busy?: boolean | undefined;
 }
 
 /** All but frames and signals that passes between the world and one proxy, for the life of one connection. */
@@ -37,16 +40,19 @@ export class ProxyLine {
   readonly census = new CensusLog();
   draining = false;
   readonly #client: Client;
+  readonly #isInMatch: (key: string) => boolean;
   readonly #requests = new Map<number, (reply: Reply) => void>();
   readonly #sockets = new Map<number, Connection>();
   /** By session. */
   readonly #sources = new Map<number, string>();
   readonly #dismissed = new Set<number>();
   #toldRoll = "";
+  #toldLoad: WorldLoad | undefined;
   #lastSerial = 0;
 
-  constructor(client: Client, card: SignedCard) {
+  constructor(client: Client, card: SignedCard, isInMatch: (key: string) => boolean) {
     this.#client = client;
+    this.#isInMatch = isInMatch;
     this.card = card;
   }
 
@@ -72,6 +78,13 @@ export class ProxyLine {
     const roll = JSON.stringify(proxies);
     if (roll !== this.#toldRoll) this.#notify({ kind: "roll", proxies });
     this.#toldRoll = roll;
+  }
+
+  /** Says nothing if the proxy knows it already. */
+  tellLoad(load: WorldLoad): void {
+    if (this.#toldLoad?.vacancies === load.vacancies && this.#toldLoad.overloaded === load.overloaded) return;
+    this.#notify({ kind: "load", ...load });
+    this.#toldLoad = load;
   }
 
   tellGroupPass(pass: GroupPass): void {
@@ -118,7 +131,8 @@ export class ProxyLine {
     const notice = decodeNotice(NoticeToWorld, bytes);
     if (!notice || this.#sources.size > MAX_ADDRESSES) this.#client.leave(CloseCode.WITH_ERROR);
     else if (notice.kind === "reply") this.#requests.get(notice.request)?.(notice);
-    else if (notice.kind === "close") this.#close(notice.socket);
+    else if (notice.kind === "close") this.#close(notice.socket, notice.busy);
+    else if (notice.kind === "lookup") this.#lookUp(notice.key);
     else if (notice.kind === "drain") this.draining = true;
     else if (notice.kind === "arrived") this.#sources.set(notice.session, sourceOf(notice.address));
     else if (notice.kind === "census") this.census.hear(notice.census);
@@ -136,10 +150,14 @@ export class ProxyLine {
     for (const socket of this.#sockets.keys()) this.#close(socket);
   }
 
-  #close(socket: number): void {
+  #lookUp(key: string): void {
+    if (!this.#congested) this.#notify({ kind: "player", key, inMatch: this.#isInMatch(key) });
+  }
+
+  #close(socket: number, busy = false): void {
     const player = this.#sockets.get(socket);
     this.#sockets.delete(socket);
-    player?.close("closed by the proxy");
+    player?.close(busy ? BUSY.reason : "closed by the proxy");
   }
 
   #nextSerial(): number {

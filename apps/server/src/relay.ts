@@ -4,7 +4,15 @@
  */
 import { type IncomingMessage, STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
-import { type Connection, DOOR_SOCKET_OPTIONS, datagramsOver, Offer, sourceOf, ticketOf } from "@nearfield/driver";
+import {
+  BUSY,
+  type Connection,
+  DOOR_SOCKET_OPTIONS,
+  datagramsOver,
+  Offer,
+  sourceOf,
+  ticketOf,
+} from "@nearfield/driver";
 import express, { type Router } from "express";
 import { RateLimiterMemory } from "rate-limiter-flexible";
 import { type WebSocket, WebSocketServer } from "ws";
@@ -71,6 +79,7 @@ export function openRelay(match: MatchRoom, { addressOf, isUnlimited }: Callers)
     const line = match.lineTo(Number(request.params.proxy));
     const reply = await line?.ask({ kind: "offer", address: response.locals.address, ...offer.data });
     if (reply?.status === 200) response.json({ sdp: reply.sdp });
+    else if (reply?.busy) response.status(503).type("text").send(BUSY.reason);
     else response.sendStatus(reply?.status ?? 404);
   });
   routes.use("/relay", (_request, response) => void response.sendStatus(404));

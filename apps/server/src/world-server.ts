@@ -4,7 +4,16 @@ import type { Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { LocalDriver, LocalPresence, matchMaker } from "@colyseus/core";
 import { setLogger } from "@colyseus/core/Logger";
-import { answerErrors, type Certificate, type Logger, listen, nameOf, TICKETS_PATH, urlOf } from "@nearfield/driver";
+import {
+  answerErrors,
+  type Certificate,
+  type Logger,
+  listen,
+  nameOf,
+  TICKETS_PATH,
+  urlOf,
+  watchBusy,
+} from "@nearfield/driver";
 import type { ClusterView } from "@nearfield/driver/cluster-view";
 import { MATCH } from "@nearfield/protocol";
 import { createGame, type GameSpec } from "@nearfield/rules";
@@ -30,6 +39,7 @@ import { RoomHost } from "./room-host.ts";
 import { Signpost } from "./signpost.ts";
 import { site } from "./site.ts";
 import { StateWatch } from "./state-watch.ts";
+import { busiestOther } from "./world-admission.ts";
 
 const ROTATION_CHECK_MS = 100;
 /** Colyseus would wait out every seat that a proxy has reserved and not taken. */
@@ -170,8 +180,10 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
     const opening = desk?.nextOpening;
     if (desk && opening) tenancy.succeed(desk.held.run, opening);
   }, ROTATION_CHECK_MS).unref();
+  const stopWatchingBusy = watchBusy((busy) => desk?.shareLoad(Math.max(busy, busiestOther(cluster()))));
 
   const close = async (): Promise<void> => {
+    stopWatchingBusy();
     clearInterval(rotation);
     for (const watch of watches) watch.close();
     await tenancy.leave();
@@ -205,7 +217,12 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
     async openAdminPort(wanted) {
       const { server, port } = await listen("127.0.0.1", wanted);
       const roster = () => desk?.moderation.view() ?? { proxies: [], players: [], bans: bans.all };
-      const health = monitoring(roster, () => watches.every(({ readable }) => readable), census);
+      const health = monitoring(
+        roster,
+        () => watches.every(({ readable }) => readable),
+        census,
+        () => desk?.admission,
+      );
       serve(
         server,
         "bots",

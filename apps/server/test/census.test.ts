@@ -14,6 +14,7 @@ const SAID = {
   regions: 2,
   avatars: 3,
   sightings: 2,
+  overloaded: false,
   fastRecords: 0,
   slowRecords: 0,
   clientRoundTripMs: 20,

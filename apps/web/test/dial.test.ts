@@ -20,7 +20,7 @@ function dialled(overrides: Partial<Record<TransportName, Opener>> = {}) {
     {
       opened: ({ name }) => log.push(`use ${name}`),
       received: (bytes) => log.push(`got ${bytes[0]}`),
-      ended: (full) => log.push(full ? "full" : "ended"),
+      ended: (noRoom) => log.push(noRoom ?? "ended"),
     },
   );
   return { log, ends, hangUp };
@@ -48,7 +48,7 @@ test("a slow WebRTC takes over from the WebSocket, whose last words are ignored"
   ends.websocket?.opened();
   ends.webrtc?.opened();
   ends.websocket?.received(Uint8Array.of(1));
-  ends.websocket?.closed(false);
+  ends.websocket?.closed();
   ends.webrtc?.received(Uint8Array.of(2));
   expect(log).toEqual(["use websocket", "close websocket", "use webrtc", "got 2"]);
 });
@@ -65,8 +65,8 @@ test("a browser without WebRTC falls back at once", async () => {
 
 test("a full proxy is reported once, and not tried over WebSocket", () => {
   const { log, ends } = dialled();
-  ends.webrtc?.closed(true);
-  ends.webrtc?.closed(false);
+  ends.webrtc?.closed("full");
+  ends.webrtc?.closed();
   vi.advanceTimersByTime(DIAL_TIMEOUT_MS);
   expect(ends.websocket).toBeUndefined();
   expect(log).toEqual(["close webrtc", "full"]);
@@ -84,4 +84,12 @@ test("nothing is reported after hanging up", () => {
   ends.webrtc?.opened();
   vi.advanceTimersByTime(DIAL_TIMEOUT_MS);
   expect(log).toEqual(["close webrtc"]);
+});
+
+test("a WebSocket that opens only to be told that the proxy is busy passes that on", () => {
+  const { log, ends } = dialled();
+  vi.advanceTimersByTime(FALLBACK_AFTER_MS);
+  ends.websocket?.opened();
+  ends.websocket?.closed("busy");
+  expect(log).toEqual(["use websocket", "close websocket", "close webrtc", "busy"]);
 });

@@ -25,10 +25,12 @@ const DIAL_TIMEOUT_MS = 6000;
 const WELCOME_TIMEOUT_MS = 8000;
 /** The wait once every proxy has been tried. */
 const RETRY_MS = { first: 200, longest: 2000, full: 3000 };
+/** The same where there is no CPU for newcomers, so that those who wait take little of it from those who play. */
+const BUSY_RETRY_MS = { first: 1500, longest: 12_000 };
 const NEVER = Number.POSITIVE_INFINITY;
 
-/** In the last three it keeps trying by itself. */
-export type RoamStatus = "connecting" | "playing" | "reconnecting" | "unreachable" | "full";
+/** In the last four it keeps trying by itself. */
+export type RoamStatus = "connecting" | "playing" | "reconnecting" | "unreachable" | "full" | "busy";
 
 export interface RoamerOptions {
   /** From 0 to 1. */
@@ -67,6 +69,7 @@ export class Roamer implements Core {
   private retryAtMs = Number.NEGATIVE_INFINITY;
   private rounds = 0;
   private metFull = false;
+  private metBusy = false;
   private prods = 0;
   private proddedMs = Number.NEGATIVE_INFINITY;
   private parted = false;
@@ -92,6 +95,11 @@ export class Roamer implements Core {
   connect(proxy: Address, nowMs: number): void {
     const call = this.current ?? this.calls.get(proxy);
     if (call?.to === proxy) this.join(call, nowMs);
+  }
+
+  /** A proxy has no CPU for a newcomer. Call it before the `disconnect` that follows. */
+  handleBusy(): void {
+    if (this.status !== "playing") this.metBusy = true;
   }
 
   disconnect(proxy: Address, nowMs: number, full = false): void {
@@ -173,9 +181,12 @@ export class Roamer implements Core {
     if (this.calls.size > 0) return nowMs < this.dialledMs + DIAL_GAP_MS ? this.dialledMs + DIAL_GAP_MS : NEVER;
     if (!this.proxies) return NEVER;
 
-    const waitMs = this.metFull ? RETRY_MS.full : Math.min(RETRY_MS.longest, RETRY_MS.first * 2 ** this.rounds++);
-    this.status = this.metFull ? "full" : "unreachable";
-    this.metFull = false;
+    const status = this.metBusy ? "busy" : this.metFull ? "full" : "unreachable";
+    if (status !== this.status) this.rounds = 0;
+    const { first, longest } = status === "busy" ? BUSY_RETRY_MS : RETRY_MS;
+    const waitMs = status === "full" ? RETRY_MS.full : Math.min(longest, first * 2 ** this.rounds++);
+    this.status = status;
+    this.metFull = this.metBusy = false;
     this.shunned.clear();
     this.options.onTrouble();
     // The jitter keeps players who were turned away together from all coming back together.
@@ -207,7 +218,7 @@ export class Roamer implements Core {
     call.deadlineMs = NEVER;
     this.status = "playing";
     this.rounds = 0;
-    this.metFull = false;
+    this.metFull = this.metBusy = false;
     this.shunned.clear();
   }
 
@@ -233,7 +244,7 @@ export class Roamer implements Core {
     if (this.status === "playing") this.status = "reconnecting";
     this.outputs.push({ kind: "close", to, reason });
     this.core.disconnect(to, nowMs);
-    this.options.onTrouble();
+    if (!this.metBusy) this.options.onTrouble();
   }
 
   private giveUpCall(to: Address): void {

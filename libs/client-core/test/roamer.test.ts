@@ -19,7 +19,7 @@ const mapText = `format: 1\nrules: treasure\nmap\n${`${".".repeat(16)}\n`.repeat
 const game = createGame({ mapName: "field", mapText, settings: {} });
 
 /** A frozen proxy's connections open, as they do by the relay. A deaf one keeps its links and welcomes nobody. */
-type Health = "well" | "frozen" | "killed" | "deaf" | Refusal;
+type Health = "well" | "frozen" | "killed" | "deaf" | "busy" | Refusal;
 
 /** A spectator among proxies that speak only the link and a welcome. A call takes three round trips. */
 function roam(health: Health[], roundTripMs = 40, lost: (down: boolean) => boolean = () => false) {
@@ -74,11 +74,13 @@ function roam(health: Health[], roundTripMs = 40, lost: (down: boolean) => boole
         if (link && !lost(false)) after(roundTripMs / 2, () => serve(indexOf(to), link, output.bytes));
       } else {
         const call = {} as { link?: Link<ClientToProxy> };
-        const refused = health[indexOf(to)] === "killed";
+        const busy = health[indexOf(to)] === "busy";
+        const refused = busy || health[indexOf(to)] === "killed";
         calls.set(to, call);
         seen.dials.push(indexOf(to));
         after((refused ? 1 : 3) * roundTripMs, () => {
           if (calls.get(to) !== call) return;
+          if (busy) roamer.handleBusy();
           if (refused) return roamer.disconnect(to, nowMs);
           call.link = new Link(clientToProxy, nowMs);
           roamer.connect(to, nowMs);
@@ -194,7 +196,7 @@ test("a program that was itself stalled dials nobody", () => {
   expect(seen.dials).toEqual([0]);
 });
 
-test.each(["full", "deaf", "killed", "frozen"] as const)(
+test.each(["full", "busy", "deaf", "killed", "frozen"] as const)(
   "a first choice that is %s gives way to the second",
   (fate) => {
     expect(roam([fate, "well"]).reach(1)).toBeLessThan(9000);
@@ -212,6 +214,16 @@ test.each([
   expect(seen.dials.length).toBeLessThan(36);
   health[1] = "well";
   expect(reach(1)).toBeLessThan(4000);
+});
+
+test("while every proxy is out of CPU it says so, calls ever more seldom, and gets in afterwards", () => {
+  const health: Health[] = ["busy", "busy"];
+  const { run, reach, roamer, seen } = roam(health);
+  run(60_000);
+  expect(roamer.status).toBe("busy");
+  expect(seen.dials.length).toBeLessThan(22);
+  health[1] = "well";
+  expect(reach(1)).toBeLessThan(12_000);
 });
 
 test.each(["removed", "replaced", "version"] as const)("after being refused as %s it dials no more", (reason) => {

@@ -24,6 +24,8 @@ export const ProxyCensus = z.object({
   work: Work,
   connections: z.object({ webrtc: count, websocket: count, relayed: count }),
   maxPlayers: count,
+  /** It is out of CPU, and refuses newcomers. */
+  overloaded: z.boolean(),
   regions: count,
   avatars: count,
   /** Pairs of one of its clients and another's avatar in that client's view. */

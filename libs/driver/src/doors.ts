@@ -6,6 +6,7 @@ import { z } from "zod";
 import type { Connection } from "./connection.ts";
 import { type Door, SOCKET_PROTOCOL } from "./wallet.ts";
 import { DATAGRAM_SOCKET_OPTIONS, datagramsOver } from "./websocket.ts";
+import { BUSY } from "./world-listing.ts";
 
 const TIMEOUT_MS = 5000;
 
@@ -41,9 +42,14 @@ export function sendOffer({ url, ticket }: Door, sdp: string, timeoutMs: number 
   return fetch(`${url}/rtc`, { method: "POST", body, redirect: "manual", signal: AbortSignal.timeout(timeoutMs) });
 }
 
-/** Resolves with the proxy's answer. */
+export async function saysBusy(response: Response): Promise<boolean> {
+  return response.status === 503 && (await response.text().catch(() => "")) === BUSY.reason;
+}
+
+/** Resolves with the proxy's answer. If it has no CPU for a newcomer, the error's message is `BUSY.reason`. */
 export async function postOffer(door: Door, sdp: string): Promise<string> {
   const response = await sendOffer(door, sdp);
+  if (await saysBusy(response)) throw new Error(BUSY.reason);
   if (!response.ok) throw new Error(`${door.url} answered ${response.status}`);
   return Offer.parse(await response.json()).sdp;
 }

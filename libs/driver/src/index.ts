@@ -1,4 +1,5 @@
 export * from "./address-guard.ts";
+export * from "./admission-limit.ts";
 export * from "./census.ts";
 export * from "./certificate.ts";
 export * from "./connection.ts";
@@ -13,6 +14,7 @@ export * from "./listen.ts";
 export * from "./load-meter.ts";
 export * from "./log.ts";
 export * from "./notices.ts";
+export * from "./overload-log.ts";
 export * from "./pump.ts";
 export * from "./ranges.ts";
 export * from "./refusal.ts";

@@ -1,11 +1,11 @@
-import { type ClientCore, type Parting, Roamer } from "@nearfield/client-core";
+import { type ClientCore, type Parting, Roamer, type RoamStatus } from "@nearfield/client-core";
 import { type Address, type Core, indexOf } from "@nearfield/protocol";
 import type { Connection } from "./connection.ts";
 import { openSocket } from "./doors.ts";
 import type { Logger } from "./log.ts";
 import { Pump } from "./pump.ts";
 import { type Door, type TicketedProxy, type TicketsRefused, Wallet } from "./wallet.ts";
-import { relayPathOf } from "./world-listing.ts";
+import { BUSY, relayPathOf } from "./world-listing.ts";
 
 /** By the relay, a program calls no address that a proxy names. */
 export type WorldRoute = "direct" | "relay";
@@ -35,6 +35,7 @@ export interface JoinOptions {
 
 export interface Stay {
   readonly proxy: number | undefined;
+  readonly status: RoamStatus;
   readonly ended: Promise<StayEnding>;
   /** For a call on the client, such as an input. */
   act(action: (nowMs: number) => void): void;
@@ -64,6 +65,10 @@ export function joinWorld(options: JoinOptions): Stay {
     pump.stop();
     ended.resolve(ending);
   };
+  const fail = (reason: string): void => {
+    if (reason === BUSY.reason) roamer.handleBusy();
+    options.onFailure?.(reason === BUSY.reason ? `refused: ${reason}` : reason);
+  };
   const dial = async (to: Address): Promise<Connection> => {
     try {
       const proxy = wallet.proxy(indexOf(to));
@@ -72,7 +77,7 @@ export function joinWorld(options: JoinOptions): Stay {
       const url = (route !== "relay" && proxy.url) || worldUrl + relayPathOf(proxy.id);
       return await open({ url, ticket: proxy.ticket, proxy: proxy.id });
     } catch (error) {
-      options.onFailure?.((error as Error).message);
+      fail((error as Error).message);
       queueMicrotask(() => pump.act((nowMs) => roamer.disconnect(to, nowMs)));
       throw error;
     }
@@ -88,6 +93,7 @@ export function joinWorld(options: JoinOptions): Stay {
     onParting: (parting) => queueMicrotask(() => end(parting)),
   });
   const pump: Pump = new Pump(roamer, log, dial);
+  pump.onLost = (reason) => reason === BUSY.reason && fail(reason);
   const wallet: Wallet = new Wallet({
     ...{ worldUrl, secret: client.request.key, code, world },
     onRenewed: (proxies) => pump.act(() => roamer.prefer((choose?.(proxies) ?? proxies).map(({ id }) => id))),
@@ -100,6 +106,9 @@ export function joinWorld(options: JoinOptions): Stay {
   return {
     get proxy() {
       return roamer.proxy;
+    },
+    get status() {
+      return roamer.status;
     },
     ended: ended.promise,
     act: (action) => pump.act(action),

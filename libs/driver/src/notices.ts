@@ -1,4 +1,5 @@
 /** What a proxy and the world tell each other beside the game, on the match room's connection. */
+import { KEY_LIMIT } from "@nearfield/protocol";
 import { z } from "zod";
 import { CensusNotice } from "./census.ts";
 import { TicketText as ticket } from "./doors.ts";
@@ -11,6 +12,9 @@ export const NOTICE = 2;
 const serial = z.int().min(0).max(0xffff_ffff);
 /** A player's IP address, as the world or the proxy saw it. */
 const address = z.string().max(64);
+const key = z.string().max(KEY_LIMIT);
+/** The caller is a newcomer for whom there is no CPU. */
+const busy = z.boolean().optional();
 const sdp = z.string().max(SDP_LIMIT_BYTES);
 
 export const GROUP_KEY_BYTES = 32;
@@ -19,6 +23,12 @@ export const MAX_GROUP_TERM = 2 ** 24 - 1;
 /** What a replica seals its multicast with. No other holder of this key has this term, and a later one has a higher. */
 const GroupPass = z.object({ key: z.hex().length(2 * GROUP_KEY_BYTES), term: serial.max(MAX_GROUP_TERM) });
 export type GroupPass = z.infer<typeof GroupPass>;
+
+/** `vacancies` is how many newcomers one proxy may admit in each `ADMISSION_SAMPLE_MS`. */
+export interface WorldLoad {
+  readonly vacancies: number;
+  readonly overloaded: boolean;
+}
 
 export const NoticeToProxy = z.discriminatedUnion("kind", [
   /** Answer as `GET /ping` would, with a `reply`: 204, or 403 or 503 if this player would be turned away. */
@@ -40,6 +50,10 @@ export const NoticeToProxy = z.discriminatedUnion("kind", [
   }),
   /** Only in a replicated world. A new one comes whenever a token is revoked. */
   z.object({ kind: z.literal("group"), pass: GroupPass }),
+  /** Sent when it changes. */
+  z.object({ kind: z.literal("load"), vacancies: serial, overloaded: z.boolean() }),
+  /** The answer to a `lookup`. */
+  z.object({ kind: z.literal("player"), key, inMatch: z.boolean() }),
 ]);
 export type NoticeToProxy = z.infer<typeof NoticeToProxy>;
 export type Roll = Extract<NoticeToProxy, { kind: "roll" }>["proxies"];
@@ -50,8 +64,11 @@ export const NoticeToWorld = z.discriminatedUnion("kind", [
     request: serial,
     status: z.literal([200, 204, 400, 401, 403, 503]),
     sdp: sdp.optional(),
+    busy,
   }),
-  z.object({ kind: z.literal("close"), socket: serial }),
+  z.object({ kind: z.literal("close"), socket: serial, busy }),
+  /** Asks whether a caller has an avatar to return to, and so is no newcomer. */
+  z.object({ kind: z.literal("lookup"), key }),
   /** Takes the proxy off the list. It stays in its rooms, and sends its own players away. */
   z.object({ kind: z.literal("drain") }),
   /**

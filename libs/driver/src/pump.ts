@@ -15,6 +15,8 @@ export type Dial = (to: Address) => Promise<Connection> | undefined;
 export class Pump {
   /** For a core that keeps a journal. */
   onStore: ((changes: Changes) => void) | undefined;
+  /** Called before the core hears of it. */
+  onLost: ((reason: string) => void) | undefined;
   /** All the time spent in the core and in sending what it says. */
   busyMs = 0;
   readonly work = new WorkMeter();
@@ -108,6 +110,7 @@ export class Pump {
     if (this.#connections.get(peer) !== connection) return;
     this.#connections.delete(peer);
     this.#log.debug({ peer: nameOf(peer), reason }, "disconnected");
+    this.onLost?.(reason);
     this.#core.disconnect(peer, performance.now());
     this.#pollSoon();
     if (this.#wanted.has(peer)) setTimeout(() => void this.#connect(peer), FIRST_RETRY_MS);

@@ -33,6 +33,11 @@ export function readTicket(text: string, publicKey: KeyObject): Ticket | undefin
   return { proxy: Number(proxy), key, expiresS: Number(expiresS) };
 }
 
+/** Of a ticket that has been checked. */
+export function keyInTicket(text: string): string {
+  return SHAPE.exec(text)?.[3] ?? "";
+}
+
 /** What a proxy asks of every caller. `ticketKey` is the public key from its enrolment. */
 export function ticketCheck(ticketKey: string, proxy: number): (text: string) => boolean {
   const publicKey = createPublicKey({ format: "jwk", key: { kty: "OKP", crv: "Ed25519", x: ticketKey } });

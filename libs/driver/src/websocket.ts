@@ -1,5 +1,6 @@
 import type { WebSocket } from "ws";
 import { type Connection, DATAGRAM_BACKLOG_BYTES, DATAGRAM_LIMIT_BYTES } from "./connection.ts";
+import { BUSY } from "./world-listing.ts";
 
 /** For both ends of a socket that carries datagrams. */
 export const DATAGRAM_SOCKET_OPTIONS = {
@@ -15,7 +16,7 @@ export function datagramsOver(socket: WebSocket): Connection {
     send(bytes) {
       if (socket.bufferedAmount < DATAGRAM_BACKLOG_BYTES) socket.send(bytes);
     },
-    close: () => socket.close(),
+    close: (reason) => socket.close(reason === BUSY.reason ? BUSY.closeCode : undefined),
   };
   socket.on("message", (data, isBinary) => {
     if (isBinary) connection.onMessage?.(data as Buffer);
@@ -26,6 +27,6 @@ export function datagramsOver(socket: WebSocket): Connection {
     if (socket.bufferedAmount > 2 * DATAGRAM_BACKLOG_BYTES) socket.terminate();
   });
   socket.on("error", (error) => connection.onClose?.(error.message));
-  socket.on("close", () => connection.onClose?.("socket closed"));
+  socket.on("close", (code) => connection.onClose?.(code === BUSY.closeCode ? BUSY.reason : "socket closed"));
   return connection;
 }

@@ -1,6 +1,15 @@
 /** The two ways in which a page connects. `url` has `/rtc` and `/ws` under it: a proxy's own port, or the relay. */
 import { once } from "node:events";
-import { type Connection, type Door, datagramsOver, reasonOf, sendOffer, socketTo } from "@nearfield/driver";
+import {
+  BUSY,
+  type Connection,
+  type Door,
+  datagramsOver,
+  reasonOf,
+  saysBusy,
+  sendOffer,
+  socketTo,
+} from "@nearfield/driver";
 import { whenOpen } from "@nearfield/proxy/data-channel";
 import { coresIn, RtcEndpoint } from "@nearfield/rtc";
 import { InputError } from "@nearfield/world";
@@ -17,6 +26,8 @@ export interface Call extends Door {
 }
 
 export type Use = (connection: Connection) => Promise<number>;
+
+const OUT_OF_CPU = "The proxy or a server is out of CPU, and refuses newcomers. Its log says which.";
 
 function faultOfStatus(url: string, status: number): Fault {
   if (status === 401)
@@ -40,6 +51,7 @@ async function signal(call: Call, sdp: string): Promise<string> {
   if (call.core && response.status === 400) {
     throw new Fault("udp-unreachable", "The proxy cannot open that core's UDP port. Its log says why.");
   }
+  if (await saysBusy(response)) throw new Fault("busy", OUT_OF_CPU);
   if (!response.ok) throw faultOfStatus(url, response.status);
   const answer = (await response.json().catch(() => undefined)) as { sdp?: unknown } | undefined;
   if (typeof answer?.sdp === "string") return answer.sdp;
@@ -80,13 +92,14 @@ export async function overWebSocket(call: Call, use: Use): Promise<number> {
   const connection = datagramsOver(socket);
   const refused = new Promise<never>((_resolve, reject) => {
     socket.once("unexpected-response", (_request, { statusCode = 0 }) => reject(faultOfStatus(url, statusCode)));
+    socket.once("close", (code) => code === BUSY.closeCode && reject(new Fault("busy", OUT_OF_CPU)));
   });
   const opened = once(socket, "open").catch((error: Error) => {
     throw new Fault("websocket-unreachable", `Cannot open a WebSocket to ${url} (${reasonOf(error)}).`);
   });
   try {
     await Promise.race([opened, refused]);
-    return await use(connection);
+    return await Promise.race([use(connection), refused]);
   } finally {
     socket.terminate();
   }

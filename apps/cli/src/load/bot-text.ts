@@ -6,6 +6,7 @@ const TEXT_LIMIT = 2400;
 const ENDINGS = { time: "", signal: " It was interrupted.", "new run": " The world then began a new run." };
 const AT_A_LIMIT =
   "A limit turned bots away. Add this machine's address to --unlimited on the server and each proxy, and see the proxies' --max-players.";
+const OUT_OF_CPU = "A proxy or a server had no CPU for more players. Its log says which.";
 
 function whole(value: number | null | undefined, unit: string): string {
   return value === null || value === undefined ? "not measured" : `${Math.round(value)} ${unit}`;
@@ -32,5 +33,6 @@ export function describeBots(report: BotReport): string {
     ...rows.map(([label = "", text = ""]) => `  ${label.padEnd(17)}${cleanText(text, TEXT_LIMIT)}`),
     ...((cpuShare ?? 0) > BUSY_SHARE ? ["This process was busy, so the delays are partly its own. Run several."] : []),
     ...(!report.ok && Object.keys(report.failures).some((cause) => /\b(429|503)$/.test(cause)) ? [AT_A_LIMIT] : []),
+    ...(!report.ok && "refused: busy" in report.failures ? [OUT_OF_CPU] : []),
   ].join("\n");
 }

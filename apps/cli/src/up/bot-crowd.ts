@@ -6,6 +6,7 @@ import { Intake, type JoinOptions, joinWorld, openSocket, type Stay, startingAt 
 import type { Core } from "@nearfield/protocol";
 import type { Game } from "@nearfield/rules";
 import type { BotWatch } from "./bot-watch.ts";
+import type { CrowdLimit } from "./crowd-limit.ts";
 
 const REVIEW_MS = 250;
 const JOINS_PER_REVIEW = 50;
@@ -18,6 +19,8 @@ export interface CrowdOptions
   readonly besidePeople?: boolean;
   /** No bot is added while this many are not in play. */
   readonly waitingLimit?: number | undefined;
+  /** Without one, bots that are refused for lack of CPU keep asking. */
+  readonly limit?: CrowdLimit;
   /** Called at each return too. */
   onJoined?(client: ClientCore, sinceStartMs: number): void;
 }
@@ -79,7 +82,8 @@ export class BotCrowd {
     }
     // A full world would refuse the very person whose coming makes a bot leave, so bots keep one place free.
     const places = Math.min(this.#players, this.#game.settings.maxPlayers - 1);
-    const wanted = this.#options.besidePeople ? this.#players : Math.max(0, places - this.#people);
+    const asked = this.#options.besidePeople ? this.#players : Math.max(0, places - this.#people);
+    const wanted = this.#withinLimit(asked);
     while (this.#bots.length > wanted) this.#dismissFromLargestTeam();
     const { waitingLimit = Number.POSITIVE_INFINITY } = this.#options;
     const joins = Math.min(JOINS_PER_REVIEW, waitingLimit - (this.#bots.length - this.playing.length));
@@ -103,6 +107,18 @@ export class BotCrowd {
       this.#dismiss(this.#lookout);
       this.#lookout = undefined;
     }
+  }
+
+  /** Bots that were refused give up, and the limit then says how many there may be. */
+  #withinLimit(asked: number): number {
+    const { limit } = this.#options;
+    if (!limit) return asked;
+    const refused = this.#bots.some(({ stay }) => stay.status === "busy");
+    for (const bot of this.#bots.filter(({ stay }) => refused && ["busy", "connecting"].includes(stay.status))) {
+      this.#bots.splice(this.#bots.indexOf(bot), 1);
+      this.#dismiss(bot);
+    }
+    return limit.review({ asked, bots: this.#bots.length, people: this.#people, refused }, performance.now());
   }
 
   #dismissFromLargestTeam(): void {

@@ -1,11 +1,14 @@
-import { createLog, fetchListing, type WorldRoute } from "@nearfield/driver";
+import { createLog, fetchListing, type WorldRoute, watchBusy } from "@nearfield/driver";
 import { createGame } from "@nearfield/rules";
 import { BotCrowd } from "./bot-crowd.ts";
 import { type BotFigures, BotWatch, type WatchOrders } from "./bot-watch.ts";
 import { type Parent, runAsChild } from "./child.ts";
+import { CrowdLimit } from "./crowd-limit.ts";
 
 const LOOK_MS = 100;
 const REPORT_MS = 500;
+/** Bots that wait at a door would keep a person waiting behind them. */
+const WAITING_LIMIT = 50;
 
 export interface BotsSettings {
   readonly worldUrl: string;
@@ -23,7 +26,18 @@ await runAsChild(async (parent: Parent<BotsSettings, BotFigures>) => {
   const game = createGame(spec);
   const watch = new BotWatch(game);
   const report = (): void => parent.report(watch.figures());
-  const crowd = new BotCrowd(game, players, watch, { worldUrl, world, route, code, log: createLog("bots", logLevel) });
+  const log = createLog("bots", logLevel);
+  const limit = new CrowdLimit(log);
+  const crowd = new BotCrowd(game, players, watch, {
+    worldUrl,
+    world,
+    route,
+    code,
+    log,
+    limit,
+    waitingLimit: WAITING_LIMIT,
+  });
+  watchBusy((busy) => limit.own.sample(busy, crowd.playing.length));
   parent.onChange = () => {
     report();
     watch.follow(parent.settings.orders);

@@ -50,6 +50,12 @@ export class RtcPool extends RtcEndpoint {
     this.#sampler = cores > 1 ? setInterval(() => this.#sample(), SAMPLE_MS).unref() : undefined;
   }
 
+  /** How busy the least busy extra core is. 0 while one has no worker yet, and where there is none to use. */
+  get extraBusyShare(): number {
+    const usable = this.#extras.filter((core) => core.problem === undefined);
+    return usable.length === 0 ? 0 : Math.min(...usable.map(({ thread }) => thread?.busy.share ?? 0));
+  }
+
   override async answer(offerSdp: string): Promise<RtcAnswer> {
     // First, so that a bad offer starts no worker.
     readSdp(offerSdp);

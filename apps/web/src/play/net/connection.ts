@@ -3,6 +3,7 @@ import { type TicketedProxy, type TicketsRefused, Wallet } from "@nearfield/driv
 import type { ListedProxy, WorldListing } from "@nearfield/driver/world-listing";
 import { type Address, indexOf } from "@nearfield/protocol";
 import { dial, FALLBACK_AFTER_MS } from "./dial.ts";
+import type { NoRoom } from "./signalling.ts";
 import { Survey } from "./survey.ts";
 import { OPENERS, type Transport, type TransportName } from "./transports.ts";
 
@@ -146,9 +147,12 @@ export class Connection {
       // A hidden tab's timers are throttled, but its messages are not.
       this.pump();
     };
-    const ended = (full: boolean): void => tell((nowMs) => roamer.disconnect(to, nowMs, full));
+    const ended = (noRoom?: NoRoom): void => {
+      if (noRoom === "busy") roamer.handleBusy();
+      tell((nowMs) => roamer.disconnect(to, nowMs, noRoom === "full"));
+    };
     if (!proxy) {
-      queueMicrotask(() => ended(false));
+      queueMicrotask(() => ended());
       return;
     }
     // A WebSocket opens in fewer round trips, which counts when a player is waiting in the middle of a match.

@@ -1,4 +1,5 @@
 import type { Door } from "@nearfield/driver/wallet";
+import type { NoRoom } from "./signalling.ts";
 import type { Opener, Transport, TransportName } from "./transports.ts";
 
 /** How long WebRTC has to itself before a WebSocket is tried beside it. */
@@ -10,7 +11,7 @@ export interface DialListener {
   opened(transport: Transport): void;
   received(bytes: Uint8Array): void;
   /** Called once, unless the caller hung up first. */
-  ended(full: boolean): void;
+  ended(noRoom?: NoRoom): void;
 }
 
 /** Connects to one proxy by the best transport that works. Returns the function that hangs up. */
@@ -37,16 +38,16 @@ export function dial(
     clearTimeout(deadline);
     drop(() => true);
   };
-  const end = (full: boolean): void => {
+  const end = (noRoom?: NoRoom): void => {
     if (over) return;
     hangUp();
-    listener.ended(full);
+    listener.ended(noRoom);
   };
   const fallBack = (): void => {
     if (triedFallback || current || over) return;
     triedFallback = true;
     open("websocket");
-    if (live.size === 0) end(false);
+    if (live.size === 0) end();
   };
   const open = (name: TransportName): void => {
     try {
@@ -60,15 +61,15 @@ export function dial(
         received(bytes) {
           if (transport === current && !over) listener.received(bytes);
         },
-        closed(full) {
+        closed(noRoom) {
           if (!live.has(transport)) return;
           drop((other) => other === transport);
-          if (transport === current || (full && !current)) {
-            end(full);
+          if (transport === current || (noRoom && !current)) {
+            end(noRoom);
             return;
           }
           fallBack();
-          if (live.size === 0) end(false);
+          if (live.size === 0) end();
         },
       });
       live.add(transport);
@@ -79,7 +80,7 @@ export function dial(
   };
 
   const fallbackTimer = setTimeout(fallBack, fallbackAfterMs);
-  const deadline = setTimeout(() => (current ? drop((other) => other !== current) : end(false)), DIAL_TIMEOUT_MS);
+  const deadline = setTimeout(() => (current ? drop((other) => other !== current) : end()), DIAL_TIMEOUT_MS);
   open("webrtc");
   return hangUp;
 }

@@ -1,7 +1,8 @@
 /** The two ways to carry datagrams to a proxy. */
 import { type Door, SOCKET_PROTOCOL } from "@nearfield/driver/wallet";
+import { BUSY } from "@nearfield/driver/world-listing";
 import Peer from "simple-peer/simplepeer.min.js";
-import { answerTo, CHANNEL_CONFIG, PEER_CONFIG } from "./signalling.ts";
+import { answerTo, CHANNEL_CONFIG, type NoRoom, PEER_CONFIG } from "./signalling.ts";
 
 export type TransportName = "webrtc" | "websocket";
 
@@ -17,7 +18,7 @@ export interface Listener {
   opened(): void;
   received(bytes: Uint8Array): void;
   /** May be called more than once, and after `close`. */
-  closed(full: boolean): void;
+  closed(noRoom?: NoRoom): void;
 }
 
 export type Opener = (door: Door, listener: Listener) => Transport;
@@ -31,12 +32,12 @@ const openWebRtc: Opener = (door, listener) => {
     if (signal.type !== "offer") return;
     answerTo(signal.sdp, door, abandoned.signal)
       .then((answer) => peer.signal(answer))
-      .catch(({ cause }: Error) => listener.closed(cause === 503));
+      .catch(({ cause }: Error) => listener.closed(cause === "full" || cause === "busy" ? cause : undefined));
   });
   peer.on("connect", listener.opened);
   peer.on("data", listener.received);
-  peer.on("error", () => listener.closed(false));
-  peer.on("close", () => listener.closed(false));
+  peer.on("error", () => listener.closed());
+  peer.on("close", () => listener.closed());
   return {
     name: "webrtc",
     send(bytes) {
@@ -58,7 +59,7 @@ const openWebSocket: Opener = ({ url, ticket }, listener) => {
   socket.binaryType = "arraybuffer";
   socket.onopen = listener.opened;
   socket.onmessage = ({ data }) => listener.received(new Uint8Array(data));
-  socket.onclose = () => listener.closed(false);
+  socket.onclose = ({ code }) => listener.closed(code === BUSY.closeCode ? "busy" : undefined);
   return {
     name: "websocket",
     send(bytes) {

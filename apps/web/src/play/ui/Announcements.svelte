@@ -11,6 +11,7 @@ const TROUBLE: Record<Exclude<Status, "playing">, string> = {
   reconnecting: "Connection lost. Reconnecting…",
   unreachable: "The world cannot be reached. Trying again…",
   full: "The world is full. Waiting for a place…",
+  busy: "The world is too busy for more players. Waiting for a place…",
 };
 </script>
 

@@ -26,7 +26,13 @@ export class BanList {
   }
 
   static async open(folder?: string): Promise<BanList> {
-    const store = await openStore({ folder, name: "bans.json", schema: BanFile, first: () => ({ bans: [] }) });
+    const store = await openStore({
+      folder,
+      name: "bans.json",
+      schema: BanFile,
+      first: () => ({ bans: [] }),
+      optional: true,
+    });
     return new BanList(store, await store.read());
   }
 
@@ -53,6 +59,11 @@ export class BanList {
   async lift(id: string): Promise<void> {
     if (!this.all.some((ban) => ban.id === id)) throw new InputError("There is no such ban.");
     await this.change((file) => without(file, (ban) => ban.id === id));
+  }
+
+  /** Takes in another server's bans, even if the folder cannot be written. */
+  async absorb(other: BanFile, merge: (ours: BanFile, theirs: BanFile) => BanFile): Promise<void> {
+    this.#file = await this.#store.absorb(other, merge);
   }
 
   async change(change: (file: BanFile) => BanFile): Promise<void> {

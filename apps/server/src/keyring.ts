@@ -1,5 +1,7 @@
 /** The world's signing key, and the ledger of the tokens that it has signed. The tokens themselves are not kept. */
 import { KeyObject, randomUUID, type webcrypto } from "node:crypto";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { MAX_PROXIES } from "@nearfield/driver";
 import { InputError } from "@nearfield/world";
 import { errors, exportJWK, generateKeyPair, importJWK, jwtVerify, SignJWT } from "jose";
@@ -8,6 +10,8 @@ import { openStore, type Store } from "./store.ts";
 import { TicketPress } from "./ticket-press.ts";
 
 const ALGORITHM = "Ed25519";
+const KEY_FILE = "key.json";
+const LEDGER_FILE = "tokens.json";
 const NAME_SHAPE = /^[^\p{C}]{1,64}$/u;
 
 const KeyFile = z.object({
@@ -37,6 +41,13 @@ async function newKey(): Promise<z.infer<typeof KeyFile>> {
   return KeyFile.parse({ key: await exportJWK(privateKey) });
 }
 
+function lost(folder: string, missing: string, present: string): InputError {
+  return new InputError(
+    `${join(folder, missing)} is missing, though ${present} is there. Restore it from a backup. ` +
+      `To start afresh, which ends every token, move ${present} away.`,
+  );
+}
+
 /** Now, or just after the last renewal if that was dated by a clock that is ahead of this one. */
 function after({ adminRenewed = "" }: Ledger): string {
   return new Date(Math.max(Date.now(), (Date.parse(adminRenewed) || 0) + 1)).toISOString();
@@ -58,12 +69,22 @@ export class Keyring {
     this.#ledger = ledger;
   }
 
-  /** Makes the folder and the key on first use. */
+  /**
+   * Makes the folder, the ledger and then the key on first use. So a key without a ledger, or tokens without a key,
+   * mean that a file was lost, and making it anew would silently end every token.
+   */
   static async open(folder: string | undefined): Promise<Keyring> {
-    const { key } = await (await openStore({ folder, name: "key.json", schema: KeyFile, first: newKey })).read();
+    const firstLedger = (): Ledger => {
+      if (folder !== undefined && existsSync(join(folder, KEY_FILE))) throw lost(folder, LEDGER_FILE, KEY_FILE);
+      return { adminSerial: randomUUID(), proxies: [] };
+    };
+    const store = await openStore({ folder, name: LEDGER_FILE, schema: Ledger, first: firstLedger });
+    const firstKey = async (): ReturnType<typeof newKey> => {
+      if (folder !== undefined && (await store.read()).proxies.length > 0) throw lost(folder, KEY_FILE, LEDGER_FILE);
+      return newKey();
+    };
+    const { key } = await (await openStore({ folder, name: KEY_FILE, schema: KeyFile, first: firstKey })).read();
     const { d, ...publicKey } = key;
-    const first = (): Ledger => ({ adminSerial: randomUUID(), proxies: [] });
-    const store = await openStore({ folder, name: "tokens.json", schema: Ledger, first });
     return new Keyring(
       await importJWK(key, ALGORITHM),
       await importJWK(publicKey, ALGORITHM),
@@ -179,6 +200,11 @@ export class Keyring {
 
   change(change: (ledger: Ledger) => Ledger): Promise<void> {
     return this.#follow(() => this.#store.update(change));
+  }
+
+  /** Takes in another server's ledger, even if the folder cannot be written. */
+  absorb(other: Ledger, merge: (ours: Ledger, theirs: Ledger) => Ledger): Promise<void> {
+    return this.#follow(() => this.#store.absorb(other, merge));
   }
 
   /** One at a time, so that a slow reading never puts an older ledger in place of a newer one. */

@@ -1,8 +1,10 @@
-import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, chownSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { MAX_PROXIES } from "@nearfield/driver";
 import { expect, onTestFinished, test } from "vitest";
+import { BanList } from "../src/ban-list.ts";
+import { mergeBans, mergeLedgers } from "../src/cluster/merge.ts";
 import { Keyring } from "../src/keyring.ts";
 
 function newFolder(): string {
@@ -60,6 +62,54 @@ test.each(["{", '{"format":2}'])("a key file that holds %s is refused and left a
   writeFileSync(join(folder, "key.json"), text);
   await expect(Keyring.open(folder)).rejects.toThrow("key.json is damaged");
   expect(readFileSync(join(folder, "key.json"), "utf8")).toBe(text);
+});
+
+test.each([
+  ["tokens.json", "key.json"],
+  ["key.json", "tokens.json"],
+])("a folder that has lost %s is refused, and opens again once it is back", async (lost, kept) => {
+  const folder = newFolder();
+  const { token } = await (await Keyring.open(folder)).issue("Oslo");
+  const backup = readFileSync(join(folder, lost));
+  rmSync(join(folder, lost));
+  await expect(Keyring.open(folder)).rejects.toThrow(`${lost} is missing, though ${kept} is there`);
+  expect(readdirSync(folder)).toEqual([kept]);
+  writeFileSync(join(folder, lost), backup);
+  expect(await (await Keyring.open(folder)).passOf(token)).toMatchObject({ name: "Oslo" });
+});
+
+/** Root may write anywhere, so it becomes another user meanwhile. */
+async function whileReadOnly(folder: string, action: () => Promise<void>): Promise<void> {
+  const [isRoot, nobody] = [process.geteuid() === 0, 65_534];
+  const paths = [dirname(folder), folder, ...readdirSync(folder).map((name) => join(folder, name))];
+  if (isRoot) for (const path of paths) chownSync(path, nobody, nobody);
+  chmodSync(folder, 0o500);
+  if (isRoot) process.seteuid(nobody);
+  await action().finally(() => {
+    if (isRoot) process.seteuid(0);
+    chmodSync(folder, 0o700);
+  });
+}
+
+test("a read-only folder serves and lists, follows other servers, and refuses only its own changes", async () => {
+  const folder = newFolder();
+  const owner = await Keyring.open(folder);
+  const { token } = await owner.issue("Oslo");
+  const [otherKeyring, otherBans] = [await Keyring.throwaway(), await BanList.open()];
+  await otherKeyring.change(() => owner.ledger);
+  await otherKeyring.revoke("Oslo");
+  await otherBans.add("Loud", "192.0.2.1");
+
+  await whileReadOnly(folder, async () => {
+    const [keyring, bans] = [await Keyring.open(folder), await BanList.open(folder)];
+    expect(keyring.stands(await keyring.passOf(token))).toBe(true);
+    await expect(keyring.issue("Lima")).rejects.toThrow(/Cannot use .*tokens\.json: EACCES/);
+    expect(keyring.proxies.map(({ name }) => name)).toEqual(["Oslo"]);
+
+    await keyring.absorb(otherKeyring.ledger, mergeLedgers);
+    await bans.absorb(otherBans.file, mergeBans);
+    expect([keyring.stands(await keyring.passOf(token)), bans.has("192.0.2.1")]).toEqual([false, true]);
+  });
 });
 
 test("bad names, a second token for a name, and too many proxies are refused", async () => {

@@ -5,7 +5,7 @@ import { isAlive } from "./motion.ts";
 export const RESPAWN_MS = 4000;
 /** An avatar whose player leaves near an enemy stays until it has not been hit for this long. */
 export const LINGER_MS = 3000;
-const SHIELD_MS = 2000;
+export const SHIELD_MS = 2000;
 export const POTION_LIMIT = 3;
 export const POTION_HEALTH = 50;
 

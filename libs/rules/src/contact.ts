@@ -5,9 +5,9 @@ import { isAlive, type MotionRecord, slide } from "./motion.ts";
 import { BASE_RADIUS_TILES } from "./spawn.ts";
 
 export const CONTACT_TILES = 2 * AVATAR_RADIUS_TILES;
-const IDLE_MS = 10_000;
+export const IDLE_MS = 10_000;
 /** Covers the rounding of positions, so that a step along another avatar's edge is not taken for a push. */
-const GRAZE_TILES = 0.01;
+export const GRAZE_TILES = 0.01;
 
 /** Another avatar. That of another replica has a virtual collision area round it. */
 export interface Obstacle extends Point {

@@ -33,9 +33,9 @@ export function threatens(attack: Attack, avatar: number, team: number): boolean
 }
 
 /** How sharply a bolt turns, as the weight per second of the way to its target against its present direction. */
-const HOMING_PER_S = 9;
+export const HOMING_PER_S = 9;
 /** A stretch can end on the very face of a wall, so what it touches is seen from this far back. */
-const WALL_GAP_TILES = 1 / 1024;
+export const WALL_GAP_TILES = 1 / 1024;
 
 /** An attack, tick by tick. Whoever judges it and whoever draws it runs this same flight. */
 export class Flight {

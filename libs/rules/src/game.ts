@@ -26,7 +26,7 @@ export interface Game extends Mover {
   ticks(ms: number): number;
 }
 
-const INTENT_LAPSE_MS = 5000;
+export const INTENT_LAPSE_MS = 5000;
 
 function ownersOf(regions: RegionGrid, { owners, servers }: Settings): readonly number[] {
   if (owners === undefined) {

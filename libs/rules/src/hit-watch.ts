@@ -8,14 +8,14 @@ import { WALK_TILES_PER_S } from "./motion.ts";
 import type { Track } from "./track.ts";
 
 /** Allows for a correction of the victim's position while the attack flies. */
-const SLACK_TILES = 1;
+export const WATCH_SLACK_TILES = 1;
 
 /** A quick test that rules out most bystanders: could someone who stands at `at` as it begins walk into the attack? */
 export function mayHit(attack: Attack, at: Point): boolean {
   const { weapon, rangeTiles, speedTilesPerS, hitRadiusTiles } = CLASSES[attack.className];
   const apartTiles = distance(attack, at);
   const walkShare = weapon === "sword" ? 0 : WALK_TILES_PER_S / speedTilesPerS;
-  const nearTiles = hitRadiusTiles + SLACK_TILES;
+  const nearTiles = hitRadiusTiles + WATCH_SLACK_TILES;
   if (apartTiles > rangeTiles * (1 + walkShare) + nearTiles) return false;
   if (weapon !== "arrow" || apartTiles <= nearTiles) return true;
   const offRadians = Math.acos(Math.cos(angleTo(attack, at) - angleTo(attack, attack.aim)));

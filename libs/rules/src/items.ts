@@ -38,7 +38,7 @@ export const ITEMS: Readonly<Record<ItemKind, ItemStats>> = {
 export const CLAIM_SLACK_TILES = 1;
 
 /** A tile itself, and then its neighbours. */
-const TILES_AROUND: readonly Point[] = [0, -1, 1].flatMap((x) => [0, -1, 1].map((y) => ({ x, y })));
+export const TILES_AROUND: readonly Point[] = [0, -1, 1].flatMap((x) => [0, -1, 1].map((y) => ({ x, y })));
 
 /** How long after its lease ends an item waits for the holder's report. */
 export const RESERVE_MS = 5000;

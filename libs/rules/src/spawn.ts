@@ -4,6 +4,7 @@ import { distance } from "./geometry.ts";
 import { snap } from "./motion.ts";
 
 export const BASE_RADIUS_TILES = 3;
+export const SPAWN_ATTEMPTS = 8;
 
 /** Every place where an avatar can appear, and how far from it. */
 export function spawnAreas(game: Game): { readonly centres: readonly Point[]; readonly radiusTiles: number } {
@@ -17,7 +18,7 @@ export function spawnPlace(game: Game, avatar: number, team: number, life: numbe
   const centre = centres[(game.settings.rules === "battle" ? team : avatar - 1 + life / 2) % centres.length] as Point;
   const random = createRandom(hashInts(game.settings.seed, avatar, life));
   const scatter = (): number => snap((random() * 2 - 1) * radiusTiles);
-  for (let attempt = 0; attempt < 8; attempt++) {
+  for (let attempt = 0; attempt < SPAWN_ATTEMPTS; attempt++) {
     const place = { x: centre.x + scatter(), y: centre.y + scatter() };
     const reachable = game.walls.fits(place.x, place.y) && game.walls.clearWalk(centre.x, centre.y, place.x, place.y);
     if (reachable && distance(place, centre) <= radiusTiles) return place;

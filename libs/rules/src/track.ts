@@ -4,9 +4,9 @@ import { Leg } from "./leg.ts";
 import type { Intent, MotionRecord, Mover } from "./motion.ts";
 
 /** More than the ticks in a lapse at the highest tick rate; the proxy's rate limit keeps a client far below it. */
-const MAX_LEGS = 512;
+export const MAX_LEGS = 512;
 /** However old: a base that comes very late needs the intents just after it. */
-const KEPT_LEGS = 8;
+export const KEPT_LEGS = 8;
 
 /**
  * An avatar's motion as one holder knows it: the server's bases and the client's intents, in whatever order and by

@@ -1,5 +1,5 @@
 export { checkMap, type MapReport } from "./check-map.ts";
-export { InputError, MapError } from "./errors.ts";
+export { InputError, MapError, TemporaryError } from "./errors.ts";
 export { furnish } from "./furnish.ts";
 export {
   AVATAR_RADIUS_TILES,
@@ -17,5 +17,5 @@ export { MAX_MAP_TEXT_LENGTH, parseMap } from "./parse-map.ts";
 export { parsePathQueries } from "./path-queries.ts";
 export { Pathfinder, WAYPOINT_STEPS } from "./pathfinder.ts";
 export { createRandom, hashInts } from "./random.ts";
-export { RegionGrid } from "./region-grid.ts";
-export { Walls } from "./walls.ts";
+export { FOLLOW_SLACK_TILES, RegionGrid } from "./region-grid.ts";
+export { CONTACT_STEP_TILES, FIT_RADIUS, Walls } from "./walls.ts";

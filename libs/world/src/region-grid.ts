@@ -1,5 +1,5 @@
 /** How far an avatar may stray from its region before it changes region, so that a border does not flap. */
-const FOLLOW_SLACK_TILES = 1;
+export const FOLLOW_SLACK_TILES = 1;
 
 export interface Bounds {
   readonly left: number;

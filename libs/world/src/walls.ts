@@ -5,10 +5,10 @@ import { clamp, lengthOf } from "./geometry.ts";
 const RADIUS = AVATAR_RADIUS_TILES;
 
 /** Callers round positions to 1/1024 tile, which can leave an avatar just inside a corner. */
-const FIT_RADIUS = RADIUS - 2 / 1024;
+export const FIT_RADIUS = RADIUS - 2 / 1024;
 
 /** Beside a wall a move is cut into steps this short, so that it follows the curve round a corner. */
-const CONTACT_STEP_TILES = 0.1;
+export const CONTACT_STEP_TILES = 0.1;
 
 /**
  * Collision between avatars, arrows and terrain.

@@ -7,7 +7,7 @@ function ordered<Item>(items: Iterable<Item>, key: (item: Item) => string): Item
 }
 
 export function mergeLedgers(ours: Ledger, theirs: Ledger): Ledger {
-  // A folder that was given only the key has made up an admin token of its own, and has issued nothing.
+  // A ledger that was made beside a copied key has an admin token of its own, and has issued nothing.
   const admins = ordered(
     [ours, theirs],
     ({ adminRenewed = "0", proxies, adminSerial }) => `${adminRenewed} ${Math.sign(proxies.length)} ${adminSerial}`,

@@ -10,11 +10,11 @@ interface Shared<Value> {
   readonly schema: z.ZodType<Value>;
   merge(ours: Value, theirs: Value): Value;
   read(): Value;
-  change(change: (value: Value) => Value): Promise<void>;
+  readonly keeper: { absorb(other: Value, merge: (ours: Value, theirs: Value) => Value): Promise<void> };
 }
 
 /** Two servers may overwrite each other in Redis. Each still has its own file, and so merges again next time. */
-async function share<Value>(registry: Registry, { name, schema, merge, read, change }: Shared<Value>): Promise<void> {
+async function share<Value>(registry: Registry, { name, schema, merge, read, keeper }: Shared<Value>): Promise<void> {
   const textOf = (value: Value): string => JSON.stringify(merge(value, value));
   const ours = textOf(read());
   // While Redis is away there is nothing to learn.
@@ -22,7 +22,7 @@ async function share<Value>(registry: Registry, { name, schema, merge, read, cha
   if (stored === null) return;
   if (stored !== "") {
     const theirs = schema.parse(JSON.parse(stored));
-    if (textOf(merge(read(), theirs)) !== ours) await change((value) => merge(value, theirs));
+    if (textOf(merge(read(), theirs)) !== ours) await keeper.absorb(theirs, merge);
   }
   if (textOf(read()) !== stored) await registry.writeShared(name, textOf(read())).catch(() => {});
 }
@@ -34,13 +34,13 @@ export async function shareState(registry: Registry, keyring: Keyring, bans: Ban
     schema: Ledger,
     merge: mergeLedgers,
     read: () => keyring.ledger,
-    change: (change) => keyring.change(change),
+    keeper: keyring,
   });
   await share(registry, {
     name: `${keyring.fingerprint}:bans`,
     schema: BanFile,
     merge: mergeBans,
     read: () => bans.file,
-    change: (change) => bans.change(change),
+    keeper: bans,
   });
 }

@@ -26,12 +26,12 @@ export class Moderation {
 
   constructor(options: ModerationOptions) {
     this.#options = options;
-    options.core.admits = ({ key, ticket }, { proxy, session }, lastTurn) => {
+    options.core.admits = ({ key, ticket }, { proxy, session }, leastTurn) => {
       const turn = options.keyring.tickets.turnOf(ticket, key, indexOf(proxy));
-      if (turn === undefined || turn < (lastTurn ?? 0)) return undefined;
+      if (turn === undefined || turn < leastTurn) return "removed";
       const source = options.room.lineTo(indexOf(proxy))?.sourceOf(session);
       if (source === undefined) return turn;
-      if (options.bans.has(source)) return undefined;
+      if (options.bans.has(source)) return "removed";
       this.#sweep();
       this.#sources.set(key, source);
       return turn;
@@ -84,8 +84,8 @@ export class Moderation {
       if (source === undefined) throw new InputError("That player's proxy gave no address to ban.");
       await bans.add(player.profile.name, source);
       const banned = [...core.players.values()].filter(({ key }) => this.#sources.get(key) === source);
-      for (const other of banned) room.act(() => core.expel(other.avatar, performance.now()));
-    } else if (action === "kick") room.act(() => core.expel(avatar, performance.now()));
+      for (const other of banned) room.act(() => core.kick(other.avatar, performance.now()));
+    } else if (action === "kick") room.act(() => core.kick(avatar, performance.now()));
     else core.mute(avatar, action === "mute");
     log.info({ avatar, action }, "player sanctioned");
   }

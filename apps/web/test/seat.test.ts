@@ -1,4 +1,5 @@
 import { afterEach, expect, test, vi } from "vitest";
+import { savedMutes, saveMutes } from "../src/play/mutes.ts";
 import { giveUpSeat, invitationIn, inviteLink, knownJoinCode, savedSeat, takeSeat } from "../src/play/seat.ts";
 
 const CHOICE = { name: "Blue", className: "mage", team: 1, spectator: false } as const;
@@ -20,13 +21,20 @@ test("a reload finds the same seat, until it is given up", () => {
   expect(savedSeat()).toBeUndefined();
 });
 
-test("a new seat has a new key and the same party", () => {
+test("a new seat has the same secret and the same party", () => {
   openTab();
   const first = takeSeat(CHOICE);
   giveUpSeat();
   const second = takeSeat(CHOICE);
-  expect(second.key).not.toBe(first.key);
-  expect(second.party).toBe(first.party);
+  expect(second).toEqual({ ...first, choice: first.choice + 1 });
+  giveUpSeat({ keepSecret: false });
+  expect(takeSeat(CHOICE).key).not.toBe(first.key);
+});
+
+test("the tab remembers whom it has muted", () => {
+  openTab();
+  saveMutes([{ person: 7, name: "Loud" }]);
+  expect(savedMutes()).toEqual([{ person: 7, name: "Loud" }]);
 });
 
 test("an invite link carries the party, and wins over the tab's old seat", () => {

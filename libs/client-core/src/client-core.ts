@@ -124,7 +124,8 @@ export class ClientCore implements Core, Controls {
     this.watched = undefined;
     const texts = { key: key.slice(0, KEY_LIMIT), name: cleanText(name, NAME_LIMIT), party: party.slice(0, KEY_LIMIT) };
     this.connection.send({ type: "version", version: PROTOCOL_VERSION });
-    this.connection.send({ type: "join", join: { ...texts, ticket: "", className, team, bot, spectator } });
+    const { choice } = this.request;
+    this.connection.send({ type: "join", join: { ...texts, ticket: "", className, team, bot, spectator, choice } });
   }
 
   disconnect(proxy: Address): void {

@@ -73,6 +73,11 @@ export interface Scene {
   readonly clockLeftMs: number;
 }
 
+export interface Speaker extends Named {
+  /** The same for every avatar of one player. */
+  readonly person: number;
+}
+
 export interface Named {
   readonly id: number;
   readonly name: string;
@@ -112,8 +117,8 @@ export type ClientEvent =
   | { readonly type: "capture"; readonly flag: number; readonly team: number }
   /** The server or the proxy moved this player's avatar. */
   | { readonly type: "correction"; readonly distanceTiles: number }
-  | { readonly type: "chat"; readonly from: Named; readonly text: string }
-  | { readonly type: "mark"; readonly from: Named; readonly x: number; readonly y: number }
+  | { readonly type: "chat"; readonly from: Speaker; readonly text: string }
+  | { readonly type: "mark"; readonly from: Speaker; readonly x: number; readonly y: number }
   /** A chat line or map mark went past the rate limit and was not sent. */
   | { readonly type: "throttled" }
   | { readonly type: "standings"; readonly standings: Standings }
@@ -131,6 +136,8 @@ export interface JoinRequest {
   readonly party?: string | undefined;
   readonly bot?: boolean | undefined;
   readonly spectator?: boolean | undefined;
+  /** Joining with another number gives up the avatar that the secret still has, and takes a new one. */
+  readonly choice?: number | undefined;
 }
 
 /** Everything a player can do. Call `poll` afterwards, so that it goes out at once. */

@@ -1,16 +1,20 @@
-import { type Address, type Case, indexOf, type Join, type Letter } from "@nearfield/protocol";
+import { type Address, type Case, indexOf, type Join, type Letter, type Refusal } from "@nearfield/protocol";
 import { type Offence, STRIKES_TO_DISTRUST, STRIKES_TO_REMOVE } from "@nearfield/rules";
 import type { Context } from "./context.ts";
 import { Reputation, type Repute } from "./reputation.ts";
 import type { Player, Seat } from "./roster.ts";
+import { SpentPasses } from "./spent-passes.ts";
 
 /** How long an avatar waits for its player. */
 const AWAY_MS = 30_000;
 /** How long a match room that has taken over gives the proxies to bring their players back. */
 const RETURN_MS = 4000;
 
-/** Gives nothing to refuse a join, or a whole number that is kept with the player and comes back as `last`. */
-export type Admits = (join: Join, seat: Seat, last: number | undefined) => number | undefined;
+/**
+ * Gives a refusal, or the join's pass: a whole number that is kept with the player. At its next join `least` is that
+ * number while the avatar lasts, since a proxy repeats its players' joins, and one more after that.
+ */
+export type Admits = (join: Join, seat: Seat, least: number) => number | Refusal;
 
 function reputeOf({ key, strikes, muted }: Player, expelled = false): Repute {
   return { key, strikes, muted, expelled };
@@ -20,6 +24,7 @@ function reputeOf({ key, strikes, muted }: Player, expelled = false): Repute {
 export class Admissions {
   private readonly context: Context;
   private readonly reputation: Reputation;
+  private readonly spentPasses: SpentPasses;
   private readonly away = new Set<Player>();
   /** Those who were playing when the room's last holder ended, and have not been brought back. */
   private readonly expected: Set<Player>;
@@ -28,6 +33,7 @@ export class Admissions {
   constructor(context: Context, reputation: Uint8Array | undefined) {
     this.context = context;
     this.reputation = new Reputation(context.room.journal, reputation);
+    this.spentPasses = new SpentPasses(context.room.journal);
     this.expected = new Set(context.roster.players.values());
   }
 
@@ -35,26 +41,32 @@ export class Admissions {
     return this.reputation.pack([...this.context.roster.players.values()].map((player) => reputeOf(player)));
   }
 
+  leastPassOf(key: string): number {
+    return this.context.roster.withKey(key)?.pass ?? this.spentPasses.of(key) + 1;
+  }
+
   admit(seat: Seat, join: Join, admits: Admits): void {
     const { context } = this;
     const { roster } = context;
     const { proxy, session } = seat;
     const home = indexOf(proxy);
-    const repute = this.reputation.of(join.key);
-    const known = roster.withKey(join.key);
-    const pass = repute?.expelled ? undefined : admits(join, seat, known?.pass);
-    if (pass === undefined) {
-      context.announce(proxy, { type: "refused", session, reason: "removed" });
+    const pass = this.reputation.of(join.key)?.expelled ? "removed" : admits(join, seat, this.leastPassOf(join.key));
+    if (typeof pass === "string") {
+      context.announce(proxy, { type: "refused", session, reason: pass });
       return;
     }
-    if (context.room.swamped || (!known && !this.makeRoom(join))) {
+    const last = roster.withKey(join.key);
+    const known = last?.choice === (join.choice ?? 0) ? last : undefined;
+    if (context.room.swamped || (!last && !this.makeRoom(join))) {
       context.send(proxy, { type: "refused", session, reason: "full" });
       return;
     }
-    const old = known?.seat;
+    const old = last?.seat;
     if (old && (old.proxy !== proxy || old.session !== session))
       context.announce(old.proxy, { type: "evict", session: old.session });
-    const player = known ?? roster.add(join, repute, home);
+    // It has chosen anew, and its farewell was lost or is still on the way.
+    if (last && !known) this.remove(last);
+    const player = known ?? roster.add(join, this.reputation.of(join.key), home);
     const { avatar, tenure, region, score, profile } = player;
     player.pass = pass;
     roster.seat(player, seat);
@@ -100,6 +112,7 @@ export class Admissions {
     context.roster.remove(player);
     context.comebacks.handleLeave(player, context.tick);
     this.reputation.keep(reputeOf(player, expelled));
+    this.spentPasses.keep(player.key, player.pass);
     this.stopWaitingFor(player);
     context.changed();
   }

@@ -1,12 +1,13 @@
 import { type Board, type BoardRow, boardRow, encode } from "@nearfield/protocol";
+import { personOf } from "./person.ts";
 import type { Player } from "./roster.ts";
 
 /** With the asker's own row, the board still fits one packet. */
 const BOARD_BYTES = 900;
 const BOARD_ROWS = 40;
 
-export function rowOf({ avatar: id, profile: { name, team, bot }, score, kills, deaths }: Player): BoardRow {
-  return { id, name, team, bot, score, kills, deaths };
+export function rowOf({ avatar: id, key, profile: { name, team, bot }, score, kills, deaths }: Player): BoardRow {
+  return { id, person: personOf(key), name, team, bot, score, kills, deaths };
 }
 
 export function leadingRows(rows: Iterable<BoardRow>): BoardRow[] {

@@ -23,6 +23,7 @@ import {
 import { type Authority, authorityOf, type Game, type Mode } from "@nearfield/rules";
 import { Admissions, type Admits } from "./admissions.ts";
 import { Context } from "./context.ts";
+import { personOf } from "./person.ts";
 import { Replicas } from "./replicas.ts";
 import type { Player } from "./roster.ts";
 import { Scorekeeper } from "./scorekeeper.ts";
@@ -107,11 +108,16 @@ export class MatchCore implements DurableCore {
     this.context.broadcast("server", this.mode);
   }
 
-  /** Removes a player, whose key is then refused. */
-  expel(avatar: number, nowMs: number): void {
+  /** Removes an avatar. Its player keeps its strikes and any mute, should it be admitted again. */
+  kick(avatar: number, nowMs: number): void {
     const player = this.players.get(avatar);
     this.setTime(nowMs);
-    if (player) this.admissions.dismiss(player, true);
+    if (player) this.admissions.dismiss(player, false);
+  }
+
+  /** The least that `admits` will be asked for at this key's next join. */
+  leastPassOf(key: string): number {
+    return this.admissions.leastPassOf(key);
   }
 
   mute(avatar: number, muted: boolean): void {
@@ -206,7 +212,8 @@ export class MatchCore implements DurableCore {
       context.announce(proxy, { type: "board", session, board: this.scorekeeper.boardFor(player) });
     } else if (player) {
       if (player.muted && (message.type === "say" || message.type === "mark")) return;
-      const from = { id: player.avatar, name: player.profile.name, team: player.profile.team };
+      const { name, team } = player.profile;
+      const from = { id: player.avatar, name, team, person: personOf(player.key) };
       if (message.type === "say") context.broadcast("proxy", { type: "chat", from, text: message.text }, "send");
       else if (message.type === "mark") context.broadcast("proxy", { type: "mark", from, at: message.at }, "send");
       else if (message.type === "strike") admissions.strike(player, message.offence);

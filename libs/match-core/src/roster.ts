@@ -22,6 +22,8 @@ export interface Player {
   readonly avatar: number;
   readonly key: string;
   readonly partyCode: string;
+  /** That of the join that it was made for. */
+  readonly choice: number;
   readonly profile: Profile;
   tenure: number;
   /** Its server and region, as of its last handoff. */
@@ -47,6 +49,7 @@ const savedPlayer = struct({
   ...conduct,
   avatar: uint,
   partyCode: text(KEY_LIMIT),
+  choice: uint,
   profile,
   tenure: uint,
   server: uint,
@@ -95,7 +98,7 @@ export class Roster {
   }
 
   add(
-    { key, name, className, bot, party: partyCode, team: wanted }: Join,
+    { key, name, className, bot, party: partyCode, team: wanted, choice = 0 }: Join,
     repute: Repute | undefined,
     home: number,
   ): Player {
@@ -107,6 +110,7 @@ export class Roster {
       avatar,
       key,
       partyCode,
+      choice,
       profile: { name, team, className, bot, party: partyCode === "" ? 0 : (party?.number ?? avatar) },
       tenure: 0,
       server: this.game.settings.topology === "replicated" ? home : ownerAt(this.game, x, y),

@@ -22,6 +22,8 @@ const name = text(NAME_LIMIT);
 const className = oneOf(CLASS_NAMES);
 export const chatText = text(CHAT_LIMIT);
 export const named = struct({ id: uint, name, team: byte });
+/** A player's `person` stays the same from one avatar to the next. */
+const speaker = struct({ id: uint, name, team: byte, person: uint });
 
 export const profile: Codec<Profile> = struct({ name, team: byte, className, bot: bool, party: uint });
 export const vitals: Codec<Vitals> = struct({ life: uint, sinceTick: uint, health: uint, potions: uint, away: bool });
@@ -80,6 +82,8 @@ export const join = struct({
   party: text(KEY_LIMIT),
   bot: bool,
   spectator: bool,
+  /** An avatar that was made for another choice is given up. */
+  choice: optional(uint),
 });
 export type Join = ValueOf<typeof join>;
 
@@ -98,7 +102,16 @@ const standings = struct({
 });
 export type Standings = ValueOf<typeof standings>;
 
-export const boardRow = struct({ id: uint, name, team: byte, bot: bool, score: uint, kills: uint, deaths: uint });
+export const boardRow = struct({
+  id: uint,
+  person: uint,
+  name,
+  team: byte,
+  bot: bool,
+  score: uint,
+  kills: uint,
+  deaths: uint,
+});
 export type BoardRow = ValueOf<typeof boardRow>;
 /** A `final` board is the result, which nobody's coming or going changes. */
 export const board = struct({ rows: listWithin(boardRow, 1050), final: bool });
@@ -121,6 +134,6 @@ export const news = {
   attack: { attack },
   hit: { attacker: uint, id: uint, victim: uint, damage: uint },
   kill: { killer: named, victim: named, className },
-  chat: { from: named, text: chatText },
-  mark: { from: named, at: point },
+  chat: { from: speaker, text: chatText },
+  mark: { from: speaker, at: point },
 };

@@ -52,7 +52,8 @@ function start(): void {
     if (ending === "outdated") return location.reload();
     locked ||= ending === "code";
     failed = ending === "version";
-    giveUpSeat();
+    // A secret is of no more use once another tab plays with it, or the world turns it away at the door.
+    giveUpSeat({ keepSecret: ending !== "replaced" && (ending !== "removed" || match?.admitted === true) });
     match = undefined;
     request = undefined;
     trouble = ending === "code" && shown !== "" ? "That is not the join code." : ENDINGS[ending];

@@ -1,8 +1,9 @@
-import type { ClientEvent, Named, Scene } from "@nearfield/client-core";
+import type { ClientEvent, Named, Scene, Speaker } from "@nearfield/client-core";
 import type { Board, Standings, Topology } from "@nearfield/protocol";
 import type { ClassName, WeaponName } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
 import { teamLook } from "../art/teams.ts";
+import { type Muted, savedMutes, saveMutes } from "./mutes.ts";
 import type { Status } from "./net/connection.ts";
 import type { TransportName } from "./net/transports.ts";
 
@@ -32,10 +33,10 @@ export class Hud {
   board: Board | undefined = $state.raw();
   topology: Topology | undefined = $state.raw();
   feed: readonly Timed<{ killer: Named; victim: Named; weapon: WeaponName }>[] = $state.raw([]);
-  chat: readonly Timed<{ from: Named; text: string }>[] = $state.raw([]);
-  marks: readonly Timed<Point & { from: Named }>[] = $state.raw([]);
+  chat: readonly Timed<{ from: Speaker; text: string }>[] = $state.raw([]);
+  marks: readonly Timed<Point & { from: Speaker }>[] = $state.raw([]);
   notices: readonly Timed<{ text: string; team?: number }>[] = $state.raw([]);
-  muted: readonly Named[] = $state.raw([]);
+  muted: readonly Muted[] = $state.raw(savedMutes());
   panels = $state({ chat: false, board: false, network: false, menu: false });
   network = $state({
     replicated: false,
@@ -49,14 +50,16 @@ export class Hud {
   });
   #nextKey = 0;
 
-  isMuted(id: number): boolean {
-    return this.muted.some((player) => player.id === id);
+  isMuted({ person }: Muted): boolean {
+    return this.muted.some((player) => player.person === person);
   }
 
-  toggleMute(player: Named): void {
-    this.muted = this.isMuted(player.id) ? this.muted.filter(({ id }) => id !== player.id) : [...this.muted, player];
-    this.chat = this.chat.filter(({ from }) => !this.isMuted(from.id));
-    this.marks = this.marks.filter(({ from }) => !this.isMuted(from.id));
+  toggleMute(player: Muted): void {
+    const others = this.muted.filter(({ person }) => person !== player.person);
+    this.muted = this.isMuted(player) ? others : [...others, player];
+    saveMutes(this.muted);
+    this.chat = this.chat.filter(({ from }) => !this.isMuted(from));
+    this.marks = this.marks.filter(({ from }) => !this.isMuted(from));
   }
 
   notify(text: string, nowMs: number, team?: number): void {
@@ -65,7 +68,7 @@ export class Hud {
 
   /** Returns false for an event that the player chose not to hear of. */
   record(event: ClientEvent, nowMs: number): boolean {
-    if ("from" in event && this.isMuted(event.from.id)) return false;
+    if ("from" in event && this.isMuted(event.from)) return false;
     switch (event.type) {
       case "kill":
         this.feed = this.#append(this.feed, event, FEED, nowMs);

@@ -45,6 +45,7 @@ export class Match {
   readonly connection: Connection;
   readonly pilot: Pilot;
   readonly minimap: Minimap;
+  admitted = false;
   readonly #view: WorldView;
   readonly #onEnd: (ending: Ending) => void;
   readonly #ended = new AbortController();
@@ -169,7 +170,10 @@ export class Match {
       this.#end(event.reason);
       return;
     }
-    if (event.type === "joined") this.pilot.resume(nowMs);
+    if (event.type === "joined") {
+      this.admitted = true;
+      this.pilot.resume(nowMs);
+    }
     if (event.type === "standings" && event.standings.over && this.hud.standings?.over === false) {
       const { self } = this.hud;
       const lost =

@@ -3,7 +3,7 @@ import type { JoinRequest } from "@nearfield/client-core";
 import { CLASS_NAMES, type ClassName } from "@nearfield/rules";
 import { load, save } from "./storage.ts";
 
-const NO_SEAT = { key: "", name: "", className: "", team: -1, party: "", spectator: false };
+const NO_SEAT = { key: "", name: "", className: "", team: -1, party: "", spectator: false, choice: 0 };
 
 function randomCode(bytes: number): string {
   return Array.from(crypto.getRandomValues(new Uint8Array(bytes)), (byte) => byte.toString(16).padStart(2, "0")).join(
@@ -44,9 +44,9 @@ export function rememberJoinCode(code: string): void {
 }
 
 export function takeSeat(choice: Omit<JoinRequest, "key" | "party">): JoinRequest {
-  // The party stays when the class changes, so links already sent keep working.
-  const party = invitationIn(location.search) ?? (load("sessionStorage", "seat", NO_SEAT).party || randomCode(6));
-  const request = { ...choice, key: randomCode(16), party };
+  const last = load("sessionStorage", "seat", NO_SEAT);
+  const party = invitationIn(location.search) ?? (last.party || randomCode(6));
+  const request = { ...choice, key: last.key || randomCode(16), party, choice: last.choice + 1 };
   save("sessionStorage", "seat", request);
   return request;
 }
@@ -54,10 +54,12 @@ export function takeSeat(choice: Omit<JoinRequest, "key" | "party">): JoinReques
 export function savedSeat(): JoinRequest | undefined {
   const seat = load("sessionStorage", "seat", NO_SEAT);
   const invitation = invitationIn(location.search);
-  if (!seat.key || (invitation && invitation !== seat.party)) return undefined;
+  if (!seat.className || (invitation && invitation !== seat.party)) return undefined;
   return { ...seat, className: classNamed(seat.className), team: seat.team < 0 ? undefined : seat.team };
 }
 
-export function giveUpSeat(): void {
-  save("sessionStorage", "seat", { party: load("sessionStorage", "seat", NO_SEAT).party });
+/** The party stays, so that links already sent keep working. So does the secret, with all that is held against it. */
+export function giveUpSeat({ keepSecret } = { keepSecret: true }): void {
+  const { party, key, choice } = load("sessionStorage", "seat", NO_SEAT);
+  save("sessionStorage", "seat", { party, choice, key: keepSecret ? key : "" });
 }

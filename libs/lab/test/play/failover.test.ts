@@ -142,7 +142,8 @@ test("a new match room has the clock, mode, players, score and sanctions of the 
   world.setMode("client");
   match.act((core, nowMs) => {
     core.mute(a.id, true);
-    core.expel(b.id, nowMs);
+    core.mute(b.id, true);
+    core.kick(b.id, nowMs);
   });
   world.run(200);
   const leadMs = world.stage.matchMs - world.stage.network.nowMs;
@@ -155,9 +156,9 @@ test("a new match room has the clock, mode, players, score and sanctions of the 
   expect([...match.core.players.values()]).toMatchObject([{ avatar: a.id, score: 25, muted: true, seat: {} }]);
   expect(match.core.standings).toMatchObject({ flags: [0], scores: [scores[0] + 3, scores[1]] });
   expect(a.events("lost")).toEqual([]);
-  expect(world.join(1, { key: "the one who is kicked" }).events("refused")).toMatchObject([{ reason: "removed" }]);
   expect(world.join(1, { party: "us" })).toMatchObject({ id: b.id + 1 });
   expect(match.core.players.get(b.id + 1).profile).toMatchObject({ team: 0, party: a.id });
+  expect(match.core.players.get(world.join(1, { key: "the one who is kicked" }).id).muted).toBe(true);
 });
 
 test("the players of a dead proxy keep their avatars and what they carry", () => {

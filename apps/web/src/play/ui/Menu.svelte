@@ -52,7 +52,7 @@ function close(): void {
   {#if hud.muted.length > 0}
     <h3>Muted</h3>
     <div class="row">
-      {#each hud.muted as player (player.id)}
+      {#each hud.muted as player (player.person)}
         <button type="button" onclick={() => hud.toggleMute(player)}>Unmute <bdi>{player.name}</bdi></button>
       {/each}
     </div>

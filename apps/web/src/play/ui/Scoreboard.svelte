@@ -45,10 +45,10 @@ const verdict = $derived(hud.standings?.over ? verdictOf(hud.standings, hud.boar
                 {:else if row.id !== hud.self?.id}
                   <button
                     type="button"
-                    aria-label="{hud.isMuted(row.id) ? "Unmute" : "Mute"} {row.name}"
+                    aria-label="{hud.isMuted(row) ? "Unmute" : "Mute"} {row.name}"
                     onclick={() => hud.toggleMute(row)}
                   >
-                    <Icon name={hud.isMuted(row.id) ? "silence" : "sound"} />
+                    <Icon name={hud.isMuted(row) ? "silence" : "sound"} />
                   </button>
                 {/if}
               </div>

@@ -1,4 +1,6 @@
+import { rulebookOf } from "@nearfield/driver";
 import { PROTOCOL_VERSION } from "@nearfield/protocol";
+import { createGame } from "@nearfield/rules";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { runBots } from "../src/load/bot-run.ts";
 import { describeBots } from "../src/load/bot-text.ts";
@@ -7,11 +9,12 @@ import { readMapText } from "../src/map-file.ts";
 test("only eight WebRTC bots wait to get in at a time, and the report names the limit that stops them", async () => {
   const { name, text } = await readMapText("duel");
   const spec = { mapName: name, mapText: text, settings: {} };
+  const rules = rulebookOf(createGame(spec));
   const secrets = new Set<string>();
   vi.stubGlobal("fetch", async (_url, { body } = {}) => {
     if (body) secrets.add(JSON.parse(body).secret);
     if (secrets.size > 1) return new Response("", { status: 429 });
-    return Response.json({ protocol: PROTOCOL_VERSION, spec, proxies: [{ id: 0, name: "Home" }] });
+    return Response.json({ protocol: PROTOCOL_VERSION, spec, rules, proxies: [{ id: 0, name: "Home" }] });
   });
   onTestFinished(() => void vi.unstubAllGlobals());
   const options = { count: 200, seconds: 0.5, transport: "webrtc", route: "relay", host: "127.0.0.1" };

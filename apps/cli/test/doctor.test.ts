@@ -1,4 +1,4 @@
-import type { Connection } from "@nearfield/driver";
+import { type Connection, rulebookOf } from "@nearfield/driver";
 import { clientToProxy, encode, Link, PROTOCOL_VERSION, proxyToClient } from "@nearfield/protocol";
 import { createGame } from "@nearfield/rules";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -36,8 +36,9 @@ test("the doctor tells a proxy with only private addresses from one whose UDP ma
 test("asked for a proxy that is not listed, the doctor names those that are", async () => {
   const { name, text } = await readMapText("duel");
   const spec = { mapName: name, mapText: text, settings: {} };
+  const rules = rulebookOf(createGame(spec));
   vi.stubGlobal("fetch", async () =>
-    Response.json({ protocol: PROTOCOL_VERSION, spec, proxies: [{ id: 0, name: "Home" }] }),
+    Response.json({ protocol: PROTOCOL_VERSION, spec, rules, refused: [], proxies: [{ id: 0, name: "Home" }] }),
   );
   onTestFinished(() => void vi.unstubAllGlobals());
   const report = await examine("http://world.invalid", { host: "127.0.0.1", timeout: 1, proxy: "home" });

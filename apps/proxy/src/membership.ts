@@ -9,11 +9,13 @@ import {
   impair,
   type Logger,
   nameOf,
+  OtherRules,
   type ProxyCard,
   Pump,
   REPLICA_SILENCE_MS,
   roomsOf,
   roundTripMsOf,
+  rulebookOf,
   SIGNAL,
   ticketCheck,
   watchBusy,
@@ -29,7 +31,7 @@ import { JoinQueue } from "./join-queue.ts";
 import type { Multicast } from "./multicast.ts";
 import { PeerDialler } from "./peer-dialler.ts";
 import { Relay } from "./relay.ts";
-import { RoomDialler } from "./room-dialler.ts";
+import { RoomDialler, SeatRefused } from "./room-dialler.ts";
 import { type Routes, routeTo } from "./routes.ts";
 import type { Tally } from "./tally.ts";
 import type { WorldWatch } from "./world-watch.ts";
@@ -45,7 +47,8 @@ const OUTCAST_MS = REPLICA_SILENCE_MS + 2000;
 export interface MembershipOptions {
   readonly watch: WorldWatch;
   readonly token: string;
-  readonly listedAs: Omit<ProxyCard, "world">;
+  readonly instance: ProxyCard["instance"];
+  readonly listedAs: Pick<ProxyCard, "url" | "port">;
   readonly endpoint: RtcPool;
   readonly multicast: Multicast | undefined;
   readonly guard: AddressGuard;
@@ -73,6 +76,7 @@ export class Membership {
   #match: { readonly room: Room; readonly relay: Relay } | undefined;
   #connections = 0;
   #draining = false;
+  #waitsForToken = false;
   #stopped = false;
 
   constructor(enrolment: Enrolment, options: MembershipOptions) {
@@ -85,6 +89,8 @@ export class Membership {
     this.#rooms = new RoomDialler((room) => options.watch.urlOf(room), options.token, {
       ...options.listedAs,
       world: enrolment.world,
+      instance: options.instance,
+      rules: rulebookOf(this.game),
     });
     this.#peers = new PeerDialler({
       endpoint,
@@ -117,7 +123,7 @@ export class Membership {
     reportCensus(this, maxClients, (notice) => this.#match?.relay.tell(notice));
   }
 
-  /** Resolves when the world begins a new run, or on `stop`. */
+  /** Resolves when the world begins a new run, when another proxy has taken its place, or on `stop`. */
   get ended(): Promise<void> {
     return this.#end.promise;
   }
@@ -151,7 +157,10 @@ export class Membership {
 
   async #joinMatch(): Promise<Connection> {
     const { tally, log, multicast, onListed } = this.#options;
-    const joined = await this.#rooms.join(MATCH);
+    const joined = await this.#rooms.join(MATCH).catch((error: Error) => {
+      if (error instanceof SeatRefused) this.#heed(error);
+      throw error;
+    });
     const { room } = joined;
     const relay = new Relay(joined, this.entrance, log, {
       onLoad: (load) => this.queue.hearLoad(load),
@@ -187,6 +196,15 @@ export class Membership {
     log.info({ id: this.#enrolment.id, listedAs: this.#enrolment.name }, "joined the world");
     onListed();
     return joined.connection;
+  }
+
+  /** One that waits for its token keeps dialling. If it has lost its place, its players must go to the other proxy. */
+  #heed({ reason, message }: SeatRefused): void {
+    const { watch, log } = this.#options;
+    if (reason === "other-rules") watch.giveUp(new OtherRules(`${watch.worldUrl} refuses this proxy. ${message}`));
+    else if (this.#match) this.#end.resolve();
+    else if (!this.#waitsForToken) log.error({ reason: message }, "refused by the world; waiting");
+    this.#waitsForToken = true;
   }
 
   #follow(moved: readonly string[]): void {

@@ -1,7 +1,6 @@
 import { createSocket, type Socket } from "node:dgram";
 import { once } from "node:events";
-import { type Connection, DATAGRAM_BACKLOG_BYTES, type GroupPass } from "@nearfield/driver";
-import { InputError } from "@nearfield/world";
+import { type Connection, DATAGRAM_BACKLOG_BYTES, type GroupPass, systemFault } from "@nearfield/driver";
 import { GroupSeal } from "./group-seal.ts";
 
 export interface MulticastOptions {
@@ -37,7 +36,7 @@ export class Multicast {
       socket.close();
       const { code } = error as NodeJS.ErrnoException;
       const advice = code === "ENODEV" ? "; set multicastInterface to an address of this machine" : "";
-      throw new InputError(`multicast: cannot join the group (${code})${advice}`);
+      throw systemFault(error as Error, `multicast: cannot join the group (${code})${advice}`);
     }
     return new Multicast(socket, options);
   }

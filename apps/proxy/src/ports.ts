@@ -1,5 +1,5 @@
 import type { Server } from "node:http";
-import { type Certificate, type Logger, listen } from "@nearfield/driver";
+import { type Certificate, type Logger, listen, systemFault } from "@nearfield/driver";
 import { RtcPool } from "@nearfield/rtc";
 import { InputError } from "@nearfield/world";
 
@@ -28,10 +28,12 @@ export async function openPorts(options: PortOptions): Promise<Ports> {
   const { host, port, udpPort = port, publicAddress, tls, cores = 1, log } = options;
   const warn = (reason: string): void => log.warn({ reason }, "trouble with an extra core");
   const udp = { host, port: udpPort, publicAddress, cores, warn, handshakeTimeoutMs: 10_000 };
-  const endpoint = await RtcPool.listen(udp).catch(({ code, message }: NodeJS.ErrnoException) => {
-    throw new InputError(code === undefined ? `publicAddress: ${message}` : message);
+  const endpoint = await RtcPool.listen(udp).catch((error: NodeJS.ErrnoException) => {
+    throw error.code === undefined
+      ? new InputError(`publicAddress: ${error.message}`)
+      : systemFault(error, error.message);
   });
-  const http = await listen(host, port, tls).catch(async (error) => {
+  const http = await listen(host, port, tls && { certificate: tls, log }).catch(async (error) => {
     await endpoint.close();
     throw error;
   });

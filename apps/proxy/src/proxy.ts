@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { isIP } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -49,7 +50,7 @@ export class RunningProxy {
   readonly tally = new Tally();
   /** Resolves when it is first in the match room, and so listed to players. */
   readonly listed: Promise<void>;
-  /** Resolves once it is closed. Rejects, having closed it, if the world refuses its token. */
+  /** Resolves once it is closed. Rejects, having closed it, if the world refuses its token or its rules. */
   readonly ended: Promise<void>;
   readonly #closing = new AbortController();
   #membership: Membership | undefined;
@@ -81,6 +82,7 @@ export class RunningProxy {
       ...options,
       watch: new WorldWatch(options.worldUrl, options.token, this.#closing.signal),
       listedAs: options.listedAs ?? (isWildcard(host) ? { port: ports.port } : { url: this.url }),
+      instance: randomUUID(),
       endpoint: ports.endpoint,
       multicast,
       guard: new AddressGuard(limits),

@@ -1,8 +1,26 @@
 import { Client, CloseCode, type Room } from "@colyseus/sdk";
-import { type Connection, FRAME, FRAME_BACKLOG_BYTES, nameOf, type ProxyCard } from "@nearfield/driver";
+import {
+  type Connection,
+  FRAME,
+  FRAME_BACKLOG_BYTES,
+  nameOf,
+  type ProxyCard,
+  type RefusedProxy,
+  refusalIn,
+} from "@nearfield/driver";
 import type { Address } from "@nearfield/protocol";
 
 const JOIN_TIMEOUT_MS = 10_000;
+
+/** The world's own word on why this proxy gets no seat. */
+export class SeatRefused extends Error {
+  readonly reason: RefusedProxy["reason"];
+
+  constructor(reason: RefusedProxy["reason"], message: string) {
+    super(message.replace(/\p{C}/gu, " "));
+    this.reason = reason;
+  }
+}
 
 export interface JoinedRoom {
   readonly room: Room;
@@ -67,7 +85,15 @@ export class RoomDialler {
     const client = new Client(url, {
       // As a header, since the SDK would put its own auth token in the URL.
       headers: { Authorization: `Bearer ${this.#token}` },
-      fetchFn: (input, init) => fetch(input, { ...init, redirect: "error", signal: attempt.signal }),
+      async fetchFn(input, init) {
+        const response = await fetch(input, { ...init, redirect: "error", signal: attempt.signal });
+        const reason = refusalIn(response);
+        // The SDK's own error would not keep the reason.
+        if (reason === "other-rules" || reason === "token-in-use") {
+          attempt.abort(new SeatRefused(reason, await response.text()));
+        }
+        return response;
+      },
       // The SDK leaves out ports 80 and 443, whatever the scheme.
       urlBuilder: (built) => Object.assign(built, { port: new URL(url).port }).href,
     });

@@ -1,6 +1,5 @@
 /** A proxy as a process of its own: an admin port beside it, and signals that drain it. */
 import { createLog, listen, urlOf, within } from "@nearfield/driver";
-import { InputError } from "@nearfield/world";
 import { serveAdmin } from "./admin-port.ts";
 import type { LoadedSettings } from "./load-settings.ts";
 import { metricsOf } from "./metrics.ts";
@@ -26,7 +25,7 @@ export async function runProxyService(loaded: LoadedSettings, onListening: (at: 
   // The Colyseus SDK warns of every failed join on the console, and the log is JSON.
   console.warn = (...parts) => log.debug(parts.join(" "));
   const admin = await listen(settings.adminHost, settings.adminPort).catch((error: Error) => {
-    throw error instanceof InputError ? new InputError(`adminHost, adminPort: ${error.message}`) : error;
+    throw Object.assign(error, { message: `adminHost, adminPort: ${error.message}` });
   });
   try {
     const group = groupOf(settings.multicast ?? "");

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { askDirectory, type Directory, type Enrolment, enrol, type Holder, TokenRefused } from "@nearfield/driver";
+import type { InputError } from "@nearfield/world";
 
 const RETRY_MS = { first: 100, longest: 1000 };
 
@@ -10,7 +11,7 @@ const RETRY_MS = { first: 100, longest: 1000 };
 export class WorldWatch {
   /** With the rooms that have a new holder. A new run moves them all. */
   onChange: ((moved: readonly string[]) => void) | undefined;
-  readonly #refusal = Promise.withResolvers<TokenRefused>();
+  readonly #refusal = Promise.withResolvers<InputError>();
   readonly refused = this.#refusal.promise;
   readonly worldUrl: string;
   readonly #token: string;
@@ -53,6 +54,11 @@ export class WorldWatch {
     return Promise.any(attempts).catch(({ errors }: AggregateError) => Promise.reject(errors[0]));
   }
 
+  /** The world has said that it will not have this proxy. */
+  giveUp(refusal: InputError): void {
+    this.#refusal.resolve(refusal);
+  }
+
   /** The token goes with every call, so none is made less safely than the operator chose. */
   #mayCall(url: string): boolean {
     return url.startsWith("https:") || !this.worldUrl.startsWith("https:");
@@ -60,7 +66,7 @@ export class WorldWatch {
 
   /** Another world may have taken a dead server's address, so only the world's own URL can disown a token. */
   #heed(url: string, error: Error): void {
-    if (error instanceof TokenRefused && (error.revoked || url === this.worldUrl)) this.#refusal.resolve(error);
+    if (error instanceof TokenRefused && (error.revoked || url === this.worldUrl)) this.giveUp(error);
   }
 
   #hear({ world, serial, servers, rooms }: Directory): void {

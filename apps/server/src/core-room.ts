@@ -7,6 +7,8 @@ import type { ProxyPass } from "./keyring.ts";
 /** With no patch rate at all, Colyseus would tick the room's unused clock sixty times a second. */
 const IDLE_PATCH_MS = 60_000;
 const SILENCE_CHECK_MS = 250;
+/** A proxy that does not answer a ping in this time gives its seat up to another with the same token. */
+const ANSWER_MS = 3000;
 /** For the proxy's log. One that has only reconnected is no longer listening where this is said. */
 const DISPLACED = "another proxy has joined with this token; each needs its own";
 
@@ -18,7 +20,7 @@ export interface RoomSetup {
 }
 
 /** What a proxy said of itself, and who its token says that it is. */
-export type SignedCard = ProxyCard & ProxyPass;
+export type SignedCard = Omit<ProxyCard, "rules"> & ProxyPass;
 
 export interface Seat {
   readonly client: Client;
@@ -36,6 +38,17 @@ function whenSilent(socket: WebSocket, forMs: number, act: () => void): void {
   socket.once("close", () => clearInterval(timer));
 }
 
+function answersPing(socket: WebSocket): Promise<boolean> {
+  const { promise, resolve } = Promise.withResolvers<boolean>();
+  const [yes, no] = [() => resolve(true), () => resolve(false)];
+  const timer = setTimeout(no, ANSWER_MS).unref();
+  socket.on("pong", yes).on("close", no).ping();
+  return promise.finally(() => {
+    clearTimeout(timer);
+    socket.off("pong", yes).off("close", no);
+  });
+}
+
 /**
  * A Colyseus room round one core. Its clients are proxies. As it stands it is a region server. It has no schema state:
  * the core's frames say only what changed, and to whom.
@@ -44,6 +57,8 @@ export class CoreRoom extends Room {
   override autoDispose = false;
   /** By proxy id. */
   protected readonly seats = new Map<number, Seat>();
+  /** One ping at a time, however many ask. */
+  readonly #pings = new Map<Seat, Promise<boolean>>();
   #log!: Logger;
   #pump!: Pump;
   #silenceMs: number | undefined;
@@ -69,6 +84,16 @@ export class CoreRoom extends Room {
       this.#log.warn({ proxy: card.id }, "proxy cut off: its token is revoked");
       (client.ref as WebSocket).terminate();
     }
+  }
+
+  /** The socket of a proxy whose machine has died stays open, so only an answer counts. */
+  async isHeldByAnother(proxy: number, instance: string): Promise<boolean> {
+    const seat = this.seats.get(proxy);
+    if (!seat || seat.card.instance === instance) return false;
+    const ping =
+      this.#pings.get(seat) ?? answersPing(seat.client.ref as WebSocket).finally(() => this.#pings.delete(seat));
+    this.#pings.set(seat, ping);
+    return ping;
   }
 
   override onJoin(client: Client, card: SignedCard): void {

@@ -27,6 +27,7 @@ import { bearerOf } from "./bearer.ts";
 import type { Keyring, ProxyPass } from "./keyring.ts";
 import type { RoomHost } from "./room-host.ts";
 import type { Signpost } from "./signpost.ts";
+import type { Vetting } from "./vetting.ts";
 
 /** Colyseus's code for "bytes", then the message type. */
 const HEADER_BYTES = 2;
@@ -71,11 +72,12 @@ export interface GateOptions {
   readonly keyring: Keyring;
   readonly signpost: Signpost;
   readonly rooms: RoomHost;
+  readonly vetting: Vetting;
   /** That of the signpost's run. */
   spec(): GameSpec;
 }
 
-export function openGate({ keyring, signpost, rooms, spec }: GateOptions): Gate {
+export function openGate({ keyring, signpost, rooms, vetting, spec }: GateOptions): Gate {
   const transport = new WebSocketTransport({
     noServer: true,
     maxPayload: HEADER_BYTES + FRAME_LIMIT_BYTES,
@@ -113,13 +115,16 @@ export function openGate({ keyring, signpost, rooms, spec }: GateOptions): Gate 
     } satisfies Enrolment);
   });
   routes.get(DIRECTORY_PATH, (request, response) => signpost.ask(request, response, response.locals.pass));
-  routes.post("/matchmake/joinById/:roomId", express.json({ limit: "1kb" }), async (request, response) => {
+  routes.post("/matchmake/joinById/:roomId", express.json({ limit: "32kb" }), async (request, response) => {
     const card = ProxyCard.safeParse(request.body);
     const room = rooms.roomNamed(request.params.roomId);
-    if (!card.success) response.sendStatus(400);
-    else if (card.data.world !== signpost.directory?.world) response.sendStatus(409);
-    else if (!room) response.sendStatus(404);
-    else response.json(await matchMaker.joinById(room.roomId, { ...card.data, ...response.locals.pass }));
+    if (!card.success) return void response.sendStatus(400);
+    if (card.data.world !== signpost.directory?.world) return void response.sendStatus(409);
+    if (!room) return void response.sendStatus(404);
+    const refusal = await vetting.refusalOf(response.locals.pass, card.data, room);
+    if (refusal) return refuse(response, refusal.reason, refusal.message);
+    const { rules, ...said } = card.data;
+    response.json(await matchMaker.joinById(room.roomId, { ...said, ...response.locals.pass }));
   });
 
   return {

@@ -10,6 +10,9 @@ import {
   type Logger,
   listen,
   nameOf,
+  RULES_PATH,
+  type Rulebook,
+  rulebookOf,
   TICKETS_PATH,
   urlOf,
   watchBusy,
@@ -39,13 +42,14 @@ import { RoomHost } from "./room-host.ts";
 import { Signpost } from "./signpost.ts";
 import { site } from "./site.ts";
 import { StateWatch } from "./state-watch.ts";
+import { Vetting } from "./vetting.ts";
 import { busiestOther } from "./world-admission.ts";
 
 const ROTATION_CHECK_MS = 100;
 /** Colyseus would wait out every seat that a proxy has reserved and not taken. */
 const ROOMS_CLOSE_MS = 500;
 const ADMIN_PATH = "/api/admin";
-const MATCH_PATHS = ["/world.json", TICKETS_PATH, "/relay", ADMIN_PATH];
+const MATCH_PATHS = ["/world.json", RULES_PATH, TICKETS_PATH, "/relay", ADMIN_PATH];
 
 export interface WorldServerOptions extends PublicLimitsOptions {
   readonly port: number;
@@ -99,8 +103,9 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
     forwarder.vouchedAddress(request) ?? addressOfCaller(request);
 
   // Redis's client is slow to load, and most worlds do without it.
-  const redis = options.cluster && (await (await import("./cluster/index.ts")).openCluster(options.cluster, self));
-  const { server, port } = await listen(options.host, options.port, options.tls).catch((error) => {
+  const redis = options.cluster && (await (await import("./cluster/index.ts")).openCluster(options.cluster, self, log));
+  const tls = options.tls && { certificate: options.tls, log };
+  const { server, port } = await listen(options.host, options.port, tls).catch((error) => {
     redis?.close();
     throw error;
   });
@@ -135,7 +140,9 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
     if (!held || !moderation) return undefined;
     return { game: held.game, roster: () => moderation.view(), logOf: (id) => held.room.lineTo(id)?.census };
   });
-  const gate = openGate({ keyring, signpost, rooms, spec: () => specs[run?.map ?? 0] as GameSpec });
+  const rulebooks = games.map(rulebookOf);
+  const vetting = new Vetting(keyring, () => rulebooks[run?.map ?? 0] as Rulebook, log);
+  const gate = openGate({ keyring, signpost, rooms, vetting, spec: () => specs[run?.map ?? 0] as GameSpec });
 
   const listeners: Server[] = [];
   const serve = (listener: Server, callers: "players" | "bots", ...routes: (Router | RequestHandler)[]): void => {
@@ -148,6 +155,7 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
       if (callers === "bots") answerLater(response);
       else forwarder.forward(request, response, addressOfCaller(request));
     });
+    app.get(RULES_PATH, (_request, response) => void response.set("Cache-Control", "no-cache").json(vetting.report));
     app.use((request, response, next) => (desk ? desk.counters[callers].routes(request, response, next) : next()));
     listeners.push(listener.on("request", inTurn(app.use(...routes, answerErrors(log)))));
     listener.on("upgrade", (request, socket, head) => {

@@ -63,7 +63,7 @@ async function cluster({ onTestFinished }: TestContext) {
 
   async function start(self: string, terms = { maps: "field" }, url = `http://${self}.invalid`) {
     const line = await cable();
-    const access = await connectRedis(line.url, self);
+    const access = await connectRedis(line.url, self, createLog(self, "silent"));
     const held = new Map<string, Holding>();
     const closed: string[] = [];
     const seen: { directory?: Directory } = {};

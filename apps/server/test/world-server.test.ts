@@ -19,10 +19,13 @@ import {
   NoticeToProxy,
   type NoticeToWorld,
   RELAYED,
+  refusalIn,
+  rulebookOf,
   SIGNAL,
   TokenRefused,
 } from "@nearfield/driver";
 import { PROTOCOL_VERSION } from "@nearfield/protocol";
+import { createGame } from "@nearfield/rules";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { WebSocket } from "ws";
 import { Keyring, startWorldServer, type WorldServer } from "../src/index.ts";
@@ -31,6 +34,7 @@ const PATIENT = { timeout: 10_000 };
 const SCRIPT = "console.log('nearfield');\n".repeat(200);
 const mapText = `format: 1\nrules: treasure\nmap\n${`${".".repeat(64)}\n`.repeat(16)}`;
 const spec = { mapName: "field", mapText, settings: { servers: 2 } };
+const rules = rulebookOf(createGame(spec));
 
 let world: WorldServer;
 let pageFolder: string;
@@ -74,8 +78,8 @@ function post(path: string, body: string, headers: Record<string, string> = bear
   return fetch(world.url + path, { method: "POST", body, headers: { "Content-Type": "application/json", ...headers } });
 }
 
-function card(id: number, url?: string): string {
-  return JSON.stringify({ world: worldId, url, port: 4000 + id });
+function card(id: number, url?: string, more = {}): string {
+  return JSON.stringify({ world: worldId, instance: "first", rules, url, port: 4000 + id, ...more });
 }
 
 async function seatUrl(room: string, id: number, url?: string): Promise<string> {
@@ -164,10 +168,11 @@ describe("the gate", () => {
 
   test.each([
     ["{", 400],
-    ['{"world":"","port":1e999}', 400],
-    ['{"world":"","url":"javascript:alert(1)"}', 400],
-    ['{"world":"an earlier run"}', 409],
-    [JSON.stringify({ name: "x".repeat(5000) }), 413],
+    ['{"world":"","instance":"","rules":{},"port":1e999}', 400],
+    ['{"world":"","instance":"","rules":{},"url":"javascript:alert(1)"}', 400],
+    ['{"world":"","instance":"","rules":{"A":"\\u001b[2J"}}', 400],
+    ['{"world":"an earlier run","instance":"","rules":{}}', 409],
+    [JSON.stringify({ name: "x".repeat(40_000) }), 413],
   ])("bad card %# is refused", async (body, status) => {
     expect((await post("/matchmake/joinById/match-0", body)).status).toBe(status);
   });
@@ -194,6 +199,12 @@ describe.each(["match-0", "server-1"])("room %s", (room) => {
     expect(bystander.readyState).toBe(WebSocket.OPEN);
   });
 
+  test("a second proxy with the same token gets no seat while the first answers", async () => {
+    const first = await joinAsProxy(room, 2);
+    const answer = await post(`/matchmake/joinById/${room}`, card(2, undefined, { instance: "second" }), bearer(2));
+    expect([refusalIn(answer), first.readyState]).toEqual(["token-in-use", WebSocket.OPEN]);
+  });
+
   test("a proxy that joins again displaces its old connection", async () => {
     const old = await joinAsProxy(room, 2);
     const closed = once(old, "close");
@@ -202,6 +213,12 @@ describe.each(["match-0", "server-1"])("room %s", (room) => {
     expect(fresh.readyState).toBe(WebSocket.OPEN);
   });
 });
+
+test("a proxy whose machine has died, leaving its socket open, loses its seat to its successor", async () => {
+  (await joinAsProxy("match-0", 2)).pause();
+  const answer = await post("/matchmake/joinById/match-0", card(2, undefined, { instance: "second" }), bearer(2));
+  expect(await answer.json()).toHaveProperty("sessionId");
+}, 20_000);
 
 test("a proxy that talks before it acknowledges its seat is cut off", async () => {
   const socket = new WebSocket(await seatUrl("match-0", 1), { headers: bearer(1) });
@@ -251,7 +268,7 @@ describe("tokens", () => {
       spec,
       ticketKey: keyring.tickets.publicKey,
     });
-    const claim = JSON.stringify({ world: worldId, id: 1, name: "Proxy 1" });
+    const claim = card(7, undefined, { id: 1, name: "Proxy 1", port: undefined });
     const seat = await (await post("/matchmake/joinById/match-0", claim, bearer(7))).json();
     const socket = new WebSocket(`${world.url}/${seat.processId}/${seat.roomId}?sessionId=${seat.sessionId}`, {
       headers: bearer(7),
@@ -289,7 +306,7 @@ describe("the relay", () => {
     const relayed: Buffer[] = [];
     socket.on("message", (bytes: Buffer) => {
       const notice = bytes[1] === NOTICE && decodeNotice(NoticeToProxy, bytes.subarray(2));
-      if (notice && notice.kind !== "roll") notices.push(notice);
+      if (notice && notice.kind !== "roll" && notice.kind !== "load") notices.push(notice);
       if (bytes[1] === RELAYED) relayed.push(bytes.subarray(2));
     });
     const say = (notice: NoticeToWorld): void => socket.send(message(NOTICE, encodeNotice(notice)));

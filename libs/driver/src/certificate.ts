@@ -1,8 +1,16 @@
 import { createPrivateKey, X509Certificate } from "node:crypto";
-import { createSecureContext } from "node:tls";
+import { createSecureContext, type Server } from "node:tls";
 import { InputError } from "@nearfield/world";
-import type { Certificate } from "./listen.ts";
+import type { Logger } from "./log.ts";
 import { readTextFile } from "./text-file.ts";
+
+const REREAD_MS = 5000;
+
+export interface Certificate {
+  readonly pem: { readonly cert: string; readonly key: string };
+  /** What the same files hold now. It throws as `readCertificate` does. */
+  reread(): Certificate;
+}
 
 export interface PemFile {
   readonly path: string | undefined;
@@ -32,5 +40,29 @@ export function readCertificate(certFile: PemFile, keyFile: PemFile): Certificat
   );
   if (!leaf.checkPrivateKey(privateKey)) throw new InputError(`${both}: the key is not that of the first certificate`);
   parsed(both, "a chain and key that TLS can use", () => createSecureContext({ cert, key }));
-  return { cert, key };
+  return { pem: { cert, key }, reread: () => readCertificate(certFile, keyFile) as Certificate };
+}
+
+/**
+ * New connections get what the files hold now. They are read rather than watched, since a renewal may swap a link to
+ * them or a whole folder. While they do not make a pair, as between the two writes, the last good one serves.
+ */
+export function followRenewals(server: Server, certificate: Certificate, log: Logger): void {
+  let served = certificate.pem;
+  let trouble: string | undefined;
+  const timer = setInterval(() => {
+    try {
+      const { pem } = certificate.reread();
+      trouble = undefined;
+      if (pem.cert === served.cert) return;
+      server.setSecureContext(pem);
+      served = pem;
+      log.info({ validTo: new X509Certificate(pem.cert).validTo }, "serving the renewed certificate");
+    } catch (error) {
+      const { message: reason } = error as Error;
+      if (reason !== trouble) log.warn({ reason }, "cannot use the certificate's files; serving the last good pair");
+      trouble = reason;
+    }
+  }, REREAD_MS).unref();
+  server.once("close", () => clearInterval(timer));
 }

@@ -4,7 +4,8 @@
  *
  * 1. `enrol` tells the proxy who it is, what is being played, and where the rooms are.
  * 2. It joins rooms through Colyseus (`joinById(nameOf(address), card)`) with a `ProxyCard`. Its id and name come from
- *    the token alone. It is listed to players while it is in the match room and not draining.
+ *    the token alone. It is refused if its rules are not the world's, or while another proxy with its token answers.
+ *    It is listed to players while it is in the match room and not draining.
  * 3. On the match room's connection, beside `FRAME` and `SIGNAL`, go `NOTICE` (JSON) and `RELAYED` (a datagram).
  *    Requests, relayed sockets, client addresses and draining all belong to that connection and end with it.
  *
@@ -17,6 +18,7 @@ import { InputError } from "@nearfield/world";
 import { z } from "zod";
 import { refusalIn } from "./refusal.ts";
 import { DIRECTORY_PATH, DIRECTORY_WAIT_MS, type Directory } from "./rooms.ts";
+import { Rulebook } from "./rulebook.ts";
 import { checkVersion } from "./version.ts";
 
 export const ENROLMENT_PATH = "/api/enrolment";
@@ -91,6 +93,9 @@ export async function askDirectory(
 export const ProxyCard = z.object({
   /** From its enrolment. A join for another run of the world gets 409. */
   world: z.string().max(64),
+  /** New with each start of a proxy. It tells one that is reconnecting from a second one with the same token. */
+  instance: z.string().max(64),
+  rules: Rulebook,
   /** Where players may call its HTTP port, with no trailing slash. The world lists it and never calls it. */
   url: z
     .url({ protocol: /^https?$/ })

@@ -20,6 +20,7 @@ export * from "./ranges.ts";
 export * from "./refusal.ts";
 export * from "./relayed.ts";
 export * from "./rooms.ts";
+export * from "./rulebook.ts";
 export * from "./text-file.ts";
 export * from "./ticket.ts";
 export * from "./version.ts";

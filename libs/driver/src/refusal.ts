@@ -14,6 +14,8 @@ const STATUSES = {
   revoked: 403,
   /** Signed by this world, but not in this server's ledger, which may be behind. */
   "unlisted-token": 503,
+  "other-rules": 409,
+  "token-in-use": 409,
 };
 export type RefusalReason = keyof typeof STATUSES;
 

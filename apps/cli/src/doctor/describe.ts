@@ -11,5 +11,5 @@ export function describe({ message, proxies }: Report): string {
       return check.ok ? `  ok    ${way}: round trip ${check.roundTripMs} ms` : `  FAIL  ${way}: ${check.message}`;
     }),
   ]);
-  return message ?? lines.join("\n");
+  return (message ? [...lines, message] : lines).join("\n");
 }

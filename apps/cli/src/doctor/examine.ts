@@ -1,9 +1,12 @@
 import { randomUUID } from "node:crypto";
 import {
+  checkRules,
   fetchListing,
   fetchTickets,
   type ListedProxy,
+  OtherRules,
   OtherVersion,
+  type RefusedProxy,
   reasonOf,
   relayPathOf,
   type TicketedProxy,
@@ -57,18 +60,25 @@ function failureOf(error: unknown): Failure {
   return { ok: false, problem: error.problem, message: error.message };
 }
 
+function failureAmong(refused: readonly RefusedProxy[]): Failure | undefined {
+  const lines = refused.map(({ id, name, message }) => `The world has refused ${name} (proxy ${id}). ${message}`);
+  return refused[0] && { ok: false, problem: refused[0].reason, message: lines.join("\n") };
+}
+
 async function readWorld(
   world: string,
   code: string | undefined,
-): Promise<{ game: Game; proxies: readonly TicketedProxy[] }> {
+): Promise<{ game: Game; proxies: readonly TicketedProxy[]; refused: readonly RefusedProxy[] }> {
   try {
     const game = createGame((await fetchListing(world)).spec);
-    return { game, proxies: (await fetchTickets(world, { secret: randomUUID(), code })).proxies };
+    const refused = await checkRules(world, game);
+    return { game, refused, proxies: (await fetchTickets(world, { secret: randomUUID(), code })).proxies };
   } catch (error) {
     if (error instanceof TicketsRefused) {
       if (error.reason === "banned") throw new Fault("banned", error.message);
       throw new Fault("join-code", `${error.message} Give it by --join-code-file or NEARFIELD_JOIN_CODE.`);
     }
+    if (error instanceof OtherRules) throw new Fault("other-rules", error.message);
     if (error instanceof OtherVersion) throw new Fault("version", error.message);
     if (error instanceof InputError) {
       throw new Fault("version", `This release cannot read the world's settings (${error.message}). Run the world's.`);
@@ -112,16 +122,18 @@ async function examineProxy(
 export async function examine(world: string, options: DoctorOptions): Promise<Report> {
   const code = readJoinCode(options);
   try {
-    const { game, proxies: listed } = await readWorld(world, code);
+    const { game, proxies: listed, refused: allRefused } = await readWorld(world, code);
     const wanted = options.proxy;
-    const chosen = listed.filter(({ id, name }) => wanted === undefined || wanted === name || wanted === `${id}`);
-    if (chosen.length === 0) {
+    const isWanted = ({ id, name }: ListedProxy): boolean =>
+      wanted === undefined || wanted === name || wanted === `${id}`;
+    const [chosen, refused] = [listed.filter(isWanted), allRefused.filter(isWanted)];
+    if (chosen.length === 0 && refused.length === 0) {
       const others = listed.map(({ name }) => JSON.stringify(name)).join(", ");
       const which = others ? `no proxy "${wanted}", only ${others}` : "no proxy";
       throw new Fault("not-listed", `The world lists ${which}. See the proxy's log and its /readyz.`);
     }
     const proxies = await Promise.all(chosen.map((proxy) => examineProxy(world, game, proxy, options)));
-    return { ok: proxies.every(({ ok }) => ok), world, proxies };
+    return { ok: proxies.every(({ ok }) => ok), ...failureAmong(refused), world, proxies };
   } catch (error) {
     return { ...failureOf(error), world, proxies: [] };
   }

@@ -11,6 +11,8 @@ export type Problem =
   | "udp-unreachable"
   | "websocket-unreachable"
   | "version"
+  | "other-rules"
+  | "token-in-use"
   | "not-admitted";
 
 /** What stops a player, in words for the operator. */

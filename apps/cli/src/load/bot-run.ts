@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { ClientCore } from "@nearfield/client-core";
 import {
   type Connection,
+  checkRules,
   createLog,
   type Door,
   fetchListing,
@@ -77,6 +78,7 @@ function rangeOf({ value, max }: Mean): Range {
 async function approach(worldUrl: string, code: string | undefined): Promise<WorldListing> {
   try {
     const listing = await fetchListing(worldUrl);
+    await checkRules(worldUrl, createGame(listing.spec));
     const { proxies } = await fetchTickets(worldUrl, { secret: randomUUID(), code });
     if (proxies.length === 0) throw new Error("it lists no proxy");
     return listing;

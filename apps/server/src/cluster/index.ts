@@ -23,8 +23,12 @@ export interface Cluster {
   close(): void;
 }
 
-export async function openCluster({ redisUrl, publicUrl, busyLimit }: ClusterOptions, self: string): Promise<Cluster> {
-  const redis = await connectRedis(redisUrl, self);
+export async function openCluster(
+  { redisUrl, publicUrl, busyLimit }: ClusterOptions,
+  self: string,
+  log: Logger,
+): Promise<Cluster> {
+  const redis = await connectRedis(redisUrl, self, log);
   return {
     presence: redis.presence,
     member: (url, programme, host, log) =>

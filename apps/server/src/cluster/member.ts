@@ -5,7 +5,7 @@ import { admit, disagreement } from "./admission.ts";
 import { Journal } from "./journal.ts";
 import { Listings } from "./listings.ts";
 import { nextMove, takersOf } from "./placement.ts";
-import type { RedisAccess } from "./redis.ts";
+import { type RedisAccess, redisFault } from "./redis.ts";
 import type { Grip, Heartbeat, Registry, Snapshot } from "./registry.ts";
 import { differences, newRun, type Opening, type Programme, type Run } from "./run.ts";
 import type { Host, Tenancy } from "./tenancy.ts";
@@ -65,7 +65,7 @@ export class Member implements Tenancy {
     await redis.presence.subscribe(NUDGE_TOPIC, () => this.#nudge.resolve());
     await this.#listings.listen();
     this.#run = await admit(this.#registry, programme, this.#heartbeat(), log).catch((error: Error) => {
-      throw error instanceof InputError ? error : new InputError(`Cannot use Redis: ${error.message}`);
+      throw redisFault(error);
     });
     this.#loop = this.#beatOn();
     await Promise.race([this.#ready.promise, this.failed]);

@@ -1,7 +1,9 @@
 import { RedisDriver } from "@colyseus/redis-driver";
 import { RedisPresence } from "@colyseus/redis-presence";
-import { InputError } from "@nearfield/world";
+import type { Logger } from "@nearfield/driver";
+import { InputError, TemporaryError } from "@nearfield/world";
 import { Redis } from "ioredis";
+import { examineDurability } from "./durability.ts";
 import { Registry } from "./registry.ts";
 import { SCRIPTS } from "./scripts.ts";
 
@@ -19,6 +21,15 @@ const OPTIONS = {
   retryStrategy: () => 100,
   scripts: SCRIPTS,
 };
+
+/** Redis's own word that the URL's user, password or database is wrong. Anything else may pass. */
+const LASTING_REPLY = /^(WRONGPASS|NOAUTH|NOPERM|ERR (AUTH|DB index))/;
+
+export function redisFault(cause: Error, host?: string): InputError {
+  if (cause instanceof InputError) return cause;
+  const message = `Cannot use Redis${host ? ` at ${host}` : ""}: ${cause.message}`;
+  return LASTING_REPLY.test(cause.message) ? new InputError(message) : new TemporaryError(message);
+}
 
 const ignore = (): void => {};
 
@@ -58,7 +69,7 @@ export interface RedisAccess {
 }
 
 /** No message quotes the URL, which may hold a password. */
-export async function connectRedis(url: string, self: string): Promise<RedisAccess> {
+export async function connectRedis(url: string, self: string, log: Logger): Promise<RedisAccess> {
   const parsed = URL.parse(url);
   if (!parsed?.hostname || !/^rediss?:$/.test(parsed.protocol) || !/^\/?\d*$/.test(parsed.pathname)) {
     throw new InputError("--redis: expected redis://[USER:PASSWORD@]HOST[:PORT][/DB], or rediss:// for TLS.");
@@ -76,9 +87,19 @@ export async function connectRedis(url: string, self: string): Promise<RedisAcce
   };
   const [first, second] = await Promise.allSettled([redis.connect(), presence.connect()]);
   cause ??= [first, second].find((result) => result.status === "rejected")?.reason;
-  if (cause) {
+  try {
+    if (cause) throw cause;
+    const { complaint, unknown } = await examineDurability(redis);
+    if (complaint) throw new InputError(`Cannot use Redis at ${parsed.host}: ${complaint}`);
+    if (unknown.length > 0) log.warn({ settings: unknown }, "Redis does not show these settings; check them yourself");
+  } catch (error) {
     close();
-    throw new InputError(`Cannot use Redis at ${parsed.host}: ${cause.message}`);
+    throw redisFault(error as Error, parsed.host);
   }
+  // Ending a running world for this would lose more than Redis can.
+  redis.on("ready", async () => {
+    const reason = (await examineDurability(redis).catch(ignore))?.complaint;
+    if (reason) log.error({ reason }, "Redis has come back with unsafe settings");
+  });
   return { registry: new Registry(redis, self), presence, driver: new RedisDriver(redis), close };
 }

@@ -1,5 +1,5 @@
 import { createHash, randomBytes, randomUUID } from "node:crypto";
-import { nameOf, roomsOf } from "@nearfield/driver";
+import { CONSTANTS, nameOf, roomsOf } from "@nearfield/driver";
 import { PROTOCOL_VERSION } from "@nearfield/protocol";
 import type { Game, GameSpec } from "@nearfield/rules";
 
@@ -55,6 +55,7 @@ export function termsOf(specs: readonly GameSpec[], games: readonly Game[], key:
   return {
     "the signing key (key.json)": key,
     "the version": String(PROTOCOL_VERSION),
+    "the rules": digestOf(CONSTANTS),
     "the maps": digestOf(specs.map(({ mapName, mapText }) => [mapName, mapText])),
     "the match settings": digestOf(games.map(({ settings }) => settings)),
     "the join code": sealedCode,

@@ -72,10 +72,11 @@ export class HeldAvatar {
     }
   }
 
-  /** Drops what a proxy said that turned out not to be its home. */
+  /** Drops what a proxy said that is not, or no longer, its home. */
   discard(game: Game, first: MotionRecord): void {
     this.track = new Track(game, first);
-    for (const viewer of this.viewers) viewer.sendState(StateKey.record(this.id), this.recordBytes, 0, this);
+    for (const viewer of this.viewers)
+      if (viewer !== this.session) viewer.sendState(StateKey.record(this.id), this.recordBytes, 0, this);
   }
 
   setProfile(profile: Profile, marginTiles: number): void {

@@ -1,7 +1,8 @@
-import { encode, proxyToClient } from "@nearfield/protocol";
+import { encode, proxyToClient, RateLimit } from "@nearfield/protocol";
 import {
   type Attack,
   attackKey,
+  CLASSES,
   FLIGHT_MS,
   Flight,
   type Game,
@@ -11,6 +12,7 @@ import {
   SETTLE_CAP_MS,
   threatens,
 } from "@nearfield/rules";
+import type { HeldAvatar } from "./held-avatar.ts";
 import type { Holdings } from "./holdings.ts";
 import type { LocalAvatar } from "./local-avatar.ts";
 import type { Session } from "./session.ts";
@@ -18,6 +20,11 @@ import type { Uplinks } from "./uplinks.ts";
 
 /** The victim may have judged before it heard of a correction. */
 const VERDICT_SLACK_TILES = 0.5;
+/** Twice the quickest weapon's rate. Each attack is an event for every viewer, whose link can hold only so many. */
+const ATTACKS_PER_S = 2000 / Math.min(...Object.values(CLASSES).map(({ cooldownMs }) => cooldownMs));
+const ATTACK_BURST = 12;
+/** The avatars of one peer that no server has listed share the allowance of this many. */
+const UNCONFIRMED_SHARES = 16;
 
 interface Audit {
   readonly victim: LocalAvatar;
@@ -34,6 +41,8 @@ interface Known {
 /** Shows attacks to their viewers, passes on victims' verdicts, and gives the ones that a victim leaves out. */
 export class Hits {
   private readonly known = new Map<number, Known>();
+  private readonly rates = new WeakMap<HeldAvatar, RateLimit>();
+  private readonly unconfirmedRates = new Map<number, RateLimit>();
   private readonly game: Game;
   private readonly holdings: Holdings;
   private readonly uplinks: Uplinks;
@@ -47,7 +56,8 @@ export class Hits {
   show(attack: Attack, tick: number): void {
     const key = attackKey(attack.avatar, attack.id);
     const attacker = this.holdings.avatars.get(attack.avatar);
-    if (!attacker || this.known.has(key) || tick - attack.tick > this.game.ticks(FLIGHT_MS)) return;
+    if (!attacker || this.known.has(key) || Math.abs(tick - attack.tick) > this.game.ticks(FLIGHT_MS)) return;
+    if (!this.rateOf(attacker).allow(tick * this.game.tickMs)) return;
     const audits: Audit[] = [];
     this.known.set(key, { attack, audits, verdicts: new Map() });
     const threatened = new Set<Session>();
@@ -87,6 +97,17 @@ export class Hits {
       }
       known.audits = audits.filter(({ watch }) => !watch.done);
     }
+  }
+
+  private rateOf(attacker: HeldAvatar): RateLimit {
+    const { confirmed, home } = attacker;
+    let rate = confirmed ? this.rates.get(attacker) : this.unconfirmedRates.get(home);
+    if (rate) return rate;
+    const shares = confirmed ? 1 : UNCONFIRMED_SHARES;
+    rate = new RateLimit(shares * ATTACKS_PER_S, shares * ATTACK_BURST);
+    if (confirmed) this.rates.set(attacker, rate);
+    else this.unconfirmedRates.set(home, rate);
+    return rate;
   }
 
   private wasNear(attack: Attack, { track }: LocalAvatar, tick: number): boolean {

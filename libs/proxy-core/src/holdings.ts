@@ -13,6 +13,9 @@ const SHOWN_MS = { gone: 0, leaving: BRIDGE_MS, awaited: ORPHAN_MS };
  */
 const UNLISTED_MS = 30_000;
 
+/** Of the avatars that one peer has introduced and no server has listed. Any more wait for their server's word. */
+const UNCONFIRMED_LIMIT = 128;
+
 const LOCATE_GAP_MS = 100;
 
 /** The avatars in the regions that a proxy subscribes to. */
@@ -24,6 +27,8 @@ export class Holdings {
   private locateAtMs = Number.NEGATIVE_INFINITY;
   private passes = 0;
   private readonly hearsay = new Hearsay();
+  /** By peer. */
+  private readonly unconfirmed = new Map<number, Set<number>>();
 
   private readonly margins: Map<number, number>;
 
@@ -53,6 +58,7 @@ export class Holdings {
   addArrival(peer: number, snapshot: Snapshot, nowMs: number): void {
     const known = this.avatars.get(snapshot.id);
     if (snapshot.home !== peer || (known && known.home !== peer)) return;
+    if (!known && !this.mayIntroduce(peer, snapshot.id)) return;
     if (known?.listedBy === undefined) this.merge({ ...snapshot, tenure: known?.tenure ?? 0 }, nowMs);
     else for (const record of snapshot.records) known.add(record);
   }
@@ -63,8 +69,8 @@ export class Holdings {
       for (const record of snapshot.records) known.add(record);
       return;
     }
-    if (known && !known.confirmed && known.home !== snapshot.home) {
-      // The server may only be behind on a change of home.
+    if (known && known.home !== snapshot.home) {
+      // Nothing that another proxy said of it may outrank its new home's records. The server may only be behind, though.
       this.setAside(known, nowMs);
       known.discard(this.game, snapshot.records[0] as MotionRecord);
     }
@@ -89,6 +95,15 @@ export class Holdings {
   /** For a server that is about to list those that it still has, or that this proxy has no more use for. */
   releaseOrphans(server: number, nowMs: number): void {
     for (const avatar of this.avatars.values()) if (avatar.orphanOf === server) this.unlist(avatar, "leaving", nowMs);
+  }
+
+  private mayIntroduce(peer: number, id: number): boolean {
+    const ids = this.unconfirmed.get(peer) ?? new Set();
+    this.unconfirmed.set(peer, ids);
+    for (const other of ids) if (this.avatars.get(other)?.confirmed !== false) ids.delete(other);
+    if (ids.size >= UNCONFIRMED_LIMIT) return false;
+    ids.add(id);
+    return true;
   }
 
   private setAside({ id, home, track }: HeldAvatar, nowMs: number): void {

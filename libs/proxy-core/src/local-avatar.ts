@@ -17,6 +17,7 @@ import {
   type Offence,
   ownerAt,
   type Profile,
+  SEQS_PER_TICK,
   STOP,
   Track,
   takesFastPath,
@@ -34,7 +35,6 @@ const FORGED_TILES = 0.25;
 const SILENCE_MARGIN_MS = 400;
 /** A client only shows its movement lease. It is the proxy that acts on it. */
 const LEASE_WAIT_MS = 160;
-const SEQ_JUMP_LIMIT = 4096;
 /** How much a fresh holder, or one behind a doubtful link, is told of the recent past. */
 const RECENT_MS = 3000;
 const OVERDUE_MS = 600;
@@ -95,7 +95,7 @@ export class LocalAvatar {
   handleClientRecord(claimed: MotionRecord): void {
     const { game, tick, authority, nowMs } = this.context;
     const { conduct } = this;
-    if (claimed.seq > this.lastSeq + SEQ_JUMP_LIMIT) throw new WireError("sequence number too far ahead");
+    if (claimed.seq > this.context.latestTick * SEQS_PER_TICK) throw new WireError("sequence number too far ahead");
     conduct.checkSeq(claimed.seq, nowMs);
     conduct.checkStamp(claimed.tick, nowMs);
     if (claimed.seq <= this.lastSeq) return;

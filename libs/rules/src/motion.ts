@@ -9,6 +9,8 @@ export const POSITION_STEPS = 1024;
 export const HEADINGS = 256;
 /** A client counts in twos, which leaves its proxy a number for the stop that it makes when the client falls silent. */
 export const SEQ_STEP = 2;
+/** No avatar's `seq` is above this many for each tick of the match clock, so there is always room to count on. */
+export const SEQS_PER_TICK = 64;
 
 export type Intent =
   | { readonly kind: "stop" }

@@ -15,7 +15,9 @@ export function spawnAreas(game: Game): { readonly centres: readonly Point[]; re
 
 export function spawnPlace(game: Game, avatar: number, team: number, life: number): Point {
   const { centres, radiusTiles } = spawnAreas(game);
-  const centre = centres[(game.settings.rules === "battle" ? team : avatar - 1 + life / 2) % centres.length] as Point;
+  const centre = centres.at(
+    (game.settings.rules === "battle" ? team : avatar - 1 + life / 2) % centres.length,
+  ) as Point;
   const random = createRandom(hashInts(game.settings.seed, avatar, life));
   const scatter = (): number => snap((random() * 2 - 1) * radiusTiles);
   for (let attempt = 0; attempt < SPAWN_ATTEMPTS; attempt++) {

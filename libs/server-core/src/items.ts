@@ -80,7 +80,7 @@ export class Items extends ItemKeeper {
       else this.answer(item, claim, false);
     } else if (context.authority.pickup === "client") {
       this.takeOnTrust(item, claim);
-    } else if (!current || item.claims.length >= CLAIM_LIMIT) {
+    } else if (!current || item.claims.length >= CLAIM_LIMIT || tick > context.latestTick) {
       this.answer(item, claim, false);
     } else {
       item.claims.push(claim);

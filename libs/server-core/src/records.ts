@@ -1,5 +1,5 @@
 import type { Case, Errand } from "@nearfield/protocol";
-import { distance, type Game, type MotionRecord, SEQ_STEP, type Track } from "@nearfield/rules";
+import { distance, type Game, type MotionRecord, SEQ_STEP, SEQS_PER_TICK, type Track } from "@nearfield/rules";
 import type { Audiences } from "./audiences.ts";
 import type { Body } from "./body.ts";
 import type { Context } from "./context.ts";
@@ -27,6 +27,7 @@ export function acceptRecord(context: Context, audiences: Audiences, body: Body,
   const { id: avatar, track } = body;
   body.unheard = false;
   if (said.epoch > track.newest.epoch || said.life !== body.vitals.life) return;
+  if (said.seq > context.latestTick * SEQS_PER_TICK) return;
   const sound = said.tick <= context.latestTick && follows(game, track, said);
   const soundTick = Math.max(track.newest.tick, Math.min(said.tick, tick));
   const record = sound ? said : { ...said, tick: soundTick, ...track.positionAt(soundTick) };

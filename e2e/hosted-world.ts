@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { type Connection, type Door, datagramsOver, SOCKET_PROTOCOL } from "@nearfield/driver";
 import { onTestFinished } from "vitest";
 import { WebSocket } from "ws";
-import { nearfield, playable, type Run, type World } from "./world.ts";
+import { nearfield, playable, type Run, type World, withDefaults } from "./world.ts";
 
 export function newFolder(): string {
   const folder = mkdtempSync(join(tmpdir(), "nearfield-"));
@@ -32,9 +32,8 @@ export function startServer(
   state: string,
   ...args: string[]
 ): Promise<World & { adminPortUrl: string; server: string }> {
-  const ports = ["--port", "0", "--admin-port", "0"];
-  const map = args.includes("--map") ? [] : ["--map", "duel"];
-  const started = nearfield("server", "--state", state, "--json", ...map, ...ports, ...args);
+  const flags = withDefaults({ "--map": "duel", "--port": "0", "--admin-port": "0" }, args);
+  const started = nearfield("server", "--state", state, "--json", ...flags);
   return playable(endedWithTest(started)) as ReturnType<typeof startServer>;
 }
 

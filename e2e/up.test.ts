@@ -3,7 +3,7 @@ import { createServer } from "node:net";
 import { networkInterfaces } from "node:os";
 import { fetchListing } from "@nearfield/driver";
 import { expect, onTestFinished, test } from "vitest";
-import { nearfield, playable, type Run, run, startWorld, type World } from "./world.ts";
+import { nearfield, playable, type Run, run, startWorld, type World, withDefaults } from "./world.ts";
 
 async function start(...args: string[]): Promise<World> {
   const world = await startWorld(...args);
@@ -81,7 +81,7 @@ test("--host decides where the proxies are too", async ({ skip }) => {
 
 test.each(["--port", "--proxy-port"])("a %s in use is named, and nothing is left running", async (flag) => {
   const port = await takenPort();
-  const refused = nearfield("up", "--port", "0", "--proxies", "1", flag, port);
+  const refused = nearfield("up", ...withDefaults({ "--port": "0" }, ["--proxies", "1", flag, port]));
   expect(await refused.ended).toBe(2);
   expect(refused.stderr()).toMatch(new RegExp(`^nearfield: Port ${port} .* already in use.*\n$`));
   expect(refused.stdout()).toBe("");

@@ -74,9 +74,15 @@ export async function playable(started: Run): Promise<World> {
   };
 }
 
+/** `args`, and those of the `defaults` that they do not give. */
+export function withDefaults(defaults: Readonly<Record<string, string>>, args: readonly string[]): string[] {
+  return [...Object.entries(defaults).flatMap(([flag, value]) => (args.includes(flag) ? [] : [flag, value])), ...args];
+}
+
 /** `args` are those of `nearfield up`. There are no bots unless they say so. */
 export function startWorld(...args: string[]): Promise<World> {
-  return playable(nearfield("up", "--json", "--port", "0", "--bots", "0", "--log-level", "info", ...args));
+  const flags = withDefaults({ "--port": "0", "--bots": "0", "--log-level": "info" }, args);
+  return playable(nearfield("up", "--json", ...flags));
 }
 
 /** Starts a world on a map that the test wrote. */

@@ -17,6 +17,11 @@ export function nonEmpty(what: string): (text: string) => string {
   };
 }
 
+/** Gathers an option that may be repeated. */
+export function collect(text: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, text];
+}
+
 export function address(text: string): string {
   if (isIP(text)) return text;
   throw new InvalidArgumentError("Expected an IP address.");

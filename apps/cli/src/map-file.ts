@@ -19,5 +19,5 @@ export async function readMapText(nameOrFile: string): Promise<{ name: string; t
   const name = shipped.find((candidate) => candidate === nameOrFile.toLowerCase());
   const file = name ? join(SHIPPED_MAPS_DIRECTORY, `${name}.map`) : nameOrFile;
   const advice = `Give a map file of up to ${MAX_SIDE_TILES} tiles a side, or one of: ${shipped.join(", ")}.`;
-  return { name: parse(file).name, text: await readBoundedText(file, advice) };
+  return { name: parse(file).name, text: readBoundedText(file, advice) };
 }

@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import manifest from "../../../package.json" with { type: "json" };
 import { addExamples } from "./examples.ts";
+import { applyOptionRules } from "./option-rules.ts";
 
 /** Loaded on demand, so that no command waits for another's dependencies. */
 const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
@@ -30,6 +31,7 @@ export async function createProgram(named = ""): Promise<Command> {
     if (name === named || !Object.hasOwn(COMMANDS, named)) program.addCommand(await load());
   }
   addExamples(program);
+  applyOptionRules(program);
   throwInsteadOfExiting(program);
   return program;
 }

@@ -70,6 +70,9 @@ describe("lab run", () => {
     [["world", "--map", "nowhere.map"], "nowhere.map: there is no such file"],
     [["world", "--topology", "ring"], "topology:"],
     [["world", "--players", "0"], "players:"],
+    [["world", "--set", "loss=0.1", "--set", "network.loss=0.2"], "network.loss is given twice"],
+    [["world", "--set", "loss=0.1", "--set", "network={jitterMs: 2}"], "network.loss is given twice"],
+    [["world", "--set", "players=3", "--players", "4"], "players is given twice"],
     [["world", "--set", "los=0.1"], "los: no such key"],
     [["world", "--set", "behaviour=dancer"], '"dancer" is not one of player'],
     [["world", "--set", "extension=nowhere.ts"], "Cannot load the extension"],
@@ -120,17 +123,28 @@ describe("a scenario file", () => {
     expect(scenario).toMatchObject({ name: "a\u00a0b", network: { loss: 0.1 } });
   });
 
-  it("is refused if its matrix is in UTF-16, and opens with a warning if that is in Latin-1", async () => {
-    const load = async (encoding) =>
-      loadScenario("world", {
-        matrix: await fileWith("legacy.csv", Buffer.from(",Tromsø,B\nTromsø,0,30\nB,40,0\n", encoding)),
-      });
-    await expect(load("utf16le")).rejects.toThrow("legacy.csv: it is not UTF-8 text");
-    const clean = JSON.stringify((await load("utf8")).scenario);
-    const warn = vi.spyOn(console, "error").mockImplementation(() => {});
-    onTestFinished(() => warn.mockRestore());
-    expect(JSON.stringify((await load("latin1")).scenario)).toBe(clean.replaceAll("ø", "\ufffd"));
-    expect(warn).toHaveBeenCalledExactlyOnceWith(expect.stringContaining("legacy.csv is not UTF-8"));
+  it.each([
+    ["utf16le", "\uFEFF", 1],
+    ["latin1", "Pings\r\n\r", 3],
+  ] as const)("is refused with the line and the remedy if its matrix is in %s", async (encoding, start, line) => {
+    const matrix = await fileWith("legacy.csv", Buffer.from(`${start},Tromsø,B\nTromsø,0,30\nB,40,0\n`, encoding));
+    const message = `legacy.csv: line ${line} is not UTF-8; save it as UTF-8`;
+    await expect(loadScenario("world", { matrix })).rejects.toThrow(message);
+  });
+
+  it("may have sections whose lines are all commented out", async () => {
+    const text =
+      "network:\n  # loss: 0.1\nfaults:\ncheats:\nschedule:\n  - atSeconds: 1\n    authority:\n    # pickup: client\n";
+    const plain = await loadScenario(await fileWith("plain.yaml", "schedule: [{ atSeconds: 1 }]"));
+    expect(await loadScenario(await fileWith("commented.yaml", text))).toEqual(plain);
+  });
+
+  it("may name files in the home folder", async () => {
+    vi.stubEnv("HOME", join(ROOT, "examples"));
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const text = "map: ~/../maps/duel.map\nextension: ~/first-come.ts\nnetwork: { matrix: ~/two-sites.csv }";
+    const { scenario, mapName } = await loadScenario(await fileWith("home.yaml", text));
+    expect([mapName, scenario.network.matrix.sites]).toEqual(["duel", ["Near", "Far"]]);
   });
 
   it.each([

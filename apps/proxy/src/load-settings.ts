@@ -1,18 +1,20 @@
 /** No message here repeats a value, since a token may have been pasted anywhere. */
-import { dirname, resolve } from "node:path";
+import { dirname } from "node:path";
 import type { Certificate } from "@nearfield/driver";
-import { readCertificate, readTextFile } from "@nearfield/driver";
+import { expandHome, pathFrom, readCertificate, readTextFile } from "@nearfield/driver";
+import { parseYaml } from "@nearfield/driver/yaml";
 import { InputError } from "@nearfield/world";
-import { type Document, LineCounter, parseDocument } from "yaml";
 import { flagOf, KEYS, type Key, Settings, variableOf } from "./settings.ts";
 
 const FILE_VERSION = "1";
 const PATH_KEYS: readonly string[] = ["tokenFile", "tlsCert", "tlsKey"];
+/** How YAML spells no value. A key whose lines are all commented out has the first. */
+const EMPTY: readonly unknown[] = ["", "~", "null", null];
 
 export interface Sources {
   readonly file?: string | undefined;
   readonly environment: Readonly<Record<string, string | undefined>>;
-  readonly flags: Readonly<Partial<Record<Key, string>>>;
+  readonly flags: Readonly<Partial<Record<Key, string | readonly string[]>>>;
 }
 
 export interface LoadedSettings {
@@ -28,31 +30,31 @@ interface Given {
   readonly label: string;
 }
 
-function valuesOf(document: Document, file: string): Record<string, unknown> {
+function valuesOf(file: string): Record<string, unknown> {
+  const text = readTextFile(file, file);
   try {
-    return { ...document.toJS() };
-  } catch {
-    throw new InputError(`${file}: not valid YAML (a value that starts with * must name an anchor)`);
+    const values = parseYaml(text, { schema: "failsafe", holdsSecrets: true });
+    return typeof values === "object" ? { ...values } : {};
+  } catch (error) {
+    throw new InputError(`${file}: ${(error as Error).message}`);
   }
 }
 
 function fromFile(file: string): [Key, Given][] {
-  const lineCounter = new LineCounter();
-  const text = readTextFile(file, file);
-  const document = parseDocument(text, { schema: "failsafe", logLevel: "error", lineCounter });
-  const [error] = document.errors;
-  if (error) {
-    const problem = error.code.toLowerCase().replaceAll("_", " ");
-    throw new InputError(`${file}, line ${lineCounter.linePos(error.pos[0]).line}: not valid YAML (${problem})`);
-  }
-  const { version, ...values } = valuesOf(document, file);
+  const { version, ...values } = valuesOf(file);
   if (version !== FILE_VERSION) {
     throw new InputError(`version in ${file}: expected "version: ${FILE_VERSION}", the format that this release reads`);
   }
-  return Object.entries(values).map(([key, value]) => {
+  return Object.entries(values).flatMap(([key, value]): [Key, Given][] => {
     if (!KEYS.includes(key as Key)) throw new InputError(`${/^.[\w-]{0,31}/.exec(key)} in ${file}: no such setting`);
-    const isPath = PATH_KEYS.includes(key) && typeof value === "string" && value !== "";
-    return [key as Key, { value: isPath ? resolve(dirname(file), value) : value, label: `${key} in ${file}` }];
+    const label = `${key} in ${file}`;
+    if (EMPTY.includes(value)) {
+      // Its default would open the proxy to everyone.
+      if (key === "allow") throw new InputError(`${label}: it is empty. Give ranges, or remove it to allow everyone.`);
+      return [];
+    }
+    const isPath = PATH_KEYS.includes(key) && typeof value === "string";
+    return [[key as Key, { value: isPath ? pathFrom(dirname(expandHome(file)), value) : value, label }]];
   });
 }
 
@@ -67,7 +69,7 @@ export function loadSettings({ file, environment, flags }: Sources): LoadedSetti
     file === undefined ? [] : fromFile(file),
     // Compose and systemd pass an unset variable as an empty one.
     fromText(variableOf, (key) => environment[variableOf(key)] || undefined),
-    fromText(flagOf, (key) => flags[key]),
+    fromText(flagOf, (key) => flags[key]?.toString()),
   ];
   for (const layer of layers) {
     const tokens = layer.filter(([key]) => key === "token" || key === "tokenFile");

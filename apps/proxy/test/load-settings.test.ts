@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { InputError } from "@nearfield/world";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { type LoadedSettings, loadSettings, type Sources } from "../src/load-settings.ts";
 
 const TOKEN = "a.secret.token";
@@ -47,11 +47,25 @@ test("a file saved on Windows, with quoted numbers and a list on one line, loads
   expect(load(`\uFEFF${BASE}port: "80" \nallow: 192.0.2.0/24, ::1`.replaceAll("\n", "\r\n"))).toEqual(plain);
 });
 
+test("a key with nothing but comments under it has its default, and merge keys are read", () => {
+  const text = `${BASE}unlimited:\n  # - 192.0.2.0/24\npublicAddress: ~\n<<: { port: 80, tokenFile: other }\n`;
+  expect(load(text)).toEqual(load(`${BASE}port: 80`));
+});
+
+test("a path that starts with ~ is in the home folder, wherever it is given", () => {
+  vi.stubEnv("HOME", folder);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(load(BASE.replace(": token", ": ~/token")).token).toBe(TOKEN);
+  expect(load(BASE, { file: "~/proxy.yaml" }).token).toBe(TOKEN);
+  expect(load(BASE, { environment: { NEARFIELD_PROXY_TOKEN_FILE: "~/token" } }).token).toBe(TOKEN);
+});
+
 test.each([
   [`${BASE}port: 70000`, /port in .*proxy.yaml: expected a whole number from 0 to 65535/],
   [`${BASE}maxplayers: 5`, /maxplayers in .*: no such setting/],
   [`${BASE}allow: [192.0.2.0/33]`, /allow in .*: expected addresses or ranges/],
-  [`${BASE}allow:`, /allow in .*: expected addresses or ranges/],
+  [`${BASE}allow:`, /allow in .*: it is empty/],
+  [`${BASE}port: 1\nport: 2`, /line 5, column 1: .*given twice/],
   [`${BASE}publicAddress: ${TOKEN}`, /publicAddress in .*: expected an IP address/],
   [`${BASE}publicUrl: https://user:${TOKEN}@proxy.example`, /publicUrl in .*: expected a URL with nothing but/],
   ...["192.0.2.1:2571", "224.0.0.251:5353", "239.255.70.1", "239.255.70.1:0", "[ff02::1]:2571"].map((group) => [
@@ -60,11 +74,11 @@ test.each([
   ]),
   [`${BASE}multicastInterface: 192.0.2.1`, /multicastInterface in .*: give the group too/],
   [`${BASE}token: ${TOKEN}`, /give only one/],
-  [`${BASE}token: "${TOKEN}`, /line 4: not valid YAML/],
+  [`${BASE}token: "${TOKEN}`, /line 4, column \d+: not valid YAML/],
   [`${BASE}port: *missing`, /not valid YAML/],
   [`${BASE}tlsCert: token`, /tlsCert in .*, tlsKey: give both or neither/],
   [`${BASE}tlsCert: token\ntlsKey: token\npublicUrl: https://proxy.example`, /tlsCert in .*: expected a PEM/],
-  [BASE.replace(": token", `: ${TOKEN}`), /tokenFile in .*: the file cannot be read \(ENOENT\)/],
+  [BASE.replace(": token", `: ${TOKEN}`), /tokenFile in .*: there is no such file/],
   [BASE.replace("version: 1", "version: 2"), /version in .*: expected "version: 1"/],
   ["version: 1\nworld: https://world.example", /token: give the proxy's token/],
   [TOKEN, /version in/],

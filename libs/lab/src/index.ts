@@ -21,7 +21,14 @@ export { type LinkTraffic, Traffic } from "./metrics/traffic.ts";
 export { TurnDelays } from "./metrics/turn-delays.ts";
 export type { Delivery, WireMessage } from "./observer/wiretap.ts";
 export { fullKey, withOverrides } from "./overrides.ts";
-export { changeNetwork, type NetworkChange, parseScenario, type Scenario, type ScenarioNetwork } from "./scenario.ts";
+export {
+  changeNetwork,
+  type NetworkChange,
+  parseScenario,
+  type Scenario,
+  type ScenarioNetwork,
+  SECTION_KEYS,
+} from "./scenario.ts";
 export { SITES } from "./sites.ts";
 export { type Actor, Stage, type StageOptions } from "./stage.ts";
 export { CONFIDENCE, type Estimate, estimateDifference, estimateMean } from "./statistics.ts";

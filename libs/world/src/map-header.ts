@@ -34,7 +34,7 @@ export function readHeader(lines: Iterator<Span, void>): MapHeader {
   for (let line = lines.next().value; line; line = lines.next().value) {
     lastLine = line.line;
     if (line.text.startsWith("#")) continue;
-    if (/^map\s*:?$/i.test(line.text)) return interpret(entries, line);
+    if (/^map\s*(?::\s*)?(?:#.*)?$/i.test(line.text)) return interpret(entries, line);
     const entry = splitEntry(line);
     const key = recognise(entry.key);
     const earlier = entries.get(key);
@@ -50,10 +50,19 @@ function splitEntry(line: Span): Entry {
     throw faultAt(line, `expected "key: value", or "map" before the grid, but found ${quote(line.text)}`);
   }
   const [lead, key = ""] = match;
+  const text = plainValue(line.text.slice(lead.length), key.toLowerCase() === "name");
   return {
     key: { ...line, text: key },
-    value: { text: line.text.slice(lead.length), line: line.line, column: line.column + lead.length },
+    value: { text, line: line.line, column: line.column + lead.length },
   };
+}
+
+/** Without its quotes and its comment. A name may hold a number sign, as "Arena #2" does, so its comment needs "# ". */
+function plainValue(written: string, isName: boolean): string {
+  const quoted = /^(?:"([^"]*)"|'([^']*)'|“([^”]*)”)\s*(?:#.*)?$/.exec(written);
+  if (quoted) return quoted[1] ?? quoted[2] ?? quoted[3] ?? "";
+  const [value = ""] = written.split(isName ? /\s#(?:\s|$)/ : "#", 1);
+  return value.trimEnd();
 }
 
 function recognise(key: Span): Key {

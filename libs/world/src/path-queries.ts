@@ -13,11 +13,12 @@ export interface PathQuery {
 
 /** Reads the rows of a Moving AI `.scen` file that was made for `map`. */
 export function parsePathQueries(text: string, map: GameMap): PathQuery[] {
-  const [version, ...rows] = sourceLines(text);
+  const lines = sourceLines(text);
+  const version = lines.next().value;
   if (!version || !/^version\s+1(\.0+)?$/i.test(version.text)) {
     throw new MapError('a .scen file starts with "version 1"', version?.line ?? 1, version?.column ?? 1);
   }
-  return rows.map((row) => parseRow(row, map));
+  return Array.from(lines, (row) => parseRow(row, map));
 }
 
 function parseRow(row: Span, map: GameMap): PathQuery {

@@ -49,6 +49,8 @@ describe("parseMap", () => {
     ["blank lines", (text) => `\n${text.replaceAll("\n", "\n\n")}`],
     ["no last line end", (text) => text.trimEnd()],
     ["upper-case keys", (text) => text.replace(/^[a-z]\w+/gm, (key) => key.toUpperCase())],
+    ["comments after values", (text) => text.replace(/^[a-z]\w+\b.*/gm, "$&  # a remark")],
+    ["quoted values", (text) => text.replace(/^(\w+:? )(.+)/gm, '$1"$2" #remark')],
     ["other spellings", (text) => text.replace("matchSeconds:", "match_seconds =").replace("map\n", "Map:\n")],
   ])("loads the same with %s", (_, resave) => {
     for (const text of [SAMPLE, MOVING_AI]) expect(parseMap(resave(text))).toEqual(parseMap(text));
@@ -76,6 +78,14 @@ describe("parseMap", () => {
     const parse = () => parseMap(SAMPLE.replace(good, bad).replaceAll("\n", "\r\n"));
     expect(parse).toThrow(MapError);
     expect(parse).toThrow(message);
+  });
+
+  it.each([
+    ["Arena #2", "Arena #2"],
+    ["'Arena # 2' # the second", "Arena # 2"],
+    ['"Old" Keep', '"Old" Keep'],
+  ])("reads the name %s as %s", (written, name) => {
+    expect(parseMap(`format: 1#now\nname: ${written}\nmap\n.`).name).toBe(name);
   });
 
   it("holds to its limits", () => {

@@ -35,14 +35,16 @@ interface Printed {
 /** One `nearfield server` or `nearfield proxy`. */
 export class Member {
   readonly machine: Machine;
-  private readonly launch: (again: readonly string[]) => Started<Printed>;
+  private readonly args: readonly string[];
+  private readonly launch: (args: readonly string[]) => Started<Printed>;
   private process: Started<Printed>;
   private printed: Printed = {};
 
   constructor(rig: Rig, machine: Machine, args: readonly string[], env: Environment) {
     this.machine = machine;
-    this.launch = (again) => rig.command(machine, [...args, ...again], env);
-    this.process = this.launch([]);
+    this.args = args;
+    this.launch = (given) => rig.command(machine, given, env);
+    this.process = this.launch(args);
   }
 
   get pid(): number {
@@ -70,7 +72,7 @@ export class Member {
   async restart(): Promise<void> {
     this.signal("SIGKILL");
     const port = this.url && new URL(this.url).port;
-    this.process = this.launch(port ? ["--port", port] : []);
+    this.process = this.launch(this.args.map((arg, index) => (port && this.args[index - 1] === "--port" ? port : arg)));
     await this.ready();
   }
 

@@ -45,7 +45,7 @@ function treasureField(): string {
 }
 
 function startCluster(rig: Rig, players: number): Promise<Deployment> {
-  const common = ["--port", "0", "--admin-port", "0", "--log-level", "error", "--max-players", `${players}`];
+  const common = ["--port", "0", "--admin-port", "0", "--log-level", "error"];
   const match = [
     "--map",
     rig.write("field.map", treasureField()),
@@ -54,7 +54,7 @@ function startCluster(rig: Rig, players: number): Promise<Deployment> {
     "--match-seconds",
     "86400",
   ];
-  const server = { machine: LOOPBACK, flags: [...common, ...match] };
+  const server = { machine: LOOPBACK, flags: [...common, ...match, "--max-players", `${players}`] };
   const proxy = {
     machine: LOOPBACK,
     flags: [...common, "--host", LOOPBACK.address, "--max-players", `${2 * players}`],

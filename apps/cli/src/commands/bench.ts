@@ -10,7 +10,7 @@ interface BenchFlags extends Omit<BenchOptions, "progress"> {
 
 async function run(names: string[], { from, json, ...options }: BenchFlags): Promise<void> {
   if (from !== undefined) {
-    console.log(tablesOf(await readBoundedText(from, "--from takes what `nearfield bench --json` printed.")));
+    console.log(tablesOf(readBoundedText(from, "--from takes what `nearfield bench --json` printed.")));
     return;
   }
   const report = await runBenchmarks(names, { ...options, progress: (text) => console.error(text) });

@@ -39,7 +39,7 @@ async function check(file: string, options: { json?: boolean }): Promise<void> {
 async function measurePaths(file: string, options: { scen: string; json?: boolean }): Promise<void> {
   const { name, text } = await readMapText(file);
   const map = await blaming(file, () => parseMap(text, name));
-  const rows = await readBoundedText(options.scen, "--scen takes a Moving AI .scen file.");
+  const rows = readBoundedText(options.scen, "--scen takes a Moving AI .scen file.");
   const queries = await blaming(options.scen, () => parsePathQueries(rows, map));
 
   const pathfinder = new Pathfinder(map, new Walls(map));

@@ -3,7 +3,7 @@ import { flagOf, KEYS, type Key, Settings, variableOf } from "@nearfield/proxy/s
 import { InputError } from "@nearfield/world";
 import { Command, Option } from "commander";
 
-interface ProxyFlags extends Partial<Record<Key, string>> {
+interface ProxyFlags extends Partial<Record<Key, string | string[]>> {
   readonly config?: string;
   readonly check?: boolean;
   readonly json?: boolean;
@@ -42,8 +42,11 @@ export function proxyCommand(): Command {
   const command = new Command("proxy")
     .description("run a proxy for a world, given its URL and a token")
     .option("--config <file>", "settings in YAML");
-  for (const key of KEYS)
-    command.addOption(new Option(`${flagOf(key)} <value>`, helpFor(key)).hideHelp(key === "token"));
+  for (const key of KEYS) {
+    const isList = Settings.shape[key].safeParse(["::1"]).success;
+    const flags = `${flagOf(key)} ${isList ? "<ranges...>" : "<value>"}`;
+    command.addOption(new Option(flags, helpFor(key)).hideHelp(key === "token"));
+  }
   return command
     .option("--check", "print the settings in force, without the token, and exit")
     .option("--json", "print one JSON value once it is listening")

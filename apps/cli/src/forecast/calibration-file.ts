@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { Calibration, type Model } from "@nearfield/capacity";
 import { InputError } from "@nearfield/world";
+import { ZodError } from "zod";
 import { readBoundedText } from "../user-file.ts";
 import { writeOutput } from "./output-file.ts";
 
@@ -15,11 +16,13 @@ export function rounded(_key: string, value: unknown): unknown {
 /** None from a file that is not there yet. */
 export async function readModels(file: string): Promise<Model[]> {
   if (!existsSync(file)) return [];
-  const text = await readBoundedText(file, ADVICE);
+  const text = readBoundedText(file, ADVICE);
   try {
     return Calibration.parse(JSON.parse(text)).models;
-  } catch {
-    throw new InputError(`${file} is not a calibration. ${ADVICE}`);
+  } catch (error) {
+    const [issue] = error instanceof ZodError ? error.issues : [];
+    const cause = issue ? `${issue.path.join(".") || "its content"}: ${issue.message}` : (error as Error).message;
+    throw new InputError(`${file} is not a calibration (${cause}). ${ADVICE}`);
   }
 }
 

@@ -1,12 +1,14 @@
 import { readdir } from "node:fs/promises";
-import { dirname, join, parse, resolve } from "node:path";
+import { dirname, join, parse } from "node:path";
+import { pathFrom } from "@nearfield/driver/text-file";
+import { parseYaml } from "@nearfield/driver/yaml";
 import { type Extension, fullKey, parseDelayMatrix, parseScenario, type Scenario, withOverrides } from "@nearfield/lab";
 import { InputError, parseMap } from "@nearfield/world";
 import { z } from "zod";
 import { readMapText, shippedMapNames } from "../map-file.ts";
 import { blaming, readBoundedText } from "../user-file.ts";
+import { withoutEmptySections } from "./empty-sections.ts";
 import { loadExtension } from "./load-extension.ts";
-import { parseYaml } from "./yaml.ts";
 
 const SHIPPED_DIRECTORY = join(import.meta.dirname, "../../../../scenarios");
 
@@ -36,7 +38,7 @@ export async function shippedScenarioNames(): Promise<string[]> {
 }
 
 async function readMatrix(file: string): Promise<unknown> {
-  const text = await readBoundedText(file, "network.matrix takes a CSV file of round trips in ms.");
+  const text = readBoundedText(file, "network.matrix takes a CSV file of delays between sites.");
   const { sites, roundTripsMs } = await blaming(file, () => parseDelayMatrix(text));
   return { sites, roundTripsMs };
 }
@@ -45,8 +47,8 @@ async function withPathsFrom(directory: string, scenario: Scenario): Promise<Sce
   const { map, extension } = scenario;
   const isFile = map !== undefined && !(await shippedMapNames()).includes(map.toLowerCase());
   return withOverrides(scenario, {
-    map: isFile ? resolve(directory, map) : undefined,
-    extension: extension && resolve(directory, extension),
+    map: isFile ? pathFrom(directory, map) : undefined,
+    extension: extension && pathFrom(directory, extension),
   });
 }
 
@@ -54,17 +56,17 @@ async function readSource(nameOrFile: string): Promise<{ scenario: Scenario; map
   const shipped = await shippedScenarioNames();
   const name = shipped.find((candidate) => candidate === nameOrFile.toLowerCase());
   const file = name ? join(SHIPPED_DIRECTORY, `${name}.yaml`) : nameOrFile;
-  const text = await readBoundedText(file, `Give a scenario file, or one of: ${shipped.join(", ")}.`);
+  const text = readBoundedText(file, `Give a scenario file, or one of: ${shipped.join(", ")}.`);
   return blaming(file, async () => {
     const written = parseYaml(text);
     if (savedSweep.safeParse(written).success) {
       throw new InputError('this is the record of a sweep. To run it again, give it to "lab compare --repeat".');
     }
     const saved = savedResult.safeParse(written).data;
-    let value = saved?.scenario ?? written;
+    let value = withoutEmptySections(saved?.scenario ?? written);
     const { data } = namesMatrixFile.safeParse(value);
     if (data) {
-      const matrix = await readMatrix(resolve(dirname(file), data.network.matrix));
+      const matrix = await readMatrix(pathFrom(dirname(file), data.network.matrix));
       value = { ...data, network: { ...data.network, matrix } };
     }
     return { scenario: await withPathsFrom(dirname(file), parseScenario(value)), map: saved?.map };

@@ -1,4 +1,6 @@
 /** Turns a command line into the cases of a sweep, and refuses any that could not run. */
+
+import { parseYaml } from "@nearfield/driver/yaml";
 import { Experiment, METRICS, type MetricInfo, type Scenario } from "@nearfield/lab";
 import { MODES } from "@nearfield/rules";
 import { InputError } from "@nearfield/world";
@@ -7,7 +9,6 @@ import { loadFiles, loadScenario, overrideScenario } from "./load-scenario.ts";
 import { armOf, type Case, describeParameters, FORMAT_VERSION, type Results, textOf } from "./results.ts";
 import { parseSeeds } from "./seeds.ts";
 import { parseSettings, splitSetting } from "./setting.ts";
-import { parseYaml } from "./yaml.ts";
 
 const MAX_CASES = 500;
 const MAX_RUNS = 50_000;
@@ -80,9 +81,7 @@ export async function planSweep(nameOrFile: string, options: PlanOptions): Promi
 
 function fixedSettings({ set, seed, players, map, topology }: PlanOptions): [string, unknown][] {
   const numbers = Object.entries({ seed, players }).map(([key, text]) => [key, text && parseYaml(text)] as const);
-  return [...parseSettings(set), ...numbers, ...Object.entries({ map, topology })].flatMap(([key, value]) =>
-    value === undefined ? [] : [[key, value]],
-  );
+  return parseSettings(set, { ...Object.fromEntries(numbers), map, topology });
 }
 
 function parseAxis(key: string, list: string): Axis {

@@ -1,9 +1,10 @@
 /** The record of a sweep: everything needed to run it again, and what each run measured. */
-import { readFile, stat } from "node:fs/promises";
+import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import { MODES } from "@nearfield/rules";
 import { InputError } from "@nearfield/world";
 import { z } from "zod";
+import { readBoundedText } from "../user-file.ts";
 
 export const FORMAT_VERSION = 1;
 export const RESULTS_FILE = "results.json";
@@ -91,8 +92,8 @@ export function describeCase(each: Case): string {
 
 /** `path` is a results file, or the folder that holds one. */
 export async function readResults(path: string): Promise<{ file: string; results: Results }> {
-  const refusal = (reason: string) =>
-    new InputError(`Cannot read ${path}: ${reason}. Give a folder that "lab compare" wrote, or its ${RESULTS_FILE}.`);
+  const advice = `Give a folder that "lab compare" wrote, or its ${RESULTS_FILE}.`;
+  const refusal = (reason: string) => new InputError(`Cannot read ${path}: ${reason}. ${advice}`);
   const refuse = (error: NodeJS.ErrnoException): never => {
     throw refusal(error.code === "ENOENT" ? "there are no results there" : error.message);
   };
@@ -100,9 +101,8 @@ export async function readResults(path: string): Promise<{ file: string; results
   const found = await stat(file).catch(refuse);
   if (!found.isFile()) throw refusal("it is not a file");
   if (found.size > MAX_RESULTS_BYTES) throw refusal(`it is too large (over ${MAX_RESULTS_BYTES / 2 ** 20} MiB)`);
-  const json = await readFile(file)
-    .then((bytes) => JSON.parse(new TextDecoder().decode(bytes)))
-    .catch(refuse);
+  const text = readBoundedText(file, advice, MAX_RESULTS_BYTES);
+  const json = await Promise.resolve(text).then(JSON.parse).catch(refuse);
   if (json?.formatVersion > FORMAT_VERSION) {
     throw new InputError(`${file} has format ${json.formatVersion}, and this Nearfield reads up to ${FORMAT_VERSION}.`);
   }

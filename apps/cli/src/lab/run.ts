@@ -4,9 +4,10 @@ import { MODES } from "@nearfield/rules";
 import { InputError } from "@nearfield/world";
 import { Command, InvalidArgumentError, Option } from "commander";
 import manifest from "../../../../package.json" with { type: "json" };
+import { collect } from "../arguments.ts";
 import { execute } from "./execute.ts";
 import { type LoadedScenario, loadScenario } from "./load-scenario.ts";
-import { collect, parseSettings } from "./setting.ts";
+import { parseSettings } from "./setting.ts";
 import { logToStandardError, stdout } from "./stdout.ts";
 
 const VIOLATIONS_SHOWN = 20;
@@ -45,7 +46,7 @@ export function runCommand(): Command {
 async function run(nameOrFile: string, options: RunOptions): Promise<void> {
   logToStandardError();
   const { set, trace, json, ...named } = options;
-  const loaded = await loadScenario(nameOrFile, { ...Object.fromEntries(parseSettings(set)), ...named });
+  const loaded = await loadScenario(nameOrFile, Object.fromEntries(parseSettings(set, named)));
   const { scenario, extension, mapName, mapText } = loaded;
   if (named.mode !== undefined && scenario.variant !== undefined) {
     throw new InputError(`--mode: the variant "${scenario.variant}" sets the mode`);

@@ -47,6 +47,10 @@ async function overload(limit: driver.AdmissionLimit): Promise<() => void> {
   return relieve;
 }
 
+async function busyFor(secret: string): Promise<number[]> {
+  return driver.busyAmong((await driver.fetchTickets(world.url, { secret })).proxies);
+}
+
 async function expectRefusedByEveryWay(proxy: number): Promise<void> {
   for (const url of [undefined, world.url + driver.relayPathOf(proxy)]) {
     await expect(openChannel(await doorOf(world.url, proxy, url))).rejects.toThrow(/^busy$/);
@@ -59,13 +63,13 @@ test("a proxy that is out of CPU refuses newcomers, who go elsewhere, and takes 
   const [busy] = proxies;
   await overload(busy.membership.queue.limit);
   await expectRefusedByEveryWay(0);
-  const failures: string[] = [];
-  const onFailure = (reason: string) => failures.push(reason);
-  const { stay, client } = await joinAs("Ann", world, 0, { choose: driver.startingAt(0), open: undefined, onFailure });
-  expect([stay.proxy, failures]).toEqual([1, ["refused: busy"]]);
+  await expect.poll(() => busyFor(randomUUID())).toEqual([0]);
+  const key = randomUUID();
+  const { stay, client } = await joinAs("Ann", world, 0, { choose: driver.startingAt(0) }, { key });
+  expect([stay.proxy, await busyFor(key)]).toEqual([1, []]);
   const metrics = await metricsOf(busy, 100).metrics();
   expect(metrics).toContain("nearfield_proxy_overloaded 1\n");
-  expect(metrics).toContain('nearfield_proxy_refusals_total{reason="overloaded"} 5\n');
+  expect(metrics).toContain('nearfield_proxy_refusals_total{reason="overloaded"} 4\n');
 
   const avatar = client.player.self?.id;
   await proxies[1].drain(0);
@@ -74,6 +78,7 @@ test("a proxy that is out of CPU refuses newcomers, who go elsewhere, and takes 
 });
 
 test("a server that is out of CPU refuses newcomers until it has room, and takes a player who returns", async () => {
+  await expect.poll(() => busyFor(randomUUID())).toEqual([]);
   const key = randomUUID();
   const away = await joinAs("Bo", world, 0, {}, { key });
   const relieve = await overload(world.match.admission.limit);
@@ -81,7 +86,8 @@ test("a server that is out of CPU refuses newcomers until it has room, and takes
   await expectRefusedByEveryWay(0);
   const metrics = await (await fetch(`${adminUrl}/metrics`)).text();
   expect(metrics).toContain("nearfield_world_overloaded 1\n");
-  expect(metrics).toContain("nearfield_world_overload_refusals_total 4\n");
+  // Each of the four asked for tickets, and then called.
+  expect(metrics).toContain("nearfield_world_overload_refusals_total 8\n");
   await joinAs("Bo", world, 0, { route: "relay" }, { key });
 
   const client = new ClientCore(createGame(spec), { key: randomUUID(), name: "Cy", className: "mage" });

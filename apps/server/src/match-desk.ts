@@ -1,5 +1,5 @@
 import type { IncomingMessage } from "node:http";
-import type { Logger } from "@nearfield/driver";
+import type { ListedProxy, Logger } from "@nearfield/driver";
 import type { Standings } from "@nearfield/protocol";
 import type { Authority, GameSpec, Mode } from "@nearfield/rules";
 import express, { type Router } from "express";
@@ -54,11 +54,7 @@ export class MatchDesk implements MatchControls {
     this.spec = options.specs[held.run.map] as GameSpec;
     this.moderation = new Moderation({ core: held.core, room: held.room, keyring, bans, log });
     this.admission = new WorldAdmission(log);
-    held.room.isInMatch = (key) => {
-      const known = held.core.players.values().some((player) => player.key === key);
-      if (!known) this.admission.countNewcomer();
-      return known;
-    };
+    held.room.isInMatch = (key) => this.#isInMatch(key);
     this.#groupKey = held.game.settings.topology === "replicated" ? new GroupKey(keyring) : undefined;
     this.counters = { players: this.#counter(options.addressOfPlayer), bots: this.#counter(() => undefined) };
   }
@@ -109,6 +105,21 @@ export class MatchDesk implements MatchControls {
     this.held.room.act(() => this.held.core.setMode(mode, cells));
   }
 
+  /** Asked only where the answer decides whether the player gets in. */
+  #isInMatch(key: string): boolean {
+    const known = this.held.core.players.values().some((player) => player.key === key);
+    if (!known) this.admission.countNewcomer();
+    return known;
+  }
+
+  /** Spares a proxy that is out of CPU the calls of those whom it would refuse. */
+  #markBusy(proxies: ListedProxy[], key: string): ListedProxy[] {
+    const isBusy = ({ id }: ListedProxy): boolean =>
+      this.admission.limit.overloaded || this.held.room.lineTo(id)?.census.newest?.overloaded === true;
+    if (!proxies.some(isBusy) || this.#isInMatch(key)) return proxies;
+    return proxies.map((proxy) => (isBusy(proxy) ? { ...proxy, busy: true } : proxy));
+  }
+
   #counter(addressOf: (request: IncomingMessage) => string | undefined): Relay {
     const { keyring, bans, joinCode, isUnlimited } = this.#options;
     const { run, room, core } = this.held;
@@ -120,7 +131,7 @@ export class MatchDesk implements MatchControls {
         ...{ keyring, bans, joinCode, addressOf, isUnlimited },
         lastTurnOf: (key) => core.players.values().find((player) => player.key === key)?.pass,
         world: () => run.id,
-        proxies: (request) => listedFor(request, cards()),
+        proxies: (request, key) => this.#markBusy(listedFor(request, cards()), key),
       }),
       relay.routes,
     );

@@ -31,7 +31,7 @@ export interface TicketOfficeOptions {
   /** The turn that this player last joined with, if the match room remembers one. */
   lastTurnOf(key: string): number | undefined;
   world(): string;
-  proxies(request: Request): ListedProxy[];
+  proxies(request: Request, key: string): ListedProxy[];
 }
 
 /** Equal lengths, so that a comparison takes the same time whatever was guessed. */
@@ -74,7 +74,7 @@ export function ticketOffice(options: TicketOfficeOptions): Router {
       world: options.world(),
       key,
       proxies: options
-        .proxies(request)
+        .proxies(request, key)
         .map((proxy) => ({ ...proxy, ticket: keyring.tickets.ticket(key, proxy.id, nowMs) })),
       turns: keyring.tickets.turns(key, nowMs, asked.after, options.lastTurnOf(key)),
     } satisfies Tickets);

@@ -15,7 +15,7 @@ export function busiestOther({ self, redis, servers }: ClusterView): number {
 /** How many newcomers the servers have the CPU for. The proxies apply it, where a refusal costs least. */
 export class WorldAdmission {
   readonly limit = new AdmissionLimit(UNMEASURED_PLAYERS);
-  /** Newcomers whom proxies asked about while the world was out of CPU. */
+  /** Newcomers who asked for tickets or called a proxy while the world was out of CPU. */
   refusals = 0;
   readonly #log: OverloadLog;
 

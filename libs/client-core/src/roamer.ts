@@ -60,6 +60,7 @@ export class Roamer implements Core {
   /** Those that have failed since the last welcome. They wait until the others have had their turn. */
   private readonly shunned = new Set<Address>();
   private proxies: readonly Address[] | undefined;
+  private busy: readonly Address[] = [];
   private outputs: Output[] = [];
   /** The connection that the core is on. */
   private current: Call | undefined;
@@ -85,10 +86,16 @@ export class Roamer implements Core {
     return this.current && indexOf(this.current.to);
   }
 
-  /** The proxies that it may use, best first. It waits for the first call, and never leaves a working one for a better. */
-  prefer(proxies: readonly number[]): void {
-    if (this.proxies?.length === 0 && proxies.length > 0) this.retryAtMs = Number.NEGATIVE_INFINITY;
+  /**
+   * The proxies that it may use, best first. It waits for the first call, and never leaves a working one for a better.
+   * A newcomer does not call those that are `busy`: Node accepts one connection in each turn of its event loop, so a
+   * crowd that came only to be refused by a slow proxy would keep its returning players waiting.
+   */
+  prefer(proxies: readonly number[], busy: readonly number[] = []): void {
+    const wasShutOut = this.proxies?.every((to) => this.busy.includes(to));
     this.proxies = proxies.map((proxy) => addressOf("proxy", proxy));
+    this.busy = this.proxies.filter((to) => busy.includes(indexOf(to)));
+    if (wasShutOut && this.proxies.some((to) => !this.busy.includes(to))) this.retryAtMs = Number.NEGATIVE_INFINITY;
   }
 
   /** A second call for the current proxy means a better transport to it. */
@@ -197,7 +204,10 @@ export class Roamer implements Core {
   private dialAnother(nowMs: number): void {
     if (this.calls.size > 0 && nowMs < this.dialledMs + DIAL_GAP_MS) return;
     const untried = (to: Address): boolean => to !== this.current?.to && !this.calls.has(to) && !this.shunned.has(to);
-    const to = this.proxies?.find(untried);
+    // What was said to a newcomer no longer holds once it has an avatar.
+    const busy = this.status === "playing" || this.status === "reconnecting" ? [] : this.busy;
+    this.metBusy ||= busy.length > 0;
+    const to = this.proxies?.find((to) => untried(to) && !busy.includes(to));
     if (to === undefined) return;
     this.dialledMs = nowMs;
     this.calls.set(to, { to, deadlineMs: nowMs + DIAL_TIMEOUT_MS, ready: false });

@@ -1,4 +1,5 @@
 import {
+  addressOf,
   type ClientToProxy,
   clientToProxy,
   encode,
@@ -224,6 +225,24 @@ test("while every proxy is out of CPU it says so, calls ever more seldom, and ge
   expect(seen.dials.length).toBeLessThan(22);
   health[1] = "well";
   expect(reach(1)).toBeLessThan(12_000);
+});
+
+test("a newcomer calls no proxy that the world says is busy, and calls at once when one has room", () => {
+  const { run, roamer, seen } = roam(["well", "well"]);
+  roamer.prefer([0, 1], [0, 1]);
+  run(30_000);
+  expect([roamer.status, seen.dials]).toEqual(["busy", []]);
+  roamer.prefer([0, 1], [0]);
+  expect(roamer.poll(30_000)).toEqual([{ kind: "open", to: addressOf("proxy", 1) }]);
+});
+
+test("a player fails over to a proxy that was too busy for it as a newcomer", () => {
+  const health: Health[] = ["well", "well"];
+  const { reach, roamer } = roam(health);
+  roamer.prefer([0, 1], [0]);
+  reach(1);
+  health[1] = "frozen";
+  expect(reach(0)).toBeLessThan(2160);
 });
 
 test.each(["removed", "replaced", "version"] as const)("after being refused as %s it dials no more", (reason) => {

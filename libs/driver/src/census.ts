@@ -1,4 +1,4 @@
-/** What a proxy says of its own work. The world shows it to the admin, and decides nothing by it. */
+/** What a proxy says of its own work. The world shows it to the admin, and passes only `overloaded` on to players. */
 import { z } from "zod";
 import { MAX_PROXIES } from "./rooms.ts";
 import { Work } from "./work-meter.ts";

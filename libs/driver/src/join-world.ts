@@ -4,8 +4,11 @@ import type { Connection } from "./connection.ts";
 import { openSocket } from "./doors.ts";
 import type { Logger } from "./log.ts";
 import { Pump } from "./pump.ts";
-import { type Door, type TicketedProxy, type TicketsRefused, Wallet } from "./wallet.ts";
+import { busyAmong, type Door, type TicketedProxy, type TicketsRefused, Wallet } from "./wallet.ts";
 import { BUSY, relayPathOf } from "./world-listing.ts";
+
+/** What `onFailure` is told where there is no CPU for a newcomer. */
+export const REFUSED_AS_BUSY = "refused: busy";
 
 /** By the relay, a program calls no address that a proxy names. */
 export type WorldRoute = "direct" | "relay";
@@ -67,7 +70,7 @@ export function joinWorld(options: JoinOptions): Stay {
   };
   const fail = (reason: string): void => {
     if (reason === BUSY.reason) roamer.handleBusy();
-    options.onFailure?.(reason === BUSY.reason ? `refused: ${reason}` : reason);
+    options.onFailure?.(reason === BUSY.reason ? REFUSED_AS_BUSY : reason);
   };
   const dial = async (to: Address): Promise<Connection> => {
     try {
@@ -96,7 +99,13 @@ export function joinWorld(options: JoinOptions): Stay {
   pump.onLost = (reason) => reason === BUSY.reason && fail(reason);
   const wallet: Wallet = new Wallet({
     ...{ worldUrl, secret: client.request.key, code, world },
-    onRenewed: (proxies) => pump.act(() => roamer.prefer((choose?.(proxies) ?? proxies).map(({ id }) => id))),
+    onRenewed(proxies) {
+      const chosen = choose?.(proxies) ?? proxies;
+      const ids = chosen.map(({ id }) => id);
+      const busy = busyAmong(chosen);
+      if (busy.length > 0 && busy.length === ids.length && !client.playing) options.onFailure?.(REFUSED_AS_BUSY);
+      pump.act(() => roamer.prefer(ids, busy));
+    },
     onFailure(error) {
       log.info({ reason: error.message }, "could not get tickets");
       options.onFailure?.(error.message);

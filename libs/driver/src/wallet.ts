@@ -25,6 +25,12 @@ export interface TicketRequest {
 
 export interface TicketedProxy extends ListedProxy {
   readonly ticket: string;
+  /** It would refuse this player for lack of CPU. */
+  readonly busy?: boolean;
+}
+
+export function busyAmong(proxies: readonly TicketedProxy[]): number[] {
+  return proxies.filter(({ busy }) => busy).map(({ id }) => id);
 }
 
 export interface Door {

@@ -1,3 +1,4 @@
+import { REFUSED_AS_BUSY } from "@nearfield/driver";
 import { cleanText } from "@nearfield/rules";
 import type { BotReport } from "./bot-run.ts";
 
@@ -33,6 +34,6 @@ export function describeBots(report: BotReport): string {
     ...rows.map(([label = "", text = ""]) => `  ${label.padEnd(17)}${cleanText(text, TEXT_LIMIT)}`),
     ...((cpuShare ?? 0) > BUSY_SHARE ? ["This process was busy, so the delays are partly its own. Run several."] : []),
     ...(!report.ok && Object.keys(report.failures).some((cause) => /\b(429|503)$/.test(cause)) ? [AT_A_LIMIT] : []),
-    ...(!report.ok && "refused: busy" in report.failures ? [OUT_OF_CPU] : []),
+    ...(!report.ok && REFUSED_AS_BUSY in report.failures ? [OUT_OF_CPU] : []),
   ].join("\n");
 }

@@ -1,5 +1,5 @@
 import { type ClientCore, type ClientEvent, Roamer, type RoamStatus } from "@nearfield/client-core";
-import { type TicketedProxy, type TicketsRefused, Wallet } from "@nearfield/driver/wallet";
+import { busyAmong, type TicketedProxy, type TicketsRefused, Wallet } from "@nearfield/driver/wallet";
 import type { ListedProxy, WorldListing } from "@nearfield/driver/world-listing";
 import { type Address, indexOf } from "@nearfield/protocol";
 import { dial, FALLBACK_AFTER_MS } from "./dial.ts";
@@ -135,7 +135,7 @@ export class Connection {
   #prefer(): void {
     const ranked = this.#listed && this.#survey.rank(this.#usable(this.#listed));
     if (!ranked) return;
-    this.#roamer.prefer(ranked);
+    this.#roamer.prefer(ranked, busyAmong(this.#listed ?? []));
     this.pump();
   }
 

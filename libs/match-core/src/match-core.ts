@@ -10,6 +10,7 @@ import {
   type Mail,
   news,
   type Output,
+  RateLimit,
   roleOf,
   type Saved,
   type Shelf,
@@ -32,6 +33,9 @@ import { Scorekeeper } from "./scorekeeper.ts";
 const CLOCK_START_MS = 20_000;
 const POLL_MS = 100;
 const SAVE_CLOCK_MS = 1000;
+/** Twice what a proxy lets a player say, with room for the lines that a stalled connection has held up. */
+const CHAT_PER_S = 1;
+const CHAT_BURST = 16;
 
 type ModeMessage = Case<FromMatch, "mode">;
 
@@ -54,6 +58,7 @@ export class MatchCore implements DurableCore {
   private readonly replicas: Replicas | undefined;
   private readonly savedMode: Shelf<Omit<ModeMessage, "type">>;
   private readonly savedClock: Shelf<number>;
+  private readonly chatRates = new WeakMap<Player, RateLimit>();
   private readonly startMs: number;
   private mode: ModeMessage;
   private originMs: number | undefined;
@@ -211,7 +216,7 @@ export class MatchCore implements DurableCore {
       if (context.room.journal.stalled) return;
       context.announce(proxy, { type: "board", session, board: this.scorekeeper.boardFor(player) });
     } else if (player) {
-      if (player.muted && (message.type === "say" || message.type === "mark")) return;
+      if ((message.type === "say" || message.type === "mark") && !this.maySpeak(player)) return;
       const { name, team } = player.profile;
       const from = { id: player.avatar, name, team, person: personOf(player.key) };
       if (message.type === "say") context.broadcast("proxy", { type: "chat", from, text: message.text }, "send");
@@ -220,6 +225,12 @@ export class MatchCore implements DurableCore {
       else if (message.forGood) admissions.remove(player);
       else admissions.unseat(player);
     }
+  }
+
+  private maySpeak(player: Player): boolean {
+    const rate = this.chatRates.get(player) ?? new RateLimit(CHAT_PER_S, CHAT_BURST);
+    this.chatRates.set(player, rate);
+    return !player.muted && rate.allow(this.context.nowMs);
   }
 
   private handleMail(server: Address, mail: Mail): void {

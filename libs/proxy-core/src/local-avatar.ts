@@ -95,7 +95,11 @@ export class LocalAvatar {
   handleClientRecord(claimed: MotionRecord): void {
     const { game, tick, authority, nowMs } = this.context;
     const { conduct } = this;
-    if (claimed.seq > this.context.latestTick * SEQS_PER_TICK) throw new WireError("sequence number too far ahead");
+    // No proof of a cheat: an honest client counts on from whatever its last proxy left.
+    if (claimed.seq > this.context.latestTick * SEQS_PER_TICK) {
+      this.passedOver = true;
+      return;
+    }
     conduct.checkSeq(claimed.seq, nowMs);
     conduct.checkStamp(claimed.tick, nowMs);
     if (claimed.seq <= this.lastSeq) return;
@@ -145,10 +149,11 @@ export class LocalAvatar {
     const { game, uplinks, nowMs } = this.context;
     const { item, untilTick } = lease;
     const spot = game.items[item];
+    if (!spot) throw new WireError("no such item");
     if (this.session.trusted) {
       this.conduct.noteLease(item, untilTick);
       this.session.sendEvent(lease);
-    } else if (spot) {
+    } else {
       uplinks.send(ownerAt(game, spot.x, spot.y), { type: "release", avatar: this.id, item, untilTick }, true, nowMs);
     }
   }

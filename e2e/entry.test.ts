@@ -2,15 +2,15 @@
 import { randomUUID } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fetchTickets, postOffer, relayPathOf } from "@nearfield/driver";
+import { fetchTickets, postOffer, relayPathOf, TICKETS_PATH } from "@nearfield/driver";
 import { expect, onTestFinished, test } from "vitest";
 import { examine } from "../apps/cli/src/doctor/examine.ts";
 import { adminOf } from "./admin-client.ts";
 import { launchBrowser, openPage, play } from "./browser.ts";
 import { fieldOf } from "./field.ts";
-import { newFolder } from "./hosted-world.ts";
-import { joinAs, openSocket } from "./player.ts";
-import { startWorldOn } from "./world.ts";
+import { newFolder, reverseProxy } from "./hosted-world.ts";
+import { joinAs, openSocket, type Player } from "./player.ts";
+import { startWorldOn, type World } from "./world.ts";
 
 const CODE = "open & sesame";
 const MAP = fieldOf(24, 16, {});
@@ -67,14 +67,49 @@ test("a join code lets in a page, its friend, the bots and the doctor, and a fro
   for (const secret of [CODE, proxies[1].ticket, turns[0]]) expect(world.stderr()).not.toContain(secret);
 });
 
-test("a ban ends a spectator's connection, and the address gets no more tickets", async () => {
-  const world = await startWorldOn(MAP, "--proxies", "1");
-  onTestFinished(() => world.stop());
-  const player = await joinAs("Loud", world);
-  const watcher = await joinAs("Watcher", world, 0, {}, { spectator: true });
-  const body = JSON.stringify({ avatar: player.scene().self.avatar.id, action: "ban" });
+function ban(world: World, player: Player, minutes?: number): Promise<Response> {
+  const body = JSON.stringify({ avatar: player.scene().self.avatar.id, action: "ban", minutes });
   const headers = { Authorization: `Bearer ${adminOf(world).token}` };
-  await fetch(`${world.url}/api/admin/sanctions`, { method: "POST", headers, body });
-  expect(await Promise.all([player.stay.ended, watcher.stay.ended])).toEqual(["removed", "banned"]);
+  return fetch(`${world.url}/api/admin/sanctions`, { method: "POST", headers, body });
+}
+
+test("a ban says whom it hits and when it ends, cuts off spectators, and stops tickets", async () => {
+  const world = await startWorldOn(MAP, "--proxies", "1", "--trust-proxy", "loopback");
+  onTestFinished(() => world.stop());
+  const [outside, relayed] = [await reverseProxy(world.url, "192.0.2.1"), { route: "relay" }];
+  const [loud, neighbour, watcher, local] = await Promise.all([
+    joinAs("Loud", outside, 0, relayed),
+    joinAs("Neighbour", outside, 0, relayed),
+    joinAs("Watcher", outside, 0, relayed, { spectator: true }),
+    joinAs("Local", world),
+  ]);
+  expect((await ban(world, local)).status).toBe(400);
+  expect((await ban(world, loud, 0)).status).toBe(400);
+  const { removed, bans } = await (await ban(world, loud, 90)).json();
+  expect([removed, Date.parse(bans[0].until) - Date.parse(bans[0].since)]).toEqual([2, 90 * 60_000]);
+  const endings = await Promise.all([loud, neighbour, watcher].map(({ stay }) => stay.ended));
+  expect(endings).toEqual(["removed", "removed", "banned"]);
   expect(watcher.client.takeEvents()).toContainEqual({ type: "lost" });
+  expect(local.client.playing).toBe(true);
+});
+
+test("unless asked, a world believes no forwarded address, exempts none, and bans no forwarder", async () => {
+  const joinCodeFile = join(newFolder(), "code");
+  writeFileSync(joinCodeFile, CODE);
+  const world = await startWorldOn(MAP, "--proxies", "1", "--join-code-file", joinCodeFile);
+  onTestFinished(() => world.stop());
+  const player = await joinAs("Loud", await reverseProxy(world.url, "192.0.2.1"), 0, { route: "relay", code: CODE });
+  const refusal = await ban(world, player);
+  expect([refusal.status, (await refusal.json()).error]).toEqual([400, expect.stringContaining("--trust-proxy")]);
+
+  const from = (host: number) => ({ "X-Forwarded-For": `198.51.100.${host}`, "Content-Type": "application/json" });
+  const count = async (status: number, length: number, ask: (host: number) => Promise<Response>) =>
+    (await Promise.all(Array.from({ length }, (_, host) => ask(host)))).filter((got) => got.status === status).length;
+  const body = JSON.stringify({ secret: randomUUID(), code: "a guess" });
+  const guess = (host: number) => fetch(world.url + TICKETS_PATH, { method: "POST", headers: from(host), body });
+  expect(await count(401, 30, guess)).toBe(10);
+  const ping = (headers: object) => fetch(`${world.url + relayPathOf(31)}/ping`, { headers });
+  expect(await count(429, 210, (host) => ping(from(host)))).toBeGreaterThan(0);
+  expect((await ping({})).status).toBe(404);
+  expect(world.stderr().match(/give --trust-proxy 127.0.0.1/g)).toHaveLength(1);
 });

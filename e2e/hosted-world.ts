@@ -3,7 +3,8 @@ import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type Connection, type Door, datagramsOver, SOCKET_PROTOCOL } from "@nearfield/driver";
+import { type Connection, type Door, datagramsOver, listen, SOCKET_PROTOCOL } from "@nearfield/driver";
+import { createProxyServer } from "httpxy";
 import { onTestFinished } from "vitest";
 import { WebSocket } from "ws";
 import { nearfield, playable, type Run, type World, withDefaults } from "./world.ts";
@@ -43,6 +44,16 @@ export function startProxy(worldUrl: string, proxyToken: string): Run {
   writeFileSync(file, proxyToken, { mode: 0o600 });
   const ports = ["--host", "127.0.0.1", "--port", "0", "--admin-port", "0"];
   return endedWithTest(nearfield("proxy", "--world", worldUrl, "--token-file", file, ...ports));
+}
+
+/** Stands before a world, and says that every caller is at `address`. */
+export async function reverseProxy(target: string, address: string): Promise<{ url: string }> {
+  const proxy = createProxyServer({ target, headers: { "X-Forwarded-For": address } });
+  const { server, port } = await listen("127.0.0.1", 0);
+  server.on("request", (request, response) => proxy.web(request, response).catch(() => response.destroy()));
+  server.on("upgrade", (request, socket, head) => proxy.ws(request, socket, {}, head).catch(() => socket.destroy()));
+  onTestFinished(() => server.close().closeAllConnections());
+  return { url: `http://127.0.0.1:${port}` };
 }
 
 /** Opens a player's WebSocket as a reverse proxy would pass it on. */

@@ -161,10 +161,11 @@ test("ranges, the limit per address and the cap hold for the address that a trus
   expect((await doctor("Guarded")).proxies[0].checks[0]).toMatchObject({ route: "relay", problem: "not-allowed" });
 });
 
-test("by default, a reverse proxy on loopback does not lend its players its own address", async () => {
+test("by default a forwarded address is not believed, and the log says so once", async () => {
   const request = { method: "POST", body: '{"sdp":""}', headers: { "X-Forwarded-For": "192.0.2.1" } };
-  expect((await fetch(`http://127.0.0.1:${near.port}/rtc`, request)).status).toBe(401);
-  await expect.poll(near.stderr).toContain('"address":"192.0.2.1","reason":"bad_ticket"');
+  for (const _ of [0, 1]) expect((await fetch(`http://127.0.0.1:${near.port}/rtc`, request)).status).toBe(401);
+  await expect.poll(() => near.stderr().match(/"address":"via:127.0.0.1","reason":"bad_ticket"/g)).toHaveLength(2);
+  expect(near.stderr().match(/give --trust-forwarded 127.0.0.1/g)).toHaveLength(1);
 });
 
 test("proxies come back by themselves when the world starts again", async () => {

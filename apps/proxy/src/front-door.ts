@@ -2,6 +2,7 @@
 import type { IncomingMessage, Server } from "node:http";
 import {
   type AddressLimits,
+  addressReader,
   answerErrors,
   BUSY,
   DOOR_SOCKET_OPTIONS,
@@ -9,35 +10,34 @@ import {
   type Logger,
   limitTcp,
   Offer,
+  rangesOf,
   ticketOf,
-  within,
 } from "@nearfield/driver";
 import cors from "cors";
 import express from "express";
-import proxyaddr from "proxy-addr";
 import { WebSocketServer } from "ws";
 import type { Entrance, Place } from "./entrance.ts";
 
 /** A page keeps a few TCP connections beside the one that it plays on. */
 const TCP_PER_CONNECTION = 4;
+const TRUST_FLAG = "--trust-forwarded";
 
 export interface FrontDoorOptions {
   /** Nothing until the proxy has heard from the world. */
   entrance(): Entrance | undefined;
   readonly limits: AddressLimits;
-  readonly trustForwarded: readonly string[];
+  readonly host: string;
+  readonly trustForwarded: readonly string[] | undefined;
   readonly log: Logger;
 }
 
 export function openFrontDoor(server: Server, options: FrontDoorOptions): void {
-  const { entrance, limits, log } = options;
-  const isTrusted = within(options.trustForwarded);
-  const addressOf = (request: IncomingMessage): string =>
-    request.socket.remoteAddress ? proxyaddr(request, isTrusted) : "";
+  const { entrance, limits, host, trustForwarded, log } = options;
+  const addressOf = addressReader({ host, trusted: trustForwarded, setting: TRUST_FLAG, log });
   limitTcp(server, {
     connectionsPerAddress: TCP_PER_CONNECTION * limits.connectionsPerAddress,
     attemptsPerMinute: TCP_PER_CONNECTION * limits.attemptsPerMinute,
-    isUnlimited: within([...limits.unlimited, ...options.trustForwarded]),
+    isUnlimited: rangesOf(TRUST_FLAG, [...limits.unlimited, ...(trustForwarded ?? [])]),
   });
 
   const app = express().disable("x-powered-by");

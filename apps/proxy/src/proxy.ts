@@ -33,7 +33,7 @@ export interface ProxyOptions extends PortOptions {
   /** By default the proxy is taken to be on the world's machine, and is listed at its own port. */
   readonly listedAs?: MembershipOptions["listedAs"];
   readonly limits?: AddressLimits;
-  readonly trustForwarded?: readonly string[];
+  readonly trustForwarded?: readonly string[] | undefined;
   /** Used only in a replicated world. */
   readonly group?: MulticastOptions | undefined;
   /** An emulated network, asked for every message. */
@@ -66,7 +66,7 @@ export class RunningProxy {
   }
 
   private constructor(options: ProxyOptions, ports: Ports, multicast: Multicast | undefined) {
-    const { host, log, trustForwarded = [] } = options;
+    const { host, log, trustForwarded } = options;
     // A world's own bots call from the address that it listens on.
     const unlimited = [...DEFAULT_LIMITS.unlimited, ...(isIP(host) ? [host] : [])];
     const limits = options.limits ?? { ...DEFAULT_LIMITS, unlimited };
@@ -75,7 +75,7 @@ export class RunningProxy {
     this.ports = ports;
     this.multicast = multicast;
     this.listed = listed.promise;
-    openFrontDoor(ports.server, { entrance: () => this.#membership?.entrance, limits, trustForwarded, log });
+    openFrontDoor(ports.server, { entrance: () => this.#membership?.entrance, limits, host, trustForwarded, log });
     // It has one listener for each of the world's servers.
     setMaxListeners(0, this.#closing.signal);
     this.ended = this.#serve({

@@ -55,8 +55,7 @@ export const Settings = z.strictObject({
   publicUrl: url.optional().describe("the URL at which players reach the HTTP(S) port"),
   tlsCert: text.optional().describe("a PEM certificate chain, to serve HTTPS"),
   tlsKey: text.optional().describe("its PEM private key"),
-  // Loopback has no limits, so a reverse proxy there that was not believed would lift them for all its players.
-  trustForwarded: ranges.default(LOOPBACK).describe("reverse proxies whose X-Forwarded-For is believed"),
+  trustForwarded: ranges.optional().describe("reverse proxies whose X-Forwarded-For is believed (default: none)"),
   adminHost: address.default("127.0.0.1").describe("where /healthz, /readyz and /metrics listen"),
   adminPort: port.default(9570).describe("their port"),
   maxPlayers: integer(1, 100_000).default(100).describe("the most players and spectators"),

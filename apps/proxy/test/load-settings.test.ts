@@ -32,8 +32,9 @@ test("a token in the environment replaces the file's, and stays out of the setti
   expect(JSON.stringify(settings)).not.toContain("another.token");
 });
 
-test("by default the admin port is on loopback and only loopback may forward an address", () => {
-  expect(load(BASE).settings).toMatchObject({ adminHost: "127.0.0.1", trustForwarded: ["127.0.0.0/8", "::1"] });
+test("by default the admin port is on loopback and nobody may forward an address", () => {
+  expect(load(BASE).settings).toMatchObject({ adminHost: "127.0.0.1" });
+  expect(load(BASE).settings.trustForwarded).toBeUndefined();
 });
 
 test("multicast is off unless a group is given, and then crosses no router", () => {

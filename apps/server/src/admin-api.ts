@@ -12,7 +12,15 @@ import type { Moderation } from "./moderation.ts";
 
 const ModeChange = z.strictObject({ mode: z.enum(MODES), cells: authoritySchema.partial().default({}) });
 const NetworkChoice = z.looseObject({ scenario: z.string().max(255).nullable() });
-const Sanction = z.strictObject({ avatar: z.int(), action: z.enum(["mute", "unmute", "kick", "ban"]) });
+const LONGEST_BAN_MINUTES = 10 * 365 * 24 * 60;
+const Sanction = z.discriminatedUnion("action", [
+  z.strictObject({ avatar: z.int(), action: z.enum(["mute", "unmute", "kick"]) }),
+  z.strictObject({
+    avatar: z.int(),
+    action: z.literal("ban"),
+    minutes: z.number().positive().max(LONGEST_BAN_MINUTES).optional(),
+  }),
+]);
 const Export = z.object({ which: z.enum(["current", "last"]), format: z.enum(["json", "csv"]) });
 
 export type ExportRequest = z.infer<typeof Export>;
@@ -70,8 +78,12 @@ export function adminApi(keyring: Keyring, moderation: Moderation, controls: Adm
   routes.get("/roster", (_request, response) => void response.json(moderation.view()));
   routes.get("/census", compression(), (_request, response) => void response.json(census.view() ?? null));
   routes.post("/sanctions", async (request, response) => {
-    const { avatar, action } = parse(Sanction, request.body);
-    await moderation.sanction(avatar, action);
+    const asked = parse(Sanction, request.body);
+    if (asked.action === "ban") {
+      const removed = await moderation.ban(asked.avatar, asked.minutes);
+      return void response.json({ ...moderation.view(), removed });
+    }
+    moderation.sanction(asked.avatar, asked.action);
     response.json(moderation.view());
   });
   routes.delete("/bans/:id", async (request, response) => {

@@ -5,11 +5,23 @@ import { z } from "zod";
 import { openStore, type Store } from "./store.ts";
 
 export const BanFile = z.object({
-  bans: z.array(z.object({ id: z.string(), name: z.string(), source: z.string(), since: z.string() })),
+  bans: z.array(
+    z.object({
+      id: z.string(),
+      name: z.string(),
+      source: z.string(),
+      since: z.string(),
+      until: z.iso.datetime().optional(),
+    }),
+  ),
   /** The ids of lifted bans, so that a server that still has one does not bring it back. */
   lifted: z.array(z.string()).optional(),
 });
 export type BanFile = z.infer<typeof BanFile>;
+
+function hasEnded({ until }: BanView): boolean {
+  return until !== undefined && Date.parse(until) <= Date.now();
+}
 
 function without({ bans, lifted = [] }: BanFile, ends: (ban: BanView) => boolean): BanFile {
   return { bans: bans.filter((ban) => !ends(ban)), lifted: [...lifted, ...bans.filter(ends).map(({ id }) => id)] };
@@ -40,18 +52,22 @@ export class BanList {
     return this.#file;
   }
 
+  /** Those in force. One that has ended stays in the file until the next is added. */
   get all(): readonly BanView[] {
-    return this.#file.bans;
+    return this.#file.bans.filter((ban) => !hasEnded(ban));
   }
 
   has(source: string): boolean {
-    return this.all.some((ban) => ban.source === source);
+    return this.#file.bans.some((ban) => ban.source === source && !hasEnded(ban));
   }
 
-  async add(name: string, source: string): Promise<void> {
-    const ban = { id: randomUUID(), name, source, since: new Date().toISOString() };
+  /** Without `minutes` it holds until it is lifted. */
+  async add(name: string, source: string, minutes?: number): Promise<void> {
+    const since = new Date();
+    const end = minutes === undefined ? {} : { until: new Date(since.getTime() + minutes * 60_000).toISOString() };
+    const ban = { id: randomUUID(), name, source, since: since.toISOString(), ...end };
     await this.change((file) => {
-      const rest = without(file, (other) => other.source === source);
+      const rest = without(file, (other) => other.source === source || hasEnded(other));
       return { ...rest, bans: [...rest.bans, ban] };
     });
   }

@@ -10,7 +10,7 @@ import type { Keyring } from "./keyring.ts";
 import { Moderation } from "./moderation.ts";
 import { openRelay, type Relay } from "./relay.ts";
 import type { HeldMatch } from "./room-host.ts";
-import { listedFor, listing } from "./site.ts";
+import { distancesOf, listedFor, listing } from "./site.ts";
 import { ticketOffice } from "./ticket-office.ts";
 import { WorldAdmission } from "./world-admission.ts";
 
@@ -34,6 +34,7 @@ export interface MatchDeskOptions {
   readonly log: Logger;
   addressOfPlayer(request: IncomingMessage): string;
   isUnlimited(address: string): boolean;
+  isForwarder(address: string): boolean;
 }
 
 /** All that is served by the holder of the match room, for as long as it holds it. */
@@ -48,11 +49,19 @@ export class MatchDesk implements MatchControls {
   readonly #groupKey: GroupKey | undefined;
 
   constructor(held: HeldMatch, options: MatchDeskOptions) {
-    const { keyring, bans, log } = options;
+    const { keyring, bans, log, isForwarder } = options;
     this.held = held;
     this.#options = options;
     this.spec = options.specs[held.run.map] as GameSpec;
-    this.moderation = new Moderation({ core: held.core, room: held.room, keyring, bans, log });
+    this.moderation = new Moderation({
+      core: held.core,
+      room: held.room,
+      world: held.run.id,
+      keyring,
+      bans,
+      log,
+      isForwarder,
+    });
     this.admission = new WorldAdmission(log);
     held.room.isInMatch = (key) => this.#isInMatch(key);
     this.#groupKey = held.game.settings.topology === "replicated" ? new GroupKey(keyring) : undefined;
@@ -126,10 +135,12 @@ export class MatchDesk implements MatchControls {
     const cards = () => room.lines.filter((line) => !line.draining).map((line) => line.card);
     const relay = openRelay(room, { addressOf, isUnlimited });
     const routes: Router = express.Router().use(
-      listing({ id: run.id, spec: this.spec, locked: joinCode !== undefined }, cards),
+      listing({ id: run.id, spec: this.spec, locked: joinCode !== undefined }, cards, () =>
+        room.lines.map(distancesOf),
+      ),
       ticketOffice({
         ...{ keyring, bans, joinCode, addressOf, isUnlimited },
-        lastTurnOf: (key) => core.players.values().find((player) => player.key === key)?.pass,
+        lastTurnOf: (key) => core.leastPassOf(key),
         world: () => run.id,
         proxies: (request, key) => this.#markBusy(listedFor(request, cards()), key),
       }),

@@ -1,4 +1,4 @@
-import type { Logger } from "@nearfield/driver";
+import { isForwarded, type Logger } from "@nearfield/driver";
 import type { PlayerView, ProxyView, RosterView } from "@nearfield/driver/admin-view";
 import type { MatchCore } from "@nearfield/match-core";
 import { indexOf } from "@nearfield/protocol";
@@ -16,24 +16,29 @@ export interface ModerationOptions {
   readonly keyring: Keyring;
   readonly bans: BanList;
   readonly log: Logger;
+  /** The id of this run of the world. */
+  readonly world: string;
+  isForwarder(address: string): boolean;
 }
 
 /** Decides who joins, shows the owner who is in the world, and carries out mutes, kicks and bans. */
 export class Moderation {
   readonly #options: ModerationOptions;
   /** By player key, so that a player who has just disconnected can still be banned. */
-  readonly #sources = new Map<string, string>();
+  readonly #origins = new Map<string, { readonly source: string; readonly forwarded: boolean }>();
 
   constructor(options: ModerationOptions) {
     this.#options = options;
     options.core.admits = ({ key, ticket }, { proxy, session }, leastTurn) => {
-      const turn = options.keyring.tickets.turnOf(ticket, key, indexOf(proxy));
-      if (turn === undefined || turn < leastTurn) return "removed";
-      const source = options.room.lineTo(indexOf(proxy))?.sourceOf(session);
-      if (source === undefined) return turn;
+      const turn = options.keyring.tickets.turnOf(options.world, ticket, key, indexOf(proxy));
+      if (turn === undefined) return "removed";
+      if (turn < leastTurn) return "stale";
+      const origin = options.room.lineTo(indexOf(proxy))?.originOf(session);
+      if (!origin) return turn;
+      const { address, source } = origin;
       if (options.bans.has(source)) return "removed";
       this.#sweep();
-      this.#sources.set(key, source);
+      this.#origins.set(key, { source, forwarded: isForwarded(address) || options.isForwarder(address) });
       return turn;
     };
   }
@@ -55,7 +60,8 @@ export class Moderation {
       ({ avatar, key, profile: { name, team, bot }, score, seat, strikes, muted }): PlayerView => ({
         ...{ avatar, name, team, bot, score, strikes, muted },
         proxy: seat ? indexOf(seat.proxy) : null,
-        source: this.#sources.get(key) ?? null,
+        source: this.#origins.get(key)?.source ?? null,
+        forwarded: this.#origins.get(key)?.forwarded ?? false,
       }),
     );
     const proxies = keyring.proxies
@@ -74,30 +80,48 @@ export class Moderation {
     return { proxies: proxies.sort((a, b) => a.id - b.id), players, bans: bans.all };
   }
 
-  /** A ban removes everyone who plays from the same source. */
-  async sanction(avatar: number, action: "mute" | "unmute" | "kick" | "ban"): Promise<void> {
-    const { core, room, bans, log } = this.#options;
-    const player = core.players.get(avatar);
-    if (!player) throw new InputError("That player has left.");
-    if (action === "ban") {
-      const source = this.#sources.get(player.key);
-      if (source === undefined) throw new InputError("That player's proxy gave no address to ban.");
-      await bans.add(player.profile.name, source);
-      const banned = [...core.players.values()].filter(({ key }) => this.#sources.get(key) === source);
-      for (const other of banned) room.act(() => core.kick(other.avatar, performance.now()));
-    } else if (action === "kick") room.act(() => core.kick(avatar, performance.now()));
+  sanction(avatar: number, action: "mute" | "unmute" | "kick"): void {
+    const { core, room, log } = this.#options;
+    this.#playerOf(avatar);
+    if (action === "kick") room.act(() => core.kick(avatar, performance.now()));
     else core.mute(avatar, action === "mute");
     log.info({ avatar, action }, "player sanctioned");
+  }
+
+  /** Removes everyone who plays from the same source, and resolves with their number. */
+  async ban(avatar: number, minutes: number | undefined): Promise<number> {
+    const { core, room, bans, log } = this.#options;
+    const player = this.#playerOf(avatar);
+    const origin = this.#origins.get(player.key);
+    if (!origin) throw new InputError("That player's proxy gave no address to ban.");
+    const { source } = origin;
+    if (origin.forwarded) {
+      throw new InputError(
+        `${source} is the address of this machine or of a forwarder, so a ban would keep out everyone who comes that way. ` +
+          "Kick or mute instead, or name the reverse proxy with --trust-proxy (at a proxy, trustForwarded).",
+      );
+    }
+    await bans.add(player.profile.name, source, minutes);
+    const banned = [...core.players.values()].filter(({ key }) => this.#origins.get(key)?.source === source);
+    for (const other of banned) room.act(() => core.kick(other.avatar, performance.now()));
+    log.info({ avatar, action: "ban", minutes, removed: banned.length }, "player sanctioned");
+    return banned.length;
   }
 
   lift(ban: string): Promise<void> {
     return this.#options.bans.lift(ban);
   }
 
+  #playerOf(avatar: number) {
+    const player = this.#options.core.players.get(avatar);
+    if (!player) throw new InputError("That player has left.");
+    return player;
+  }
+
   #sweep(): void {
     const { players } = this.#options.core;
-    if (this.#sources.size < players.size + STALE_SOURCES) return;
+    if (this.#origins.size < players.size + STALE_SOURCES) return;
     const present = new Set([...players.values()].map(({ key }) => key));
-    for (const key of this.#sources.keys()) if (!present.has(key)) this.#sources.delete(key);
+    for (const key of this.#origins.keys()) if (!present.has(key)) this.#origins.delete(key);
   }
 }

@@ -28,6 +28,12 @@ const MAX_ADDRESSES = 100_000;
 export type Question =
   { kind: "ping"; address: string } | { kind: "offer"; address: string; ticket: string; sdp: string };
 
+/** Where a client is, as its proxy says, and what a ban of it would cover. */
+export interface Origin {
+  readonly address: string;
+  readonly source: string;
+}
+
 export interface Reply {
   readonly status: number;
   readonly sdp?: string | undefined;
@@ -44,7 +50,7 @@ export class ProxyLine {
   readonly #requests = new Map<number, (reply: Reply) => void>();
   readonly #sockets = new Map<number, Connection>();
   /** By session. */
-  readonly #sources = new Map<number, string>();
+  readonly #origins = new Map<number, Origin>();
   readonly #dismissed = new Set<number>();
   #toldRoll = "";
   #toldLoad: WorldLoad | undefined;
@@ -69,8 +75,8 @@ export class ProxyLine {
     return (this.#client.ref as WebSocket).bufferedAmount > RELAYED_BACKLOG_BYTES;
   }
 
-  sourceOf(session: number): string | undefined {
-    return this.#sources.get(session);
+  originOf(session: number): Origin | undefined {
+    return this.#origins.get(session);
   }
 
   /** Says nothing if the proxy knows it already. */
@@ -93,7 +99,7 @@ export class ProxyLine {
 
   /** Spectators included, of whom the match room never hears. */
   dismissFrom(sources: ReadonlySet<string>): void {
-    for (const [session, source] of this.#sources) {
+    for (const [session, { source }] of this.#origins) {
       if (!sources.has(source) || this.#dismissed.has(session)) continue;
       this.#dismissed.add(session);
       this.#notify({ kind: "dismiss", session });
@@ -129,14 +135,15 @@ export class ProxyLine {
 
   handleNotice(bytes: Uint8Array): void {
     const notice = decodeNotice(NoticeToWorld, bytes);
-    if (!notice || this.#sources.size > MAX_ADDRESSES) this.#client.leave(CloseCode.WITH_ERROR);
+    if (!notice || this.#origins.size > MAX_ADDRESSES) this.#client.leave(CloseCode.WITH_ERROR);
     else if (notice.kind === "reply") this.#requests.get(notice.request)?.(notice);
     else if (notice.kind === "close") this.#close(notice.socket, notice.busy);
     else if (notice.kind === "lookup") this.#lookUp(notice.key);
     else if (notice.kind === "drain") this.draining = true;
-    else if (notice.kind === "arrived") this.#sources.set(notice.session, sourceOf(notice.address));
+    else if (notice.kind === "arrived")
+      this.#origins.set(notice.session, { address: notice.address, source: sourceOf(notice.address) });
     else if (notice.kind === "census") this.census.hear(notice.census);
-    else for (const sessions of [this.#sources, this.#dismissed]) sessions.delete(notice.session);
+    else for (const sessions of [this.#origins, this.#dismissed]) sessions.delete(notice.session);
   }
 
   handleRelayed(bytes: Uint8Array): void {

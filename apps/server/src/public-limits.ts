@@ -1,8 +1,7 @@
 /** How much of the world's public port one address may take. */
 import { isIP, type Server } from "node:net";
-import { limitTcp } from "@nearfield/driver";
+import { limitTcp, rangesOf, UNKNOWN_ADDRESS, within } from "@nearfield/driver";
 import type { RateLimiterMemory } from "rate-limiter-flexible";
-import { rangesOf } from "./player-address.ts";
 
 /** Room for 32 pages behind one address, or for a few proxies with a connection to every room. */
 const TCP_LIMITS = { connectionsPerAddress: 256, attemptsPerMinute: 1200 };
@@ -17,6 +16,8 @@ export interface PublicLimitsOptions {
 
 export interface PublicLimits {
   isUnlimited(address: string): boolean;
+  /** Whether many unrelated players may come from it: a reverse proxy, or this machine, where any tunnel would end. */
+  isForwarder(address: string): boolean;
   guard(server: Server, isFellow: (address: string) => boolean): void;
 }
 
@@ -29,10 +30,13 @@ export function withinRate(limiter: RateLimiterMemory, source: string): Promise<
 
 export function publicLimits({ host, trustProxy = [], unlimited = [] }: PublicLimitsOptions): PublicLimits {
   // A world's own bots and proxies call from the address that it listens on.
-  const isUnlimited = rangesOf("--unlimited", ["loopback", ...(isIP(host) ? [host] : []), ...unlimited]);
+  const own = isIP(host) ? [host] : [];
+  const isUnlimited = rangesOf("--unlimited", ["loopback", ...own, ...unlimited]);
+  const isLocal = within(["127.0.0.1", "::1", UNKNOWN_ADDRESS, ...own]);
   const isTrusted = rangesOf("--trust-proxy", trustProxy);
   return {
     isUnlimited,
+    isForwarder: (address) => isLocal(address) || isTrusted(address),
     guard: (server, isFellow) =>
       limitTcp(server, {
         ...TCP_LIMITS,

@@ -1,10 +1,11 @@
 /** What a browser asks of the world: the page, and where to connect. */
 import { extname, join, sep } from "node:path";
-import type { ListedProxy, WorldListing } from "@nearfield/driver";
+import type { ListedProxy, ProxyDistances, WorldListing } from "@nearfield/driver";
 import { PROTOCOL_VERSION } from "@nearfield/protocol";
 import compression from "compression";
 import express, { type Request, type Router } from "express";
 import type { SignedCard } from "./core-room.ts";
+import type { ProxyLine } from "./proxy-line.ts";
 
 /** As the caller of `request` can reach them. */
 export function listedFor(request: Request, cards: readonly SignedCard[]): ListedProxy[] {
@@ -15,15 +16,34 @@ export function listedFor(request: Request, cards: readonly SignedCard[]): Liste
   }));
 }
 
-export function listing(world: Omit<WorldListing, "protocol" | "proxies">, proxies: () => SignedCard[]): Router {
+export function distancesOf({ card, census: { newest } }: ProxyLine): ProxyDistances {
+  const peers = newest?.peers.filter(({ live }) => live) ?? [];
+  return {
+    proxy: card.id,
+    worldMs: newest && Math.round(newest.matchRoundTripMs),
+    peersMs: Object.fromEntries(peers.map(({ proxy, roundTripMs }) => [proxy, Math.round(roundTripMs)])),
+  };
+}
+
+export function listing(
+  world: Omit<WorldListing, "protocol" | "proxies" | "distances">,
+  proxies: () => SignedCard[],
+  distances: () => ProxyDistances[],
+): Router {
   return express.Router().get("/world.json", compression(), (request, response) => {
-    const listed: WorldListing = { protocol: PROTOCOL_VERSION, ...world, proxies: listedFor(request, proxies()) };
+    const listed: WorldListing = {
+      protocol: PROTOCOL_VERSION,
+      ...world,
+      proxies: listedFor(request, proxies()),
+      distances: distances(),
+    };
     response.set("Cache-Control", "no-cache").json(listed);
   });
 }
 
 export function site(pageFolder: string): Router {
   const routes = express.Router();
+  routes.get("/ping", (_request, response) => void response.set("Cache-Control", "no-store").sendStatus(204));
   routes.use(compression());
 
   // Vite names each asset by its content, so those never change.

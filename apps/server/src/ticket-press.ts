@@ -3,7 +3,8 @@
  *
  * A player holds a ticket for every proxy at once and shows one to a proxy that it only measures or keeps in reserve,
  * so a ticket cannot prove where the player chose to play. A turn does: `NUMBER.MAC`, of which a player gets a rising
- * series and gives away one in each join. No proxy can make a turn later than the one it was shown.
+ * series and gives away one in each join. No proxy can make a turn later than the one it was shown. A turn is good
+ * for one run of the `world`, since the next does not know which have been used.
  */
 import {
   createHash,
@@ -47,19 +48,27 @@ export class TicketPress {
    * Whatever the clock does, they are later than all that this process has given, than `after` if that is one of this
    * key's, and than the whole series that `lastShown` came from.
    */
-  turns(key: string, nowMs: number, after = "", lastShown = 0): string[] {
-    const first = Math.max(nowMs * TURNS, this.#nextTurn, (this.#numberOf(key, after) ?? 0) + 1, lastShown + TURNS);
+  turns(world: string, key: string, nowMs: number, after = "", lastShown = 0): string[] {
+    const first = Math.max(
+      nowMs * TURNS,
+      this.#nextTurn,
+      (this.#numberOf(world, key, after) ?? 0) + 1,
+      lastShown + TURNS,
+    );
     this.#nextTurn = first + TURNS;
-    return Array.from({ length: TURNS }, (_, place) => `${first + place}.${this.#mac(key, `${first + place}`)}`);
+    return Array.from(
+      { length: TURNS },
+      (_, place) => `${first + place}.${this.#mac(key, `${first + place} ${world}`)}`,
+    );
   }
 
   /**
    * The number of a join's turn, if its ticket and turn are for this key and this proxy. Expiry is for the proxy's
    * door alone, since a proxy repeats its players' joins whenever it reconnects, however long they have played.
    */
-  turnOf(shown: string, key: string, proxy: number): number | undefined {
+  turnOf(world: string, shown: string, key: string, proxy: number): number | undefined {
     const [ticketText = "", turn = "", ...rest] = shown.split(TURN_MARK);
-    const number = rest.length === 0 ? this.#numberOf(key, turn) : undefined;
+    const number = rest.length === 0 ? this.#numberOf(world, key, turn) : undefined;
     const ticket = number === undefined ? undefined : readTicket(ticketText, this.#verifying);
     return ticket?.key === key && ticket.proxy === proxy ? number : undefined;
   }
@@ -69,14 +78,14 @@ export class TicketPress {
     return this.#mac(joinCode ?? "", "code");
   }
 
-  #numberOf(key: string, turn: string): number | undefined {
+  #numberOf(world: string, key: string, turn: string): number | undefined {
     const [, number, mac = ""] = TURN_SHAPE.exec(turn) ?? [];
-    return number && timingSafeEqual(Buffer.from(mac), Buffer.from(this.#mac(key, number)))
+    return number && timingSafeEqual(Buffer.from(mac), Buffer.from(this.#mac(key, `${number} ${world}`)))
       ? Number(number)
       : undefined;
   }
 
-  #mac(key: string, number: string): string {
-    return createHmac("sha256", this.#turnSecret).update(`${number} ${key}`).digest().toString("base64url", 0, 16);
+  #mac(key: string, claim: string): string {
+    return createHmac("sha256", this.#turnSecret).update(`${claim} ${key}`).digest().toString("base64url", 0, 16);
   }
 }

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { LocalDriver, LocalPresence, matchMaker } from "@colyseus/core";
 import { setLogger } from "@colyseus/core/Logger";
 import {
+  addressReader,
   answerErrors,
   type Certificate,
   type Logger,
@@ -36,7 +37,6 @@ import { inTurn } from "./in-turn.ts";
 import type { Keyring } from "./keyring.ts";
 import { MatchDesk } from "./match-desk.ts";
 import { monitoring } from "./monitoring.ts";
-import { addressReader } from "./player-address.ts";
 import { type PublicLimitsOptions, publicLimits } from "./public-limits.ts";
 import { RoomHost } from "./room-host.ts";
 import { Signpost } from "./signpost.ts";
@@ -98,7 +98,12 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
   const limits = publicLimits(options);
   const bans = options.bans ?? (await BanList.open());
   const forwarder = new Forwarder();
-  const addressOfCaller = addressReader(options.trustProxy ?? [], log);
+  const addressOfCaller = addressReader({
+    host: options.host,
+    trusted: options.trustProxy,
+    setting: "--trust-proxy",
+    log,
+  });
   const addressOfPlayer = (request: IncomingMessage): string =>
     forwarder.vouchedAddress(request) ?? addressOfCaller(request);
 
@@ -120,8 +125,9 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
   const rooms = new RoomHost({
     ...{ games, mesh, log, onServerEvent },
     onMatch(held) {
-      const { isUnlimited } = limits;
-      desk = held && new MatchDesk(held, { specs, keyring, bans, joinCode, log, addressOfPlayer, isUnlimited });
+      const { isUnlimited, isForwarder } = limits;
+      const callers = { addressOfPlayer, isUnlimited, isForwarder };
+      desk = held && new MatchDesk(held, { specs, keyring, bans, joinCode, log, ...callers });
       admin = undefined;
     },
     onDirectory(present, directory) {

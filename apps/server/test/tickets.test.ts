@@ -2,7 +2,7 @@ import { generateKeyPairSync } from "node:crypto";
 import { EventEmitter } from "node:events";
 import { createLog, fetchTickets, listen, TICKETS_PATH, type Tickets, TURN_MARK, ticketCheck } from "@nearfield/driver";
 import { MatchCore } from "@nearfield/match-core";
-import { addressOf, decodeAll, encode, fromMatch, toMatch } from "@nearfield/protocol";
+import { addressOf, decodeAll, encode, fromMatch, type ToMatch, toMatch } from "@nearfield/protocol";
 import { createGame } from "@nearfield/rules";
 import express from "express";
 import * as fc from "fast-check";
@@ -16,6 +16,7 @@ import { keyOf, TICKET_LIFE_S, TicketPress } from "../src/ticket-press.ts";
 
 const SECRET = "a secret of enough length";
 const KEY = keyOf(SECRET);
+const RUN = "run";
 const HOUR_MS = 3_600_000;
 const keyring = await Keyring.throwaway();
 const press = keyring.tickets;
@@ -27,7 +28,7 @@ async function openOffice(joinCode?: string, lastTurn?: number) {
     addressOf: (request) => request.headers.from,
     isUnlimited: (address) => address === "192.0.2.99",
     lastTurnOf: () => lastTurn,
-    world: () => "run",
+    world: () => RUN,
     proxies: () => [0, 1].map((id) => ({ id, name: `Proxy ${id}` })),
   });
   const { server, port } = await listen("127.0.0.1", 0);
@@ -88,8 +89,8 @@ describe("the ticket office", () => {
 
 test("turns keep rising when the next server's clock is behind", () => {
   const jwk = generateKeyPairSync("ed25519").privateKey.export({ format: "jwk" });
-  const held = new TicketPress(jwk).turns(KEY, 2 * HOUR_MS);
-  const next = new TicketPress(jwk).turns(KEY, HOUR_MS, held.at(-1));
+  const held = new TicketPress(jwk).turns(RUN, KEY, 2 * HOUR_MS);
+  const next = new TicketPress(jwk).turns(RUN, KEY, HOUR_MS, held.at(-1));
   expect(Number.parseInt(next[0], 10)).toBe(Number.parseInt(held.at(-1), 10) + 1);
 });
 
@@ -107,7 +108,7 @@ describe("a reloaded page, which holds no turn, gets later ones", () => {
 
   test("than it got from a server whose clock was ahead", async () => {
     const ahead = (await Keyring.throwaway()).tickets
-      .turns(KEY, Date.now() + HOUR_MS)
+      .turns(RUN, KEY, Date.now() + HOUR_MS)
       .map((turn) => Number.parseInt(turn, 10));
     expect((await turnsFrom(await openOffice(undefined, ahead[0])))[0]).toBeGreaterThan(ahead.at(-1));
   });
@@ -121,12 +122,12 @@ test("the office's own refusals are final", async () => {
 });
 
 test("what a join shows counts for nothing once any character of it is changed", () => {
-  const shown = press.ticket(KEY, 3, HOUR_MS) + TURN_MARK + press.turns(KEY, HOUR_MS)[0];
-  expect(press.turnOf(shown, KEY, 3)).toBeGreaterThan(0);
+  const shown = press.ticket(KEY, 3, HOUR_MS) + TURN_MARK + press.turns(RUN, KEY, HOUR_MS)[0];
+  expect(press.turnOf(RUN, shown, KEY, 3)).toBeGreaterThan(0);
   const altered = fc
     .tuple(fc.nat(shown.length - 1), fc.oneof(fc.stringMatching(/^[\w.~-]{0,2}$/), fc.string({ unit: "binary" })))
     .map(([place, other]) => [...shown].with(place, other).join(""));
-  const refused = (text: string) => text === shown || press.turnOf(text, KEY, 3) === undefined;
+  const refused = (text: string) => text === shown || press.turnOf(RUN, text, KEY, 3) === undefined;
   fc.assert(fc.property(fc.oneof(altered, fc.string()), refused), { seed: 1, numRuns: 1000 });
 });
 
@@ -135,22 +136,20 @@ describe("the match room", () => {
   const game = createGame({ mapName: "field", mapText, settings: {} });
   const issuedMs = Date.now() - 5 * HOUR_MS;
   const tickets = [0, 1].map((proxy) => press.ticket(KEY, proxy, issuedMs));
-  const turns = press.turns(KEY, issuedMs);
+  const turns = press.turns(RUN, KEY, issuedMs);
 
   /** With `entries` it starts from what an earlier room stored there, and stores there itself. */
-  async function openRoom(entries = new Map<string, Uint8Array>()) {
+  async function openRoom(entries = new Map<string, Uint8Array>(), world = RUN) {
     const core = new MatchCore(game, { saved: { entries: new Map(entries), ageMs: 0 } });
     const room = { lineTo: () => undefined };
-    new Moderation({ core, room, keyring, bans: await BanList.open(), log: createLog("test", "silent") });
+    new Moderation({ core, room, world, keyring, bans: await BanList.open(), log: createLog("test", "silent") });
     let nowMs = 0;
     for (const proxy of [0, 1]) core.connect(addressOf("proxy", proxy), nowMs);
-    return (proxy: number, ticket: string, turn: string, key = KEY) => {
+    const tell = (proxy: number, message: ToMatch, waitMs = 400) => {
       const from = addressOf("proxy", proxy);
-      const who = { name: "Ada", className: "mage", party: "", bot: false, spectator: false };
-      const join = { ...who, key, ticket: ticket + TURN_MARK + turn };
-      core.receive(from, encode(toMatch, { type: "admit", session: 0, join }), nowMs);
+      core.receive(from, encode(toMatch, message), nowMs);
       const heard = [];
-      for (let poll = 0; poll < 4; poll++) {
+      for (let poll = 0; poll < waitMs / 100; poll++) {
         nowMs += 100;
         for (const output of core.poll(nowMs)) {
           if (output.kind === "send" && output.to === from) heard.push(...decodeAll(fromMatch, output.bytes));
@@ -159,18 +158,24 @@ describe("the match room", () => {
           core.stored();
         }
       }
-      return heard.findLast(({ type }) => type === "admitted" || type === "refused")?.type;
+      const answer = heard.findLast(({ type }) => type === "admitted" || type === "refused");
+      return answer?.reason ?? answer?.type;
     };
+    const admit = (proxy: number, ticket: string, turn: string, key = KEY) => {
+      const who = { name: "Ada", className: "mage", party: "", bot: false, spectator: false };
+      return tell(proxy, { type: "admit", session: 0, join: { ...who, key, ticket: ticket + TURN_MARK + turn } });
+    };
+    return Object.assign(admit, { tell });
   }
 
   test("admits a join only with a ticket and a turn for that key and that proxy", async () => {
     const admit = await openRoom();
     const other = keyOf("somebody else's secret");
-    expect(admit(0, "", "")).toBe("refused");
-    expect(admit(0, tickets[0], "")).toBe("refused");
-    expect(admit(0, tickets[1], turns[0])).toBe("refused");
-    expect(admit(0, tickets[0], turns[0], other)).toBe("refused");
-    expect(admit(0, tickets[0], press.turns(other, issuedMs)[0])).toBe("refused");
+    expect(admit(0, "", "")).toBe("removed");
+    expect(admit(0, tickets[0], "")).toBe("removed");
+    expect(admit(0, tickets[1], turns[0])).toBe("removed");
+    expect(admit(0, tickets[0], turns[0], other)).toBe("removed");
+    expect(admit(0, tickets[0], press.turns(RUN, other, issuedMs)[0])).toBe("removed");
     expect(admit(0, tickets[0], turns[0])).toBe("admitted");
   });
 
@@ -178,11 +183,26 @@ describe("the match room", () => {
     const entries = new Map();
     const first = await openRoom(entries);
     expect([first(0, tickets[0], turns[0]), first(1, tickets[1], turns[1])]).toEqual(["admitted", "admitted"]);
-    expect(first(0, tickets[0], turns[0])).toBe("refused");
+    expect(first(0, tickets[0], turns[0])).toBe("stale");
     const second = await openRoom(entries);
-    expect(second(0, tickets[0], turns[0])).toBe("refused");
+    expect(second(0, tickets[0], turns[0])).toBe("stale");
     expect(second(1, tickets[1], turns[1])).toBe("admitted");
     expect(second(0, tickets[0], turns[2])).toBe("admitted");
+  });
+
+  test.each([true, false])("gives no proxy a new avatar for a player who has gone (for good: %s)", async (forGood) => {
+    const entries = new Map();
+    const first = await openRoom(entries);
+    expect([first(0, tickets[0], turns[0]), first(1, tickets[1], turns[1])]).toEqual(["admitted", "admitted"]);
+    first.tell(1, { type: "depart", session: 0, forGood }, 31_000);
+    for (const admit of [first, await openRoom(entries)]) {
+      expect([admit(0, tickets[0], turns[0]), admit(1, tickets[1], turns[1])]).toEqual(["stale", "stale"]);
+    }
+    expect(first(1, tickets[1], turns[2])).toBe("admitted");
+  });
+
+  test("takes no turn from another run of the world", async () => {
+    expect((await openRoom(new Map(), "the next run"))(0, tickets[0], turns[0])).toBe("removed");
   });
 });
 

@@ -123,6 +123,7 @@ describe("the site", () => {
     const socket = await joinAsProxy("match-0", 3, "http://[::1]:4003");
     expect(await fetchListing(world.url)).toEqual({
       protocol: PROTOCOL_VERSION,
+      distances: [{ proxy: 3, peersMs: {} }],
       id: expect.any(String),
       spec,
       locked: false,

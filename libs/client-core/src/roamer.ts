@@ -234,7 +234,7 @@ export class Roamer implements Core {
 
   private handleClosed(reason: string, nowMs: number): void {
     const { parting } = this.client.connection;
-    if (parting === undefined || parting === "full") {
+    if (parting === undefined || parting === "full" || parting === "stale") {
       this.metFull ||= parting === "full";
       this.giveUpCurrent(nowMs, true, reason);
       return;

@@ -206,6 +206,7 @@ test.each(["full", "busy", "deaf", "killed", "frozen"] as const)(
 
 test.each([
   ["full", "full"],
+  ["stale", "unreachable"],
   ["killed", "unreachable"],
 ] as const)("while every proxy is %s it says so, calls seldom, and gets in afterwards", (fate, status) => {
   const health: Health[] = [fate, fate];

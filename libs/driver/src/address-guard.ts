@@ -1,6 +1,6 @@
 import { isIP, type Server } from "node:net";
 import { RateLimit } from "@nearfield/protocol";
-import { EVERYWHERE, sourceOf, within } from "./ranges.ts";
+import { EVERYWHERE, isForwarded, sourceOf, UNKNOWN_ADDRESS, within } from "./ranges.ts";
 
 export interface AddressLimits {
   readonly allow: readonly string[];
@@ -42,7 +42,9 @@ export class AddressGuard {
     this.#isUnlimited = within(limits.unlimited);
   }
 
+  /** One who was forwarded could be anywhere, so it is let in only where everyone is. */
   allows(address: string): boolean {
+    if (isForwarded(address)) return this.#isAllowed(UNKNOWN_ADDRESS);
     return isIP(address) !== 0 && this.#isAllowed(address);
   }
 

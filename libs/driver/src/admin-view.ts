@@ -90,6 +90,8 @@ export interface PlayerView {
   readonly proxy: number | null;
   /** An IPv4 address or an IPv6 /64. Null where the proxy gave none. */
   readonly source: string | null;
+  /** The source is a forwarder's, or this machine's, and cannot be banned. */
+  readonly forwarded: boolean;
   readonly strikes: readonly Offence[];
   readonly muted: boolean;
 }
@@ -99,6 +101,8 @@ export interface BanView {
   readonly name: string;
   readonly source: string;
   readonly since: string;
+  /** Without it, the ban holds until it is lifted. */
+  readonly until?: string | undefined;
 }
 
 export interface RosterView {

@@ -1,5 +1,6 @@
 export * from "./address-guard.ts";
 export * from "./admission-limit.ts";
+export * from "./caller-address.ts";
 export * from "./census.ts";
 export * from "./certificate.ts";
 export * from "./connection.ts";

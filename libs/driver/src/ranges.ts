@@ -5,11 +5,24 @@ export const EVERYWHERE = ["0.0.0.0/0", "::/0"];
 export const LOOPBACK = ["127.0.0.0/8", "::1"];
 
 /** Stands for a peer that has gone, or whose reverse proxy wrote something that is not an address. */
-const UNKNOWN = "0.0.0.0";
+export const UNKNOWN_ADDRESS = "0.0.0.0";
+const FORWARDED_MARK = "via:";
+
+/**
+ * Stands for a caller whose own address is unknown, since the forwarder at `address` is not believed. It has that
+ * address's limits and bans, and is in no range, so it gets none of that address's exemptions.
+ */
+export function forwardedBy(address: string): string {
+  return FORWARDED_MARK + address;
+}
+
+export function isForwarded(address: string): boolean {
+  return address.startsWith(FORWARDED_MARK);
+}
 
 function parse(address: string): ipaddr.IPv4 | ipaddr.IPv6 {
-  const bare = address.replace(/%.*/, "");
-  return ipaddr.process(isIP(bare) && ipaddr.isValid(bare) ? bare : UNKNOWN);
+  const bare = address.replace(FORWARDED_MARK, "").replace(/%.*/, "");
+  return ipaddr.process(isIP(bare) && ipaddr.isValid(bare) ? bare : UNKNOWN_ADDRESS);
 }
 
 /** One spelling for each address. */

@@ -19,6 +19,15 @@ export function relayPathOf(proxy: number): string {
   return `/relay/${proxy}`;
 }
 
+/** Round trips as a proxy reports them, from which a page guesses the nearest without calling them all. */
+export interface ProxyDistances {
+  readonly proxy: number;
+  /** Nothing before its first report. */
+  readonly worldMs?: number | undefined;
+  /** By id, for those that it has a link to. */
+  readonly peersMs: Readonly<Record<number, number>>;
+}
+
 /** `GET /world.json`. */
 export interface WorldListing {
   readonly protocol: number;
@@ -29,6 +38,7 @@ export interface WorldListing {
   readonly locked: boolean;
   /** Those in the match room right now, but for any that is draining. */
   readonly proxies: readonly ListedProxy[];
+  readonly distances: readonly ProxyDistances[];
 }
 
 export async function fetchListing(worldUrl: string): Promise<WorldListing> {

@@ -87,7 +87,8 @@ export const join = struct({
 });
 export type Join = ValueOf<typeof join>;
 
-export const refusal = oneOf(["version", "full", "replaced", "removed", "name"]);
+/** A `stale` join has been used before, and the client should make a new one. */
+export const refusal = oneOf(["version", "full", "replaced", "removed", "name", "stale"]);
 export type Refusal = ValueOf<typeof refusal>;
 
 const standings = struct({

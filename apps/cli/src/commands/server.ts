@@ -9,10 +9,6 @@ export function serverCommand(): Command {
     .addOption(stateOption())
     .option("--tls-cert <file>", "serve https with this PEM certificate chain")
     .option("--tls-key <file>", "the certificate's PEM key")
-    .option(
-      "--trust-proxy <ranges...>",
-      'reverse proxies whose X-Forwarded-For is believed, or "none" (default: loopback)',
-    )
     .addOption(
       new Option("--redis <url>", "make one world with the other servers on this Redis; --servers is then up to 8").env(
         "NEARFIELD_REDIS",

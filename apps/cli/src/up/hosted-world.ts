@@ -20,7 +20,6 @@ export interface ServerOptions extends Omit<WorldOptions, "map"> {
   readonly state: string;
   readonly tlsCert?: string;
   readonly tlsKey?: string;
-  readonly trustProxy?: readonly string[];
   readonly adminPort: number;
 }
 

@@ -74,6 +74,7 @@ export async function runLocalWorld(options: UpOptions): Promise<void> {
     port: options.port,
     spec,
     keyring,
+    trustProxy: options.trustProxy,
     unlimited: options.unlimited,
     joinCode,
     pageFolder: PAGE_FOLDER,
@@ -121,6 +122,7 @@ export async function runLocalWorld(options: UpOptions): Promise<void> {
       worldUrl: server.url,
       token,
       maxClients: options.proxyClients,
+      trustForwarded: options.trustProxy,
       routes: routesOf(desk.network, id, names.length),
       logLevel,
     };

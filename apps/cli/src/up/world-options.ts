@@ -13,6 +13,7 @@ type MatchSetting =
   "topology" | "mode" | "rules" | "servers" | "teams" | "seed" | "matchSeconds" | "resultSeconds" | "maxPlayers";
 
 export interface WorldOptions extends Partial<Pick<Settings, MatchSetting>>, JoinCodeOptions {
+  readonly trustProxy?: readonly string[];
   readonly unlimited?: readonly string[];
   readonly port: number;
   readonly host: string;
@@ -62,6 +63,7 @@ export function withWorldOptions(
     .option("--result-seconds <s>", "the pause between matches", setting)
     .option("--max-players <n>", "the most players in the world", setting)
     .addOption(joinCodeOption())
+    .option("--trust-proxy <ranges...>", 'reverse proxies whose X-Forwarded-For is believed, such as "loopback"')
     .option("--unlimited <ranges...>", "addresses exempt from the limits on connections, tickets and the relay")
     .addOption(
       new Option("--log-level <level>", "JSON logs on standard error")

@@ -1,5 +1,6 @@
 <script lang="ts">
 import type { PlayerView, RosterView } from "@nearfield/driver/admin-view";
+import BanDialog from "./BanDialog.svelte";
 import type { Desk } from "./desk.svelte.ts";
 
 const ROWS = 100;
@@ -7,6 +8,7 @@ const ROWS = 100;
 const { desk, roster }: { desk: Desk; roster: RosterView } = $props();
 let search = $state("");
 let struck = $state(false);
+let accused: PlayerView | undefined = $state.raw();
 // The order ignores strikes and scores, so that no row moves under the pointer as they change.
 const found = $derived(
   roster.players
@@ -14,10 +16,6 @@ const found = $derived(
     .filter(({ name, source }) => `${name} ${source ?? ""}`.toLowerCase().includes(search.toLowerCase()))
     .toSorted((a, b) => Number(a.bot) - Number(b.bot) || a.avatar - b.avatar),
 );
-
-function ban({ avatar, name, source }: PlayerView): void {
-  if (confirm(`Ban ${name}, and everyone else at ${source}?`)) void desk.sanction(avatar, "ban");
-}
 </script>
 
 <section class="panel">
@@ -54,7 +52,7 @@ function ban({ avatar, name, source }: PlayerView): void {
                 {player.muted ? "Unmute" : "Mute"}
               </button>
               <button type="button" onclick={() => desk.sanction(player.avatar, "kick")}>Kick</button>
-              <button type="button" disabled={player.source === null} onclick={() => ban(player)}>Ban</button>
+              <button type="button" disabled={player.source === null} onclick={() => (accused = player)}>Ban</button>
             </td>
           </tr>
         {/each}
@@ -73,15 +71,17 @@ function ban({ avatar, name, source }: PlayerView): void {
           <th>Name</th>
           <th>From</th>
           <th>Since</th>
+          <th>Until</th>
           <th>Actions</th>
         </tr>
       </thead>
       <tbody>
-        {#each roster.bans as { id, name, source, since } (id)}
+        {#each roster.bans as { id, name, source, since, until } (id)}
           <tr>
             <td><bdi>{name}</bdi></td>
             <td>{source}</td>
             <td>{new Date(since).toLocaleString()}</td>
+            <td>{until ? new Date(until).toLocaleString() : "It is lifted"}</td>
             <td><button type="button" onclick={() => desk.lift(id)}>Lift</button></td>
           </tr>
         {/each}
@@ -89,6 +89,16 @@ function ban({ avatar, name, source }: PlayerView): void {
     </table>
   {/if}
 </section>
+
+{#if accused}
+  {@const { avatar } = accused}
+  <BanDialog
+    player={accused}
+    players={roster.players}
+    ban={(minutes) => desk.sanction(avatar, "ban", minutes)}
+    onclose={() => (accused = undefined)}
+  />
+{/if}
 
 <style>
 .rows {

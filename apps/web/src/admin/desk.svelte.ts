@@ -65,10 +65,10 @@ export class Desk {
     });
   }
 
-  sanction(avatar: number, action: "mute" | "unmute" | "kick" | "ban"): Promise<void> {
+  sanction(avatar: number, action: "mute" | "unmute" | "kick" | "ban", minutes?: number): Promise<void> {
     this.refusal = undefined;
     return this.#enqueue(() =>
-      this.#showRoster("sanctions", { method: "POST", body: JSON.stringify({ avatar, action }) }),
+      this.#showRoster("sanctions", { method: "POST", body: JSON.stringify({ avatar, action, minutes }) }),
     );
   }
 

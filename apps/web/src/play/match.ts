@@ -24,8 +24,8 @@ export interface Venue {
   readonly surface: HTMLElement;
 }
 
-/** Why play stopped. A full world is not among them: that is retried. */
-export type Ending = Exclude<Refusal, "full"> | "left" | Turndown;
+/** Why play stopped. A full world and a stale join are not among them: those are retried. */
+export type Ending = Exclude<Refusal, "full" | "stale"> | "left" | Turndown;
 
 const PANELS_EVERY_MS = 100;
 const ASK_EVERY_MS = 1000;
@@ -166,7 +166,7 @@ export class Match {
 
   #handle(event: ClientEvent): void {
     const nowMs = performance.now();
-    if (event.type === "refused" && event.reason !== "full") {
+    if (event.type === "refused" && event.reason !== "full" && event.reason !== "stale") {
       this.#end(event.reason);
       return;
     }

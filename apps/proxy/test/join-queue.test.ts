@@ -39,6 +39,14 @@ test.each([100, 200, 1000])("a storm at a proxy with the CPU for %d fills it, an
   }
 });
 
+test("lulls in its work do not let it overfill", () => {
+  const { seen, run } = proxyCosting((players, nowMs) => squareLaw(300)(players) * (nowMs % 2000 < 500 ? 0.4 : 1));
+  run(60, 5);
+  expect(seen.players).toBeGreaterThan(225);
+  // With the lulls, so many take the whole core.
+  expect(seen.players).toBeLessThan(325);
+});
+
 test("out of CPU, it refuses newcomers at once, says so once, and takes a player who returns", () => {
   const { queue, seen, arrive, run } = proxyCosting(squareLaw(200));
   run(15, 100);

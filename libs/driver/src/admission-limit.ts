@@ -30,6 +30,10 @@ function medianOf(values: readonly number[]): number {
   return values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) / 2)] ?? 0;
 }
 
+function crowdAtAim(players: number, busy: number): number {
+  return players * Math.sqrt(AIM / Math.max(busy, 1e-3));
+}
+
 /**
  * A player's cost shows only after admission, and at worst grows with the square of the crowd. So the crowd may grow
  * only to the size that would reach the aim by that law, and is measured again before it grows further.
@@ -59,10 +63,12 @@ export class AdmissionLimit {
     const samples = this.#samples;
     const settled = Math.min(players, samples.at(-SETTLING_SAMPLES)?.players ?? 0);
     if (samples.push({ busy, players, settled }) > SAMPLES.overload) samples.shift();
-    const ceilings = samples.slice(-SAMPLES.ceiling).map((past) => past.settled * Math.sqrt(AIM / (past.busy || 1e-3)));
-    this.#ceiling = Math.max(this.#floor, Math.floor(medianOf(ceilings)));
-
     this.busy = medianOf(samples.map((past) => past.busy));
+    const ceiling = medianOf(samples.slice(-SAMPLES.ceiling).map((past) => crowdAtAim(past.settled, past.busy)));
+    // Every lull would otherwise let more in, and no busy moment sends anyone out.
+    const lasting = samples.length === SAMPLES.overload ? crowdAtAim(players, this.busy) : ceiling;
+    this.#ceiling = Math.max(this.#floor, Math.floor(Math.min(ceiling, lasting)));
+
     const mark = players < this.#floor ? SATURATED : OVERLOADED;
     const steady = samples.length === SAMPLES.overload && players <= STEADY_GROWTH * (samples[0] as Sample).players;
     this.overloaded =

@@ -237,6 +237,7 @@ export class MatchCore implements DurableCore {
     if (roleOf(server) !== this.context.serverRole) throw new WireError(`${mail.type} is not a proxy's to say`);
     const letter = this.context.room.post.receive(server, mail);
     if (letter?.type === "moved" || letter?.type === "order") this.handleAvatar(indexOf(server), letter);
+    else if (letter?.type === "died") this.replicas?.handleDeath(letter);
     else if (letter?.type === "left") this.admissions.handleLeft(letter);
     else if (letter && "round" in letter) this.scorekeeper.handleResult(indexOf(server), letter);
     else if (letter) throw new WireError(`${letter.type} is not for the match room`);

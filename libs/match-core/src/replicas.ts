@@ -1,4 +1,4 @@
-import { type Address, indexOf, type Member } from "@nearfield/protocol";
+import { type Address, type Case, indexOf, type Letter, type Member } from "@nearfield/protocol";
 import type { Context } from "./context.ts";
 import type { Player } from "./roster.ts";
 
@@ -12,6 +12,7 @@ export class Replicas {
   members: readonly Member[] = [];
   private readonly context: Context;
   private readonly joinedMs = new Map<number, number>();
+  private readonly deathTicks = new WeakMap<Player, number>();
   private incarnations = 0;
 
   constructor(context: Context) {
@@ -21,6 +22,11 @@ export class Replicas {
   join(proxy: Address): void {
     this.joinedMs.set(indexOf(proxy), this.context.nowMs);
     this.publish([...this.members, { proxy: indexOf(proxy), incarnation: ++this.incarnations }]);
+  }
+
+  handleDeath({ avatar, tick }: Case<Letter, "died">): void {
+    const player = this.context.roster.players.get(avatar);
+    if (player) this.deathTicks.set(player, Math.max(tick, this.deathTicks.get(player) ?? 0));
   }
 
   /** Deals its avatars out to the others, who hold shadows of them. Returns those for which there is no heir. */
@@ -44,7 +50,9 @@ export class Replicas {
       const home = indexOf(seat?.proxy ?? proxy);
       if (player.server === gone) player.server = heirs[avatar % heirs.length]?.proxy ?? gone;
       player.tenure += TENURE_SKIP;
-      context.tellOwner(player, { type: "spawn", avatar, home, tenure: player.tenure, profile, comeback: undefined });
+      const sinceTick = this.deathTicks.get(player);
+      const comeback = sinceTick === undefined ? undefined : { sinceTick, health: 0 };
+      context.tellOwner(player, { type: "spawn", avatar, home, tenure: player.tenure, profile, comeback });
       // The heir's shadow may not show the last order that the failed replica read.
       if (!seat) context.order(player, { type: "away", number });
       else if (home !== gone) context.order(player, { type: "rehome", proxy: home, number });

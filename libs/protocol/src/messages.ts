@@ -146,6 +146,8 @@ export const letter = union("type", {
   left: { avatar, comeback },
   /** A server has no more results of this round to tell. */
   tallied: { round: uint },
+  /** From a replica, for the avatar's heir if that replica fails. */
+  died: { avatar, tick: uint },
 });
 export type Letter = ValueOf<typeof letter>;
 

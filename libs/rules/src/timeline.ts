@@ -6,6 +6,9 @@ export const SETTLE_CAP_MS = 250;
 /** How far back a proxy lets an intent be dated, which is as long as it goes on waiting for a silent client. */
 export const BACKDATE_MS = 1250;
 
+/** An attack that has hurt nobody this long after its tick never will, whatever held it or its verdict up. */
+export const ATTACK_LAPSE_MS = 4000;
+
 /** How much of a track's past proxies and servers keep, for whatever arrives late. */
 export const HISTORY_MS = 15_000;
 

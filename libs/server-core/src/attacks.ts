@@ -1,5 +1,14 @@
-import type { Case, Errand, ProxyToServer } from "@nearfield/protocol";
-import { type Attack, attackKey, canBeHurt, distance, FLIGHT_MS, Flight, mayHit } from "@nearfield/rules";
+import type { Case, Errand, FromServer, ProxyToServer } from "@nearfield/protocol";
+import {
+  ATTACK_LAPSE_MS,
+  type Attack,
+  attackKey,
+  canBeHurt,
+  distance,
+  FLIGHT_MS,
+  Flight,
+  mayHit,
+} from "@nearfield/rules";
 import type { Body } from "./body.ts";
 import type { Context } from "./context.ts";
 import type { Errands } from "./errands.ts";
@@ -7,8 +16,6 @@ import type { Errands } from "./errands.ts";
 type Attacker = Case<Errand, "strike">["by"];
 type Verdict = Case<ProxyToServer, "verdict">;
 
-/** How long after an attack a verdict on it still counts. */
-const VERDICT_WITHIN_MS = 2 * FLIGHT_MS;
 /** Long enough for a far proxy to have given the verdict that its client left out. */
 const EARLIER_VERDICT_MS = 600;
 const VERDICT_LIMIT = 16_384;
@@ -28,6 +35,8 @@ interface Launched {
 export class Attacks {
   private readonly launched = new Map<number, Launched>();
   private verdicts: Verdict[] = [];
+  /** The hits that other replicas have told of, oldest first. Their attacks may still be on the way here. */
+  private readonly heard = new Map<number, { readonly struck: Set<number>; readonly tick: number }>();
   private readonly context: Context;
   private readonly errands: Errands;
 
@@ -36,9 +45,25 @@ export class Attacks {
     this.errands = errands;
   }
 
+  /** Whether an attack comes after its flight would have ended. Proxies do not show such a one either. */
+  isStale({ tick }: Attack): boolean {
+    return tick < this.context.tick - this.context.game.ticks(FLIGHT_MS);
+  }
+
   launch(attack: Attack, by: Attacker): void {
-    const flight = new Flight(this.context.game, attack);
-    this.launched.set(attackKey(attack.avatar, attack.id), { flight, by, met: undefined, struck: new Set() });
+    if (this.isStale(attack)) return;
+    const key = attackKey(attack.avatar, attack.id);
+    const struck = this.heard.get(key)?.struck ?? new Set<number>();
+    this.launched.set(key, { flight: new Flight(this.context.game, attack), by, met: undefined, struck });
+  }
+
+  /** The victim may pass to this replica, which must then not strike it again. */
+  handleHit({ attacker, id, victim }: Case<FromServer, "hit">): void {
+    const key = attackKey(attacker, id);
+    const known = this.launched.get(key) ?? this.heard.get(key);
+    if (known) known.struck.add(victim);
+    else if (this.heard.size < VERDICT_LIMIT)
+      this.heard.set(key, { struck: new Set([victim]), tick: this.context.tick });
   }
 
   handleVerdict(verdict: Verdict): void {
@@ -47,7 +72,7 @@ export class Attacks {
 
   settle(): void {
     const { game, tick, bodies } = this.context;
-    const oldestTick = tick - game.ticks(VERDICT_WITHIN_MS);
+    const oldestTick = tick - game.ticks(ATTACK_LAPSE_MS);
     this.verdicts = this.verdicts
       .sort((a, b) => a.tick - b.tick)
       .filter((verdict) => {
@@ -63,6 +88,10 @@ export class Attacks {
         this.strike(launched, victim, verdict.tick);
         return false;
       });
+    for (const [key, heard] of this.heard) {
+      if (heard.tick >= oldestTick) break;
+      this.heard.delete(key);
+    }
     const away = this.launched.size > 0 ? [...bodies.values()].filter(({ vitals }) => vitals.away) : [];
     for (const [key, launched] of this.launched) {
       this.judge(launched, away);

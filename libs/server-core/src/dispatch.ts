@@ -80,6 +80,7 @@ export class Dispatch {
       case "attack":
       case "hit":
       case "kill":
+        if (message.type === "hit") attacks.handleHit(message);
         shadows.show(message);
         break;
       case "mark":

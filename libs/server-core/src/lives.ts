@@ -1,5 +1,6 @@
 import { addressOf, type Case, type Comeback, type Errand, EVERYONE, type Letter } from "@nearfield/protocol";
 import {
+  ATTACK_LAPSE_MS,
   type Attack,
   CLASSES,
   canBeHurt,
@@ -48,13 +49,19 @@ export class Lives {
     const { game, tick, bodies } = this.context;
     const shadow = bodies.get(avatar);
     if (shadow) {
+      // The death may have reached the match room and not this heir.
+      if (comeback && shadow.vitals.sinceTick < comeback.sinceTick) {
+        const life = shadow.vitals.life + (shadow.alive ? 1 : 2);
+        shadow.vitals = { ...shadow.vitals, ...comeback, life };
+        shadow.rebase(tick, shadow.track.positionAt(tick), STOP, shadow.track.newest.seq);
+      }
       this.ownership.takeOverShadow(shadow, tenure);
       return;
     }
     const { x, y } = spawnPlace(game, avatar, profile.team, 0);
     const waits = comeback !== undefined && tick < comeback.sinceTick + game.ticks(RESPAWN_MS);
     const life = waits ? WAITING_LIFE : 0;
-    const health = comeback?.health ?? CLASSES[profile.className].health;
+    const health = comeback?.health || CLASSES[profile.className].health;
     const vitals = { life, sinceTick: waits ? comeback.sinceTick : tick, health, potions: 0, away: false };
     // An heir that never had the shadow starts the avatar afresh, with a record that outranks all that others hold.
     const rank = tenure === 0 ? 0 : tick * RANKS_PER_TICK;
@@ -93,7 +100,7 @@ export class Lives {
     const { game } = context;
     const { name, team, className } = body.profile;
     if (!body.alive || attack.tick < body.vitals.sinceTick || attack.tick > context.round.endTick) return;
-    if (context.room.swamped) return;
+    if (context.room.swamped || this.attacks.isStale(attack)) return;
     if (attack.tick < body.readyTick || attack.team !== team || attack.className !== className) return;
     if (distance(attack, body.track.positionAt(attack.tick)) > ORIGIN_SLACK_TILES) return;
     body.readyTick = attack.tick + game.ticks(CLASSES[className].cooldownMs);
@@ -110,6 +117,7 @@ export class Lives {
     const { game, tick, round } = context;
     const { id, profile, vitals } = body;
     if (!canBeHurt(game, vitals, hitTick) || profile.team === attack.team || hitTick > round.endTick) return;
+    if (attack.tick < tick - game.ticks(ATTACK_LAPSE_MS)) return;
     if (attack.judge === "server" && distance(at, body.track.positionAt(hitTick)) > SHADOW_SLACK_TILES) return;
     const { className } = attack;
     const damage = Math.min(vitals.health, CLASSES[className].damage);
@@ -126,6 +134,7 @@ export class Lives {
     this.stand(body, body);
     this.audiences.relay(body, { type: "kill", killer: by, victim: { id, name, team }, className }, []);
     context.tellMatch({ type: "killed", round: round.number, killer: by.id, victim: id, team });
+    if (context.members) context.tellMatch({ type: "died", avatar: id, tick });
   }
 
   drink(body: Body): void {

@@ -123,7 +123,7 @@ export class Player {
         break;
       case "hit":
         this.fights.handleHit(message.attacker, message.id);
-        emit({ type: "hit", victim: message.victim, attacker: message.attacker, damage: message.damage });
+        emit(message);
         break;
       case "kill":
         emit({

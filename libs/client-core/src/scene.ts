@@ -99,7 +99,14 @@ export type ClientEvent =
       readonly y: number;
       readonly facing: number;
     }
-  | { readonly type: "hit"; readonly victim: number; readonly attacker: number; readonly damage: number }
+  /** `id` tells the attacker's attacks apart. */
+  | {
+      readonly type: "hit";
+      readonly victim: number;
+      readonly attacker: number;
+      readonly id: number;
+      readonly damage: number;
+    }
   | { readonly type: "kill"; readonly killer: Named; readonly victim: Named; readonly weapon: WeaponName }
   | { readonly type: "respawn"; readonly avatar: number }
   | { readonly type: "heal"; readonly avatar: number; readonly health: number }

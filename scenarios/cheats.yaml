@@ -1,6 +1,6 @@
 format: 1
 name: cheats
-description: The world scenario with 60 honest bots, and two cheating bots of every kind.
+description: The world scenario with 60 honest bots, two cheating bots of every kind, and proxies that forge positions.
 map: highlands
 players: 60
 warmupSeconds: 20
@@ -9,6 +9,9 @@ settings:
   servers: 3
 network:
   lastMileMs: 10
+faults:
+  # Only a dishonest proxy can try the servers' own check on movement.
+  forgeriesPerMinute: 12
 cheats:
   speed: 2
   teleport: 2

@@ -49,7 +49,7 @@ export class Run {
   onServerEvent: ((server: number, event: ServerEvent) => void) | undefined;
   private readonly observer: Observer;
   private readonly inspector: Inspector;
-  private readonly players = new Map<Actor, { readonly key: string; readonly behaviour: Behaviour }>();
+  private readonly behaviours = new Map<Actor, Behaviour>();
   private quiet = false;
 
   constructor({ scenario, script, measures, policy, emit, onViolation }: RunOptions) {
@@ -113,19 +113,15 @@ export class Run {
       behaviour: this.untilQuiet(behaviour),
       onEvent: (event) => this.handleClientEvent(actor, event),
     });
-    this.players.set(actor, { key, behaviour });
+    this.behaviours.set(actor, behaviour);
     this.observer.attach(actor);
     return actor;
   }
 
   /** Adds a client that plays as one that has gone did. The same player gets its avatar back. */
   replace(gone: Actor, proxy: number, who: "newcomer" | "same player"): void {
-    const player = this.players.get(gone);
-    if (player) this.join(proxy, player.behaviour, who === "same player" ? player.key : undefined);
-  }
-
-  isCheat(actor: Actor): boolean {
-    return this.stage.cheatKeys.has(this.players.get(actor)?.key ?? "");
+    const behaviour = this.behaviours.get(gone);
+    if (behaviour) this.join(proxy, behaviour, who === "same player" ? gone.key : undefined);
   }
 
   setMode(mode: Mode, cells: Partial<Authority> = {}): void {
@@ -187,10 +183,12 @@ export class Run {
   }
 
   private handleClientEvent(actor: Actor, event: ClientEvent): void {
+    if (actor.gone) return;
     // Every client in sight is told of these, and the server's own event says it once.
-    if (event.type === "attack" || event.type === "hit" || event.type === "standings" || actor.gone) return;
-    this.emit?.({ type: "client", avatar: actor.host.core.client.player.avatar, proxy: actor.proxy, event });
-    this.observer.handleClientEvent(actor, event);
+    if (event.type !== "attack" && event.type !== "hit" && event.type !== "standings") {
+      this.emit?.({ type: "client", avatar: actor.host.core.client.player.avatar, proxy: actor.proxy, event });
+      this.observer.handleClientEvent(actor, event);
+    }
     this.inspector.handleClientEvent(actor, event);
   }
 }

@@ -100,6 +100,8 @@ const faultsSchema = z.strictObject({
   roomCrashesPerMinute: perMinute,
   storeOutagesPerMinute: perMinute,
   proxyCrashesPerMinute: perMinute,
+  /** Records that a proxy sends a region server with a false position. */
+  forgeriesPerMinute: perMinute.unwrap().optional(),
 });
 
 const changeSchema = z.strictObject({

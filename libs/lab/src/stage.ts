@@ -19,6 +19,7 @@ export interface StageOptions extends RoomsOptions {
 
 export interface Actor {
   readonly host: Host<Bot>;
+  readonly key: string;
   /** The proxy that it connects to, now and whenever it has lost its connection. */
   proxy: number;
   gone: boolean;
@@ -62,13 +63,23 @@ export class Stage {
     return this.match.core.matchMs(this.match.nowMs);
   }
 
+  /** Whether a server was a replica's, and has gone with all that it had not yet told. */
+  isLostReplica(server: ServerCore): boolean {
+    return this.rooms.servers.length === 0 && !this.servers.some(({ core, down }) => core === server && !down);
+  }
+
+  isCheat({ key }: Actor): boolean {
+    return this.cheatKeys.has(key);
+  }
+
   /** Adds a player, whose host has the address of a client with its index in `actors`. */
   join(proxy: number, options: Partial<BotOptions> = {}): Actor {
     const { network } = this;
     const index = this.actors.length;
     const dial = (): void => network.dial(actor.host, this.proxies[actor.proxy] as Host, () => !actor.gone);
+    const { key = `actor-${index}`.padEnd(16, ".") } = options;
     const bot = new Bot(this.game, {
-      key: `actor-${index}`.padEnd(16, "."),
+      key,
       index,
       seed: this.options.seed,
       ...options,
@@ -77,7 +88,7 @@ export class Stage {
         options.onEvent?.(event, nowMs);
       },
     });
-    const actor: Actor = { host: this.add(addressOf("client", index), bot), proxy, gone: false };
+    const actor: Actor = { host: this.add(addressOf("client", index), bot), key, proxy, gone: false };
     this.actors.push(actor);
     dial();
     return actor;

@@ -1,30 +1,12 @@
 /** Each test breaks one thing inside a production core, and expects the checker that guards it to say so. */
 import { describe, expect, it } from "vitest";
-import { describeViolation, type Stage } from "../src/index.ts";
+import { describeViolation } from "../src/index.ts";
 import { finish, shipped } from "./shipped.ts";
-
-// biome-ignore lint/suspicious/noExplicitAny: breaking a core means reaching past its public face
-type Insides = any;
+import { type Insides, reportsOf, simulations, tamper } from "./tamper.ts";
 
 const BATTLE = { map: "duel", players: 10, servers: 2, warmupSeconds: 3, seconds: 16, quietSeconds: 8, seed: 5 };
 const ROAMING = { ...BATTLE, map: "meadow", rules: "treasure", marginTiles: 4, seconds: 20 };
 const RACE = { trials: 4, players: 8, quietSeconds: 4 };
-
-function simulations(stage: Stage): Insides[] {
-  return stage.servers.map(({ core }) => (core as Insides).simulation);
-}
-
-/** Replaces a method by `instead`, which gets the real one first. */
-function tamper(target: Insides, method: string, instead: (real: Insides, ...args: Insides[]) => unknown): void {
-  const real = target[method].bind(target);
-  target[method] = (...args: unknown[]) => instead(real, ...args);
-}
-
-function reportsOf(name: string, overrides: Record<string, unknown>, breakCore: (stage: Stage) => void): string {
-  const experiment = shipped(name, overrides);
-  breakCore(experiment.stage);
-  return finish(experiment).violations.map(describeViolation).join("\n");
-}
 
 function inBattle(breakServer: (simulation: Insides) => void): string {
   return reportsOf("world", BATTLE, (stage) => simulations(stage).forEach(breakServer));
@@ -147,6 +129,27 @@ describe("the invariants", () => {
     const { metrics, violations } = finish(experiment);
     expect(violations.map(describeViolation)[0]).toMatch(/^seed 5, .* honest-not-struck: strike 1 of .* "replay"/);
     expect(metrics.honestStrikes).toBe(players.flatMap(({ strikes }) => strikes).length);
+  });
+
+  it("catch a server that lets an attack land long after it was made", () => {
+    const reports = reportsOf("world", BATTLE, (stage) => {
+      const { agenda } = stage.network;
+      for (const { lives, context } of simulations(stage)) {
+        tamper(lives, "strike", (real, body, strike) =>
+          agenda.at(agenda.nowMs + 5000, () =>
+            real(body, { ...strike, attack: { ...strike.attack, tick: context.tick } }),
+          ),
+        );
+      }
+    });
+    expect(reports).toMatch(/dead-do-not-attack: attack \d+ of avatar \d+ hit \d+ ms after it was made/);
+  });
+
+  it("catch a server that lets an avatar die twice in one life", () => {
+    const reports = inBattle(({ lives }) =>
+      tamper(lives, "setVitals", (real, body, vitals) => vitals.health > 0 && real(body, vitals)),
+    );
+    expect(reports).toMatch(/dead-do-not-attack: avatar \d+ died at tick \d+ and again at \d+/);
   });
 
   it("catch a server that lets the dead attack", () => {

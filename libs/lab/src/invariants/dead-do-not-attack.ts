@@ -1,3 +1,4 @@
+import { ATTACK_LAPSE_MS } from "@nearfield/rules";
 import type { Invariant } from "./invariant.ts";
 
 interface History {
@@ -7,8 +8,11 @@ interface History {
   readonly deaths: { readonly tick: number; spawnTick: number }[];
 }
 
-/** No attack stands, and no hit comes of one, that is dated between its actor's death and respawn. */
-export const deadDoNotAttack: Invariant = (_stage, { fail }) => {
+/**
+ * No attack stands, and no hit comes of one, that is dated between its actor's death and respawn. Nobody dies twice in
+ * one life, or is hit by an attack that has lapsed.
+ */
+export const deadDoNotAttack: Invariant = ({ game }, { fail }) => {
   const histories = new Map<number, History>();
   const historyOf = (avatar: number): History => {
     const history = histories.get(avatar) ?? { attacks: new Map(), deaths: [] };
@@ -30,11 +34,26 @@ export const deadDoNotAttack: Invariant = (_stage, { fail }) => {
       } else if (event.type === "hit") {
         const { attacker, id, victim, tick, fatal } = event;
         if (!historyOf(attacker).attacks.has(id)) fail(`attack ${id} of avatar ${attacker}`, "hit, but never stood");
+        const lateTicks = tick - (historyOf(attacker).attacks.get(id) ?? tick);
+        if (lateTicks > game.ticks(ATTACK_LAPSE_MS))
+          fail(`attack ${id} of avatar ${attacker}`, `hit ${lateTicks * game.tickMs} ms after it was made`);
         if (!fatal) return;
         const { deaths, attacks } = historyOf(victim);
+        const last = deaths.at(-1);
+        if (last?.spawnTick === Number.POSITIVE_INFINITY) {
+          fail(`avatar ${victim}`, `died at tick ${last.tick} and again at ${tick}, with no respawn between`);
+          last.spawnTick = tick;
+        }
         deaths.push({ tick, spawnTick: Number.POSITIVE_INFINITY });
         for (const [earlier, attackTick] of attacks) if (attackTick > tick) judge(victim, earlier, attackTick);
       }
+    },
+
+    handleLostResult(event) {
+      if (event.type !== "hit") return;
+      const { deaths } = historyOf(event.victim);
+      const index = deaths.findIndex(({ tick }) => tick === event.tick);
+      if (index >= 0) deaths.splice(index, 1);
     },
   };
 };

@@ -5,20 +5,31 @@ import type { Actor, Stage } from "../stage.ts";
 import type { Weather } from "../weather.ts";
 import { avatarsKept } from "./avatars-kept.ts";
 import { deadDoNotAttack } from "./dead-do-not-attack.ts";
+import { hitsAddUp } from "./hits-add-up.ts";
 import { HONEST_NOT_STRUCK, honestNotStruck } from "./honest-not-struck.ts";
 import type { Checker, Findings, Invariant } from "./invariant.ts";
 import { itemsKept } from "./items-kept.ts";
 import { oneOwner } from "./one-owner.ts";
 import { partialState } from "./partial-state.ts";
+import { pickupsFinal } from "./pickups-final.ts";
+import { ReplicaFailures } from "./replica-failures.ts";
 import { scoresAddUp } from "./scores-add-up.ts";
+import { subscribersOnly } from "./subscribers-only.ts";
+import { viewsBounded } from "./views-bounded.ts";
 import { viewsConverge } from "./views-converge.ts";
+import { walkingPace } from "./walking-pace.ts";
 
 const INVARIANTS: Readonly<Record<string, Invariant>> = {
   "one-owner": oneOwner,
   "items-kept": itemsKept,
+  "pickups-final": pickupsFinal,
   "avatars-kept": avatarsKept,
+  "walking-pace": walkingPace,
+  "hits-add-up": hitsAddUp,
   "scores-add-up": scoresAddUp,
   "partial-state": partialState,
+  "subscribers-only": subscribersOnly,
+  "views-bounded": viewsBounded,
   "views-converge": viewsConverge,
   "dead-do-not-attack": deadDoNotAttack,
   [HONEST_NOT_STRUCK]: honestNotStruck,
@@ -48,7 +59,8 @@ export class Inspector {
   private readonly checkers: readonly Checker[];
   private readonly suspicions = new Map<string, Suspicion>();
   private readonly reported = new Set<string>();
-  private impairedMs = Number.NEGATIVE_INFINITY;
+  private readonly outages = { lastMs: Number.NEGATIVE_INFINITY, heardMs: Number.NEGATIVE_INFINITY };
+  private readonly failures: ReplicaFailures | undefined;
 
   constructor(
     stage: Stage,
@@ -60,11 +72,16 @@ export class Inspector {
     this.weather = weather;
     this.restFromMs = restFromMs;
     this.onViolation = onViolation;
-    this.checkers = Object.entries(INVARIANTS).map(([name, invariant]) => invariant(stage, this.findingsOf(name)));
+    this.checkers = Object.entries(INVARIANTS).map(([name, invariant]) =>
+      invariant(stage, this.findingsOf(name), this.outages),
+    );
+    this.failures =
+      stage.game.settings.topology === "replicated" ? new ReplicaFailures(stage, this.checkers) : undefined;
     stage.network.agenda.at(CHECK_MS, () => this.check());
   }
 
   handleServerEvent(server: number, event: ServerEvent): void {
+    this.failures?.handleServerEvent(server, event);
     for (const checker of this.checkers) checker.handleServerEvent?.(server, event);
   }
 
@@ -78,8 +95,11 @@ export class Inspector {
 
   private check(): void {
     const { agenda, nowMs } = this.stage.network;
-    if (!this.weather.clean) this.impairedMs = nowMs;
+    const { outages } = this;
+    if (!this.weather.clean) outages.lastMs = nowMs;
+    if (nowMs - outages.lastMs >= RECOVERY_MS) outages.heardMs = nowMs - PATIENCE_MS;
     const inspection = { owned: ownedAvatars(this.stage), atRest: nowMs >= this.restFromMs };
+    this.failures?.check(inspection.owned.values());
     for (const checker of this.checkers) checker.check?.(inspection);
     for (const [key, { lastMs }] of this.suspicions) if (lastMs < nowMs) this.suspicions.delete(key);
     agenda.at(nowMs + CHECK_MS, () => this.check());
@@ -87,7 +107,7 @@ export class Inspector {
 
   private isOverdue(sinceMs: number, nowMs: number): boolean {
     if (nowMs - Math.max(sinceMs, this.restFromMs) >= REST_PATIENCE_MS) return true;
-    return nowMs - sinceMs >= PATIENCE_MS && nowMs - this.impairedMs >= PATIENCE_MS + RECOVERY_MS;
+    return nowMs - sinceMs >= PATIENCE_MS && nowMs - this.outages.lastMs >= PATIENCE_MS + RECOVERY_MS;
   }
 
   private findingsOf(invariant: string): Findings {

@@ -29,6 +29,14 @@ export interface Inspection {
   readonly atRest: boolean;
 }
 
+/** What the network's faults so far may explain. */
+export interface Outages {
+  /** The last time that the network lost, capped or cut anything, or that a host was down. */
+  readonly lastMs: number;
+  /** Everyone has heard, and acted on, all that was said before this time. */
+  readonly heardMs: number;
+}
+
 export interface Checker {
   /** Called a few times a second. */
   check?(inspection: Inspection): void;
@@ -36,6 +44,10 @@ export interface Checker {
   finish?(): void;
   handleServerEvent?(server: number, event: ServerEvent): void;
   handleClientEvent?(actor: Actor, event: ClientEvent): void;
+  /** A replica failed before the match room had heard of this kill or pickup. */
+  handleLostResult?(event: ServerEvent): void;
+  /** A replica has taken an avatar over from one that failed, as it last heard of it. */
+  handleHeir?(avatar: number): void;
 }
 
-export type Invariant = (stage: Stage, findings: Findings) => Checker;
+export type Invariant = (stage: Stage, findings: Findings, outages: Outages) => Checker;

@@ -1,4 +1,5 @@
 import { DEATH_TEAM_POINTS, FLAG_PERIOD_MS, FLAG_TEAM_POINTS, ITEMS, KILL_POINTS } from "@nearfield/rules";
+import type { ServerEvent } from "@nearfield/server-core";
 import type { Stage } from "../stage.ts";
 import type { Checker, Findings, Invariant } from "./invariant.ts";
 
@@ -83,18 +84,24 @@ export const scoresAddUp: Invariant = (stage, findings): Checker => {
     if (stage.match.core.standings.round !== ledger.round) ledger = new Ledger(stage);
     return ledger;
   };
+  const award = (event: ServerEvent, times: number): void => {
+    if (event.type === "hit" && event.fatal) {
+      current().awardPlayer(event.attacker, times * KILL_POINTS);
+      current().awardTeam(teams.get(event.victim), times * DEATH_TEAM_POINTS);
+    } else if (event.type === "take") {
+      const kind = stage.game.items[event.item]?.kind;
+      if (kind) current().awardPlayer(event.avatar, times * ITEMS[kind].points);
+    }
+  };
   return {
     handleServerEvent(_server, event) {
-      if (event.type === "hit" && event.fatal) {
-        current().awardPlayer(event.attacker, KILL_POINTS);
-        current().awardTeam(teams.get(event.victim), DEATH_TEAM_POINTS);
-      } else if (event.type === "take") {
-        const kind = stage.game.items[event.item]?.kind;
-        const flag = current().flags[event.item];
-        if (kind) current().awardPlayer(event.avatar, ITEMS[kind].points);
-        if (flag) Object.assign(flag, { holder: teams.get(event.avatar), unsettledMs: stage.matchMs });
-      }
+      award(event, 1);
+      if (event.type !== "take") return;
+      const flag = current().flags[event.item];
+      if (flag) Object.assign(flag, { holder: teams.get(event.avatar), unsettledMs: stage.matchMs });
     },
+
+    handleLostResult: (event) => award(event, -1),
 
     check({ owned }) {
       for (const { id, profile } of owned.values()) teams.set(id, profile.team);

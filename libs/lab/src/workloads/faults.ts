@@ -4,6 +4,7 @@ import { hostName } from "../metrics/traffic.ts";
 import type { Run } from "../run.ts";
 import type { Actor } from "../stage.ts";
 import type { Partition } from "../weather.ts";
+import { Forger } from "./forger.ts";
 
 /** `predictWalls` stays as it is: without it a client is not meant to agree with its server. */
 const CELL_CHANGES: readonly Partial<Authority>[] = [
@@ -20,10 +21,11 @@ const CELL_CHANGES: readonly Partial<Authority>[] = [
 const ROAM_OUTAGE_MS = 3500;
 const RETURN_WITHIN_MS = 3000;
 
-/** Partitions, crashes, changes of authority and departures, at random moments of the measured time. */
+/** Partitions, crashes, forgeries, changes of authority and departures, at random moments of the measured time. */
 export class Faults {
   private readonly run: Run;
   private readonly random: () => number;
+  private readonly forger = new Forger();
 
   constructor(run: Run) {
     this.run = run;
@@ -42,6 +44,7 @@ export class Faults {
     scatter(faults.roomCrashesPerMinute, () => this.crashRoom());
     scatter(faults.storeOutagesPerMinute, () => this.loseStore());
     scatter(faults.proxyCrashesPerMinute, () => this.crashProxy());
+    if (faults.forgeriesPerMinute) scatter(faults.forgeriesPerMinute, () => this.forge());
   }
 
   private pick<Value>(values: readonly Value[]): Value {
@@ -93,6 +96,19 @@ export class Faults {
     stage.crashProxy(proxy, this.outage(`proxy ${proxy} dies`));
   }
 
+  private forge(): void {
+    const { proxies, rooms, game } = this.run.stage;
+    // A replica is its own server.
+    if (rooms.servers.length === 0) return;
+    const { address, core } = this.pick(proxies);
+    const [x, y] = [game.map.width, game.map.height].map((tiles) => Math.floor(this.random() * tiles)) as [
+      number,
+      number,
+    ];
+    this.forger.forge(core, { x, y });
+    this.note(`${hostName(address)} forges its next record`);
+  }
+
   /** Picks how long a failure lasts. For that long the network does not count as clean, though nothing is cut. */
   private outage(what: string): number {
     const forMs = this.spanMs();
@@ -109,7 +125,7 @@ export class Faults {
   private depart(): void {
     const { run } = this;
     const playing = run.stage.actors.filter(
-      (actor) => !actor.gone && actor.host.core.client.playing && !run.isCheat(actor),
+      (actor) => !actor.gone && actor.host.core.client.playing && !run.stage.isCheat(actor),
     );
     if (playing.length === 0) return;
     const actor = this.pick(playing);

@@ -90,7 +90,7 @@ export class Referee {
   private look(): void {
     const { run, accused } = this;
     const { stage } = run;
-    const witnesses = stage.actors.filter((actor) => !run.isCheat(actor)).map(({ host }) => host.core.client);
+    const witnesses = stage.actors.filter((actor) => !stage.isCheat(actor)).map(({ host }) => host.core.client);
     const evidence = { tick: Math.floor(stage.matchMs / stage.game.tickMs), owned: ownedAvatars(stage), witnesses };
     for (const bot of accused) {
       const { trial } = bot;

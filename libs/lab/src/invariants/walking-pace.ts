@@ -1,0 +1,42 @@
+import { distance, type MotionRecord, type Track } from "@nearfield/rules";
+import type { Invariant } from "./invariant.ts";
+
+/** For the rounding of each step to the wire's grid. */
+const SLACK_SHARE = 0.01;
+const SLACK_TILES = 0.02;
+/** Several checks' worth, so that a record which comes late is seen too. */
+const LOOK_BACK_MS = 2000;
+
+/**
+ * No server or proxy holds a record that lies further from the one before than walking allows, so no player is shown
+ * one. A server's own corrections and respawns begin a new epoch, and are not steps.
+ */
+export const walkingPace: Invariant = (stage, { fail }) => {
+  const { game } = stage;
+
+  function judge(avatar: number, holder: string, track: Track): void {
+    const oldest = track.recordAt(Math.floor((stage.matchMs - LOOK_BACK_MS) / game.tickMs));
+    let before: MotionRecord | undefined;
+    // The first that a track gives may be its own replay, and not the record as it came.
+    for (const record of track.since(oldest.tick - 1).slice(1)) {
+      if (before?.epoch === record.epoch && before.life === record.life) {
+        const ticks = Math.abs(record.tick - before.tick);
+        const tiles = distance(before, record);
+        if (tiles > ticks * game.stepTiles * (1 + SLACK_SHARE) + SLACK_TILES) {
+          fail(`avatar ${avatar} at ${holder}`, `moved ${tiles.toFixed(2)} tiles in ${ticks * game.tickMs} ms`);
+        }
+      }
+      before = record;
+    }
+  }
+
+  return {
+    check({ owned }) {
+      for (const { id, owner, track } of owned.values()) judge(id, `server ${owner}`, track);
+      for (const [proxy, { core }] of stage.proxies.entries()) {
+        const holder = `proxy ${proxy}`;
+        for (const { id, track } of core.avatars.values()) judge(id, holder, track);
+      }
+    },
+  };
+};

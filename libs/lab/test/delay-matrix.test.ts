@@ -50,7 +50,18 @@ test.each(
 });
 
 const LABELS: [label: string, written: string][] = [
-  ...["RTT (s)", "RTT(s)", "rtt_s", "RTT_S", "RTT [sec]", "RTT / s", "Seconds", "rttSeconds", "Latenz in Sekunden"],
+  ...[
+    "RTT (s)",
+    "RTT(s)",
+    "RTT（s）",
+    "rtt_s",
+    "RTT_S",
+    "RTT [sec]",
+    "RTT / s",
+    "Seconds",
+    "rttSeconds",
+    "Latenz in Sekunden",
+  ],
   `Median of all the round trips that were measured between the two sites during the last week, in seconds`,
 ]
   .map((label): [string, string] => [label, "0.073"])
@@ -167,6 +178,7 @@ test.each([
   [",A,B\nA,0,7\nB,7,0\nHalve for one-way", /line 4: "one-way" may describe the numbers or not/],
   ["from,to,rtt\nA,B,7\na,b,8", /line 3: a to b is already given, on line 2/],
   ["from,to,rtt\nA,B,7\nA,C,8", /line 2: there is no round trip from B to C/],
+  ["from,to,rtt\nA,B,7\nA,C,\nB,C,", /line 2: there is no round trip from A to C/],
   ["from,to,rtt\nA,B,7,5", /line 2: "5" is under no heading/],
   ["from,to,rtt\nA,B,7\nA,C,timeout", /line 3: "timeout" under rtt is not a delay/],
   ["from,to,rtt_min,rtt_avg\nA,B,7,8", /line 1: the delays may be under "rtt_min" or "rtt_avg"/],

@@ -22,7 +22,7 @@ export async function readModels(file: string): Promise<Model[]> {
   } catch (error) {
     const [issue] = error instanceof ZodError ? error.issues : [];
     const cause = issue ? `${issue.path.join(".") || "its content"}: ${issue.message}` : (error as Error).message;
-    throw new InputError(`${file} is not a calibration (${cause}). ${ADVICE}`);
+    throw new InputError(`${file} is not a calibration (${cause.replace(/\s+/g, " ")}). ${ADVICE}`);
   }
 }
 

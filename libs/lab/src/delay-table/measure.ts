@@ -37,7 +37,7 @@ function phrase(pattern: string): RegExp {
 }
 
 const ANY_DELAY = phrase(DELAY);
-const HALF_TRIP = String.raw`(?:half|½|1/2)[ -]?(?:of )?(?:the |an? )?(?:rtts?|round[ -]?trips?)|(?:rtt|round[ -]?trip) ?/ ?2(?!\d)`;
+const HALF_TRIP = String.raw`(?:half|1[/⁄]2)[ -]?(?:of )?(?:the |an? )?(?:rtts?|round[ -]?trips?)|(?:rtt|round[ -]?trip) ?/ ?2(?!\d)`;
 const ONE_WAY = phrase(`(?:one|1|single)[ -]?way|owd|unidirectional|${HALF_TRIP}`);
 const ROUND_TRIP = phrase("rtts?|round[ -]?trips?|(?:two|2)[ -]?way|there and back");
 const QUALIFIER = phrase("not|twice|doubled?|[x×*] ?2|2 ?[x×*]");
@@ -68,9 +68,9 @@ export function describingCells(header: Row, rows: readonly Row[], shift: number
   return column < 0 ? [] : rows.map((row) => labelOf(row, "heading", [row.cells[column + shift] ?? ""]));
 }
 
-/** `rtt_ms` and `rttMs` are two words each. */
+/** Full-width signs become plain ones, and `rtt_ms` and `rttMs` two words each. */
 function inWords(text: string): string {
-  return cleanText(text.replace(/_/g, " ").replace(/[‐-―]/g, "-"), text.length).replace(
+  return cleanText(text.normalize("NFKC").replace(/_/g, " ").replace(/[‐-―]/g, "-"), text.length).replace(
     /(?<=\p{Ll}{2}|RTT)(?=\p{Lu}\p{Ll}|S\b)/gu,
     " ",
   );
@@ -170,7 +170,7 @@ export function namesDelay(heading: string): boolean {
 
 /** Parts "Oslo (ms)" into the name and what describes the numbers. "Halifax (NS)" is all name. */
 export function splitSiteName(cell: string): { name: string; suffix: string } {
-  const [, name = "", suffix = ""] = /^(.*?) ?[([]([^()[\]]+)[)\]]$/.exec(cell) ?? [];
+  const [, name = "", suffix = ""] = /^(.*?) ?[([（]([^()[\]（）]+)[)\]）]$/.exec(cell) ?? [];
   const describes = (word: string): boolean =>
     /^(rtt|owd|(one|two)way|one|two|way|round|trip|delay|latency|in)$/i.test(word) ||
     (unitNamed(word) !== undefined && !/^(US|NS|S)$/.test(word));

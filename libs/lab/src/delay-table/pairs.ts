@@ -47,7 +47,8 @@ export function readPairs({ rows, delimiter }: Table, top: number): Reading {
   const siteColumns = [FROM, TO].map((heading) => columnOf(header, heading));
   const delayColumn = delayColumnOf(header, siteColumns);
   const isPair = (row: Row): boolean =>
-    isDelay(cell(row, delayColumn)) || [...siteColumns, delayColumn].every((column) => cell(row, column) !== "");
+    isDelay(cell(row, delayColumn)) ||
+    (row.cells.length > delayColumn + shift && siteColumns.every((column) => cell(row, column) !== ""));
   const pairs = body.filter(isPair);
   const measure = measureOf([
     ...rows.slice(0, top).map((row) => labelOf(row, "title")),

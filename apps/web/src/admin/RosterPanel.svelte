@@ -91,7 +91,7 @@ const found = $derived(
 </section>
 
 {#if accused}
-  {@const { avatar } = accused}
+  {const { avatar } = $derived(accused)}
   <BanDialog
     player={accused}
     players={roster.players}

@@ -7,7 +7,7 @@ import { BATTLE } from "./table.ts";
 const cases = ["client", "proxy", "server"].flatMap((role) => [-5, -2, 2, 5].map((percent) => [role, percent]));
 
 test.each(cases)(
-  "a %s whose clock is off by %i%% keeps the match's time, and no turn is corrected",
+  "a %s whose clock is off by %i percent keeps the match's time, and no turn is corrected",
   (role, percent) => {
     const stage = new Stage({
       game: createGame({ mapName: "field", mapText: BATTLE, settings: {} }),

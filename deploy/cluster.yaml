@@ -10,7 +10,7 @@ x-server: &server
     context: ..
     dockerfile: deploy/Dockerfile
     target: world
-  # The reverse proxy calls from the host's side of Docker's private network.
+  # The reverse proxy calls from the host's side of Docker's private network. It must set X-Forwarded-For itself.
   command: [server, --host, 0.0.0.0, --trust-proxy, uniquelocal, --map, highlands, --bots, "12"]
   volumes: ["state:/state"]
   depends_on: [redis]

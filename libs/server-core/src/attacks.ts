@@ -1,4 +1,4 @@
-import type { Case, Errand, FromServer, ProxyToServer } from "@nearfield/protocol";
+import type { Address, Case, Errand, FromServer, ProxyToServer } from "@nearfield/protocol";
 import {
   ATTACK_LAPSE_MS,
   type Attack,
@@ -12,9 +12,10 @@ import {
 import type { Body } from "./body.ts";
 import type { Context } from "./context.ts";
 import type { Errands } from "./errands.ts";
+import { Quota } from "./quota.ts";
 
 type Attacker = Case<Errand, "strike">["by"];
-type Verdict = Case<ProxyToServer, "verdict">;
+type Verdict = Case<ProxyToServer, "verdict"> & { readonly from: Address };
 
 /** Long enough for a far proxy to have given the verdict that its client left out. */
 const EARLIER_VERDICT_MS = 600;
@@ -35,6 +36,7 @@ interface Launched {
 export class Attacks {
   private readonly launched = new Map<number, Launched>();
   private verdicts: Verdict[] = [];
+  private readonly quota = new Quota(VERDICT_LIMIT);
   /** The hits that other replicas have told of, oldest first. Their attacks may still be on the way here. */
   private readonly heard = new Map<number, { readonly struck: Set<number>; readonly tick: number }>();
   private readonly context: Context;
@@ -67,7 +69,7 @@ export class Attacks {
   }
 
   handleVerdict(verdict: Verdict): void {
-    if (this.verdicts.length < VERDICT_LIMIT) this.verdicts.push(verdict);
+    if (verdict.tick <= this.context.latestTick && this.quota.take(verdict.from)) this.verdicts.push(verdict);
   }
 
   settle(): void {
@@ -88,6 +90,7 @@ export class Attacks {
         this.strike(launched, victim, verdict.tick);
         return false;
       });
+    this.quota.recount(this.verdicts);
     for (const [key, heard] of this.heard) {
       if (heard.tick >= oldestTick) break;
       this.heard.delete(key);

@@ -52,7 +52,7 @@ export class Dispatch {
         if (speaksFor(message.avatar)) items.handleRelease(message);
         break;
       case "verdict":
-        if (speaksFor(message.victim)) attacks.handleVerdict(message);
+        if (speaksFor(message.victim)) attacks.handleVerdict({ ...message, from });
         break;
       case "subscribe":
         audiences.subscribe(from, this.ownRegion(message.region), items.snapshotOf(message.region));

@@ -21,6 +21,7 @@ import { leaseItem, OFFER_TILES } from "./item-leases.ts";
 import type { Rivals } from "./rivals.ts";
 
 const OFFER_EVERY_TICKS = 4;
+/** Of one proxy's open claims on one item. */
 const CLAIM_LIMIT = 1024;
 
 /** Open claims are left out, since proxies repeat them. */
@@ -80,7 +81,7 @@ export class Items extends ItemKeeper {
       else this.answer(item, claim, false);
     } else if (context.authority.pickup === "client") {
       this.takeOnTrust(item, claim);
-    } else if (!current || item.claims.length >= CLAIM_LIMIT || tick > context.latestTick) {
+    } else if (!current || tick > context.latestTick || this.isFull(item, proxy)) {
       this.answer(item, claim, false);
     } else {
       item.claims.push(claim);
@@ -120,6 +121,10 @@ export class Items extends ItemKeeper {
       this.setState(item, { generation: state.generation + 1, present: true, team: undefined });
       this.close(item);
     }
+  }
+
+  private isFull({ claims }: Item, proxy: Address): boolean {
+    return claims.filter(({ proxies }) => proxies.has(proxy)).length >= CLAIM_LIMIT;
   }
 
   private settleContest(item: Item): void {

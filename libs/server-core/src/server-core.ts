@@ -22,10 +22,11 @@ import { Context } from "./context.ts";
 import { Dispatch } from "./dispatch.ts";
 import type { ServerEvent } from "./events.ts";
 import type { Item } from "./item.ts";
+import { Quota } from "./quota.ts";
 import { Simulation } from "./simulation.ts";
 
 const UNSYNCED_POLL_MS = 50;
-/** Of messages that come before the first tick. */
+/** Of one sender's messages that come before the first tick. */
 const EARLY_LIMIT = 262_144;
 
 export interface ServerOptions {
@@ -47,6 +48,7 @@ export class ServerCore implements DurableCore {
   private readonly clock: ClockFollower;
   /** Nothing can be dated until it has the clock. */
   private early: { readonly from: Address; handle(nowMs: number): void }[] | undefined = [];
+  private readonly earlyQuota = new Quota(EARLY_LIMIT);
 
   constructor(game: Game, index: number, options: ServerOptions = {}) {
     this.context = new Context(game, index, options.policy ?? PROXIMITY_POLICY, options.saved);
@@ -99,6 +101,7 @@ export class ServerCore implements DurableCore {
   disconnect(peer: Address): void {
     if (!this.context.room.disconnect(peer)) return;
     this.early &&= this.early.filter(({ from }) => from !== peer);
+    this.earlyQuota.recount(this.early ?? []);
     this.simulation.audiences.handleDisconnect(peer);
     if (roleOf(peer) === "proxy") this.context.horizon.forget(indexOf(peer));
     else if (peer === MATCH) return;
@@ -165,10 +168,7 @@ export class ServerCore implements DurableCore {
     handle: (from: Address, message: Message, nowMs: number) => void,
   ): void {
     if (!this.early) handle.call(this.dispatch, from, message, nowMs);
-    else if (
-      this.early.push({ from, handle: (atMs) => handle.call(this.dispatch, from, message, atMs) }) > EARLY_LIMIT
-    ) {
-      throw new WireError("too much, too early");
-    }
+    else if (!this.earlyQuota.take(from)) throw new WireError("too much, too early");
+    else this.early.push({ from, handle: (atMs) => handle.call(this.dispatch, from, message, atMs) });
   }
 }

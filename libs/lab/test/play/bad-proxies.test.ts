@@ -1,4 +1,5 @@
 import { addressOf, encode, proxyToServer } from "@nearfield/protocol";
+import { ServerCore } from "@nearfield/server-core";
 import { expect, test } from "vitest";
 import { BATTLE, expectAt, table } from "./table.ts";
 
@@ -55,4 +56,47 @@ test("a server puts back an avatar that its own proxy teleports, for every holde
   world.run(1000);
   expect(world.decided("unsound")).toMatchObject([{ avatar: own.id, proxy: 1 }]);
   for (const seen of [world.truth(own), victim.sees(own)]) expectAt(seen, { x: 40.5, y: 16.5 });
+});
+
+/** What is dated far ahead must not outlast the lie either, so there the liar's own player is the one to watch. */
+const FLOODS = [
+  { ahead: 40, proxy: 0 },
+  { ahead: 5000, proxy: 1 },
+];
+
+test.each(FLOODS)("claims dated $ahead ticks ahead keep no item from a player of proxy $proxy", ({ ahead, proxy }) => {
+  const { world, victim, own, tell, tick } = withLiar();
+  const taker = [victim, own][proxy];
+  world.setMode("server");
+  taker.go(34.5, 26.5);
+  const claim = { type: "claim", item: 1, generation: 0, life: 0, tick: tick() + ahead, leased: false, vouched: true };
+  for (let avatar = 100; avatar < 1200; avatar++) tell({ ...claim, avatar });
+  taker.go(36.5, 26.5);
+  expect(world.decided("take")).toMatchObject([{ avatar: taker.id, item: 1 }]);
+});
+
+test.each(FLOODS)("verdicts dated $ahead ticks ahead shield no player of proxy $proxy", ({ ahead, proxy }) => {
+  const { world, victim, own, tell, tick } = withLiar();
+  const target = [victim, own][proxy];
+  const { x, y } = world.truth(target);
+  const archer = world.join(0, { team: 1, className: "archer" });
+  archer.go(x + 6, y);
+  for (let id = 0; id < 17_000; id++) tell({ type: "verdict", victim: 100, attacker: 100, id, tick: tick() + ahead });
+  archer.do("attack", x, y);
+  world.run(1500);
+  expect(world.decided("hit")).toMatchObject([{ victim: target.id }]);
+});
+
+test("a proxy that floods a server before its first tick costs no other its connection", () => {
+  const server = new ServerCore(table(BATTLE).stage.game, 0);
+  const [honest, liar] = [0, 1].map((index) => addressOf("proxy", index));
+  const stamp = encode(proxyToServer, { type: "stamp", matchMs: 0, clientLagMs: 0 });
+  const closed = [];
+  for (const proxy of [honest, liar]) server.connect(proxy);
+  for (let count = 0; count < 300_000 && closed.length === 0; count++) {
+    // Every 64th is the honest proxy's, and so is the one that would pass a limit on both together.
+    server.receive(count % 64 === 0 ? honest : liar, stamp, 0);
+    closed.push(...server.poll(0).filter(({ kind }) => kind === "close"));
+  }
+  expect(closed).toMatchObject([{ to: liar }]);
 });

@@ -2,9 +2,12 @@ format: 1
 name: chaos
 description: The world scenario with 60 bots on a network that does everything wrong, and then heals.
 map: highlands
+# They seek out fights, and race each other for items.
+behaviour: raider
 players: 60
 warmupSeconds: 6
-seconds: 34
+# The teams meet after about 25 s.
+seconds: 90
 quietSeconds: 16
 settings:
   servers: 3

@@ -82,8 +82,11 @@ describe("pickups", () => {
       tell(FAR, item, "pending", farTick);
       pickups.take(item === 0 ? FAR : NEAR, item, 0);
     }
+    tell(NEAR, 3, "pending", 10);
+    pickups.take(NEAR, 3, 0);
     expect(pickups.metrics()).toMatchObject({
-      pickups: 3,
+      pickups: 4,
+      contestedPickups: 3,
       sameTickContests: 1,
       farWinShare: 1,
       oneTickContests: 1,

@@ -37,8 +37,8 @@ describe("a pickup that does not last", () => {
     ]),
   });
 
-  it("is caught when an item is leased to two players", () => {
-    const experiment = shipped("race", RACE);
+  it.each([0, 0.1])("is caught when an item is leased to two players, at a loss of %d", (loss) => {
+    const experiment = shipped("race", { ...RACE, loss });
     const [{ items, rivals }] = simulations(experiment.stage);
     tamper(rivals, "nearestTiles", () => 13);
     tamper(items.near, "within", (real, ...args) =>

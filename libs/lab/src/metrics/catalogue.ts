@@ -19,6 +19,7 @@ const TABLE = {
   errorFairness: ["index", "Jain's index of the viewers' mean position errors: 1 when all are equal"],
   missingShare: ["share", "Living avatars inside a view that the viewer did not hold"],
   pickups: ["count", "Items taken"],
+  contestedPickups: ["count", "Items taken that two or more players had reached"],
   duplicatePickups: ["count", "Items confirmed to two players"],
   revokedPickups: ["count", "Pickups confirmed and later taken back"],
   responseMeanMs: ["ms", "From reaching an item until the player knows whether it has it"],

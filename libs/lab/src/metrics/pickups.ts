@@ -62,12 +62,14 @@ export class Pickups {
     const farWins = new Mean();
     const earlierWins = new Mean();
     let pickups = 0;
+    let contestedPickups = 0;
     let duplicatePickups = 0;
     for (const { attempts, winners } of this.finds.values()) {
       const all = [...attempts.values()];
       if (all.filter(({ confirmed }) => confirmed).length > 1) duplicatePickups++;
       if (winners.size === 0) continue;
       pickups++;
+      if (all.length > 1) contestedPickups++;
       const [first, second, third] = all
         .map(({ reached }) => reached)
         .sort((a, b) => a.tick - b.tick || b.delayMs - a.delayMs);
@@ -79,6 +81,7 @@ export class Pickups {
     }
     return {
       pickups,
+      contestedPickups,
       duplicatePickups,
       revokedPickups: this.revoked,
       responseMeanMs: this.response.value,

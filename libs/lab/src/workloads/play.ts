@@ -6,6 +6,7 @@ import { fenceIn } from "./arena.ts";
 import { CHEAT_KINDS, HUNTED_KINDS } from "./cheats/kinds.ts";
 import { Referee } from "./cheats/referee.ts";
 import { keyCollector } from "./key-collector.ts";
+import { raider } from "./raider.ts";
 import { DOORS_OPEN_MS, type Script } from "./script.ts";
 
 const BEHAVIOURS: Readonly<Record<string, Behaviour>> = {
@@ -13,6 +14,7 @@ const BEHAVIOURS: Readonly<Record<string, Behaviour>> = {
   fighter,
   collector,
   keyCollector,
+  raider,
   wanderer: wanderer(),
 };
 

@@ -327,12 +327,14 @@ test("replicas on one network multicast, fall back to unicast for one that stops
 });
 
 test.each([
-  ["chaos", { map: "meadow", players: 20, seed: 201 }],
+  ["chaos", { map: "meadow", players: 20, seconds: 34, seed: 201 }],
   ["failover", { players: 20, seed: 202, roomCrashesPerMinute: 0, storeOutagesPerMinute: 0 }],
 ])("%s breaks no invariant", (name, overrides) => {
   const { violations, metrics } = finish(shipped(name, { topology: "replicated", ...overrides }));
   expect(violations).toEqual([]);
   expect(metrics.pickups).toBeGreaterThan(5);
+  expect(metrics.kills).toBeGreaterThan(5);
+  expect(metrics.contestedPickups).toBeGreaterThan(0);
 });
 
 test("when the only proxy starts again, the flags are free in the standings as they are on the map", () => {

@@ -71,7 +71,7 @@ export class Backlog {
   }
 
   get hasUnsent(): boolean {
-    return this.hasPlay || this.bulk.unsent > 0;
+    return this.hasPlay || this.bulk.hasUnsent;
   }
 
   addEffect(bytes: Uint8Array, at: Point, nowMs: number): void {
@@ -131,6 +131,7 @@ export class Backlog {
       );
     }
 
+    bulk.refill(room.bulkBytes);
     const bulkCount = this.hasPlayLeft(eventCount)
       ? 0
       : bulk.countWithin(room.bulkBytes - writer.length - size - 4, size > 0 ? 0 : 1);
@@ -150,9 +151,7 @@ export class Backlog {
   handleDelivered(load: Load): void {
     for (const state of load.states) if (!state.closed) this.close(state);
     if (load.events) this.events.handleDelivered(load.events);
-    if (!load.bulk) return;
-    this.bulk.handleDelivered(load.bulk);
-    this.bulk.refill();
+    if (load.bulk) this.bulk.handleDelivered(load.bulk);
   }
 
   handleLost(load: Load): void {

@@ -14,24 +14,38 @@ export const bulkPiece = struct({ last: bool, bytes: blob(PIECE_BYTES) });
 type Piece = ValueOf<typeof bulkPiece>;
 
 export class BulkSender extends EventLane {
-  waitingBytes = 0;
+  private waitingBytes = 0;
   private readonly waiting: Uint8Array[] = [];
+  private readonly first = new Map<string, Uint8Array>();
 
-  send(message: Uint8Array): void {
-    this.waiting.push(message);
-    this.waitingBytes += message.length;
-    while (this.waitingBytes > WAITING_LIMIT_BYTES) this.takeOldest();
-    this.refill();
+  get hasUnsent(): boolean {
+    return this.unsent > 0 || this.mayBegin;
   }
 
-  refill(): void {
-    while (this.waiting.length > 0 && this.length < WINDOW_PIECES) {
-      const message = this.takeOldest();
+  send(message: Uint8Array, key: string | undefined): void {
+    if (key !== undefined) this.first.set(key, message);
+    else {
+      this.waiting.push(message);
+      this.waitingBytes += message.length;
+      while (this.waitingBytes > WAITING_LIMIT_BYTES) this.takeOldest();
+    }
+  }
+
+  /** A message is cut up only when its turn has come, so that one with a key can still pass it. */
+  refill(roomBytes: number): void {
+    while (this.mayBegin && this.sizeOf(this.unsent) < roomBytes) {
+      const [key, keyed] = this.first.entries().next().value ?? [];
+      if (key !== undefined) this.first.delete(key);
+      const message = keyed ?? this.takeOldest();
       for (let from = 0; from < message.length; from += PIECE_BYTES) {
         const to = from + PIECE_BYTES;
         this.add(encode(bulkPiece, { last: to >= message.length, bytes: message.subarray(from, to) }));
       }
     }
+  }
+
+  private get mayBegin(): boolean {
+    return this.waiting.length + this.first.size > 0 && this.length < WINDOW_PIECES;
   }
 
   private takeOldest(): Uint8Array {

@@ -1,7 +1,7 @@
 const KEPT_READINGS = 48;
 const READING_GAP_MS = 400;
 const LEAST_SPAN_MS = 1500;
-/** A trend that adds up to less than this may be only a change in the network's delay. */
+/** A trend that adds up to less than this, past the readings' own scatter, may be only a change in the network's delay. */
 const NOISE_MS = 40;
 const MOST_SHARE = 0.06;
 
@@ -42,11 +42,11 @@ export class Drift {
     const end = hull.findIndex(({ atMs }) => atMs > reading.atMs - spanMs / 2);
     const from = hull[end - 1] as Reading;
     const share = slope(from, hull[end] as Reading);
-    const onLine = readings.filter(
-      ({ atMs, leadMs }) => from.leadMs + (atMs - from.atMs) * share - leadMs < NOISE_MS / 2,
-    );
+    const belowMs = readings.map(({ atMs, leadMs }) => from.leadMs + (atMs - from.atMs) * share - leadMs);
+    belowMs.sort((a, b) => a - b);
     // Any two readings lie on a line, such as one from before a queue drained and one from after.
-    if (onLine.length < 3) return;
-    this.share = Math.abs(share) * spanMs < NOISE_MS ? 0 : Math.min(MOST_SHARE, Math.max(-MOST_SHARE, share));
+    if ((belowMs[2] ?? NOISE_MS) >= NOISE_MS / 2) return;
+    const noiseMs = NOISE_MS + (belowMs[belowMs.length >> 1] as number);
+    this.share = Math.abs(share) * spanMs < noiseMs ? 0 : Math.min(MOST_SHARE, Math.max(-MOST_SHARE, share));
   }
 }

@@ -73,6 +73,8 @@ export interface LinkOptions {
   readonly eager?: boolean;
   /** Which side, if either, is slow to acknowledge while nothing is lost. */
   readonly lazy?: "this" | "other";
+  /** Between proxies: no state replaces another, so sending slower sheds nothing. */
+  readonly trunk?: boolean;
   /** Decides which states and effects go first when not all fit. */
   readonly weigh?: Weigh;
   /** A message to end a packet with, worth nothing if it comes late and so never repeated. */
@@ -123,12 +125,7 @@ export class Link<Incoming> {
     this.heardMs = nowMs;
     this.lastSentMs = nowMs - KEEPALIVE_MS;
     this.backlog = new Backlog(options.weigh);
-    this.pacer = new Pacer(nowMs);
-  }
-
-  /** The bulk that has not begun to go. */
-  get bulkBytes(): number {
-    return this.backlog.bulk.waitingBytes;
+    this.pacer = new Pacer(nowMs, options.trunk ?? false);
   }
 
   /** For how long the other side has left a packet unacknowledged, whatever else it says. */
@@ -158,9 +155,9 @@ export class Link<Incoming> {
     this.announce(gapMs);
   }
 
-  /** Arrives once and in order with other bulk, and holds up nothing else. */
-  sendBulk(message: Uint8Array, gapMs = 0): void {
-    this.backlog.bulk.send(message);
+  /** Arrives once, and holds up nothing else. With a `key` it goes ahead of other bulk, and replaces one that waits. */
+  sendBulk(message: Uint8Array, gapMs = 0, key?: string): void {
+    this.backlog.bulk.send(message, key);
     this.gapMs = Math.min(this.gapMs, gapMs);
   }
 
@@ -327,7 +324,7 @@ export class Link<Incoming> {
       this.recovering ||= lost;
     }
     this.awaitNext();
-    if (this.recovering || this.backlog.bulk.unsent > 0) this.resend();
+    if (this.recovering || this.backlog.bulk.hasUnsent) this.resend();
   }
 
   /** What an acknowledgement says of the path. */

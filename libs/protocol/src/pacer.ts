@@ -16,7 +16,8 @@ const JITTER_CAP_MS = 40;
 /** The quickest round trip is that of the last two spans of this length. */
 const BASE_SPAN_MS = 5000;
 /** A delay that sending less does not bring down by now is the path's own. */
-const DRAIN_WITHIN_MS = 1500;
+const DRAIN_WITHIN_MS = 800;
+const OVERFLOW_LOSS_SHARE = 0.12;
 /** Without a queue, only this much loss is a sign. A radio can lose less by itself. */
 const HEAVY_LOSS_SHARE = 0.35;
 const HEAVY_LOSS_WEIGHT = 1 / 32;
@@ -43,6 +44,12 @@ export interface Feedback {
   readonly outage: boolean;
 }
 
+/** The round trip when it was last seen to fall, and when that was. */
+interface Drain {
+  fromMs: number | undefined;
+  sinceMs: number;
+}
+
 export class Pacer {
   bytesPerS = UNPACED;
   /** When the path last showed a queue. */
@@ -52,19 +59,23 @@ export class Pacer {
   private suspectedMs = LONG_AGO;
   private changedMs = LONG_AGO;
   private fullBytesPerS = 0;
-  /** The queue at the last cut, until it has drained. */
-  private draining: number | undefined;
+  /** From a cut until the queue has drained. */
+  private drain: Drain | undefined;
+  private readonly trunk: boolean;
   private lastRoundTripMs = 0;
   private jitterMs = 0;
   private baseMs = UNPACED;
   private nextBaseMs = UNPACED;
   private baseSinceMs = 0;
   private lossShare = 0;
+  private silenced = false;
   private deliveredBytesPerS = 0;
   private spanBytes = 0;
   private spanSinceMs: number;
 
-  constructor(nowMs: number) {
+  /** All that a `trunk` carries must arrive, so holding it back gains nothing until the path's queue overflows. */
+  constructor(nowMs: number, trunk: boolean) {
+    this.trunk = trunk;
     this.spanSinceMs = nowMs;
   }
 
@@ -84,7 +95,9 @@ export class Pacer {
 
   /** While nothing is `answered`, only enough goes to notice when the path is back. */
   handleSent(bytes: number, answered: boolean, nowMs: number): void {
-    const bytesPerS = answered ? this.bytesPerS : LEAST_BYTES_PER_S;
+    const silent = !answered && !this.trunk;
+    const bytesPerS = silent ? LEAST_BYTES_PER_S : this.bytesPerS;
+    this.silenced ||= silent;
     if (bytesPerS !== UNPACED)
       this.freeAtMs = Math.max(this.freeAtMs, nowMs) + ((bytes + DATAGRAM_HEADER_BYTES) / bytesPerS) * 1000;
   }
@@ -96,40 +109,37 @@ export class Pacer {
 
   /** For a backlog of unknown size, which would fill a thin path before any feedback could say so. */
   beCautious(nowMs: number): void {
-    if (this.bytesPerS !== UNPACED) return;
+    if (this.bytesPerS !== UNPACED || this.trunk) return;
     this.setRate(this.deliveredBytesPerS * CAUTIOUS_GAIN + CAUTIOUS_BYTES_PER_S, nowMs);
-    this.fullBytesPerS = this.bytesPerS / CAUTIOUS_GAIN;
+    this.fullBytesPerS = 0;
   }
 
   handleFeedback(feedback: Feedback, nowMs: number): void {
-    const { sentMs, lostPackets, outage } = feedback;
+    const { sentMs } = feedback;
     // On a thin path a long packet takes longer, with no queue at all.
     const roundTripMs = feedback.roundTripMs - (feedback.payloadBytes / this.bytesPerS) * 1000;
-    const confirmedMs = Math.min(roundTripMs, this.lastRoundTripMs);
+    const queueMs = Math.min(roundTripMs, this.lastRoundTripMs) - this.baseMs;
     this.measureDelay(feedback.roundTripMs, nowMs);
     this.jitterMs += (Math.min(JITTER_CAP_MS, Math.abs(roundTripMs - this.lastRoundTripMs)) - this.jitterMs) / 16;
     this.lastRoundTripMs = roundTripMs;
     this.measureDelivery(feedback);
-    if (outage) this.freeAtMs = Math.min(this.freeAtMs, nowMs);
+    if (this.silenced) this.freeAtMs = Math.min(this.freeAtMs, nowMs);
+    this.silenced = false;
 
-    const queueMs = confirmedMs - this.baseMs;
     const limitMs = QUEUE_MS + 2 * this.jitterMs;
     // A link that sends next to nothing has not made the queue, and could not drain it.
     const busy = this.deliveredBytesPerS > LEAST_BYTES_PER_S * 0.8;
-    if (busy && roundTripMs - this.baseMs > limitMs) this.suspectedMs = nowMs;
-    if (busy && queueMs > limitMs) this.queuedMs = nowMs;
+    const queued = busy && queueMs > limitMs;
+    const overflows = queued && this.lossShare > OVERFLOW_LOSS_SHARE;
+    if (busy && !this.trunk && roundTripMs - this.baseMs > limitMs) this.suspectedMs = nowMs;
+    if (this.trunk ? overflows : queued) this.queuedMs = nowMs;
     if (sentMs < this.changedMs) return;
 
-    const growing = this.draining === undefined || queueMs > this.draining + QUEUE_MS || lostPackets > 0;
-    if (this.queuedMs === nowMs && growing) this.cut(queueMs, nowMs);
+    if (overflows || (queued && !this.trunk && !this.drain)) this.cut(queueMs, nowMs);
     else if (busy && this.lossShare > HEAVY_LOSS_SHARE) this.cut(0, nowMs);
-    else if (this.draining !== undefined && queueMs > limitMs / 2) {
-      if (nowMs - this.changedMs < DRAIN_WITHIN_MS || queueMs < this.draining - QUEUE_MS) return;
-      this.baseMs = this.nextBaseMs = confirmedMs;
-      this.draining = undefined;
-      this.bytesPerS = UNPACED;
-    } else if (this.bytesPerS !== UNPACED) {
-      this.draining = undefined;
+    else if (this.drain && queueMs > limitMs / 2) this.watch(this.drain, feedback.roundTripMs, queueMs, nowMs);
+    else if (this.bytesPerS !== UNPACED) {
+      this.drain = undefined;
       if (this.heldMs > this.changedMs && this.suspectedMs < nowMs) this.rise(nowMs);
       else if (nowMs - Math.max(this.changedMs, this.suspectedMs) > UNPACED_AFTER_MS) this.bytesPerS = UNPACED;
     }
@@ -137,10 +147,24 @@ export class Pacer {
 
   private cut(queueMs: number, nowMs: number): void {
     const share = Math.max(0.6, 0.9 - queueMs / 1000);
-    if (this.draining === undefined) this.fullBytesPerS = this.deliveredBytesPerS;
+    if (!this.drain) this.fullBytesPerS = this.deliveredBytesPerS;
     this.setRate(Math.min(this.bytesPerS, this.deliveredBytesPerS) * share, nowMs);
-    this.draining = queueMs;
+    this.drain = { fromMs: undefined, sinceMs: nowMs };
     this.lossShare = 0;
+  }
+
+  /** After a cut the round trip falls if the queue is this link's own, and stays if the path has only grown longer. */
+  private watch(drain: Drain, roundTripMs: number, queueMs: number, nowMs: number): void {
+    const changeMs = roundTripMs - (drain.fromMs ?? Number.POSITIVE_INFINITY);
+    const noiseMs = QUEUE_MS + this.jitterMs;
+    if (changeMs < -noiseMs) Object.assign(drain, { fromMs: roundTripMs, sinceMs: nowMs });
+    else if (changeMs > 2 * noiseMs) this.cut(queueMs, nowMs);
+    else if (nowMs - drain.sinceMs > DRAIN_WITHIN_MS) {
+      this.baseMs = this.nextBaseMs = this.lastRoundTripMs = roundTripMs;
+      this.deliveredBytesPerS = this.fullBytesPerS;
+      this.drain = undefined;
+      this.bytesPerS = UNPACED;
+    }
   }
 
   private rise(nowMs: number): void {

@@ -8,9 +8,9 @@ import { encode, Link, WireError } from "../src/index.ts";
 const BULK = 255;
 const note = struct({ key: uint, value: uint });
 
-function pair({ seed = 1, delayMs = 20, loss = 0, scramble = 0, eager = false }) {
+function pair({ seed = 1, delayMs = 20, loss = 0, scramble = 0, eager = false, trunk = false }) {
   const random = createRandom(seed);
-  const links = [new Link(note, 0, { eager }), new Link(note, 0)];
+  const links = [new Link(note, 0, { eager, trunk }), new Link(note, 0)];
   const world = { sender: links[0], nowMs: 0, delayMs, loss, received: [], packets: [0, 0] };
   let flying = [];
   world.send = (key, value, gapMs) => {
@@ -146,26 +146,46 @@ test("an event does not wait for bulk that was lost before it", () => {
   expect(world.received[0].atMs).toBe(30);
 });
 
-test("bulk that a link cannot carry costs its oldest messages, and not the link", () => {
-  const world = pair({ loss: 1 });
+test("bulk that a link cannot carry costs its oldest messages, and not the link, and an answer passes it", () => {
+  const world = pair({});
   for (let value = 0; value < 60_000; value++) world.send(BULK, value);
+  for (const value of [1, 2]) world.sender.sendBulk(encode(note, { key: 7, value }), 0, "answer");
+  world.run(200);
   expect(world.sender.overflowed).toBe(false);
-  expect(world.sender.bulkBytes).toBeLessThanOrEqual(131_072);
+  expect(world.received[0]).toMatchObject({ key: 7, value: 2 });
+  expect(world.received[1].value).toBeGreaterThan(30_000);
 });
 
-test("a path whose delay steps up for good is not taken for a full one", () => {
-  const world = pair({});
-  const play = (seconds) => {
-    for (let step = 0; step < seconds * 50; step++) {
-      world.send(1, world.nowMs);
-      world.run(20);
-    }
-  };
-  play(3);
-  world.delayMs = 170;
-  play(5);
-  world.received.length = 0;
-  play(2);
-  expect(world.received.length).toBeGreaterThanOrEqual(99);
-  expect(Math.max(...world.received.map(({ value, atMs }) => atMs - value))).toBeLessThanOrEqual(175);
+/** Sends a state every 5 ms, each under its own key as between proxies, and returns the longest that one took. */
+function worstDelayMs(world, ms) {
+  const fromMs = world.nowMs;
+  for (let left = ms; left > 0; left -= 5) {
+    world.send(1000 + world.nowMs, world.nowMs, 10);
+    world.run(5);
+  }
+  const arrivedMs = new Map(world.received.toReversed().map(({ value, atMs }) => [value, atMs]));
+  const sentMs = Array.from({ length: ms / 5 }, (_, index) => fromMs + index * 5);
+  return Math.max(...sentMs.map((atMs) => (arrivedMs.get(atMs) ?? world.nowMs) - atMs));
+}
+
+test.each([
+  [false, 95],
+  [false, 220],
+  [true, 220],
+])("a path (trunk: %s) whose delay steps up to %i ms is not taken for a full one", (trunk, delayMs) => {
+  const world = pair({ trunk });
+  worstDelayMs(world, 3000);
+  world.delayMs = delayMs;
+  worstDelayMs(world, trunk ? 500 : 3500);
+  expect(worstDelayMs(world, 2000)).toBeLessThanOrEqual(delayMs + 12);
+});
+
+test("a trunk that was idle catches up at once after an outage", () => {
+  const world = pair({ trunk: true });
+  world.run(3000);
+  world.loss = 1;
+  worstDelayMs(world, 1000);
+  world.loss = 0;
+  worstDelayMs(world, 500);
+  expect(worstDelayMs(world, 1000)).toBeLessThanOrEqual(32);
 });

@@ -278,9 +278,9 @@ export class Clients {
         else this.tellMatch({ type: "say", session: id, text: cleanText(message.text, CHAT_LIMIT) });
         break;
       case "ask":
-        if (!session.focus || session.link.bulkBytes > 0 || !session.askRate.allow(nowMs)) break;
+        if (!session.focus || !session.askRate.allow(nowMs)) break;
         if (message.what === "board") this.tellMatch({ type: "askBoard", session: id });
-        else session.sendBulk({ type: "topology", topology: this.topologyFor(session) });
+        else session.sendAnswer({ type: "topology", topology: this.topologyFor(session) });
         break;
       default:
         if (local) handleAction(this.context, session, local, message);

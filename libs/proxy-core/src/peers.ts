@@ -76,7 +76,7 @@ export class Peers {
     const peer = this.peers.get(proxy);
     if (!peer) return;
     this.doubt(peer);
-    peer.link = new Link(proxyToProxy, nowMs);
+    peer.link = new Link(proxyToProxy, nowMs, { trunk: true });
   }
 
   handleDisconnect(proxy: number): void {

@@ -124,8 +124,14 @@ export class Session {
     this.wake(this);
   }
 
-  sendBulk(message: ProxyToClient | Uint8Array, gapMs = 0): void {
-    this.link.sendBulk(bytesOf(message), gapMs);
+  sendChat(bytes: Uint8Array, gapMs: number): void {
+    this.link.sendBulk(bytes, gapMs);
+    this.wake(this);
+  }
+
+  /** Only the newest answer to a question is worth sending. */
+  sendAnswer(message: ProxyToClient): void {
+    this.link.sendBulk(bytesOf(message), 0, message.type);
     this.wake(this);
   }
 

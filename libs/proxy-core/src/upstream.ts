@@ -132,13 +132,13 @@ export function handleMatchMessage(context: Context, clients: Clients, message: 
       clients.byAvatar.get(message.avatar)?.sendState(StateKey.score, message, UNHURRIED_GAP_MS);
       break;
     case "board":
-      clients.sessionOf(message.session)?.sendBulk(message);
+      clients.sessionOf(message.session)?.sendAnswer(message);
       break;
     case "chat":
     case "mark": {
       const bytes = encode(proxyToClient, message);
       for (const session of clients.byAvatar.values()) {
-        if (session.local?.profile.team === message.from.team) session.sendBulk(bytes, UNHURRIED_GAP_MS);
+        if (session.local?.profile.team === message.from.team) session.sendChat(bytes, UNHURRIED_GAP_MS);
       }
       break;
     }

@@ -33,7 +33,7 @@ export class Fellow {
 
   constructor(outflow: Outflow, ownIncarnation: number, nowMs: number) {
     this.outflow = outflow;
-    this.link = new Link(replicaToReplica, nowMs);
+    this.link = new Link(replicaToReplica, nowMs, { trunk: true });
     this.link.sendEvent(encode(replicaToReplica, { type: "hello", incarnation: ownIncarnation }));
   }
 

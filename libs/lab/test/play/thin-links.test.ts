@@ -55,7 +55,7 @@ describe("in a crowd", () => {
   let before;
   let after;
   beforeAll(() => {
-    const world = crowd([8000, 16_000, 32_000, 3000]);
+    const world = crowd([8000, 16_000, 32_000, ...Array(8).fill(3000)]);
     before = world.measure(() => world.run(4000));
     world.cut = true;
     world.run(1000);
@@ -69,8 +69,9 @@ describe("in a crowd", () => {
   });
 
   test("a link of half the need is not overfilled, keeps its player, and brings near turns first", () => {
-    const { bytes, nearMs, farMs, events } = after[3];
-    expect(bytes / 4).toBeLessThan(2 * 3000);
+    const thin = after.slice(3);
+    const [nearMs, farMs, events] = ["nearMs", "farMs", "events"].map((name) => thin.flatMap((link) => link[name]));
+    expect(median(thin.map(({ bytes }) => bytes / 4))).toBeLessThan(1.5 * 3000);
     expect(events.filter(({ type }) => type === "lost")).toEqual([]);
     expect(median(nearMs)).toBeLessThan(300);
     expect(median(farMs)).toBeGreaterThan(1.5 * median(nearMs));

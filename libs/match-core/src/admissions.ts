@@ -118,9 +118,9 @@ export class Admissions {
   }
 
   /** A removed avatar has gone. Its player may be waiting in the next one already. */
-  handleLeft({ avatar, comeback: fate }: Case<Letter, "left">): void {
+  handleLeft({ avatar, comeback: fate, lingers }: Case<Letter, "left">): void {
     const { context } = this;
-    const key = context.comebacks.handleFate(avatar, fate);
+    const key = context.comebacks.handleFate(avatar, fate, lingers);
     const player = key === undefined ? undefined : context.roster.withKey(key);
     const comeback = player && context.comebacks.of(player.key, player.profile.className);
     if (player && comeback) context.order(player, { type: "comeback", comeback });

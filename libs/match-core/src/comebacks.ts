@@ -1,84 +1,76 @@
-import {
-  type Comeback,
-  comeback,
-  type Journal,
-  optional,
-  profile,
-  type Shelf,
-  struct,
-  uint,
-  type ValueOf,
-} from "@nearfield/protocol";
+import { bool, type Comeback, type Journal, list, type Shelf, struct, uint, type ValueOf } from "@nearfield/protocol";
 import { CLASSES, type ClassName, type Game } from "@nearfield/rules";
 import type { Player } from "./roster.ts";
 
 const KEPT_LIMIT = 10_000;
 /** How long the next avatar waits for word of the last one, which may be dying slowly in a fight. */
 const UNKNOWN_FATE_MS = 8000;
+/** An avatar that has lingered this long was lost with its server. */
+const LOST_MS = 60_000;
+const LEAVINGS_LIMIT = 4;
 
-/** A player's last avatar. Its `fate` comes from its server, once it is gone. */
-const departure = struct({ avatar: uint, profile, leftTick: uint, fate: optional(comeback) });
-type Departure = ValueOf<typeof departure>;
+/** An avatar that was given up, as its server last told of it. `sinceTick` is final once it no longer `lingers`. */
+const leaving = struct({ avatar: uint, leftTick: uint, lingers: bool, sinceTick: uint, health: uint, full: uint });
+const leavings = list(leaving, LEAVINGS_LIMIT);
+type Leaving = ValueOf<typeof leaving>;
 
 /** What players who left this battle take into their next avatar: their wounds, and the wait for a respawn. */
 export class Comebacks {
-  /** By key, oldest first. */
-  private readonly departures: Map<string, Departure>;
-  private readonly awaited = new Map<number, string>();
+  /** By key, oldest first: the last avatar, and any before it that were still in a fight then. */
+  private readonly byKey: Map<string, readonly Leaving[]>;
+  private readonly keys = new Map<number, string>();
   private readonly game: Game;
-  private readonly shelf: Shelf<Departure>;
+  private readonly shelf: Shelf<readonly Leaving[]>;
 
   constructor(game: Game, journal: Journal) {
     this.game = game;
-    this.shelf = journal.shelf("departure", departure);
-    this.departures = new Map(this.shelf.saved());
-    for (const [key, { avatar, fate }] of this.departures) if (!fate) this.awaited.set(avatar, key);
+    this.shelf = journal.shelf("departure", leavings);
+    this.byKey = new Map(this.shelf.saved());
+    for (const [key, all] of this.byKey) for (const { avatar } of all) this.keys.set(avatar, key);
   }
 
   handleLeave({ key, avatar, profile }: Player, tick: number): void {
-    if (this.game.settings.rules !== "battle") return;
-    const last = this.departures.get(key);
-    // This avatar has only waited for word of the one before, which is still what counts.
-    if (last && !last.fate && tick < last.leftTick + this.game.ticks(UNKNOWN_FATE_MS)) return;
-    this.forget(key);
-    this.keep(key, { avatar, profile, leftTick: tick, fate: undefined });
-    this.awaited.set(avatar, key);
-    if (this.departures.size > KEPT_LIMIT) this.forget(this.departures.keys().next().value as string);
+    const { game } = this;
+    if (game.settings.rules !== "battle") return;
+    const full = CLASSES[profile.className].health;
+    const sinceTick = tick + game.ticks(UNKNOWN_FATE_MS);
+    const open = (this.byKey.get(key) ?? []).filter((old) => old.lingers && tick < old.leftTick + game.ticks(LOST_MS));
+    const last = { avatar, leftTick: tick, lingers: true, sinceTick, health: full, full };
+    this.keep(key, [...open.slice(0, LEAVINGS_LIMIT - 1), last]);
+    if (this.byKey.size > KEPT_LIMIT) this.keep(this.byKey.keys().next().value as string, []);
   }
 
   /** Returns the key of the player whose avatar it was, if that still matters. */
-  handleFate(avatar: number, fate: Comeback): string | undefined {
-    const key = this.awaited.get(avatar);
-    this.awaited.delete(avatar);
-    if (key !== undefined) this.keep(key, { ...(this.departures.get(key) as Departure), fate });
+  handleFate(avatar: number, { sinceTick, health }: Comeback, lingers: boolean): string | undefined {
+    const key = this.keys.get(avatar);
+    if (key === undefined) return undefined;
+    const told = (old: Leaving): Leaving => (lingers ? { ...old, health } : { ...old, health, sinceTick, lingers });
+    this.keep(
+      key,
+      (this.byKey.get(key) ?? []).map((old) => (old.avatar === avatar ? told(old) : old)),
+    );
     return key;
   }
 
-  /** Another class is wounded by the same share. */
+  /** The longest wait and the worst wounds. Another class is wounded by the same share. */
   of(key: string, className: ClassName): Comeback | undefined {
-    const last = this.departures.get(key);
-    if (!last) return undefined;
-    const { health } = CLASSES[className];
-    if (!last.fate) return { sinceTick: last.leftTick + this.game.ticks(UNKNOWN_FATE_MS), health };
-    const scaled = Math.floor((last.fate.health * health) / CLASSES[last.profile.className].health);
-    return { sinceTick: last.fate.sinceTick, health: Math.min(health, Math.max(1, scaled)) };
+    const all = this.byKey.get(key);
+    if (!all) return undefined;
+    const most = CLASSES[className].health;
+    const health = Math.min(most, ...all.map((old) => Math.floor((old.health * most) / old.full)));
+    return { sinceTick: Math.max(...all.map(({ sinceTick }) => sinceTick)), health: Math.max(1, health) };
   }
 
   /** A new round heals everyone. */
   clear(): void {
-    for (const key of this.departures.keys()) this.forget(key);
+    for (const key of this.byKey.keys()) this.keep(key, []);
   }
 
-  private keep(key: string, entry: Departure): void {
-    this.departures.set(key, entry);
-    this.shelf.note(key, () => this.departures.get(key));
-  }
-
-  private forget(key: string): void {
-    const last = this.departures.get(key);
-    if (!last) return;
-    this.awaited.delete(last.avatar);
-    this.departures.delete(key);
-    this.shelf.note(key, () => this.departures.get(key));
+  private keep(key: string, all: readonly Leaving[]): void {
+    for (const { avatar } of this.byKey.get(key) ?? []) this.keys.delete(avatar);
+    this.byKey.delete(key);
+    if (all.length > 0) this.byKey.set(key, all);
+    for (const { avatar } of all) this.keys.set(avatar, key);
+    this.shelf.note(key, () => this.byKey.get(key));
   }
 }

@@ -142,8 +142,8 @@ export const letter = union("type", {
   moved,
   took: { round: uint, avatar, team: byte, item: uint, generation: uint },
   killed: { round: uint, killer: avatar, victim: avatar, team: byte },
-  /** A removed avatar is gone, and this is what its player has coming. */
-  left: { avatar, comeback },
+  /** What the player of a removed avatar has coming. While the avatar `lingers`, more may follow. */
+  left: { avatar, comeback, lingers: bool },
   /** A server has no more results of this round to tell. */
   tallied: { round: uint },
   /** From a replica, for the avatar's heir if that replica fails. */

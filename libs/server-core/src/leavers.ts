@@ -1,4 +1,12 @@
-import { BASE_RADIUS_TILES, CLASSES, distance, LINGER_MS, RESPAWN_MS, VIEW_WIDTH_TILES } from "@nearfield/rules";
+import {
+  BASE_RADIUS_TILES,
+  CLASSES,
+  distance,
+  FLIGHT_MS,
+  LINGER_MS,
+  RESPAWN_MS,
+  VIEW_WIDTH_TILES,
+} from "@nearfield/rules";
 import type { Body } from "./body.ts";
 import type { Context } from "./context.ts";
 import type { Lives } from "./lives.ts";
@@ -21,20 +29,28 @@ export class Leavers {
 
   handleRemove(body: Body): void {
     const { game, tick } = this.context;
-    if (!body.alive || !this.isThreatened(body)) {
+    if (this.isSpent(body) || (body.alive && !this.isThreatened(body))) {
       this.remove(body);
       return;
     }
     body.leavesTick = tick + game.ticks(LINGER_MS);
     this.lives.setAway(body, true);
     this.context.save(body);
+    // Should the avatar be lost with a replica, its wounds so far still count.
+    this.report(body, true);
   }
 
   /** Returns whether it has gone. */
   settle(body: Body): boolean {
-    const goes = body.leavesTick > 0 && (!body.alive || this.context.tick >= body.leavesTick);
+    const goes = body.leavesTick > 0 && (body.alive ? this.context.tick >= body.leavesTick : this.isSpent(body));
     if (goes) this.remove(body);
     return goes;
+  }
+
+  /** Dead, with nothing in the air. Until then its body marks the threat to others who would leave. */
+  private isSpent({ alive, readyTick }: Body): boolean {
+    const { game, tick } = this.context;
+    return !alive && tick >= readyTick + game.ticks(FLIGHT_MS);
   }
 
   /** The dead count, since what they shot flies on. */
@@ -45,9 +61,13 @@ export class Leavers {
   }
 
   private remove(body: Body): void {
+    this.ownership.remove(body);
+    this.report(body, false);
+  }
+
+  private report(body: Body, lingers: boolean): void {
     const { game, tick } = this.context;
     const { id: avatar, vitals, profile } = body;
-    this.ownership.remove(body);
     if (game.settings.rules !== "battle") return;
     const full = CLASSES[profile.className].health;
     const health = vitals.health || full;
@@ -55,6 +75,6 @@ export class Leavers {
     // The next avatar begins at the base, and no way there may be quicker than dying.
     const waitsSinceTick = atBase && health === full && body.leavesTick === 0 ? tick - game.ticks(RESPAWN_MS) : tick;
     const sinceTick = body.alive ? Math.max(0, waitsSinceTick) : vitals.sinceTick;
-    this.context.tellMatch({ type: "left", avatar, comeback: { sinceTick, health } });
+    this.context.tellMatch({ type: "left", avatar, comeback: { sinceTick, health }, lingers });
   }
 }

@@ -4,10 +4,10 @@ import { BATTLE, field, table } from "./table.ts";
 
 const key = "the-key-of-the-leaver";
 
-function duel(settings) {
+function duel(settings, className = "archer") {
   const world = table(BATTLE, settings);
   const archer = world.join(0, { className: "archer", team: 0 });
-  const leaver = world.join(1, { className: "archer", team: 1, key });
+  const leaver = world.join(1, { className, team: 1, key });
   archer.go(43.5, 16.5);
   leaver.go(52.5, 16.5);
   const shoot = (forMs) => {
@@ -15,9 +15,9 @@ function duel(settings) {
     world.run(forMs);
   };
   /** Returns the new avatar once it is alive, and how long that took. */
-  const comeBack = (className) => {
+  const comeBack = (className, proxy = 1) => {
     const sinceMs = world.stage.network.nowMs;
-    const { host } = world.stage.join(1, { behaviour: () => () => 1e9, join: { key, className, team: 1 } });
+    const { host } = world.stage.join(proxy, { behaviour: () => () => 1e9, join: { key, className, team: 1 } });
     const me = () => host.core.client.scene(host.nowMs)?.self?.avatar;
     while (!me()?.alive && world.stage.network.nowMs < sinceMs + 20_000) world.run(20);
     world.run(100);
@@ -56,6 +56,43 @@ test("an avatar that is left in a fight stays for as long as it is being hit", (
   world.stage.leave(leaver.actor);
   for (let arrow = 0; arrow < 4; arrow++) shoot(2000);
   expect([archer.client.standings.scores, archer.sees(leaver)]).toEqual([[100, 99], undefined]);
+});
+
+test("leaving a second time, while the first avatar is still being beaten, heals nothing", () => {
+  const { world, leaver, shoot, comeBack } = duel({}, "warrior");
+  shoot(1000);
+  world.stage.leave(leaver.actor);
+  const waiting = world.stage.join(1, { behaviour: () => () => 1e9, join: { key, className: "warrior", team: 1 } });
+  for (let arrow = 0; arrow < 4; arrow++) shoot(2100);
+  world.stage.leave(waiting);
+  expect(comeBack("warrior").health).toBe(170 - 5 * 28);
+});
+
+test("an arrow still kills one who leaves just after its dead archer has", () => {
+  const { world, archer, leaver, shoot } = duel({ mode: "server" });
+  for (let arrow = 0; arrow < 4; arrow++) {
+    leaver.do("attack", 43.5, 16.5);
+    if (arrow < 3) shoot(1600);
+  }
+  world.run(520);
+  shoot(260);
+  world.stage.leave(archer.actor);
+  world.run(120);
+  world.stage.leave(leaver.actor);
+  world.run(2000);
+  expect(world.decided("hit").filter(({ fatal }) => fatal)).toMatchObject([
+    { victim: archer.id },
+    { victim: leaver.id },
+  ]);
+});
+
+test("wounds outlast the replica that held a lingering avatar", () => {
+  const { world, leaver, shoot, comeBack } = duel({ topology: "replicated" });
+  shoot(1600);
+  world.stage.leave(leaver.actor);
+  world.run(500);
+  world.stage.crashProxy(1, 60_000);
+  expect(comeBack("archer", 0).health).toBe(72);
 });
 
 test("an unhurt player at a quiet base changes class at once", () => {

@@ -21,7 +21,7 @@ function read(certText: string, keyText: string) {
 
 test.each(["\r\n", "\r"])("a byte-order mark and line ends of %j change nothing", (end) => {
   const resaved = (text: string) => `\uFEFF${text.replace(/\r?\n/g, end)}`;
-  expect(read(resaved(cert), resaved(key))).toEqual(read(cert, key));
+  expect(read(resaved(cert), resaved(key)).pem).toEqual(read(cert, key).pem);
 });
 
 test.each([

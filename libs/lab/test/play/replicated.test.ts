@@ -327,10 +327,11 @@ test("replicas on one network multicast, fall back to unicast for one that stops
 });
 
 test.each([
-  ["chaos", { map: "meadow", players: 20, seconds: 34, seed: 201 }],
-  ["failover", { players: 20, seed: 202, roomCrashesPerMinute: 0, storeOutagesPerMinute: 0 }],
+  ["chaos", { seconds: 34, seed: 201 }],
+  ["failover", { behaviour: "raider", seed: 202, roomCrashesPerMinute: 0, storeOutagesPerMinute: 0 }],
 ])("%s breaks no invariant", (name, overrides) => {
-  const { violations, metrics } = finish(shipped(name, { topology: "replicated", ...overrides }));
+  const scenario = shipped(name, { topology: "replicated", map: "duel", players: 32, ...overrides });
+  const { violations, metrics } = finish(scenario);
   expect(violations).toEqual([]);
   expect(metrics.pickups).toBeGreaterThan(5);
   expect(metrics.kills).toBeGreaterThan(5);

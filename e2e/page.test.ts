@@ -1,6 +1,7 @@
 import type { Scene, SceneAvatar } from "@nearfield/client-core";
 import type { Browser, BrowserContextOptions, Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { adminOf } from "./admin-client.ts";
 import { launchBrowser, openPage, play } from "./browser.ts";
 import { fieldOf } from "./field.ts";
 import { joinAs } from "./player.ts";
@@ -160,13 +161,29 @@ describe("connecting", () => {
     await walkEast(page);
   });
 
+  test("at 1,100 ms of ping the page joins, and plays", async () => {
+    const far = await startWorldOn(FIELD, "--proxies", "1");
+    onTestFinished(() => far.stop());
+    await adminOf(far).put("network", { scenario: null, lastMileMs: 1100 });
+    const page = await visit(far.url);
+    await play(page, "Far");
+    await expect.poll(() => page.evaluate("nearfield.pingMs")).toBeGreaterThan(1050);
+    await walkEast(page);
+  });
+
   test("an unreachable world says so, and is joined once it answers", async () => {
-    const page = await visit(world.url, (page) => page.route(/world\.json|\/ping/, (route) => route.abort()));
+    const called: string[] = [];
+    const page = await visit(world.url, (page) => {
+      page.on("request", (request) => called.push(request.url()));
+      return page.route(/world\.json|\/api\/tickets/, (route) => route.abort());
+    });
     await expect.poll(() => statusOf(page)).toContain("cannot be reached");
     await button(page, "Play").click();
     await page.route("**/world.json", (route) => route.continue());
     await button(page, "Back to the lobby").waitFor();
     expect(await statusOf(page)).toContain("cannot be reached");
+    // Without a ticket no proxy is called.
+    expect(called.filter((url) => /\/(ping|rtc)$/.test(url))).toEqual([]);
     await page.unrouteAll();
     await expect.poll(() => avatarOf(page)).toMatchObject({ alive: true });
   });

@@ -80,17 +80,19 @@ export class Entrance {
   }
 
   /** A full proxy still answers, so that a page can tell a full world from one that is out of reach. */
-  async ping(address: string): Promise<204 | 403 | 503> {
+  async ping(address?: string): Promise<204 | 403 | 503> {
     const { guard, lastMileMs } = this.#options;
-    if (!guard.allows(address)) return 403;
+    if (address !== undefined && !guard.allows(address)) return 403;
     if (lastMileMs() > 0) await sleep(lastMileMs());
     return this.#shut ? 503 : 204;
   }
 
+  /** `caller` is the address as this machine knows it, if that differs. */
   async answer(
     address: string,
     ticket: string,
     offer: string,
+    caller: string = address,
   ): Promise<{ readonly status: 200; readonly sdp: string } | TurnedAway> {
     const { endpoint, tally } = this.#options;
     const arrivedMs = performance.now();
@@ -117,7 +119,7 @@ export class Entrance {
         settle(false);
         return this.#refuse(address, "handshakes");
       }
-      const { sdp, channel } = await endpoint.answer(offer);
+      const { sdp, channel } = await endpoint.answer(offer, { caller });
       void whenOpen(channel, (connection) => this.#admit(address, "webrtc", pass, connection)).then((opened) => {
         if (!opened) tally.failedHandshakes++;
         settle(opened);

@@ -28,6 +28,7 @@ import { createRandom, hashInts } from "@nearfield/world";
 import { reportCensus } from "./census.ts";
 import { Entrance } from "./entrance.ts";
 import { JoinQueue } from "./join-queue.ts";
+import { type Locate, locatorFor, worldCanApply } from "./locate.ts";
 import type { Multicast } from "./multicast.ts";
 import { PeerDialler } from "./peer-dialler.ts";
 import { Relay } from "./relay.ts";
@@ -72,6 +73,7 @@ export class Membership {
   readonly #options: MembershipOptions;
   readonly #rooms: RoomDialler;
   readonly #peers: PeerDialler;
+  readonly #locate: Locate;
   readonly #end = Promise.withResolvers<void>();
   #match: { readonly room: Room; readonly relay: Relay } | undefined;
   #connections = 0;
@@ -92,8 +94,10 @@ export class Membership {
       instance: options.instance,
       rules: rulebookOf(this.game),
     });
+    this.#locate = locatorFor(options.watch.worldUrl);
     this.#peers = new PeerDialler({
       endpoint,
+      locate: this.#locate,
       log,
       signal: (signal) => {
         if (!this.#match?.room.connection.isOpen) throw new Error("not in the match room");
@@ -156,13 +160,13 @@ export class Membership {
   }
 
   async #joinMatch(): Promise<Connection> {
-    const { tally, log, multicast, onListed } = this.#options;
+    const { tally, log, multicast, guard, onListed } = this.#options;
     const joined = await this.#rooms.join(MATCH).catch((error: Error) => {
       if (error instanceof SeatRefused) this.#heed(error);
       throw error;
     });
     const { room } = joined;
-    const relay = new Relay(joined, this.entrance, log, {
+    const relay = new Relay(joined, this.entrance, this.#locate, log, {
       onLoad: (load) => this.queue.hearLoad(load),
       onPlayer: (key, inMatch) => this.queue.hearOf(key, inMatch),
       onRoll: (roll) => this.#peers.hearRoll(roll),
@@ -190,6 +194,8 @@ export class Membership {
       if (!lost) for (const timer of silences) timer.refresh();
     });
     room.onLeave(lose);
+    const { allow } = guard.limits;
+    if (worldCanApply(allow, this.#options.listedAs)) relay.tell({ kind: "allow", ranges: allow });
     if (this.#draining) relay.tell({ kind: "drain" });
     for (const [session, { address }] of this.entrance.guests) relay.announce(session, address);
     tally.matchRoomJoins++;

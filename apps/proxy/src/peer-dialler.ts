@@ -1,12 +1,14 @@
 import type { Connection, Logger, Roll, Signal } from "@nearfield/driver";
 import type { RtcChannel, RtcEndpoint } from "@nearfield/rtc";
 import { whenOpen } from "./data-channel.ts";
+import type { Locate } from "./locate.ts";
 
 /** The match room drops an offer for a proxy that is away, and nothing says so. */
 const ANSWER_TIMEOUT_MS = 3000;
 
 export interface PeerDiallerOptions {
   readonly endpoint: RtcEndpoint;
+  readonly locate: Locate;
   readonly log: Logger;
   /** Throws while the match room is out of reach. */
   signal(signal: Signal): void;
@@ -87,8 +89,9 @@ export class PeerDialler {
     this.#channels.set(peer, channel);
   }
 
-  async #answer({ peer, attempt, sdp: offer }: Signal): Promise<void> {
-    const { sdp, channel } = await this.#options.endpoint.answer(offer);
+  async #answer({ peer, attempt, sdp: offer, address }: Signal): Promise<void> {
+    const caller = address && (await this.#options.locate(address));
+    const { sdp, channel } = await this.#options.endpoint.answer(offer, { caller });
     this.#keep(peer, channel);
     void whenOpen(channel, (connection) => this.#options.accept(peer, connection));
     this.#options.signal({ kind: "answer", peer, attempt, sdp });

@@ -17,6 +17,7 @@ import {
   type WorldLoad,
 } from "@nearfield/driver";
 import type { Caller, Entrance } from "./entrance.ts";
+import type { Locate } from "./locate.ts";
 import type { JoinedRoom } from "./room-dialler.ts";
 
 /** Lets the match room's refusal reach a banned player before its connection closes. */
@@ -34,11 +35,13 @@ export interface Listener {
 export class Relay {
   readonly #joined: JoinedRoom;
   readonly #entrance: Entrance;
+  readonly #locate: Locate;
   readonly #listener: Listener;
   /** By the world's number for each. */
   readonly #sockets = new Map<number, Connection>();
 
-  constructor(joined: JoinedRoom, entrance: Entrance, log: Logger, listener: Listener) {
+  constructor(joined: JoinedRoom, entrance: Entrance, locate: Locate, log: Logger, listener: Listener) {
+    this.#locate = locate;
     this.#listener = listener;
     this.#joined = joined;
     this.#entrance = entrance;
@@ -67,9 +70,10 @@ export class Relay {
 
   async #hear(notice: NoticeToProxy): Promise<void> {
     if (notice.kind === "ping") {
-      this.tell({ kind: "reply", request: notice.request, status: await this.#entrance.ping(notice.address) });
+      this.tell({ kind: "reply", request: notice.request, status: await this.#entrance.ping() });
     } else if (notice.kind === "offer") {
-      const answer = await this.#entrance.answer(notice.address, notice.ticket, notice.sdp);
+      const { address, ticket, sdp } = notice;
+      const answer = await this.#entrance.answer(address, ticket, sdp, await this.#locate(address));
       const detail = answer.status === 200 ? { sdp: answer.sdp } : { busy: answer.reason === BUSY.reason };
       this.tell({ kind: "reply", request: notice.request, status: answer.status, ...detail });
     } else if (notice.kind === "open") this.#open(notice.socket, notice.address, notice.ticket);

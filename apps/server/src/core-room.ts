@@ -19,8 +19,8 @@ export interface RoomSetup {
   readonly silenceMs?: number | undefined;
 }
 
-/** What a proxy said of itself, and who its token says that it is. */
-export type SignedCard = Omit<ProxyCard, "rules"> & ProxyPass;
+/** What a proxy said of itself, who its token says that it is, and the address that it called from. */
+export type SignedCard = Omit<ProxyCard, "rules"> & ProxyPass & { readonly address: string };
 
 export interface Seat {
   readonly client: Client;

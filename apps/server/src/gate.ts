@@ -24,6 +24,7 @@ import type { GameSpec } from "@nearfield/rules";
 import express, { type Router } from "express";
 import { WebSocket } from "ws";
 import { bearerOf } from "./bearer.ts";
+import type { SignedCard } from "./core-room.ts";
 import type { Keyring, ProxyPass } from "./keyring.ts";
 import type { RoomHost } from "./room-host.ts";
 import type { Signpost } from "./signpost.ts";
@@ -75,9 +76,10 @@ export interface GateOptions {
   readonly vetting: Vetting;
   /** That of the signpost's run. */
   spec(): GameSpec;
+  addressOf(request: IncomingMessage): string;
 }
 
-export function openGate({ keyring, signpost, rooms, vetting, spec }: GateOptions): Gate {
+export function openGate({ keyring, signpost, rooms, vetting, spec, addressOf }: GateOptions): Gate {
   const transport = new WebSocketTransport({
     noServer: true,
     maxPayload: HEADER_BYTES + FRAME_LIMIT_BYTES,
@@ -124,7 +126,8 @@ export function openGate({ keyring, signpost, rooms, vetting, spec }: GateOption
     const refusal = await vetting.refusalOf(response.locals.pass, card.data, room);
     if (refusal) return refuse(response, refusal.reason, refusal.message);
     const { rules, ...said } = card.data;
-    response.json(await matchMaker.joinById(room.roomId, { ...said, ...response.locals.pass }));
+    const signed: SignedCard = { ...said, ...response.locals.pass, address: addressOf(request) };
+    response.json(await matchMaker.joinById(room.roomId, signed));
   });
 
   return {

@@ -129,11 +129,19 @@ export class MatchDesk implements MatchControls {
     return proxies.map((proxy) => (isBusy(proxy) ? { ...proxy, busy: true } : proxy));
   }
 
+  /** Keeps a page from showing its address to a proxy that would refuse it. */
+  #markBarred(proxies: ListedProxy[], address: string | undefined): ListedProxy[] {
+    if (address === undefined) return proxies;
+    return proxies.map((proxy) =>
+      this.held.room.lineTo(proxy.id)?.allows(address) ? proxy : { ...proxy, barred: true },
+    );
+  }
+
   #counter(addressOf: (request: IncomingMessage) => string | undefined): Relay {
     const { keyring, bans, joinCode, isUnlimited } = this.#options;
     const { run, room, core } = this.held;
     const cards = () => room.lines.filter((line) => !line.draining).map((line) => line.card);
-    const relay = openRelay(room, { addressOf, isUnlimited });
+    const relay = openRelay(room, keyring.tickets, { addressOf, isUnlimited });
     const routes: Router = express.Router().use(
       listing({ id: run.id, spec: this.spec, locked: joinCode !== undefined }, cards, () =>
         room.lines.map(distancesOf),
@@ -142,7 +150,8 @@ export class MatchDesk implements MatchControls {
         ...{ keyring, bans, joinCode, addressOf, isUnlimited },
         lastTurnOf: (key) => core.leastPassOf(key),
         world: () => run.id,
-        proxies: (request, key) => this.#markBusy(listedFor(request, cards()), key),
+        proxies: (request, key) =>
+          this.#markBusy(this.#markBarred(listedFor(request, cards()), addressOf(request)), key),
       }),
       relay.routes,
     );

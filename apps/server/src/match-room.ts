@@ -48,7 +48,8 @@ export class MatchRoom extends CoreRoom {
     }
     const receiver = this.seats.get(signal.peer)?.client;
     if (receiver && (receiver.ref as WebSocket).bufferedAmount < FRAME_BACKLOG_BYTES) {
-      receiver.sendBytes(SIGNAL, encodeSignal({ ...signal, peer: sender.card.id }));
+      const { id: peer, address } = sender.card;
+      receiver.sendBytes(SIGNAL, encodeSignal({ ...signal, peer, address }));
     }
   }
 }

@@ -1,5 +1,6 @@
 import { type Client, CloseCode } from "@colyseus/core";
 import {
+  allowing,
   BUSY,
   type Connection,
   decodeNotice,
@@ -25,8 +26,7 @@ const MAX_REQUESTS = 256;
 const MAX_SOCKETS = 1000;
 const MAX_ADDRESSES = 100_000;
 
-export type Question =
-  { kind: "ping"; address: string } | { kind: "offer"; address: string; ticket: string; sdp: string };
+export type Question = { kind: "ping" } | { kind: "offer"; address: string; ticket: string; sdp: string };
 
 /** Where a client is, as its proxy says, and what a ban of it would cover. */
 export interface Origin {
@@ -45,6 +45,8 @@ export class ProxyLine {
   readonly card: SignedCard;
   readonly census = new CensusLog();
   draining = false;
+  /** As far as the proxy has said. */
+  allows: (address: string) => boolean = () => true;
   readonly #client: Client;
   readonly #isInMatch: (key: string) => boolean;
   readonly #requests = new Map<number, (reply: Reply) => void>();
@@ -139,6 +141,7 @@ export class ProxyLine {
     else if (notice.kind === "reply") this.#requests.get(notice.request)?.(notice);
     else if (notice.kind === "close") this.#close(notice.socket, notice.busy);
     else if (notice.kind === "lookup") this.#lookUp(notice.key);
+    else if (notice.kind === "allow") this.allows = allowing(notice.ranges);
     else if (notice.kind === "drain") this.draining = true;
     else if (notice.kind === "arrived")
       this.#origins.set(notice.session, { address: notice.address, source: sourceOf(notice.address) });

@@ -1,6 +1,7 @@
 /**
  * Each proxy's `/ping`, `/rtc` and `/ws`, offered at the world's origin. All of it travels on the connection that the
- * proxy itself made to the match room, so the world calls no address that a proxy or a player names.
+ * proxy itself made to the match room, so the world calls no address that a proxy or a player names. A proxy
+ * is told a caller's address only with a ticket that the world signed for it.
  */
 import { type IncomingMessage, STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
@@ -18,8 +19,9 @@ import { RateLimiterMemory } from "rate-limiter-flexible";
 import { type WebSocket, WebSocketServer } from "ws";
 import type { MatchRoom } from "./match-room.ts";
 import { withinRate } from "./public-limits.ts";
+import type { TicketPress } from "./ticket-press.ts";
 
-/** Enough for a page to ping and probe each of 32 proxies twice over. `duration` is in seconds. */
+/** Enough for 20 pages behind one address to measure three proxies each, and join. `duration` is in seconds. */
 const REQUESTS_PER_SOURCE = { points: 200, duration: 10 };
 const SOCKETS_PER_SOURCE = 32;
 const DATAGRAMS_PER_SECOND = 300;
@@ -51,7 +53,7 @@ export interface Callers {
   isUnlimited(address: string): boolean;
 }
 
-export function openRelay(match: MatchRoom, { addressOf, isUnlimited }: Callers): Relay {
+export function openRelay(match: MatchRoom, tickets: TicketPress, { addressOf, isUnlimited }: Callers): Relay {
   /** What a caller's limits are counted by, if it has any. */
   const limitedSource = (address: string | undefined): string | undefined =>
     address === undefined || isUnlimited(address) ? undefined : sourceOf(address);
@@ -68,15 +70,16 @@ export function openRelay(match: MatchRoom, { addressOf, isUnlimited }: Callers)
     next();
   });
   routes.get("/relay/:proxy/ping", async (request, response) => {
-    const reply = await match
-      .lineTo(Number(request.params.proxy))
-      ?.ask({ kind: "ping", address: response.locals.address });
+    const line = match.lineTo(Number(request.params.proxy));
+    if (line && !line.allows(response.locals.address)) return void response.sendStatus(403);
+    const reply = await line?.ask({ kind: "ping" });
     response.sendStatus(reply?.status ?? 404);
   });
   routes.post("/relay/:proxy/rtc", express.json({ limit: "16kb", type: () => true }), async (request, response) => {
     const offer = Offer.safeParse(request.body);
     if (!offer.success) return void response.sendStatus(400);
     const line = match.lineTo(Number(request.params.proxy));
+    if (line && !tickets.isFor(line.card.id, offer.data.ticket)) return void response.sendStatus(401);
     const reply = await line?.ask({ kind: "offer", address: response.locals.address, ...offer.data });
     if (reply?.status === 200) response.json({ sdp: reply.sdp });
     else if (reply?.busy) response.status(503).type("text").send(BUSY.reason);
@@ -107,9 +110,8 @@ export function openRelay(match: MatchRoom, { addressOf, isUnlimited }: Callers)
       if (source && (openBySource.get(source) ?? 0) >= SOCKETS_PER_SOURCE) return refuse(429);
       const line = match.lineTo(Number(/^\/relay\/(\d+)\/ws$/.exec(request.url ?? "")?.[1]));
       if (!line) return refuse(404);
-      // The proxy judges it, and closes the socket if it is no good.
       const ticket = ticketOf(request);
-      if (ticket === "") return refuse(401);
+      if (!tickets.isFor(line.card.id, ticket)) return refuse(401);
       if (!line.takesSockets) return refuse(503);
       sockets.handleUpgrade(request, socket, head, (player) => {
         if (source) {

@@ -44,6 +44,11 @@ export class TicketPress {
     return signTicket({ proxy, key, expiresS: Math.floor(nowMs / 1000) + TICKET_LIFE_S }, this.#signing);
   }
 
+  /** Expiry is left to the proxy. */
+  isFor(proxy: number, ticket: string): boolean {
+    return readTicket(ticket, this.#verifying)?.proxy === proxy;
+  }
+
   /**
    * Whatever the clock does, they are later than all that this process has given, than `after` if that is one of this
    * key's, and than the whole series that `lastShown` came from.

@@ -148,7 +148,14 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
   });
   const rulebooks = games.map(rulebookOf);
   const vetting = new Vetting(keyring, () => rulebooks[run?.map ?? 0] as Rulebook, log);
-  const gate = openGate({ keyring, signpost, rooms, vetting, spec: () => specs[run?.map ?? 0] as GameSpec });
+  const gate = openGate({
+    keyring,
+    signpost,
+    rooms,
+    vetting,
+    spec: () => specs[run?.map ?? 0] as GameSpec,
+    addressOf: addressOfCaller,
+  });
 
   const listeners: Server[] = [];
   const serve = (listener: Server, callers: "players" | "bots", ...routes: (Router | RequestHandler)[]): void => {

@@ -245,12 +245,12 @@ test("a proxy that never acknowledges its seat is cut off, and one that does sta
   expect(sound.readyState).toBe(WebSocket.OPEN);
 });
 
-test("the match room relays a signal under its true sender's id", async () => {
+test("the match room relays a signal under its true sender's id and address", async () => {
   const [sender, receiver] = [await joinAsProxy("match-0", 5), await joinAsProxy("match-0", 6)];
   const heard: unknown[] = [];
   receiver.on("message", (bytes: Buffer) => bytes[1] === SIGNAL && heard.push(decodeSignal(bytes.subarray(2))));
-  sender.send(message(SIGNAL, encodeSignal({ kind: "offer", peer: 6, attempt: 1, sdp: "v=0" })));
-  await expect.poll(() => heard).toEqual([{ kind: "offer", peer: 5, attempt: 1, sdp: "v=0" }]);
+  sender.send(message(SIGNAL, encodeSignal({ kind: "offer", peer: 6, attempt: 1, sdp: "v=0", address: "10.0.0.1" })));
+  await expect.poll(() => heard).toEqual([{ kind: "offer", peer: 5, attempt: 1, sdp: "v=0", address: "127.0.0.1" }]);
 });
 
 test.each([2, 99])("a proxy of protocol version %i is told the world's, and nothing else", async (theirs) => {
@@ -301,6 +301,8 @@ describe("tokens", () => {
 describe("the relay", () => {
   const from = (address: string) => ({ "X-Forwarded-For": address });
 
+  const ticketFor = (proxy: number): string => keyring.tickets.ticket("k".repeat(43), proxy, Date.now());
+
   async function relayedProxy() {
     const socket = await joinAsProxy("match-0", 0);
     const notices: NoticeToProxy[] = [];
@@ -314,8 +316,8 @@ describe("the relay", () => {
     return { socket, notices, relayed, say };
   }
 
-  async function openPlayer(address: string): Promise<WebSocket> {
-    const player = new WebSocket(`${world.url}/relay/0/ws`, ["nearfield", "ticket"], { headers: from(address) });
+  async function openPlayer(address: string, ticket = ticketFor(0)): Promise<WebSocket> {
+    const player = new WebSocket(`${world.url}/relay/0/ws`, ["nearfield", ticket], { headers: from(address) });
     await once(player, "open");
     onTestFinished(() => player.terminate());
     return player;
@@ -323,12 +325,43 @@ describe("the relay", () => {
 
   test("an offer goes with the address that the reverse proxy saw, and its answer comes back", async () => {
     const { notices, say } = await relayedProxy();
-    const answer = post("/relay/0/rtc", '{"sdp":"offer","ticket":"ticket"}', from("192.0.2.9, 192.0.2.1"));
+    const ticket = ticketFor(0);
+    const answer = post("/relay/0/rtc", JSON.stringify({ sdp: "offer", ticket }), from("192.0.2.9, 192.0.2.1"));
     await expect
       .poll(() => notices, PATIENT)
-      .toEqual([{ kind: "offer", request: 1, address: "192.0.2.1", ticket: "ticket", sdp: "offer" }]);
+      .toEqual([{ kind: "offer", request: 1, address: "192.0.2.1", ticket, sdp: "offer" }]);
     say({ kind: "reply", request: 1, status: 200, sdp: "answer" });
     expect(await (await answer).json()).toEqual({ sdp: "answer" });
+  });
+
+  test("a proxy learns no address from a ping, or from a caller without a ticket for it", async () => {
+    const { notices, say } = await relayedProxy();
+    for (const ticket of ["forged", ticketFor(1)]) {
+      await expect(openPlayer("192.0.2.5", ticket)).rejects.toThrow("401");
+      expect((await post("/relay/0/rtc", JSON.stringify({ sdp: "offer", ticket }), from("192.0.2.5"))).status).toBe(
+        401,
+      );
+    }
+    const ping = fetch(`${world.url}/relay/0/ping`, { headers: from("192.0.2.5") });
+    await expect.poll(() => notices, PATIENT).toEqual([{ kind: "ping", request: 1 }]);
+    say({ kind: "reply", request: 1, status: 204 });
+    expect((await ping).status).toBe(204);
+  });
+
+  test("the world tells a player which proxies would not allow it, without asking them", async () => {
+    const { notices, say } = await relayedProxy();
+    say({ kind: "allow", ranges: ["198.51.100.0/24"] });
+    const listedTo = async (address: string) => {
+      const answer = await post("/api/tickets", JSON.stringify({ secret: "s".repeat(16) }), {
+        ...from(address),
+        "Content-Type": "application/json",
+      });
+      return (await answer.json()).proxies.find(({ id }) => id === 0);
+    };
+    await expect.poll(() => listedTo("192.0.2.6"), PATIENT).toMatchObject({ barred: true });
+    expect(await listedTo("198.51.100.6")).not.toHaveProperty("barred");
+    expect((await fetch(`${world.url}/relay/0/ping`, { headers: from("192.0.2.6") })).status).toBe(403);
+    expect(notices).toEqual([]);
   });
 
   test("datagrams pass both ways, and a proxy's end is the end of its requests and sockets", async () => {

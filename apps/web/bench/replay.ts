@@ -60,7 +60,7 @@ export async function serveReplay(mapFile: string, bots: number, lengthMs: numbe
   const spec = { mapName: "arena", mapText: readFileSync(mapFile, "utf8"), settings: { servers: 1 } };
   const packets = record(spec, bots, lengthMs);
   const server = express()
-    .get("/world.json", (_, response) => response.json({ id: "replay", spec, proxies }))
+    .get("/world.json", (_, response) => response.json({ id: "replay", spec, proxies, distances: [] }))
     .post(TICKETS_PATH, (_, response) => response.json({ world: "replay", key: "", proxies, turns: [""] }))
     .get("/ping", (_, response) => response.sendStatus(204))
     .use(express.static(join(import.meta.dirname, "../dist")))

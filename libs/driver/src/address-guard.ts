@@ -28,24 +28,24 @@ interface Use {
 /** Past this many, the address that has been quiet for longest gets a fresh allowance of attempts. */
 const REMEMBERED_ADDRESSES = 10_000;
 
+/** One who was forwarded could be anywhere, so it is let in only where everyone is. */
+export function allowing(ranges: readonly string[]): (address: string) => boolean {
+  const holds = within(ranges);
+  return (address) => (isForwarded(address) ? holds(UNKNOWN_ADDRESS) : isIP(address) !== 0 && holds(address));
+}
+
 /** Which addresses may connect, and how much of a process each may take. */
 export class AddressGuard {
-  readonly #limits: AddressLimits;
-  readonly #isAllowed: (address: string) => boolean;
+  readonly limits: AddressLimits;
+  readonly allows: (address: string) => boolean;
   readonly #isUnlimited: (address: string) => boolean;
   readonly #uses = new Map<string, Use>();
   readonly #rates = new Map<string, RateLimit>();
 
   constructor(limits: AddressLimits) {
-    this.#limits = limits;
-    this.#isAllowed = within(limits.allow);
+    this.limits = limits;
+    this.allows = allowing(limits.allow);
     this.#isUnlimited = within(limits.unlimited);
-  }
-
-  /** One who was forwarded could be anywhere, so it is let in only where everyone is. */
-  allows(address: string): boolean {
-    if (isForwarded(address)) return this.#isAllowed(UNKNOWN_ADDRESS);
-    return isIP(address) !== 0 && this.#isAllowed(address);
   }
 
   /** A handshake counts as a connection from its start, so that many cannot open at once past the limit. */
@@ -55,8 +55,8 @@ export class AddressGuard {
     const subscriber = sourceOf(address);
     const use = this.#uses.get(subscriber) ?? { connections: 0, handshakes: 0 };
     let shaking = kind === "handshake";
-    if (use.connections >= this.#limits.connectionsPerAddress) return "address_connections";
-    if (shaking && use.handshakes >= this.#limits.handshakesPerAddress) return "address_handshakes";
+    if (use.connections >= this.limits.connectionsPerAddress) return "address_connections";
+    if (shaking && use.handshakes >= this.limits.handshakesPerAddress) return "address_handshakes";
     if (!this.#rateOf(subscriber).allow(nowMs)) return "address_rate";
 
     this.#uses.set(subscriber, use);
@@ -76,7 +76,7 @@ export class AddressGuard {
   }
 
   #rateOf(subscriber: string): RateLimit {
-    const { attemptsPerMinute } = this.#limits;
+    const { attemptsPerMinute } = this.limits;
     const rate = this.#rates.get(subscriber) ?? new RateLimit(attemptsPerMinute / 60, attemptsPerMinute);
     this.#rates.delete(subscriber);
     this.#rates.set(subscriber, rate);

@@ -4,6 +4,7 @@ import { z } from "zod";
 import { CensusNotice } from "./census.ts";
 import { TicketText as ticket } from "./doors.ts";
 import { decodeJson, encodeJson } from "./json.ts";
+import { isRange } from "./ranges.ts";
 import { MAX_PROXIES, SDP_LIMIT_BYTES } from "./rooms.ts";
 
 /** Its Colyseus message type. */
@@ -17,6 +18,7 @@ const key = z.string().max(KEY_LIMIT);
 const busy = z.boolean().optional();
 const sdp = z.string().max(SDP_LIMIT_BYTES);
 
+export const MAX_TOLD_RANGES = 256;
 export const GROUP_KEY_BYTES = 32;
 export const MAX_GROUP_TERM = 2 ** 24 - 1;
 
@@ -31,8 +33,8 @@ export interface WorldLoad {
 }
 
 export const NoticeToProxy = z.discriminatedUnion("kind", [
-  /** Answer as `GET /ping` would, with a `reply`: 204, or 403 or 503 if this player would be turned away. */
-  z.object({ kind: z.literal("ping"), request: serial, address }),
+  /** Answer as `GET /ping` would, with a `reply`: 204 or 503. It needs no ticket, so it names nobody. */
+  z.object({ kind: z.literal("ping"), request: serial }),
   /** Answer as `POST /rtc` would, with a `reply`: 200 and `sdp`, or 400, 401, 403 or 503. */
   z.object({ kind: z.literal("offer"), request: serial, address, ticket, sdp }),
   /**
@@ -69,6 +71,8 @@ export const NoticeToWorld = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("close"), socket: serial, busy }),
   /** Asks whether a caller has an avatar to return to, and so is no newcomer. */
   z.object({ kind: z.literal("lookup"), key }),
+  /** The ranges that may play here, so that pages elsewhere do not call to find out. */
+  z.object({ kind: z.literal("allow"), ranges: z.array(address.refine(isRange)).max(MAX_TOLD_RANGES).readonly() }),
   /** Takes the proxy off the list. It stays in its rooms, and sends its own players away. */
   z.object({ kind: z.literal("drain") }),
   /**

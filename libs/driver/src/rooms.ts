@@ -60,6 +60,8 @@ const Signal = z.object({
   /** Pairs an answer with its offer. */
   attempt: z.int(),
   sdp: z.string().max(SDP_LIMIT_BYTES),
+  /** Where the world sees the sender. The match room writes it. */
+  address: z.string().max(64).optional(),
 });
 export type Signal = z.infer<typeof Signal>;
 

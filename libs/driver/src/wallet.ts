@@ -27,6 +27,8 @@ export interface TicketedProxy extends ListedProxy {
   readonly ticket: string;
   /** It would refuse this player for lack of CPU. */
   readonly busy?: boolean;
+  /** Its `allow` leaves out the address at which the world sees this player. */
+  readonly barred?: boolean;
 }
 
 export function busyAmong(proxies: readonly TicketedProxy[]): number[] {

@@ -15,7 +15,7 @@ const JSON_DECODERS = {
     decode: (bytes: Uint8Array) => driver.decodeNotice(driver.NoticeToProxy, bytes),
     encode: driver.encodeNotice,
     valid: fc.oneof(
-      kind("ping", { request: serial, address }),
+      kind("ping", { request: serial }),
       kind("offer", { request: serial, address, ticket: text, sdp: text }),
       kind("open", { socket: serial, address, ticket: text }),
       kind("close", { socket: serial }),

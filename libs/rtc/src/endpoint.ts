@@ -1,4 +1,4 @@
-import { type Address, advertisedHosts, canReach } from "./addresses.ts";
+import { type Address, advertisedHosts, canReach, hostFacing } from "./addresses.ts";
 import type { RtcChannel } from "./channel.ts";
 import { Connection, type Twin } from "./connection.ts";
 import { askingForCore, readSdp, SdpError, writeSdp } from "./sdp.ts";
@@ -14,6 +14,11 @@ export interface RtcEndpointOptions {
   readonly handshakeTimeoutMs?: number | undefined;
   /** With nothing heard from the peer. 15 s by default: ICE's own keepalives come up to 6 s apart. */
   readonly idleTimeoutMs?: number | undefined;
+}
+
+export interface AnswerOptions extends Twin {
+  /** The IP address that the offer came from. Only a caller on an internal network is told an internal address. */
+  readonly caller?: string | undefined;
 }
 
 export interface RtcAnswer {
@@ -38,7 +43,7 @@ const DEFAULT_TIMEOUT_MS = 15_000;
  */
 export class RtcEndpoint {
   readonly #port: SharedPort;
-  readonly #candidates: readonly Address[];
+  readonly #hosts: readonly string[];
   readonly #options: RtcEndpointOptions;
   readonly #connections = new Set<Connection>();
   #closed: Promise<void> | undefined;
@@ -51,7 +56,7 @@ export class RtcEndpoint {
   protected constructor(port: SharedPort, options: RtcEndpointOptions) {
     this.#port = port;
     this.#options = options;
-    this.#candidates = advertisedHosts(port.host, options.publicAddress).map((host) => [host, port.port]);
+    this.#hosts = advertisedHosts(port.host, options.publicAddress);
   }
 
   get port(): number {
@@ -59,14 +64,14 @@ export class RtcEndpoint {
   }
 
   /** Answers as ICE lite: nothing is sent until the peer's own signed request arrives. A bad offer is an `SdpError`. */
-  async answer(offerSdp: string, twin?: Twin): Promise<RtcAnswer> {
+  async answer(offerSdp: string, { caller, ...twin }: AnswerOptions = {}): Promise<RtcAnswer> {
     const offer = readSdp(offerSdp);
     if (offer.lite) throw new SdpError("The offering side must do full ICE");
     const connection = this.#connect(true, twin);
     return closingOnError(connection, async () => {
       await connection.describeRemote("offer", { ...offer, candidates: [] });
       const local = await connection.describeLocal();
-      return { sdp: writeSdp({ ...local, candidates: this.#candidates }), channel: connection };
+      return { sdp: writeSdp({ ...local, candidates: await this.#candidatesFor(caller) }), channel: connection };
     });
   }
 
@@ -92,6 +97,11 @@ export class RtcEndpoint {
       await this.#port.close();
     });
     return this.#closed;
+  }
+
+  async #candidatesFor(caller = ""): Promise<Address[]> {
+    const near = this.#options.publicAddress === undefined && (await hostFacing(this.#port.host, caller));
+    return [...new Set([...(near ? [near] : []), ...this.#hosts])].map((host) => [host, this.port]);
   }
 
   #connect(lite: boolean, twin?: Twin): Connection {

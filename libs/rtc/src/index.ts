@@ -1,3 +1,4 @@
+export { isInternal, isLoopback } from "./addresses.ts";
 export type { CloseReason, RtcChannel } from "./channel.ts";
 export { RtcPool, type RtcPoolOptions } from "./cores/pool.ts";
 export { type RtcAnswer, RtcEndpoint, type RtcEndpointOptions, type RtcOffer } from "./endpoint.ts";

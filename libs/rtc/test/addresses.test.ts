@@ -1,9 +1,14 @@
 import { expect, test, vi } from "vitest";
-import { advertisedHosts, canReach } from "../src/addresses.ts";
+import { advertisedHosts, canReach, hostFacing } from "../src/addresses.ts";
 
 vi.mock("node:os", () => ({
   networkInterfaces: () => ({
     lo: [{ address: "127.0.0.1", family: "IPv4", internal: true }],
+    docker0: [{ address: "172.17.0.1", family: "IPv4", internal: false }],
+    wg0: [
+      { address: "100.64.0.5", family: "IPv4", internal: false },
+      { address: "fd00::5", family: "IPv6", internal: false, scopeid: 0 },
+    ],
     eth0: [
       { address: "192.0.2.5", family: "IPv4", internal: false },
       { address: "2001:db8::5", family: "IPv6", internal: false, scopeid: 0 },
@@ -12,9 +17,15 @@ vi.mock("node:os", () => ({
   }),
 }));
 
-test("a wildcard host advertises its interfaces, loopback last", () => {
-  expect(advertisedHosts("0.0.0.0")).toEqual(["192.0.2.5", "127.0.0.1"]);
-  expect(advertisedHosts("::")).toEqual(["192.0.2.5", "2001:db8::5", "127.0.0.1"]);
+test("a wildcard host advertises only its public addresses", () => {
+  expect(advertisedHosts("0.0.0.0")).toEqual(["192.0.2.5"]);
+  expect(advertisedHosts("::")).toEqual(["192.0.2.5", "2001:db8::5"]);
+});
+
+test("a caller on loopback is told loopback, and an outsider or one behind a forwarder nothing more", async () => {
+  const callers = ["127.0.0.5", "::1", "198.51.100.1", "via:127.0.0.1", ""];
+  const told = await Promise.all(callers.map((caller) => hostFacing("0.0.0.0", caller)));
+  expect(told).toEqual(["127.0.0.1", "127.0.0.1", undefined, undefined, undefined]);
 });
 
 test("a public address replaces them", () => {

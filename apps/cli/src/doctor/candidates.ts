@@ -1,13 +1,8 @@
 /** Where a proxy's WebRTC answer sends players, in words for its operator. */
 import { isIPv6 } from "node:net";
-import { LOOPBACK, within } from "@nearfield/driver";
+import { isInternal } from "@nearfield/rtc";
 
-const isPrivate = within([
-  ...LOOPBACK,
-  ...["10.0.0.0/8", "100.64.0.0/10", "169.254.0.0/16", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7", "fe80::/10"],
-]);
-
-function candidatesIn(sdp: string): { host: string; port: string }[] {
+export function candidatesIn(sdp: string): { host: string; port: string }[] {
   const lines = sdp.matchAll(/^a=candidate:\S+ 1 udp \d+ ([\da-f.:]+) (\d+)/gim);
   return [...lines].map(([, host = "", port = ""]) => ({ host, port }));
 }
@@ -19,7 +14,7 @@ export function placesIn(sdp: string): string {
 
 function adviceFor(sdp: string, core: number): string {
   if (core > 0) return "Open that port too, or lower `cores`. Players are served on the first port meanwhile.";
-  if (candidatesIn(sdp).every(({ host }) => isPrivate(host))) {
+  if (candidatesIn(sdp).every(({ host }) => isInternal(host))) {
     return "It names no public address. Behind NAT, set `publicAddress` and forward the port; within its network, let UDP in.";
   }
   return "Either UDP is blocked on the way, or that is not its public address: set `publicAddress`.";

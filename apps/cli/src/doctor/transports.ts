@@ -13,7 +13,7 @@ import {
 import { whenOpen } from "@nearfield/proxy/data-channel";
 import { coresIn, RtcEndpoint } from "@nearfield/rtc";
 import { InputError } from "@nearfield/world";
-import { explainSilence, placesIn } from "./candidates.ts";
+import { candidatesIn, explainSilence, placesIn } from "./candidates.ts";
 import { Fault } from "./fault.ts";
 
 export interface Call extends Door {
@@ -71,6 +71,7 @@ export async function overWebRtc(call: Call, use: Use): Promise<number> {
     const { sdp, channel, accept } = await endpoint.offer(call.core ?? 0);
     const answer = await signal(call, sdp);
     call.onCores?.(coresIn(answer));
+    if (candidatesIn(answer).length === 0) throw new Fault("udp-unreachable", explainSilence(answer, 0));
     const opened = Promise.withResolvers<Connection | undefined>();
     void whenOpen(channel, opened.resolve).then(() => opened.resolve(undefined));
     await accept(answer).catch((error: Error) => {

@@ -169,7 +169,7 @@ function nudge(event: KeyboardEvent): void {
         ? " (down)"
         : ""}: {avatars}
       {avatars === 1 ? "avatar" : "avatars"}. Held by
-      {#each subscribers as id, index (id)}
+      {#each subscribers.toSorted((a, b) => a - b) as id, index (id)}
         {index > 0 ? ", " : ""}<bdi>{nameOf(id)}</bdi>
       {:else}
         no proxy

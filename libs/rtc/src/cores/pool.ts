@@ -1,6 +1,6 @@
 import { RTCDtlsTransport } from "werift";
 import type { Address } from "../addresses.ts";
-import { type RtcAnswer, RtcEndpoint, type RtcEndpointOptions } from "../endpoint.ts";
+import { type AnswerOptions, type RtcAnswer, RtcEndpoint, type RtcEndpointOptions } from "../endpoint.ts";
 import { MAX_ADDRESSES_PER_CHANNEL } from "../limits.ts";
 import { coreAskedFor, readSdp, SdpError, withCoreCount, writeSdp } from "../sdp.ts";
 import { SharedPort } from "../shared-port.ts";
@@ -56,12 +56,12 @@ export class RtcPool extends RtcEndpoint {
     return usable.length === 0 ? 0 : Math.min(...usable.map(({ thread }) => thread?.busy.share ?? 0));
   }
 
-  override async answer(offerSdp: string): Promise<RtcAnswer> {
+  override async answer(offerSdp: string, { caller }: AnswerOptions = {}): Promise<RtcAnswer> {
     // First, so that a bad offer starts no worker.
     readSdp(offerSdp);
     const asked = coreAskedFor(offerSdp);
-    if (asked === undefined) return this.#answerOn(this.#choose(), offerSdp, true);
-    const { sdp, channel } = await this.#answerOn(await this.#demand(asked), offerSdp, false);
+    if (asked === undefined) return this.#answerOn(this.#choose(), offerSdp, caller, true);
+    const { sdp, channel } = await this.#answerOn(await this.#demand(asked), offerSdp, caller, false);
     return { sdp: withCoreCount(sdp, this.#extras.length + 1), channel };
   }
 
@@ -71,9 +71,14 @@ export class RtcPool extends RtcEndpoint {
     await Promise.all([super.close(), ...this.#extras.map(({ thread }) => thread?.stop())]);
   }
 
-  async #answerOn(core: ExtraCore | undefined, offerSdp: string, withFirstPort: boolean): Promise<RtcAnswer> {
+  async #answerOn(
+    core: ExtraCore | undefined,
+    offerSdp: string,
+    caller: string | undefined,
+    withFirstPort: boolean,
+  ): Promise<RtcAnswer> {
     const race = sharedNumber();
-    const onMain = await super.answer(offerSdp, core && { gate: mainGate(race) });
+    const onMain = await super.answer(offerSdp, { caller, ...(core && { gate: mainGate(race) }) });
     const { thread } = core ?? {};
     const port = thread?.port;
     if (!core || !thread || port === undefined) return onMain;

@@ -44,24 +44,19 @@ export class Connection {
 
   constructor(core: ClientCore, options: ConnectionOptions) {
     const { directory, code, turnedDown } = options;
-    const ticketed = Promise.withResolvers<void>();
     this.#core = core;
     this.#options = options;
     this.#roamer = new Roamer(core, core, {
       random: Math.random,
       credentials: (id) => this.#wallet.spend((this.#calls.get(id) as Call).proxy),
-      onTrouble: () => {
-        this.#wallet.hurry();
-        if (this.#roamer.status === "unreachable") this.#measure(this.#listed ?? []);
-      },
+      onTrouble: () => this.#wallet.hurry(),
     });
     this.#wallet = new Wallet({
       ...{ worldUrl: location.origin, secret: core.request.key, code, world: directory.id },
       onRenewed: (proxies) => {
         this.#listed = proxies;
-        ticketed.resolve();
-        if (this.#usable(proxies).some((proxy) => !this.#survey.knows(proxy))) this.#measure(proxies);
-        this.#prefer();
+        // No proxy is called before this, so one who gets no ticket shows its address to the world alone.
+        void this.#survey.measure(this.#usable(proxies)).then(() => this.#prefer());
       },
       onFailure: ({ cause }) => {
         if (this.#listed) return;
@@ -71,9 +66,8 @@ export class Connection {
       },
       onEnd: turnedDown,
     });
-    // Pings need no ticket, so they do not wait for one.
-    this.#survey = new Survey((id) => ticketed.promise.then(() => this.#wallet.proxy(id)?.ticket));
-    this.#measure(directory.proxies);
+    this.#survey = new Survey(directory.distances, core.request.key);
+    void this.#survey.prepare(this.#usable(directory.proxies));
   }
 
   get proxy(): ListedProxy | undefined {
@@ -128,10 +122,6 @@ export class Connection {
     return pinned ? [pinned] : proxies;
   }
 
-  #measure(proxies: readonly ListedProxy[]): void {
-    void this.#survey.measure(this.#usable(proxies)).then(() => this.#prefer());
-  }
-
   #prefer(): void {
     const ranked = this.#listed && this.#survey.rank(this.#usable(this.#listed));
     if (!ranked) return;
@@ -163,7 +153,10 @@ export class Connection {
         tell((nowMs) => roamer.connect(to, nowMs));
       },
       received: (bytes: Uint8Array): void => tell((nowMs) => roamer.receive(to, bytes, nowMs)),
-      ended,
+      ended: (noRoom?: NoRoom): void => {
+        if (!noRoom && !call.transport) this.#survey.recheck(proxy);
+        ended(noRoom);
+      },
     };
     const door = { url: this.#survey.urlOf(proxy), ticket: proxy.ticket };
     const call: Call = { proxy, hangUp: dial(door, OPENERS, listener, fallbackAfterMs) };

@@ -3,7 +3,12 @@ import type { Door } from "@nearfield/driver/wallet";
 import { type ListedProxy, relayPathOf } from "@nearfield/driver/world-listing";
 import { answerTo, CHANNEL_CONFIG, PEER_CONFIG } from "./signalling.ts";
 
-const PING_TIMEOUT_MS = 2000;
+/** For each request. The first takes three round trips, with those of TCP and TLS. */
+const PING_TIMEOUT_MS = 6000;
+/** After a first request this slow, a second would keep the player waiting and change no ranking. */
+const SLOW_PING_MS = 1000;
+/** How long a proxy's own URL has to itself. A firewall may drop the call in silence. */
+const RELAY_AFTER_MS = 2000;
 export const UDP_PING_TIMEOUT_MS = 1500;
 
 interface Reach {
@@ -23,14 +28,14 @@ export function directUrlOf({ url }: ListedProxy): string | undefined {
 }
 
 /** The better of two round trips, since the first also pays for the connection. */
-async function ping(url: string): Promise<number> {
-  const signal = AbortSignal.timeout(PING_TIMEOUT_MS);
+export async function ping(url: string): Promise<number> {
   let bestMs = Number.POSITIVE_INFINITY;
   for (let trip = 0; trip < 2; trip++) {
     const startMs = performance.now();
-    const response = await fetch(`${url}/ping`, { cache: "no-store", signal });
+    const response = await fetch(`${url}/ping`, { cache: "no-store", signal: AbortSignal.timeout(PING_TIMEOUT_MS) });
     if (!response.ok) throw new Error(`${url} answered ${response.status}.`);
     bestMs = Math.min(bestMs, performance.now() - startMs);
+    if (bestMs > SLOW_PING_MS) break;
   }
   return bestMs;
 }
@@ -42,7 +47,11 @@ export async function reach(proxy: ListedProxy): Promise<Reach> {
     return { url, relayed: true, pingMs: await ping(url) };
   };
   const url = directUrlOf(proxy);
-  return url === undefined ? relay() : ping(url).then((pingMs) => ({ url, relayed: false, pingMs }), relay);
+  if (url === undefined) return relay();
+  const direct = ping(url).then((pingMs) => ({ url, relayed: false, pingMs }));
+  const late = new Promise<void>((resolve) => setTimeout(resolve, RELAY_AFTER_MS));
+  const early = await Promise.race([direct, late]).catch(() => undefined);
+  return early ?? Promise.any([direct, relay()]);
 }
 
 /**

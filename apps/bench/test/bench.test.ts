@@ -2,7 +2,9 @@ import { STOP } from "@nearfield/rules";
 import { expect, test } from "vitest";
 import { compare } from "../src/comparison.ts";
 import { Watch } from "../src/load/watch.ts";
+import { Usage } from "../src/rig/usage.ts";
 import { tablesOf } from "../src/tables.ts";
+import { cpuMsSince } from "../src/tape/tape.ts";
 
 const pace = (turnMs, values, starved = []) => ({
   turnMs,
@@ -52,4 +54,13 @@ test("a turn counts in the window in which it was made, and one that never arriv
     { turnDelayMeanMs: 30, turnsSeen: 1, positionErrorTiles: 0.5, avatarsInView: 1 },
     { turnDelayMeanMs: 1000, turnsSeen: 1 },
   ]);
+});
+
+test.skipIf(process.platform !== "linux")("the CPU time read from the kernel is what a process counts itself", () => {
+  const from = new Usage();
+  const before = process.cpuUsage();
+  while (cpuMsSince(before) < 400);
+  const to = new Usage();
+  const share = (to.cpuMs([process.pid]) - from.cpuMs([process.pid])) / cpuMsSince(before);
+  expect(Math.abs(share - 1)).toBeLessThan(0.25);
 });

@@ -11,7 +11,7 @@ import type { Feeder } from "../tape/feeder-process.ts";
 import type { Script } from "../tape/recording.ts";
 import type { Region } from "../tape/region-process.ts";
 import type { Studio } from "../tape/studio-process.ts";
-import type { Tape } from "../tape/tape.ts";
+import { checkReplay, type Tape } from "../tape/tape.ts";
 import { PACES_MS, runTrial, TICK_MS } from "../trial.ts";
 
 const NAME = "server-capacity";
@@ -74,7 +74,10 @@ async function playTape(wanted: number, turnMs: number, options: BenchOptions): 
       await region.play(Number.POSITIVE_INFINITY, originMs);
       return results;
     };
-    return (await Promise.all([measure(), feeder.play(originMs)]))[0];
+    const [results] = await Promise.all([measure(), feeder.play(originMs)]);
+    // Counted where they arrive, since a server that skipped its sockets would pass for a cheap one.
+    checkReplay(tape, await feeder.received(tape.sentBytes));
+    return results;
   });
   return {
     turnMs,

@@ -7,15 +7,20 @@ import { joinRoom } from "../rig/colyseus-client.ts";
 import { serve } from "../rig/rig.ts";
 import type { Call, Tape } from "./tape.ts";
 
+const DELIVERY_MS = 10_000;
+
 const rooms = new Map<Address, Room>();
 let frames: Extract<Call, { kind: "receive" }>[] = [];
+let receivedBytes = 0;
 
 const feeder = {
   async connect(url: string, { calls }: Tape): Promise<void> {
     frames = calls.filter((call) => call.kind === "receive");
     for (const peer of new Set(frames.map((frame) => frame.peer))) {
       const room = await joinRoom(url, { peer });
-      room.onMessage(FRAME, () => {});
+      room.onMessage(FRAME, (bytes: Uint8Array) => {
+        receivedBytes += bytes.length;
+      });
       rooms.set(peer, room);
     }
   },
@@ -27,6 +32,13 @@ const feeder = {
       if (waitMs > 0) await sleep(waitMs);
       rooms.get(peer)?.sendBytes(FRAME, bytes);
     }
+  },
+
+  /** The bytes that the server's frames have brought, once they are `expected` or no more are likely to come. */
+  async received(expected: number): Promise<number> {
+    const untilMs = Date.now() + DELIVERY_MS;
+    while (receivedBytes < expected && Date.now() < untilMs) await sleep(20);
+    return receivedBytes;
   },
 };
 export type Feeder = typeof feeder;

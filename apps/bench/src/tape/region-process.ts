@@ -8,14 +8,13 @@ import type { CertificateFiles } from "../rig/certificate.ts";
 import { hostRoom } from "../rig/colyseus-host.ts";
 import { LOOPBACK, serve } from "../rig/rig.ts";
 import { gameOf, type Script } from "./recording.ts";
-import { bytesSent, checkReplay, cpuMsSince, cue, perform, type Tape } from "./tape.ts";
+import { cpuMsSince, cue, perform, type Tape } from "./tape.ts";
 
 const lines = new Map<Address, { readonly client: Client; readonly frames: Uint8Array[] }>();
 let onFrame = (): void => {};
 let core: ServerCore;
 let tape: Tape;
 let next = 0;
-let sentBytes = 0;
 
 export interface Stretch {
   /** Of the whole process. */
@@ -68,14 +67,11 @@ const region = {
       const dueMs = originMs + call.atMs;
       if (call.kind === "receive") call = { ...call, bytes: await nextFrame(call.peer) };
       else if (call.atMs !== tape.calls[next - 1]?.atMs && dueMs > Date.now()) await sleep(dueMs - Date.now());
-      const outputs = perform(core, call);
-      for (const output of outputs) {
+      for (const output of perform(core, call)) {
         if (output.kind === "send") lines.get(output.to)?.client.sendBytes(FRAME, output.bytes);
       }
-      sentBytes += bytesSent(outputs);
       latestMs = Math.max(latestMs, Date.now() - dueMs);
     }
-    if (untilMs === Number.POSITIVE_INFINITY) checkReplay(tape, sentBytes);
     return { cpuMs: cpuMsSince(before), latestMs };
   },
 };

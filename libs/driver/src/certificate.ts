@@ -1,8 +1,9 @@
 import { createPrivateKey, X509Certificate } from "node:crypto";
+import { statSync } from "node:fs";
 import { createSecureContext, type Server } from "node:tls";
 import { InputError } from "@nearfield/world";
 import type { Logger } from "./log.ts";
-import { readTextFile } from "./text-file.ts";
+import { expandHome, readTextFile } from "./text-file.ts";
 
 const REREAD_MS = 5000;
 
@@ -26,6 +27,14 @@ function parsed<Value>(label: string, expected: string, parse: () => Value): Val
   }
 }
 
+/** A second read of a pipe would wait for a writer, and the whole process with it. */
+function rereadable(file: PemFile): PemFile {
+  if (statSync(expandHome(file.path as string), { throwIfNoEntry: false })?.isFile() === false) {
+    throw new InputError(`${file.label}: it is not a regular file, so a renewal needs a restart`);
+  }
+  return file;
+}
+
 /** Nothing if neither is given. TLS alone would take an empty file or a key of another type, and fail every handshake. */
 export function readCertificate(certFile: PemFile, keyFile: PemFile): Certificate | undefined {
   if (certFile.path === undefined && keyFile.path === undefined) return undefined;
@@ -40,7 +49,10 @@ export function readCertificate(certFile: PemFile, keyFile: PemFile): Certificat
   );
   if (!leaf.checkPrivateKey(privateKey)) throw new InputError(`${both}: the key is not that of the first certificate`);
   parsed(both, "a chain and key that TLS can use", () => createSecureContext({ cert, key }));
-  return { pem: { cert, key }, reread: () => readCertificate(certFile, keyFile) as Certificate };
+  return {
+    pem: { cert, key },
+    reread: () => readCertificate(rereadable(certFile), rereadable(keyFile)) as Certificate,
+  };
 }
 
 /**

@@ -1,3 +1,4 @@
+import { execFileSync, spawn } from "node:child_process";
 import { generateKeyPairSync } from "node:crypto";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -37,4 +38,15 @@ test.each([
   ],
 ])("%s is named", (_name, certText, keyText, message) => {
   expect(() => read(certText, keyText)).toThrow(message);
+});
+
+test.skipIf(process.platform === "win32")("a key from a named pipe is read only once", ({ onTestFinished }) => {
+  const path = join(folder, "pipe");
+  execFileSync("mkfifo", [path]);
+  writeFileSync(join(folder, "cert"), cert);
+  // It goes on opening the pipe, so that a second read fails this test and does not hang it.
+  const writer = spawn("sh", ["-c", 'printf %s "$1" > "$0"; while sleep 1; do : > "$0"; done', path, key]);
+  onTestFinished(() => void writer.kill());
+  const certificate = readCertificate({ path: join(folder, "cert"), label: "cert" }, { path, label: "key" });
+  expect(() => certificate.reread()).toThrow("key: it is not a regular file, so a renewal needs a restart");
 });

@@ -7,7 +7,7 @@ import type { ClusterView } from "@nearfield/driver/cluster-view";
 import { BanList, Keyring } from "@nearfield/server";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { startRedis } from "../apps/bench/src/failover/redis-server.ts";
-import { newFolder, openFrom, startProxy, startServer } from "./hosted-world.ts";
+import { newFolder, reverseProxy, startProxy, startServer } from "./hosted-world.ts";
 import { joinAs } from "./player.ts";
 import { nearfield } from "./world.ts";
 
@@ -70,12 +70,12 @@ test("two servers make one world, which outlives a pause, an outage of Redis and
   const { id: world } = await fetchListing(a.url);
 
   // Only B believes the reverse proxy, so A can have this address from B alone.
-  await joinAs("Ada", b, 0, { open: openFrom(ADA) });
+  await joinAs("Ada", await reverseProxy(b.url, ADA));
   const [{ avatar, source }] = (await admin(b, keyringA, "roster")).players;
   expect(source).toBe(ADA);
   expect(await ticketStatus(a, { "Nearfield-Forwarded": `${ADA} ${"0".repeat(64)}` })).toBe(503);
   await admin(b, keyringA, "sanctions", { avatar, action: "mute" });
-  await joinAs("Eve", b, 0, { open: openFrom(EVE) });
+  await joinAs("Eve", await reverseProxy(b.url, EVE));
   const eve = (await admin(a, keyringA, "roster")).players.find(({ name }) => name === "Eve");
   await admin(a, keyringA, "sanctions", { avatar: eve.avatar, action: "ban" });
   await expect.poll(async () => (await BanList.open(folderB)).has(EVE)).toBe(true);

@@ -1,12 +1,10 @@
 /** `nearfield server`, `token` and `proxy` as an owner and an operator run them, on loopback. */
-import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type Connection, type Door, datagramsOver, listen, SOCKET_PROTOCOL } from "@nearfield/driver";
+import { listen } from "@nearfield/driver";
 import { createProxyServer } from "httpxy";
 import { onTestFinished } from "vitest";
-import { WebSocket } from "ws";
 import { nearfield, playable, type Run, type World, withDefaults } from "./world.ts";
 
 export function newFolder(): string {
@@ -54,14 +52,4 @@ export async function reverseProxy(target: string, address: string): Promise<{ u
   server.on("upgrade", (request, socket, head) => proxy.ws(request, socket, {}, head).catch(() => socket.destroy()));
   onTestFinished(() => server.close().closeAllConnections());
   return { url: `http://127.0.0.1:${port}` };
-}
-
-/** Opens a player's WebSocket as a reverse proxy would pass it on. */
-export function openFrom(address: string): (door: Door) => Promise<Connection> {
-  return async ({ url, ticket }) => {
-    const socket = new WebSocket(`${url}/ws`, [SOCKET_PROTOCOL, ticket], { headers: { "X-Forwarded-For": address } });
-    const connection = datagramsOver(socket);
-    await once(socket, "open");
-    return connection;
-  };
 }

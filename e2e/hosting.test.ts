@@ -8,7 +8,7 @@ import { Keyring } from "@nearfield/server/keyring";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { launchBrowser, openPage, play } from "./browser.ts";
 import { writeCertificate } from "./certificate.ts";
-import { newFolder, openFrom, startProxy, startServer, token } from "./hosted-world.ts";
+import { newFolder, reverseProxy, startProxy, startServer, token } from "./hosted-world.ts";
 import { nearfield } from "./world.ts";
 
 async function listedAt(url: string): Promise<string[]> {
@@ -19,7 +19,8 @@ async function listedAt(url: string): Promise<string[]> {
 async function visit(worldUrl: string, name: string, address: string) {
   const game = createGame((await fetchListing(worldUrl)).spec);
   const client = new ClientCore(game, { key: randomUUID(), name, className: "warrior", team: 0 });
-  const stay = joinWorld({ worldUrl, client, log: createLog(name, "error"), open: openFrom(address) });
+  const { url } = await reverseProxy(worldUrl, address);
+  const stay = joinWorld({ worldUrl: url, client, log: createLog(name, "error") });
   onTestFinished(stay.stop);
   const events: ClientEvent[] = [];
   const heard = (): ClientEvent[] => {
@@ -27,6 +28,7 @@ async function visit(worldUrl: string, name: string, address: string) {
     return events;
   };
   return {
+    ended: stay.ended,
     say: (text: string) => stay.act((nowMs) => client.say(text, nowMs)),
     /** The board comes from the match room, so all that was said before has been dealt with there. */
     async settle(): Promise<void> {
@@ -86,7 +88,7 @@ test("behind a reverse proxy, tokens, bots, sanctions and bans work, and outlast
   await first.ended;
   const second = await startServer(state, ...settings, "--port", new URL(url).port);
   await expect.poll(() => listedAt(url)).toEqual(["Oslo"]);
-  await expect.poll((await visit(url, "Disguised", "192.0.2.1")).fate).toBe("removed");
+  expect(await (await visit(url, "Disguised", "192.0.2.1")).ended).toBe("banned");
   await admin(`bans/${(await admin("roster")).bans[0].id}`, "DELETE");
   await expect.poll((await visit(url, "Forgiven", "192.0.2.1")).fate).toBe("playing");
 

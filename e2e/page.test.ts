@@ -161,6 +161,18 @@ describe("connecting", () => {
     await walkEast(page);
   });
 
+  test("a proxy cannot redirect the page to another URL", async () => {
+    const called: string[] = [];
+    const bait = `${world.proxies[1].url}/bait`;
+    const page = await visit(`${world.url}/?proxy=0`, (page) => {
+      page.on("response", (response) => called.push(response.url()));
+      const headers = { Location: bait, "Access-Control-Allow-Origin": "*" };
+      return page.route(/\/(ping|rtc)$/, (route) => route.fulfill({ status: 307, headers }));
+    });
+    await play(page, "Baited");
+    expect(called).not.toContain(bait);
+  });
+
   test("at 1,100 ms of ping the page joins, and plays", async () => {
     const far = await startWorldOn(FIELD, "--proxies", "1");
     onTestFinished(() => far.stop());

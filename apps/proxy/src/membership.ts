@@ -96,6 +96,7 @@ export class Membership {
     });
     this.#locate = locatorFor(options.watch.worldUrl);
     this.#peers = new PeerDialler({
+      id: this.#enrolment.id,
       endpoint,
       locate: this.#locate,
       log,

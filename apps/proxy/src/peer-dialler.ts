@@ -6,7 +6,14 @@ import type { Locate } from "./locate.ts";
 /** The match room drops an offer for a proxy that is away, and nothing says so. */
 const ANSWER_TIMEOUT_MS = 3000;
 
+/** Too long for a player's answer, whose username is random, to begin so by chance. */
+function labelOf(offerer: number, answerer: number): string {
+  return `proxies+${offerer}+${answerer}/`;
+}
+
 export interface PeerDiallerOptions {
+  /** This proxy's. */
+  readonly id: number;
   readonly endpoint: RtcEndpoint;
   readonly locate: Locate;
   readonly log: Logger;
@@ -42,7 +49,7 @@ export class PeerDialler {
     const answered = (answer: string): void => {
       clearTimeout(timer);
       this.#awaited.delete(attempt);
-      accept(answer).catch((error: Error) =>
+      accept(answer, labelOf(this.#options.id, peer)).catch((error: Error) =>
         this.#options.log.info({ peer, reason: error.message }, "unusable answer"),
       );
     };
@@ -91,7 +98,10 @@ export class PeerDialler {
 
   async #answer({ peer, attempt, sdp: offer, address }: Signal): Promise<void> {
     const caller = address && (await this.#options.locate(address));
-    const { sdp, channel } = await this.#options.endpoint.answer(offer, { caller });
+    const { sdp, channel } = await this.#options.endpoint.answer(offer, {
+      caller,
+      label: labelOf(peer, this.#options.id),
+    });
     this.#keep(peer, channel);
     void whenOpen(channel, (connection) => this.#options.accept(peer, connection));
     this.#options.signal({ kind: "answer", peer, attempt, sdp });

@@ -17,7 +17,7 @@ test.each([
     const endpoint = await RtcEndpoint.listen({ host: "127.0.0.1", port: 0 });
     onTestFinished(() => endpoint.close());
     const signal = (sent) => diallers[sent.peer].hear({ ...sent, peer: id });
-    diallers.push(new PeerDialler({ endpoint, log, signal, accept: (_peer, opened) => accepted.resolve(opened) }));
+    diallers.push(new PeerDialler({ id, endpoint, log, signal, accept: (_peer, opened) => accepted.resolve(opened) }));
   }
   const link = (await Promise.all([diallers[0].offer(1), accepted.promise]))[honest];
   link.onClose = vi.fn();
@@ -26,4 +26,18 @@ test.each([
   expect(link.onClose).not.toHaveBeenCalled();
   diallers[honest].hearRoll([ROLL[honest], ...newcomers]);
   expect(link.onClose).toHaveBeenCalled();
+});
+
+test("a proxy that passes one peer's offer and answer on as its own does not keep the two apart", async () => {
+  const [FIRST, ROGUE, LAST] = [0, 1, 2];
+  const log = createLog("test", "silent");
+  const diallers = new Map<number, PeerDialler>();
+  for (const id of [FIRST, LAST]) {
+    const endpoint = await RtcEndpoint.listen({ host: "127.0.0.1", port: 0 });
+    onTestFinished(() => endpoint.close());
+    const signal = (sent) => diallers.get(LAST - id).hear({ ...sent, peer: sent.peer === ROGUE ? ROGUE : id });
+    diallers.set(id, new PeerDialler({ id, endpoint, log, signal, accept: () => {} }));
+  }
+  await expect(diallers.get(FIRST).offer(ROGUE)).rejects.toThrow("did not open");
+  await expect(diallers.get(FIRST).offer(LAST)).resolves.toBeDefined();
 });

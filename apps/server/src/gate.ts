@@ -14,12 +14,13 @@ import {
   FRAME,
   FRAME_LIMIT_BYTES,
   NOTICE,
+  nameOf,
   ProxyCard,
   RELAYED,
   refuse,
   SIGNAL,
 } from "@nearfield/driver";
-import { PROTOCOL_VERSION } from "@nearfield/protocol";
+import { MATCH, PROTOCOL_VERSION } from "@nearfield/protocol";
 import type { GameSpec } from "@nearfield/rules";
 import express, { type Router } from "express";
 import { WebSocket } from "ws";
@@ -125,8 +126,13 @@ export function openGate({ keyring, signpost, rooms, vetting, spec, addressOf }:
     if (!room) return void response.sendStatus(404);
     const refusal = await vetting.refusalOf(response.locals.pass, card.data, room);
     if (refusal) return refuse(response, refusal.reason, refusal.message);
-    const { rules, ...said } = card.data;
-    const signed: SignedCard = { ...said, ...response.locals.pass, address: addressOf(request) };
+    const address = addressOf(request);
+    // Only the match room's cards are listed.
+    const { rules, ...said } =
+      request.params.roomId === nameOf(MATCH)
+        ? await vetting.listable(response.locals.pass, card.data, address)
+        : card.data;
+    const signed: SignedCard = { ...said, ...response.locals.pass, address };
     response.json(await matchMaker.joinById(room.roomId, signed));
   });
 

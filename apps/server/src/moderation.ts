@@ -1,4 +1,4 @@
-import { isForwarded, type Logger } from "@nearfield/driver";
+import { isForwarded, type Logger, sourceOf } from "@nearfield/driver";
 import type { PlayerView, ProxyView, RosterView } from "@nearfield/driver/admin-view";
 import type { MatchCore } from "@nearfield/match-core";
 import { indexOf } from "@nearfield/protocol";
@@ -24,22 +24,22 @@ export interface ModerationOptions {
 /** Decides who joins, shows the owner who is in the world, and carries out mutes, kicks and bans. */
 export class Moderation {
   readonly #options: ModerationOptions;
-  /** By player key, so that a player who has just disconnected can still be banned. */
+  /** As the world itself saw them. By player key, so that a player who has just disconnected can still be banned. */
   readonly #origins = new Map<string, { readonly source: string; readonly forwarded: boolean }>();
 
   constructor(options: ModerationOptions) {
     this.#options = options;
-    options.core.admits = ({ key, ticket }, { proxy, session }, leastTurn) => {
+    options.core.admits = ({ key, ticket }, { proxy }, leastTurn) => {
       const turn = options.keyring.tickets.turnOf(options.world, ticket, key, indexOf(proxy));
       if (turn === undefined) return "removed";
-      if (turn < leastTurn) return "stale";
-      const origin = options.room.lineTo(indexOf(proxy))?.originOf(session);
-      if (!origin) return turn;
-      const { address, source } = origin;
+      const { number, address } = turn;
+      if (number < leastTurn) return "stale";
+      if (address === "") return number;
+      const source = sourceOf(address);
       if (options.bans.has(source)) return "removed";
       this.#sweep();
       this.#origins.set(key, { source, forwarded: isForwarded(address) || options.isForwarder(address) });
-      return turn;
+      return number;
     };
   }
 
@@ -93,12 +93,12 @@ export class Moderation {
     const { core, room, bans, log } = this.#options;
     const player = this.#playerOf(avatar);
     const origin = this.#origins.get(player.key);
-    if (!origin) throw new InputError("That player's proxy gave no address to ban.");
+    if (!origin) throw new InputError("The world knows no address of that player to ban.");
     const { source } = origin;
     if (origin.forwarded) {
       throw new InputError(
         `${source} is the address of this machine or of a forwarder, so a ban would keep out everyone who comes that way. ` +
-          "Kick or mute instead, or name the reverse proxy with --trust-proxy (at a proxy, trustForwarded).",
+          "Kick or mute instead, or name the reverse proxy with --trust-proxy.",
       );
     }
     await bans.add(player.profile.name, source, minutes);

@@ -28,12 +28,6 @@ const MAX_ADDRESSES = 100_000;
 
 export type Question = { kind: "ping" } | { kind: "offer"; address: string; ticket: string; sdp: string };
 
-/** Where a client is, as its proxy says, and what a ban of it would cover. */
-export interface Origin {
-  readonly address: string;
-  readonly source: string;
-}
-
 export interface Reply {
   readonly status: number;
   readonly sdp?: string | undefined;
@@ -51,8 +45,8 @@ export class ProxyLine {
   readonly #isInMatch: (key: string) => boolean;
   readonly #requests = new Map<number, (reply: Reply) => void>();
   readonly #sockets = new Map<number, Connection>();
-  /** By session. */
-  readonly #origins = new Map<number, Origin>();
+  /** By session, as the proxy says. They serve only to dismiss its own clients. */
+  readonly #sources = new Map<number, string>();
   readonly #dismissed = new Set<number>();
   #toldRoll = "";
   #toldLoad: WorldLoad | undefined;
@@ -77,10 +71,6 @@ export class ProxyLine {
     return (this.#client.ref as WebSocket).bufferedAmount > RELAYED_BACKLOG_BYTES;
   }
 
-  originOf(session: number): Origin | undefined {
-    return this.#origins.get(session);
-  }
-
   /** Says nothing if the proxy knows it already. */
   tellRoll(proxies: Roll): void {
     const roll = JSON.stringify(proxies);
@@ -101,7 +91,7 @@ export class ProxyLine {
 
   /** Spectators included, of whom the match room never hears. */
   dismissFrom(sources: ReadonlySet<string>): void {
-    for (const [session, { source }] of this.#origins) {
+    for (const [session, source] of this.#sources) {
       if (!sources.has(source) || this.#dismissed.has(session)) continue;
       this.#dismissed.add(session);
       this.#notify({ kind: "dismiss", session });
@@ -137,16 +127,15 @@ export class ProxyLine {
 
   handleNotice(bytes: Uint8Array): void {
     const notice = decodeNotice(NoticeToWorld, bytes);
-    if (!notice || this.#origins.size > MAX_ADDRESSES) this.#client.leave(CloseCode.WITH_ERROR);
+    if (!notice || this.#sources.size > MAX_ADDRESSES) this.#client.leave(CloseCode.WITH_ERROR);
     else if (notice.kind === "reply") this.#requests.get(notice.request)?.(notice);
     else if (notice.kind === "close") this.#close(notice.socket, notice.busy);
     else if (notice.kind === "lookup") this.#lookUp(notice.key);
     else if (notice.kind === "allow") this.allows = allowing(notice.ranges);
     else if (notice.kind === "drain") this.draining = true;
-    else if (notice.kind === "arrived")
-      this.#origins.set(notice.session, { address: notice.address, source: sourceOf(notice.address) });
+    else if (notice.kind === "arrived") this.#sources.set(notice.session, sourceOf(notice.address));
     else if (notice.kind === "census") this.census.hear(notice.census);
-    else for (const sessions of [this.#origins, this.#dismissed]) sessions.delete(notice.session);
+    else for (const sessions of [this.#sources, this.#dismissed]) sessions.delete(notice.session);
   }
 
   handleRelayed(bytes: Uint8Array): void {

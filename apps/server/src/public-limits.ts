@@ -16,6 +16,8 @@ export interface PublicLimitsOptions {
 
 export interface PublicLimits {
   isUnlimited(address: string): boolean;
+  /** Whether it is this machine's. */
+  isLocal(address: string): boolean;
   /** Whether many unrelated players may come from it: a reverse proxy, or this machine, where any tunnel would end. */
   isForwarder(address: string): boolean;
   guard(server: Server, isFellow: (address: string) => boolean): void;
@@ -32,11 +34,12 @@ export function publicLimits({ host, trustProxy = [], unlimited = [] }: PublicLi
   // A world's own bots and proxies call from the address that it listens on.
   const own = isIP(host) ? [host] : [];
   const isUnlimited = rangesOf("--unlimited", ["loopback", ...own, ...unlimited]);
-  const isLocal = within(["127.0.0.1", "::1", UNKNOWN_ADDRESS, ...own]);
+  const isLocal = within(["127.0.0.1", "::1", ...own]);
   const isTrusted = rangesOf("--trust-proxy", trustProxy);
   return {
     isUnlimited,
-    isForwarder: (address) => isLocal(address) || isTrusted(address),
+    isLocal,
+    isForwarder: (address) => address === UNKNOWN_ADDRESS || isLocal(address) || isTrusted(address),
     guard: (server, isFellow) =>
       limitTcp(server, {
         ...TCP_LIMITS,

@@ -76,7 +76,11 @@ export function ticketOffice(options: TicketOfficeOptions): Router {
       proxies: options
         .proxies(request, key)
         .map((proxy) => ({ ...proxy, ticket: keyring.tickets.ticket(key, proxy.id, nowMs) })),
-      turns: keyring.tickets.turns(options.world(), key, nowMs, asked.after, options.lastTurnOf(key)),
+      turns: keyring.tickets.turns(options.world(), key, nowMs, {
+        address,
+        after: asked.after,
+        lastShown: options.lastTurnOf(key),
+      }),
     } satisfies Tickets);
   });
 }

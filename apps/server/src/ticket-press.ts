@@ -2,9 +2,10 @@
  * Makes and checks all that a player shows, from the signing key alone, so that any server can.
  *
  * A player holds a ticket for every proxy at once and shows one to a proxy that it only measures or keeps in reserve,
- * so a ticket cannot prove where the player chose to play. A turn does: `NUMBER.MAC`, of which a player gets a rising
- * series and gives away one in each join. No proxy can make a turn later than the one it was shown. A turn is good
- * for one run of the `world`, since the next does not know which have been used.
+ * so a ticket cannot prove where the player chose to play. A turn does: `NUMBER.ADDRESS.MAC`, of which a player gets a
+ * rising series and gives away one in each join. No proxy can make a turn later than the one it was shown, or change the
+ * address that the world gave it to. A turn is good for one run of the `world`, since the next does not know which have
+ * been used.
  */
 import {
   createHash,
@@ -18,7 +19,19 @@ import { readTicket, signTicket, TURN_MARK } from "@nearfield/driver";
 
 export const TICKET_LIFE_S = 900;
 const TURNS = 16;
-const TURN_SHAPE = /^(\d{1,15})\.([\w-]{22})$/;
+const TURN_SHAPE = /^((\d{1,15})\.([\w.:]{0,43}))\.([\w-]{22})$/;
+
+export interface Turn {
+  readonly number: number;
+  /** Where the world saw the player ask for it. Empty for the world's own bots. */
+  readonly address: string;
+}
+
+export interface TurnRequest {
+  readonly address?: string | undefined;
+  readonly after?: string | undefined;
+  readonly lastShown?: number | undefined;
+}
 
 /** One way, so that a proxy, which sees the key, cannot ask for the player's tickets. */
 export function keyOf(secret: string): string {
@@ -53,29 +66,34 @@ export class TicketPress {
    * Whatever the clock does, they are later than all that this process has given, than `after` if that is one of this
    * key's, and than the whole series that `lastShown` came from.
    */
-  turns(world: string, key: string, nowMs: number, after = "", lastShown = 0): string[] {
+  turns(
+    world: string,
+    key: string,
+    nowMs: number,
+    { address = "", after = "", lastShown = 0 }: TurnRequest = {},
+  ): string[] {
     const first = Math.max(
       nowMs * TURNS,
       this.#nextTurn,
-      (this.#numberOf(world, key, after) ?? 0) + 1,
+      (this.#read(world, key, after)?.number ?? 0) + 1,
       lastShown + TURNS,
     );
     this.#nextTurn = first + TURNS;
-    return Array.from(
-      { length: TURNS },
-      (_, place) => `${first + place}.${this.#mac(key, `${first + place} ${world}`)}`,
-    );
+    return Array.from({ length: TURNS }, (_, place) => {
+      const claim = `${first + place}.${address}`;
+      return `${claim}.${this.#mac(key, `${claim} ${world}`)}`;
+    });
   }
 
   /**
-   * The number of a join's turn, if its ticket and turn are for this key and this proxy. Expiry is for the proxy's
+   * A join's turn, if its ticket and turn are for this key and this proxy. Expiry is for the proxy's
    * door alone, since a proxy repeats its players' joins whenever it reconnects, however long they have played.
    */
-  turnOf(world: string, shown: string, key: string, proxy: number): number | undefined {
-    const [ticketText = "", turn = "", ...rest] = shown.split(TURN_MARK);
-    const number = rest.length === 0 ? this.#numberOf(world, key, turn) : undefined;
-    const ticket = number === undefined ? undefined : readTicket(ticketText, this.#verifying);
-    return ticket?.key === key && ticket.proxy === proxy ? number : undefined;
+  turnOf(world: string, shown: string, key: string, proxy: number): Turn | undefined {
+    const [ticketText = "", turnText = "", ...rest] = shown.split(TURN_MARK);
+    const turn = rest.length === 0 ? this.#read(world, key, turnText) : undefined;
+    const ticket = turn && readTicket(ticketText, this.#verifying);
+    return ticket?.key === key && ticket.proxy === proxy ? turn : undefined;
   }
 
   /** Lets two servers compare join codes through Redis, where a plain hash of one could be guessed. */
@@ -83,10 +101,10 @@ export class TicketPress {
     return this.#mac(joinCode ?? "", "code");
   }
 
-  #numberOf(world: string, key: string, turn: string): number | undefined {
-    const [, number, mac = ""] = TURN_SHAPE.exec(turn) ?? [];
-    return number && timingSafeEqual(Buffer.from(mac), Buffer.from(this.#mac(key, `${number} ${world}`)))
-      ? Number(number)
+  #read(world: string, key: string, turn: string): Turn | undefined {
+    const [, claim, number, address = "", mac = ""] = TURN_SHAPE.exec(turn) ?? [];
+    return claim && timingSafeEqual(Buffer.from(mac), Buffer.from(this.#mac(key, `${claim} ${world}`)))
+      ? { number: Number(number), address }
       : undefined;
   }
 

@@ -147,7 +147,7 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
     return { game: held.game, roster: () => moderation.view(), logOf: (id) => held.room.lineTo(id)?.census };
   });
   const rulebooks = games.map(rulebookOf);
-  const vetting = new Vetting(keyring, () => rulebooks[run?.map ?? 0] as Rulebook, log);
+  const vetting = new Vetting(keyring, () => rulebooks[run?.map ?? 0] as Rulebook, limits.isLocal, log);
   const gate = openGate({
     keyring,
     signpost,

@@ -90,7 +90,7 @@ describe("the ticket office", () => {
 test("turns keep rising when the next server's clock is behind", () => {
   const jwk = generateKeyPairSync("ed25519").privateKey.export({ format: "jwk" });
   const held = new TicketPress(jwk).turns(RUN, KEY, 2 * HOUR_MS);
-  const next = new TicketPress(jwk).turns(RUN, KEY, HOUR_MS, held.at(-1));
+  const next = new TicketPress(jwk).turns(RUN, KEY, HOUR_MS, { after: held.at(-1) });
   expect(Number.parseInt(next[0], 10)).toBe(Number.parseInt(held.at(-1), 10) + 1);
 });
 
@@ -122,8 +122,9 @@ test("the office's own refusals are final", async () => {
 });
 
 test("what a join shows counts for nothing once any character of it is changed", () => {
-  const shown = press.ticket(KEY, 3, HOUR_MS) + TURN_MARK + press.turns(RUN, KEY, HOUR_MS)[0];
-  expect(press.turnOf(RUN, shown, KEY, 3)).toBeGreaterThan(0);
+  const address = "via:2001:1db8:1111:2222:3333:4444:5555:6666";
+  const shown = press.ticket(KEY, 3, HOUR_MS) + TURN_MARK + press.turns(RUN, KEY, HOUR_MS, { address })[0];
+  expect(press.turnOf(RUN, shown, KEY, 3)).toEqual({ number: expect.any(Number), address });
   const altered = fc
     .tuple(fc.nat(shown.length - 1), fc.oneof(fc.stringMatching(/^[\w.~-]{0,2}$/), fc.string({ unit: "binary" })))
     .map(([place, other]) => [...shown].with(place, other).join(""));
@@ -141,8 +142,9 @@ describe("the match room", () => {
   /** With `entries` it starts from what an earlier room stored there, and stores there itself. */
   async function openRoom(entries = new Map<string, Uint8Array>(), world = RUN) {
     const core = new MatchCore(game, { saved: { entries: new Map(entries), ageMs: 0 } });
-    const room = { lineTo: () => undefined };
-    new Moderation({ core, room, world, keyring, bans: await BanList.open(), log: createLog("test", "silent") });
+    const room = { lineTo: () => undefined, act: (action: () => void) => action() };
+    const [bans, log] = [await BanList.open(), createLog("test", "silent")];
+    const moderation = new Moderation({ core, room, world, keyring, bans, log, isForwarder: () => false });
     let nowMs = 0;
     for (const proxy of [0, 1]) core.connect(addressOf("proxy", proxy), nowMs);
     const tell = (proxy: number, message: ToMatch, waitMs = 400) => {
@@ -165,7 +167,7 @@ describe("the match room", () => {
       const who = { name: "Ada", className: "mage", party: "", bot: false, spectator: false };
       return tell(proxy, { type: "admit", session: 0, join: { ...who, key, ticket: ticket + TURN_MARK + turn } });
     };
-    return Object.assign(admit, { tell });
+    return Object.assign(admit, { tell, moderation, bans });
   }
 
   test("admits a join only with a ticket and a turn for that key and that proxy", async () => {
@@ -199,6 +201,16 @@ describe("the match room", () => {
       expect([admit(0, tickets[0], turns[0]), admit(1, tickets[1], turns[1])]).toEqual(["stale", "stale"]);
     }
     expect(first(1, tickets[1], turns[2])).toBe("admitted");
+  });
+
+  test("bans the address that the world gave the turns to, which a proxy cannot change", async () => {
+    const { turns }: Tickets = await (await (await openOffice()).ask({}, "192.0.2.1")).json();
+    const admit = await openRoom();
+    expect(admit(0, tickets[0], turns[0].replace("192.0.2.1", "192.0.2.7"))).toBe("removed");
+    expect(admit(0, tickets[0], turns[0])).toBe("admitted");
+    await admit.moderation.ban(admit.moderation.view().players[0].avatar, undefined);
+    expect(admit.bans.all).toMatchObject([{ source: "192.0.2.1" }]);
+    expect(admit(1, tickets[1], turns[1])).toBe("removed");
   });
 
   test("takes no turn from another run of the world", async () => {

@@ -245,6 +245,29 @@ test("a proxy that never acknowledges its seat is cut off, and one that does sta
   expect(sound.readyState).toBe(WebSocket.OPEN);
 });
 
+test.each([
+  ["192.0.2.1", "https://192.0.2.1:2570", true],
+  ["2001:db8::1", "http://[2001:db8::2]", true],
+  ["192.0.2.1", "https://192.0.2.2:2570", false],
+  ["192.0.2.1", "http://localhost:8080", false],
+  ["192.0.2.1", undefined, false],
+  ["unknown", "https://192.0.2.2:2570", false],
+])("a proxy that calls from %s and names %s is listed with a URL: %s", async (address, url, kept) => {
+  const headers = { ...bearer(2), "X-Forwarded-For": address };
+  const listed = async () => (await fetchListing(world.url)).proxies.filter(({ id }) => id === 2);
+  await expect.poll(listed, PATIENT).toEqual([]);
+  const seat = await (await post("/matchmake/joinById/match-0", card(2, url), headers)).json();
+  const socket = new WebSocket(`${world.url}/${seat.processId}/${seat.roomId}?sessionId=${seat.sessionId}`, {
+    headers,
+  });
+  onTestFinished(() => socket.terminate());
+  await expect.poll(listed, PATIENT).toEqual([{ id: 2, name: "Proxy 2", url: kept ? url : undefined }]);
+});
+
+test.each(["/reboot?", "?a=", "#", "@192.0.2.2"])("a proxy's URL may not go on with %s", async (rest) => {
+  expect((await post("/matchmake/joinById/match-0", card(2, `http://192.0.2.1${rest}`), bearer(2))).status).toBe(400);
+});
+
 test("the match room relays a signal under its true sender's id and address", async () => {
   const [sender, receiver] = [await joinAsProxy("match-0", 5), await joinAsProxy("match-0", 6)];
   const heard: unknown[] = [];

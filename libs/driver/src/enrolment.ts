@@ -96,10 +96,13 @@ export const ProxyCard = z.object({
   /** New with each start of a proxy. It tells one that is reconnecting from a second one with the same token. */
   instance: z.string().max(64),
   rules: Rulebook,
-  /** Where players may call its HTTP port, with no trailing slash. The world lists it and never calls it. */
+  /** Where players may call its HTTP port, as a bare origin. The world lists it and never calls it. */
   url: z
     .url({ protocol: /^https?$/ })
     .max(255)
+    .transform((text) => new URL(text))
+    .refine(({ href, origin }) => href === `${origin}/`)
+    .transform(({ origin }) => origin)
     .optional(),
   /** In place of `url`, on the world's own machine: plain HTTP, under the name by which a player found the world. */
   port: z.int().min(1).max(65_535).optional(),

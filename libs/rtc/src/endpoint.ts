@@ -2,7 +2,7 @@ import { type Address, advertisedHosts, canReach, hostFacing } from "./addresses
 import type { RtcChannel } from "./channel.ts";
 import { Connection, type Twin } from "./connection.ts";
 import { askingForCore, readSdp, SdpError, writeSdp } from "./sdp.ts";
-import { SharedPort } from "./shared-port.ts";
+import { newCredentials, SharedPort } from "./shared-port.ts";
 
 export interface RtcEndpointOptions {
   readonly host: string;
@@ -19,6 +19,8 @@ export interface RtcEndpointOptions {
 export interface AnswerOptions extends Twin {
   /** The IP address that the offer came from. Only a caller on an internal network is told an internal address. */
   readonly caller?: string | undefined;
+  /** Says whom the answer is from and for, in letters, digits, "+" and "/". It begins the ICE username. */
+  readonly label?: string | undefined;
 }
 
 export interface RtcAnswer {
@@ -29,8 +31,11 @@ export interface RtcAnswer {
 export interface RtcOffer {
   readonly sdp: string;
   readonly channel: RtcChannel;
-  /** Starts connecting. If the answer is unusable, closes the channel and rejects. */
-  accept(answerSdp: string): Promise<void>;
+  /**
+   * Starts connecting. If the answer is unusable, closes the channel and rejects. With a `label` it takes only an
+   * answer that was made with it, so that nobody can pass on a third party's answer as its own.
+   */
+  accept(answerSdp: string, label?: string): Promise<void>;
 }
 
 const DEFAULT_TIMEOUT_MS = 15_000;
@@ -64,10 +69,10 @@ export class RtcEndpoint {
   }
 
   /** Answers as ICE lite: nothing is sent until the peer's own signed request arrives. A bad offer is an `SdpError`. */
-  async answer(offerSdp: string, { caller, ...twin }: AnswerOptions = {}): Promise<RtcAnswer> {
+  async answer(offerSdp: string, { caller, label, ...twin }: AnswerOptions = {}): Promise<RtcAnswer> {
     const offer = readSdp(offerSdp);
     if (offer.lite) throw new SdpError("The offering side must do full ICE");
-    const connection = this.#connect(true, twin);
+    const connection = this.#connect(true, { credentials: newCredentials(label), ...twin });
     return closingOnError(connection, async () => {
       await connection.describeRemote("offer", { ...offer, candidates: [] });
       const local = await connection.describeLocal();
@@ -83,7 +88,7 @@ export class RtcEndpoint {
     return {
       sdp: core === undefined ? sdp : askingForCore(sdp, core),
       channel: connection,
-      accept: (answerSdp) => closingOnError(connection, () => this.#accept(connection, answerSdp)),
+      accept: (answerSdp, label = "") => closingOnError(connection, () => this.#accept(connection, answerSdp, label)),
     };
   }
 
@@ -113,11 +118,12 @@ export class RtcEndpoint {
     return connection;
   }
 
-  async #accept(connection: Connection, answerSdp: string): Promise<void> {
+  async #accept(connection: Connection, answerSdp: string, label: string): Promise<void> {
     const answer = readSdp(answerSdp);
+    if (!answer.username.startsWith(label)) throw new SdpError("The answer was made for another pair of peers");
     const candidates = answer.candidates.filter(([host]) => canReach(this.#port.host, host));
     if (candidates.length === 0) throw new SdpError(`The answer has no address that ${this.#port.host} can reach`);
-    const free = candidates.filter((address) => this.#port.claim(connection.route, address));
+    const free = candidates.filter((address) => this.#port.probe(connection.route, address, answer.password));
     if (free.length === 0) throw new Error("This endpoint already has a channel to that address");
     await connection.describeRemote("answer", { ...answer, candidates: free });
   }

@@ -14,8 +14,10 @@ export interface Credentials {
 
 /** One channel's share of the port. */
 export interface Route extends Credentials {
-  /** The remote addresses that it holds, as `keyOf` spells them. It exchanges datagrams with no others. */
+  /** The remote addresses that it holds, as `keyOf` spells them. It hears from no others. */
   readonly held: Set<string>;
+  /** Those that an answer named. It may send checks there. */
+  readonly probed: Set<string>;
   /** Has the first look at whatever comes from those addresses, unchecked, and says whether it dealt with it. */
   intercept: (datagram: Buffer, from: Address) => boolean;
   onDatagram: (datagram: Buffer, from: Address) => void;
@@ -34,6 +36,8 @@ const SOCKET_BUFFER_BYTES = 4 << 20;
  *
  * werift answers unsigned requests, so this is the only place where they are checked. An address stays with its first
  * route until that closes: otherwise any player able to forge a source address could cut the link to a peer proxy.
+ * An answer can name anybody's address, so an offerer's route gets one only by a response signed with that answer's
+ * password.
  */
 export class SharedPort {
   readonly host: string;
@@ -41,6 +45,8 @@ export class SharedPort {
   readonly #socket: Socket;
   readonly #byUsername = new Map<string, Route>();
   readonly #byAddress = new Map<string, Route>();
+  /** By address: the routes that probe it, each with its answer's password. */
+  readonly #probes = new Map<string, Map<Route, Buffer>>();
 
   static async bind(host: string, port: number): Promise<SharedPort> {
     if (!Number.isInteger(port) || port < 0 || port > 65_535) throw new RangeError(`${port} is not a UDP port`);
@@ -93,6 +99,7 @@ export class SharedPort {
     const route: Route = {
       ...credentials,
       held: new Set(),
+      probed: new Set(),
       intercept: () => false,
       onDatagram: () => {},
       onSend: () => {},
@@ -105,10 +112,24 @@ export class SharedPort {
   removeRoute(route: Route): void {
     this.#byUsername.delete(route.username);
     for (const key of route.held) this.#byAddress.delete(key);
+    for (const key of route.probed) {
+      const probes = this.#probes.get(key);
+      if (probes?.delete(route) && probes.size === 0) this.#probes.delete(key);
+    }
+    route.probed.clear();
+  }
+
+  /** Lets `route` send checks to `address`, unless another holds it. It keeps no other route from there. */
+  probe(route: Route, address: Address, password: string): boolean {
+    const key = keyOf(address);
+    if (this.#byAddress.has(key) || !this.#byUsername.has(route.username)) return false;
+    route.probed.add(key);
+    this.#probes.set(key, (this.#probes.get(key) ?? new Map()).set(route, Buffer.from(password)));
+    return true;
   }
 
   /** Gives `address` to `route`, unless another holds it, or this one is removed or holds too many. */
-  claim(route: Route, address: Address): boolean {
+  #claim(route: Route, address: Address): boolean {
     const key = keyOf(address);
     const holder = this.#byAddress.get(key);
     if (holder) return holder === route;
@@ -119,7 +140,8 @@ export class SharedPort {
   }
 
   send(route: Route, datagram: Buffer, to: Address): void {
-    if (!route.held.has(keyOf(to))) return;
+    const key = keyOf(to);
+    if (!route.held.has(key) && !route.probed.has(key)) return;
     route.onSend();
     this.sendTo(datagram, ...to);
   }
@@ -150,20 +172,33 @@ export class SharedPort {
       const message = parseMessage(datagram);
       if (!message) return undefined;
       // A response has no username. werift checks it against the request that it answers.
-      if (message.messageClass !== classes.REQUEST) return this.#byAddress.get(keyOf(from));
+      if (message.messageClass !== classes.REQUEST) {
+        return this.#byAddress.get(keyOf(from)) ?? this.#routeOfProbe(datagram, from);
+      }
       const [username = ""] = String(message.getAttributeValue("USERNAME")).split(":");
       const route = this.#byUsername.get(username);
-      const signed = route && parseMessage(datagram, Buffer.from(route.password));
-      return signed && this.claim(route, from) ? route : undefined;
+      const signed = route && isSigned(datagram, Buffer.from(route.password));
+      return signed && this.#claim(route, from) ? route : undefined;
     } catch {
       return undefined;
     }
   }
+
+  #routeOfProbe(response: Buffer, from: Address): Route | undefined {
+    for (const [route, password] of this.#probes.get(keyOf(from)) ?? []) {
+      if (isSigned(response, password) && this.#claim(route, from)) return route;
+    }
+    return undefined;
+  }
+}
+
+function isSigned(datagram: Buffer, password: Buffer): boolean {
+  return parseMessage(datagram, password)?.attributesKeys.includes("MESSAGE-INTEGRITY") ?? false;
 }
 
 /** A username of 96 bits, where werift's 16 collide among a few hundred clients. Base64 is exactly ICE's alphabet. */
-function newCredentials(): Credentials {
-  return { username: randomBytes(12).toString("base64"), password: randomBytes(18).toString("base64") };
+export function newCredentials(label = ""): Credentials {
+  return { username: label + randomBytes(12).toString("base64"), password: randomBytes(18).toString("base64") };
 }
 
 function keyOf([host, port]: Address): string {

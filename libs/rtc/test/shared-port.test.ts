@@ -93,6 +93,32 @@ test("two endpoints share one channel at a time", async () => {
   await expectToCarry(await connect(endpoints));
 });
 
+test.each(["client", "server"])("an answer that names another's address does not keep that %s away", async (role) => {
+  const [victim, honest, rogue] = await Promise.all([listen(), listen(), listen()]);
+  const offer = await victim.offer();
+  const { sdp } = await rogue.answer(offer.sdp);
+  await offer.accept(`${sdp}a=candidate:9 1 udp 1 ${HOST} ${honest.port} typ host\r\n`);
+  await expect.poll(() => offer.channel.state, PATIENTLY).toBe("open");
+  await expectToCarry(await connect({ client: victim, server: victim, [role]: honest }));
+});
+
+test("a response that is unsigned or wrongly signed gives an offerer no address", async () => {
+  const victim = await listen();
+  const { socket, port, received } = await plainSocket();
+  const offer = await victim.offer();
+  const { sdp } = await (await listen()).answer(offer.sdp);
+  await offer.accept(sdp.replace(/ \d+ typ/, ` ${port} typ`));
+  const { username, password } = readSdp((await victim.answer(offer.sdp)).sdp);
+  for (const key of [undefined, password]) {
+    const response = new Message(methods.BINDING, classes.RESPONSE, randomBytes(12));
+    if (key) response.addMessageIntegrity(Buffer.from(key));
+    socket.send(response.addFingerprint().bytes, victim.port, HOST);
+  }
+  const request = bindingRequest(username, password);
+  socket.send(request.bytes, victim.port, HOST);
+  await expect.poll(() => answered(received), PATIENTLY).toContain(request.transactionIdHex);
+});
+
 test("garbage from a stranger gets no reply", async () => {
   const random = seeded("udp");
   const pair = await connect();

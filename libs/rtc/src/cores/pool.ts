@@ -56,12 +56,12 @@ export class RtcPool extends RtcEndpoint {
     return usable.length === 0 ? 0 : Math.min(...usable.map(({ thread }) => thread?.busy.share ?? 0));
   }
 
-  override async answer(offerSdp: string, { caller }: AnswerOptions = {}): Promise<RtcAnswer> {
+  override async answer(offerSdp: string, options: AnswerOptions = {}): Promise<RtcAnswer> {
     // First, so that a bad offer starts no worker.
     readSdp(offerSdp);
     const asked = coreAskedFor(offerSdp);
-    if (asked === undefined) return this.#answerOn(this.#choose(), offerSdp, caller, true);
-    const { sdp, channel } = await this.#answerOn(await this.#demand(asked), offerSdp, caller, false);
+    if (asked === undefined) return this.#answerOn(this.#choose(), offerSdp, options, true);
+    const { sdp, channel } = await this.#answerOn(await this.#demand(asked), offerSdp, options, false);
     return { sdp: withCoreCount(sdp, this.#extras.length + 1), channel };
   }
 
@@ -74,11 +74,11 @@ export class RtcPool extends RtcEndpoint {
   async #answerOn(
     core: ExtraCore | undefined,
     offerSdp: string,
-    caller: string | undefined,
+    options: AnswerOptions,
     withFirstPort: boolean,
   ): Promise<RtcAnswer> {
     const race = sharedNumber();
-    const onMain = await super.answer(offerSdp, { caller, ...(core && { gate: mainGate(race) }) });
+    const onMain = await super.answer(offerSdp, { ...options, ...(core && { gate: mainGate(race) }) });
     const { thread } = core ?? {};
     const port = thread?.port;
     if (!core || !thread || port === undefined) return onMain;

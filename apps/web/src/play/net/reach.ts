@@ -32,7 +32,9 @@ export async function ping(url: string): Promise<number> {
   let bestMs = Number.POSITIVE_INFINITY;
   for (let trip = 0; trip < 2; trip++) {
     const startMs = performance.now();
-    const response = await fetch(`${url}/ping`, { cache: "no-store", signal: AbortSignal.timeout(PING_TIMEOUT_MS) });
+    const signal = AbortSignal.timeout(PING_TIMEOUT_MS);
+    // A redirect would let a proxy send the page to any URL.
+    const response = await fetch(`${url}/ping`, { cache: "no-store", redirect: "error", signal });
     if (!response.ok) throw new Error(`${url} answered ${response.status}.`);
     bestMs = Math.min(bestMs, performance.now() - startMs);
     if (bestMs > SLOW_PING_MS) break;

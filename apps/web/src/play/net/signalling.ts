@@ -16,7 +16,12 @@ export async function answerTo(
   signal: AbortSignal,
 ): Promise<{ type: "answer"; sdp: string }> {
   // As plain text, which costs no preflight.
-  const response = await fetch(`${url}/rtc`, { method: "POST", body: JSON.stringify({ sdp, ticket }), signal });
+  const response = await fetch(`${url}/rtc`, {
+    method: "POST",
+    body: JSON.stringify({ sdp, ticket }),
+    redirect: "error",
+    signal,
+  });
   if (!response.ok) {
     const noRoom: NoRoom = (await response.text()) === BUSY.reason ? "busy" : "full";
     throw new Error(`${url} answered ${response.status}.`, { cause: response.status === 503 ? noRoom : undefined });

@@ -185,10 +185,9 @@ export class Run {
   private handleClientEvent(actor: Actor, event: ClientEvent): void {
     if (actor.gone) return;
     // Every client in sight is told of these, and the server's own event says it once.
-    if (event.type !== "attack" && event.type !== "hit" && event.type !== "standings") {
+    if (event.type !== "attack" && event.type !== "hit" && event.type !== "standings")
       this.emit?.({ type: "client", avatar: actor.host.core.client.player.avatar, proxy: actor.proxy, event });
-      this.observer.handleClientEvent(actor, event);
-    }
+    this.observer.handleClientEvent(actor, event);
     this.inspector.handleClientEvent(actor, event);
   }
 }

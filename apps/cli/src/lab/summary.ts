@@ -34,6 +34,8 @@ const HEADLINES = [
   "turnDelayMeanMs",
   "turnDelaySameSiteMeanMs",
   "turnDelayP99Ms",
+  "hitDelayMeanMs",
+  "hitDelaySameSiteMeanMs",
   "positionErrorMeanTiles",
   "shownErrorMeanTiles",
   "responseMeanMs",

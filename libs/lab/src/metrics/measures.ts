@@ -1,4 +1,5 @@
 import type { MetricName } from "./catalogue.ts";
+import { Fights } from "./fights.ts";
 import { Mean, ratio } from "./mean.ts";
 import { Pickups } from "./pickups.ts";
 import { PositionErrors } from "./position-errors.ts";
@@ -9,11 +10,13 @@ import { TurnDelays } from "./turn-delays.ts";
 export class Measures {
   readonly turns: TurnDelays;
   readonly errors = new PositionErrors();
+  readonly fights = new Fights();
   readonly pickups = new Pickups();
   readonly traffic = new Traffic();
   /** 1 or 0 for each look at a living player. */
   readonly clientAuthority = new Mean();
   readonly localPickups = new Mean();
+  readonly avatarShare = new Mean();
   readonly inWall = new Mean();
   readonly correctionTiles = new Mean();
   readonly jumpTiles = { handoff: new Mean(), authority: new Mean(), control: new Mean() };
@@ -38,6 +41,7 @@ export class Measures {
     return {
       ...this.turns.metrics(),
       ...this.errors.metrics(),
+      ...this.fights.metrics(),
       ...this.pickups.metrics(),
       localPickupShare: this.localPickups.value,
       clientAuthorityShare: this.clientAuthority.value,
@@ -47,6 +51,7 @@ export class Measures {
       inWallShare: this.inWall.value,
       proxyWorldShare: worldShare.value,
       proxyWorldShareMax: worldShare.max,
+      proxyAvatarShare: this.avatarShare.value,
       fastHandoffs: counts.fastHandoffs,
       slowHandoffs: counts.slowHandoffs,
       handoffJumpMaxTiles: jumpTiles.handoff.max,

@@ -8,6 +8,8 @@ export interface PickupReport {
   /** The tick on the player's own client. */
   readonly tick: number;
   readonly atMs: number;
+  /** The player claimed it under a lease. */
+  readonly leased?: boolean;
   /** The player's wire time to the servers. */
   readonly delayMs: number;
 }
@@ -29,6 +31,7 @@ interface Find {
 export class Pickups {
   private readonly finds = new Map<string, Find>();
   private readonly response = new Mean();
+  private readonly unleasedResponse = new Mean();
   private readonly instant = new Mean();
   private revoked = 0;
 
@@ -41,7 +44,9 @@ export class Pickups {
     if (outcome === "pending") attempt.waitingSinceMs = atMs;
     else if (outcome === "revoked") this.revoked++;
     else {
-      this.response.add(atMs - (attempt.waitingSinceMs ?? atMs));
+      const waitedMs = atMs - (attempt.waitingSinceMs ?? atMs);
+      this.response.add(waitedMs);
+      if (!report.leased) this.unleasedResponse.add(waitedMs);
       if (outcome === "confirmed") this.instant.add(attempt.waitingSinceMs === undefined ? 1 : 0);
       attempt.confirmed ||= outcome === "confirmed";
       attempt.waitingSinceMs = undefined;
@@ -85,6 +90,7 @@ export class Pickups {
       duplicatePickups,
       revokedPickups: this.revoked,
       responseMeanMs: this.response.value,
+      unleasedResponseMeanMs: this.unleasedResponse.value,
       instantPickupShare: this.instant.value,
       farWinShare: farWins.value,
       earlierWinShare: earlierWins.value,

@@ -25,8 +25,6 @@ export interface ObserverOptions {
 
 /** Feeds the measures from a stage. It reads the cores and never changes them. */
 export class Observer {
-  /** While this is off, nothing new is counted, but what began in the measured time is followed to its end. */
-  measuring = false;
   private readonly options: ObserverOptions;
   private readonly sampler: ErrorSampler;
   private readonly jumps: JumpWatch;
@@ -48,6 +46,15 @@ export class Observer {
     this.frame();
   }
 
+  /** While this is off, nothing new is counted, but what began in the measured time is followed to its end. */
+  get measuring(): boolean {
+    return this.options.measures.fights.measuring;
+  }
+
+  set measuring(measuring: boolean) {
+    this.options.measures.fights.measuring = measuring;
+  }
+
   attach(actor: Actor): void {
     const { stage, measures, emit } = this.options;
     const { client } = actor.host.core;
@@ -66,7 +73,10 @@ export class Observer {
     const { stage, measures, weather } = this.options;
     const { client } = actor.host.core;
     const { avatar } = client.player;
-    if (event.type === "joined") this.byAvatar.set(avatar, actor);
+    if (event.type === "hit") measures.fights.showHit(event, avatar, stage.matchMs);
+    else if (event.type === "kill") measures.fights.showDeath(event.victim.id, avatar, stage.matchMs);
+    else if (event.type === "revoked") measures.fights.revoke(event, event.fatal, avatar, stage.matchMs);
+    else if (event.type === "joined") this.byAvatar.set(avatar, actor);
     else if (event.type === "lost" && this.byAvatar.get(avatar) === actor) measures.turns.remove(avatar);
     else if (event.type === "correction" && this.measuring) measures.correctionTiles.add(event.distanceTiles);
     else if (event.type === "pickup") {
@@ -75,7 +85,8 @@ export class Observer {
       if (!begins && !measures.pickups.knows(item, generation, avatar)) return;
       const tick = client.player.tickAt(client.matchMs(actor.host.nowMs));
       const delayMs = weather.toServerMs(actor.proxy);
-      measures.pickups.report({ avatar, item, generation, outcome, tick, atMs: stage.network.nowMs, delayMs });
+      const leased = client.player.pickups.pending.get(item)?.claim.leased ?? false;
+      measures.pickups.report({ avatar, item, generation, outcome, tick, atMs: stage.network.nowMs, leased, delayMs });
     }
   }
 
@@ -84,6 +95,7 @@ export class Observer {
     if (event.type === "take" && pickups.knows(event.item, event.generation, event.avatar)) {
       pickups.take(event.avatar, event.item, event.generation);
     }
+    if (event.type === "hit") this.land(event);
     if (!this.measuring) return;
     if (event.type === "hit" && event.fatal) counts.kills++;
     else if (event.type === "take" && event.atOnce !== undefined) localPickups.add(event.atOnce ? 1 : 0);
@@ -92,6 +104,13 @@ export class Observer {
       const actor = this.byAvatar.get(event.avatar);
       if (actor) this.jumps.follow("handoff", actor);
     }
+  }
+
+  private land(hit: Extract<ServerEvent, { type: "hit" }>): void {
+    const { stage, measures, weather } = this.options;
+    const [from = 0, to = 0] = [hit.attacker, hit.victim].map((avatar) => this.byAvatar.get(avatar)?.proxy);
+    const metMs = hit.metTick * stage.game.tickMs;
+    measures.fights.land({ ...hit, metMs, sameSite: from === to, limitMs: weather.directMs(from, to) }, stage.matchMs);
   }
 
   /** Tells the moment of reaching an item from the answer to a claim, which may date from the warm-up. */
@@ -121,6 +140,8 @@ export class Observer {
     if (number % LOOKS_PER_CENSUS !== 0) return;
     stage.proxies.forEach(({ core }, proxy) => {
       measures.worldShares[proxy]?.add(core.regions.size / stage.game.regions.count);
+      const { size } = stage.match.core.players;
+      if (size > 0) measures.avatarShare.add(Math.min(1, core.avatars.size / size));
     });
   }
 

@@ -1,4 +1,4 @@
-import { type Behaviour, collector, fighter, player, wanderer } from "@nearfield/bots";
+import { type Behaviour, collector, fighter, player, scrambler, wanderer } from "@nearfield/bots";
 import { InputError } from "@nearfield/world";
 import type { Extension } from "../extension.ts";
 import type { Scenario } from "../scenario.ts";
@@ -14,6 +14,7 @@ const BEHAVIOURS: Readonly<Record<string, Behaviour>> = {
   fighter,
   collector,
   keyCollector,
+  scrambler,
   raider,
   wanderer: wanderer(),
 };

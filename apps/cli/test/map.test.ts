@@ -32,7 +32,9 @@ describe("readMapText", () => {
 
   it("lists the shipped maps when there is no such file", async () => {
     await expect(readMapText("medow")).rejects.toThrow(InputError);
-    await expect(readMapText("medow")).rejects.toThrow(/medow: there is no such file.*highlands, meadow, orchard, wilds/);
+    await expect(readMapText("medow")).rejects.toThrow(
+      /medow: there is no such file.*highlands, meadow, orchard, wilds/,
+    );
   });
 
   it("refuses a directory and an oversized file", async () => {

@@ -170,7 +170,9 @@ export class ClientCore implements Core, Controls {
   }
 
   drink(nowMs: number): void {
-    if (this.playing) this.connection.send({ type: "drink", tick: this.tickAt(nowMs) });
+    const { self, health, pickups } = this.player;
+    if (self && this.playing)
+      health.drink(self, self.vitals.potions + pickups.potionsOnTheirWay(true), this.tickAt(nowMs), this.pingMs);
   }
 
   say(text: string, _nowMs: number): void {
@@ -214,6 +216,7 @@ export class ClientCore implements Core, Controls {
     if (self) for (let due = firstTick; due <= tick; due++) player.pickups.tick(self, due, player.isOpen(due));
     this.walk(nowMs);
     player.fights.tick(self, tick);
+    player.health.tick(tick);
     if (this.request.spectator && (!this.watched || distance(this.watched, player.focus) > WATCH_STEP_TILES)) {
       this.watched = player.focus;
       this.connection.send({ type: "watch", at: player.focus });
@@ -221,7 +224,8 @@ export class ClientCore implements Core, Controls {
   }
 
   private walk(nowMs: number): void {
-    const record = this.playing ? this.player.walker?.decide(this.tickAt(nowMs)) : undefined;
+    const record =
+      this.playing && this.player.self?.alive !== false ? this.player.walker?.decide(this.tickAt(nowMs)) : undefined;
     if (!record) return;
     this.connection.send({ type: "record", record });
     this.probe?.sent(record, nowMs);

@@ -1,15 +1,18 @@
+import type { Case, ProxyToClient } from "@nearfield/protocol";
 import {
+  ATTACK_LAPSE_MS,
   type Attack,
   angleTo,
   attackKey,
+  blowKey,
   CLASSES,
   canBeHurt,
   distance,
   FLIGHT_MS,
   Flight,
-  HitWatch,
-  isAlive,
+  judgedByVictim,
   mayHit,
+  meet,
   snap,
 } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
@@ -23,7 +26,9 @@ const LOCK_RADIANS = Math.PI / 4;
 export class Fights {
   readonly flights = new Map<number, Flight>();
   readyTick = 0;
-  private readonly watches = new Map<number, HitWatch>();
+  /** With when they were shown. A player who changes proxy may be told of one again. */
+  private readonly shownHits = new Map<string, number>();
+  private readonly watches = new Map<number, Flight>();
   private readonly context: Context;
 
   constructor(context: Context) {
@@ -31,7 +36,7 @@ export class Fights {
   }
 
   attack(self: Seen, toward: Point, tick: number): void {
-    if (tick < this.readyTick || !isAlive(self.track.newest.life)) return;
+    if (tick < this.readyTick || !self.alive) return;
     const { game, authority } = this.context;
     const { className, team } = self.profile;
     const { weapon, cooldownMs } = CLASSES[className];
@@ -54,12 +59,19 @@ export class Fights {
     const { weapon } = flight.stats;
     this.context.emit({ type: "attack", avatar: attack.avatar, weapon, x: flight.x, y: flight.y, facing });
 
-    if (!self || attack.judge === "server" || !flight.threatens(self.id, self.profile.team)) return;
-    if (mayHit(attack, self.track.positionAt(attack.tick))) this.watches.set(key, new HitWatch(game, attack));
+    if (!self || !judgedByVictim(attack) || !flight.threatens(self.id, self.profile.team)) return;
+    if (mayHit(attack, self.track.positionAt(attack.tick))) this.watches.set(key, new Flight(game, attack));
   }
 
-  handleHit(attacker: number, id: number): void {
-    this.flights.delete(attackKey(attacker, id));
+  handleHit(hit: Case<ProxyToClient, "hit">, tick: number): void {
+    this.flights.delete(attackKey(hit.attacker, hit.id));
+    if (this.shownHits.has(blowKey(hit))) return;
+    this.shownHits.set(blowKey(hit), tick);
+    this.context.emit(hit);
+  }
+
+  handleRevoked(revoked: Case<ProxyToClient, "revoked">): void {
+    if (revoked.fatal || this.shownHits.delete(blowKey(revoked))) this.context.emit(revoked);
   }
 
   tick(self: Seen | undefined, tick: number): void {
@@ -68,15 +80,19 @@ export class Fights {
       if (flight.attack.tick >= oldestTick) break;
       this.flights.delete(key);
     }
+    for (const [key, shownTick] of this.shownHits) {
+      if (shownTick >= tick - this.context.game.ticks(2 * ATTACK_LAPSE_MS)) break;
+      this.shownHits.delete(key);
+    }
     if (self) this.judge(self, tick);
   }
 
   judge(self: Seen, tick: number): void {
-    for (const [key, watch] of this.watches) {
-      const hitTick = watch.judge(self.track, self.vitals, tick);
-      const { avatar, id } = watch.flight.attack;
-      if (hitTick !== undefined) this.context.send({ type: "verdict", attacker: avatar, id, tick: hitTick });
-      if (watch.done) this.watches.delete(key);
+    for (const [key, flight] of this.watches) {
+      const hits = meet(this.context.game, flight, [self], tick);
+      const { avatar, id } = flight.attack;
+      if (hits?.length) this.context.send({ type: "verdict", attacker: avatar, id, tick: flight.tick });
+      if (hits) this.watches.delete(key);
     }
   }
 

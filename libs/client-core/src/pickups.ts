@@ -85,7 +85,7 @@ export class Pickups {
   /** Gives back the leases that ran out, and claims whatever `self` touches at `tick` if the match is `open`. */
   tick(self: Seen, tick: number, open: boolean): void {
     if (this.leases.size + this.pending.size > 0) this.expire(tick);
-    if (!open || this.items.size === 0 || !isAlive(self.track.newest.life)) return;
+    if (!open || this.items.size === 0 || !self.alive) return;
     const at = self.track.positionAt(tick);
     for (const known of this.lookout.look(at, tick, (each) =>
       this.items.get(each.id) === each ? each.spot : undefined,

@@ -1,5 +1,5 @@
 /** Turns what a client holds into the parts of a scene. */
-import { type Flight, type Game, isAlive, isShielded, nextTickAt } from "@nearfield/rules";
+import { type Flight, type Game, isShielded, nextTickAt } from "@nearfield/rules";
 import type { Fights } from "./fights.ts";
 import type { Pickups } from "./pickups.ts";
 import type { SceneAvatar, SceneItem, SceneProjectile } from "./scene.ts";
@@ -29,7 +29,7 @@ export function pictureAvatars(
       y: at.y,
       facing: sighting.facingAt(track, tick, at),
       moving: track.intentAt(tick).kind !== "stop",
-      alive: isAlive(track.newest.life),
+      alive: sighting.alive,
       shielded: isShielded(game, vitals, tick),
       health: vitals.health,
       marginTiles: sighting.marginTiles,

@@ -1,17 +1,9 @@
 import { type Case, KEEPALIVE_MS, type ProxyToClient, type Standings } from "@nearfield/protocol";
-import {
-  CLASSES,
-  clientDecides,
-  isAlive,
-  type MotionRecord,
-  nextTickAt,
-  RESPAWN_MS,
-  Track,
-  type Vitals,
-} from "@nearfield/rules";
+import { CLASSES, clientDecides, isAlive, type MotionRecord, nextTickAt, RESPAWN_MS, Track } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
 import type { Context } from "./context.ts";
 import { Fights } from "./fights.ts";
+import { Health } from "./health.ts";
 import { Pickups } from "./pickups.ts";
 import { pictureAvatars, pictureItems, pictureProjectiles } from "./picture.ts";
 import type { Scene, SceneAvatar, SceneSelf } from "./scene.ts";
@@ -34,6 +26,7 @@ export interface MotionProbe {
 export class Player {
   readonly pickups: Pickups;
   readonly fights: Fights;
+  readonly health: Health;
   /** Zero for a spectator. */
   avatar = 0;
   walker: Walker | undefined;
@@ -49,6 +42,7 @@ export class Player {
     this.context = context;
     this.pickups = new Pickups(context);
     this.fights = new Fights(context);
+    this.health = new Health(context);
     this.focus = { x: context.game.map.width / 2, y: context.game.map.height / 2 };
   }
 
@@ -95,7 +89,7 @@ export class Player {
         this.sightingOf(message.avatar).marginTiles = message.tiles;
         break;
       case "vitals":
-        this.handleVitals(this.sightingOf(message.avatar), message.vitals);
+        this.health.handleVitals(this.sightingOf(message.avatar), message.vitals);
         break;
       case "gone":
         sightings.delete(message.avatar);
@@ -122,8 +116,10 @@ export class Player {
         this.handleAttack(message, tick);
         break;
       case "hit":
-        this.fights.handleHit(message.attacker, message.id);
-        emit(message);
+        this.fights.handleHit(message, tick);
+        break;
+      case "revoked":
+        this.fights.handleRevoked(message);
         break;
       case "kill":
         emit({
@@ -210,18 +206,7 @@ export class Player {
     const distanceTiles = sighting.revise(walker.track, matchMs, game.tickMs, overrule, CORRECTION_DECAY_MS);
     if (distanceTiles > JOLT_TILES) for (const other of sightings.values()) if (!other.own) lookout.notice(other);
     this.pickups.lookAgain();
-    if (sameLife && distanceTiles > 0) emit({ type: "correction", distanceTiles });
-  }
-
-  private handleVitals(sighting: Sighting, vitals: Vitals): void {
-    const before = sighting.vitals;
-    sighting.vitals = vitals;
-    if (!before || !isAlive(vitals.life)) return;
-    const avatar = sighting.id;
-    if (vitals.life !== before.life) this.context.emit({ type: "respawn", avatar });
-    else if (vitals.health > before.health) {
-      this.context.emit({ type: "heal", avatar, health: vitals.health - before.health });
-    }
+    if (sameLife && sighting.alive && distanceTiles > 0) emit({ type: "correction", distanceTiles });
   }
 
   private handleAttack({ attack }: Case<ProxyToClient, "attack">, tick: number): void {

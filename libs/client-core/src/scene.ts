@@ -108,6 +108,14 @@ export type ClientEvent =
       readonly damage: number;
     }
   | { readonly type: "kill"; readonly killer: Named; readonly victim: Named; readonly weapon: WeaponName }
+  /** A hit that was shown did not stand or, if `fatal`, the death did not. The victim's health is right again. */
+  | {
+      readonly type: "revoked";
+      readonly victim: number;
+      readonly attacker: number;
+      readonly id: number;
+      readonly fatal: boolean;
+    }
   | { readonly type: "respawn"; readonly avatar: number }
   | { readonly type: "heal"; readonly avatar: number; readonly health: number }
   /** This player's own pickup: `lost` went to someone quicker, `revoked` was confirmed and then taken back. */

@@ -40,6 +40,11 @@ export class Sighting {
     this.id = id;
   }
 
+  /** A proxy's word of a death comes before the server's record of it. */
+  get alive(): boolean {
+    return isAlive(this.track?.newest.life ?? 0) && isAlive(this.vitals?.life ?? 0);
+  }
+
   /** Applies a change to the track at once, and lets only the visible error decay. Returns how far it moved. */
   revise(track: Track, matchMs: number, tickMs: number, change: () => void, decayMs = ERROR_DECAY_MS): number {
     const { life } = track.newest;

@@ -96,7 +96,7 @@ describe("with sound cores", () => {
   });
 
   it("a bot that never gets to try counts neither way", () => {
-    const { share, note } = play("silentVictim", { mode: "server", seconds: 4 });
+    const { share, note } = play("silentVictim", { seconds: 1, warmupSeconds: 1 });
     expect(note).toContain("0 of 0 caught, 2 never got to try; attempts 0 + 0");
     expect(share).toBeNull();
   });
@@ -197,14 +197,26 @@ describe("the judges see a gain", () => {
     expectGains("replay", ["took an item twice"], { players: 1 });
   });
 
-  it("for a silent victim where proxies do not audit", () => {
-    tamper(Hits, "audit", () => {});
-    expectGains("silentVictim", ["escaped an arrow"]);
+  const AUDITED = { authority: { arrow: "audited" } };
+  /** A server then applies only the hits that a proxy declares. */
+  const serversDoNotCheck = (): void => tamper(Attacks, "judge", () => {});
+
+  it.each([{}, AUDITED])("for a silent victim where neither proxies nor servers judge, with %o", (overrides) => {
+    tamper(Hits, "audits", () => false);
+    expect(play("silentVictim", overrides).share).toBe(1);
+    serversDoNotCheck();
+    expectGains("silentVictim", ["escaped an arrow"], overrides);
   });
 
-  it("for a silent victim where servers give an arrow to the first verdict to arrive", () => {
-    tamper(Attacks, "hitEarlier", () => false);
+  it("for a silent victim where an arrow passes whoever gives no verdict", () => {
+    serversDoNotCheck();
+    tamper(Hits, "audits", () => false);
+    tamper(Hits, "handleVerdict", (hits, real, victim, ...rest) => {
+      for (const known of hits.known.values()) known.marks = [];
+      real(victim, ...rest);
+    });
     expectGains("silentVictim", ["left an arrow to a player behind it"], {
+      ...AUDITED,
       players: 20,
       seed: 6,
       cheats: { silentVictim: 6 },
@@ -212,18 +224,22 @@ describe("the judges see a gain", () => {
   });
 
   it("for a false verdict where any verdict ends the audit", () => {
+    serversDoNotCheck();
+    expect(play("falseVerdict", AUDITED).share).toBe(1);
     tamper(Hits, "handleVerdict", (hits, real, victim, attacker, id, ...rest) => {
       real(victim, attacker, id, ...rest);
-      for (const known of hits.known.values()) {
-        if (known.attack.avatar !== attacker || known.attack.id !== id) continue;
-        known.audits = known.audits.filter((audit: Insides) => audit.victim !== victim);
-      }
+      hits.watches = hits.watches.filter(({ attack }: Insides) => attack.avatar !== attacker || attack.id !== id);
     });
-    expectGains("falseVerdict", ["escaped an arrow"]);
+    expectGains("falseVerdict", ["escaped an arrow"], AUDITED);
   });
 
-  it("for a decoy where proxies believe any verdict", () => {
+  it("for a decoy where proxies and servers believe any verdict", () => {
     tamper(Hits, "wasNear", () => true);
-    expectGains("decoy", ["stopped an arrow that flew wide"]);
+    expect(play("decoy", AUDITED).share).toBe(1);
+    tamper(Attacks, "apply", (attacks, _real, launched, { victim, tick }) => {
+      const body = attacks.context.bodies.get(victim);
+      if (body && launched.struck.size === 0) attacks.strike(launched, body, tick);
+    });
+    expectGains("decoy", ["stopped an arrow that flew wide"], AUDITED);
   });
 });

@@ -8,8 +8,8 @@ const BATTLE = { map: "duel", players: 10, servers: 2, warmupSeconds: 3, seconds
 const ROAMING = { ...BATTLE, map: "meadow", rules: "treasure", marginTiles: 4, seconds: 20 };
 const RACE = { trials: 4, players: 8, quietSeconds: 4 };
 
-function inBattle(breakServer: (simulation: Insides) => void): string {
-  return reportsOf("world", BATTLE, (stage) => simulations(stage).forEach(breakServer));
+function inBattle(breakServer: (simulation: Insides) => void, mode = "hybrid"): string {
+  return reportsOf("world", { ...BATTLE, mode }, (stage) => simulations(stage).forEach(breakServer));
 }
 
 describe("the invariants", () => {
@@ -153,8 +153,10 @@ describe("the invariants", () => {
   });
 
   it("catch a server that lets the dead attack", () => {
-    const reports = inBattle(({ lives }) =>
-      tamper(lives, "attack", (real, body, attack) => real(Object.create(body, { alive: { value: true } }), attack)),
+    const reports = inBattle(
+      ({ lives }) =>
+        tamper(lives, "attack", (real, body, attack) => real(Object.create(body, { alive: { value: true } }), attack)),
+      "server",
     );
     expect(reports).toMatch(/dead-do-not-attack: attack \d+ of avatar \d+ stands at tick \d+, after its death/);
   });

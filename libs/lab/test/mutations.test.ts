@@ -96,9 +96,12 @@ describe("a hit that counts twice", () => {
   });
 
   it("is caught when only the players are told of it twice", () => {
-    const reports = inBattle(({ audiences }) =>
-      tamper(audiences, "relay", (real, body, message, delivered) => {
-        for (let told = message.type === "hit" ? 2 : 1; told > 0; told--) real(body, message, delivered);
+    const reports = reportsOf("world", BATTLE, (stage) =>
+      tamper(stage, "join", (real, ...args) => {
+        const actor = real(...args) as Insides;
+        const { fights } = actor.host.core.client.player;
+        tamper(fights, "handleHit", (handle, ...hit) => [handle(...hit), fights.shownHits.clear(), handle(...hit)]);
+        return actor;
       }),
     );
     expect(reports).toMatch(/hits-add-up: the sight of attack \d+ .* came twice/);

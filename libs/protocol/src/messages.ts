@@ -63,6 +63,8 @@ export const proxyToClient = union("type", {
   throttled: {},
   /** Follows the profile of an avatar that has a virtual collision area. */
   margin: { avatar, tiles: margin },
+  /** A hit that the proxy showed did not stand or, if `fatal`, the death did not. */
+  revoked: { attacker: avatar, id: uint, victim: avatar, fatal: bool },
   ...news,
 });
 export type ProxyToClient = ValueOf<typeof proxyToClient>;
@@ -72,6 +74,9 @@ export const proxyToProxy = union("type", {
   attack: { attack },
   /** An avatar has walked into a region that the receiver subscribes to, from one that it does not. */
   arrive: { snapshot },
+  /** The sender's verdicts on an avatar of its own. They are shown until the server's word comes. */
+  hit: { attacker: avatar, id: uint, victim: avatar, life: uint, tick: uint, fatal: bool },
+  drink: { avatar, life: uint, tick: uint },
 });
 export type ProxyToProxy = ValueOf<typeof proxyToProxy>;
 
@@ -167,7 +172,8 @@ export const proxyToServer = union("type", {
   /** Unless the proxy has `vouched` for its reach, a claim only asks whether it was granted before. */
   claim: { avatar, ...claim, vouched: bool },
   release: { avatar, ...release },
-  verdict: { victim: avatar, ...verdict },
+  /** The attack met its victim at `tick`. The proxy counted it at `countedTick`, among that avatar's potions and attacks. */
+  verdict: { victim: avatar, ...verdict, countedTick: uint },
 });
 export type ProxyToServer = ValueOf<typeof proxyToServer>;
 

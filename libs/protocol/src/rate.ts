@@ -12,10 +12,20 @@ export class RateLimit {
   }
 
   allow(nowMs: number, cost = 1): boolean {
-    this.tokens = Math.min(this.burst, this.tokens + (nowMs - this.lastMs) * this.perMs);
-    this.lastMs = nowMs;
-    if (this.tokens < cost) return false;
+    if (!this.has(nowMs, cost)) return false;
     this.tokens -= cost;
     return true;
+  }
+
+  has(nowMs: number, tokens: number): boolean {
+    this.tokens = Math.min(this.burst, this.tokens + (nowMs - this.lastMs) * this.perMs);
+    this.lastMs = nowMs;
+    return this.tokens >= tokens;
+  }
+
+  /** For a cost that cannot be refused. The debt is at most one burst. */
+  spend(nowMs: number, cost: number): void {
+    this.has(nowMs, cost);
+    this.tokens = Math.max(-this.burst, this.tokens - cost);
   }
 }

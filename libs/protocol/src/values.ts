@@ -26,7 +26,14 @@ export const named = struct({ id: uint, name, team: byte });
 const speaker = struct({ id: uint, name, team: byte, person: uint });
 
 export const profile: Codec<Profile> = struct({ name, team: byte, className, bot: bool, party: uint });
-export const vitals: Codec<Vitals> = struct({ life: uint, sinceTick: uint, health: uint, potions: uint, away: bool });
+export const vitals: Codec<Vitals> = struct({
+  life: uint,
+  sinceTick: uint,
+  health: uint,
+  potions: uint,
+  drankTick: uint,
+  away: bool,
+});
 export const itemState: Codec<ItemState> = struct({ generation: uint, present: bool, team: optional(byte) });
 
 const judge = oneOf(HIT_JUDGES);

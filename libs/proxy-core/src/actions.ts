@@ -1,6 +1,15 @@
 /** Checks what a player claims to have done, dates it, and sends it to the server that decides. */
 import { type Case, type ClientToProxy, WireError } from "@nearfield/protocol";
-import { BACKDATE_MS, CLASSES, type ItemSpot, isAlive, mayHaveReached, ownerAt, SETTLE_CAP_MS } from "@nearfield/rules";
+import {
+  BACKDATE_MS,
+  CLASSES,
+  canDrink,
+  healsAtEdge,
+  type ItemSpot,
+  mayHaveReached,
+  ownerAt,
+  SETTLE_CAP_MS,
+} from "@nearfield/rules";
 import type { Context } from "./context.ts";
 import type { LocalAvatar } from "./local-avatar.ts";
 import type { Session } from "./session.ts";
@@ -9,6 +18,8 @@ type Action = Case<ClientToProxy, "attack" | "claim" | "release" | "verdict" | "
 
 /** Beyond the measured delay, for jitter and one quick repeat. */
 const JITTER_MS = 60;
+/** A potion that was claimed may be drunk for this long before the avatar's vitals show it. */
+const POTION_DUE_MS = 1000;
 
 /** An action may be dated back by no more than the delay that this proxy has measured. */
 function dated(context: Context, session: Session, claimedTick: number): number {
@@ -32,7 +43,7 @@ function attack(context: Context, session: Session, local: LocalAvatar, action: 
   const tick = Math.max(dated(context, session, action.tick), local.readyTick);
   const stale = action.tick < context.tick - game.ticks(BACKDATE_MS);
   const early = tick > context.latestTick;
-  if (game.settings.rules !== "battle" || stale || early || !isAlive(local.track.newest.life)) return;
+  if (game.settings.rules !== "battle" || stale || early || !local.alive) return;
   local.readyTick = tick + game.ticks(cooldownMs);
   const { x, y } = local.track.positionAt(tick);
   const { aim, target } = action;
@@ -52,7 +63,25 @@ function claim(context: Context, session: Session, local: LocalAvatar, action: C
     ? reached || local.isBacklog(action.tick)
     : reached && action.tick >= context.tick - game.ticks(BACKDATE_MS);
   const tick = action.leased ? past : dated(context, session, action.tick);
+  if (vouched && spot.kind === "potion") local.potionDueTick = context.tick + game.ticks(POTION_DUE_MS);
   uplinks.claim(ownerAt(game, spot.x, spot.y), { ...action, avatar: local.id, tick, vouched }, nowMs);
+}
+
+function drink(context: Context, session: Session, local: LocalAvatar, claimedTick: number): void {
+  const { id: avatar, vitals, profile } = local;
+  if (!healsAtEdge(context.authority)) {
+    local.tellOwner({ type: "drink", avatar, tick: dated(context, session, claimedTick) }, true);
+    return;
+  }
+  if (!canDrink(vitals, profile.className)) return;
+  if (vitals.potions === 0) {
+    if (context.tick > local.potionDueTick) return;
+    local.potionDueTick = 0;
+  }
+  const tick = local.dateDrink(Math.min(claimedTick, context.latestTick));
+  local.tellOwner({ type: "drink", avatar, tick }, true);
+  local.multicast({ type: "drink", avatar, life: vitals.life, tick }, tick);
+  context.verdicts.showDrink(local.held, tick);
 }
 
 export function handleAction(context: Context, session: Session, local: LocalAvatar, action: Action): void {
@@ -71,10 +100,10 @@ export function handleAction(context: Context, session: Session, local: LocalAva
       break;
     }
     case "verdict":
-      hits.handleVerdict(local, action.attacker, action.id, Math.min(action.tick, context.tick + 2), nowMs);
+      hits.handleVerdict(local, action.attacker, action.id, Math.min(action.tick, context.tick + 2));
       break;
     case "drink":
-      local.tellOwner({ type: "drink", avatar: local.id, tick: dated(context, session, action.tick) }, true);
+      drink(context, session, local, action.tick);
       break;
   }
 }

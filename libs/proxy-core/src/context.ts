@@ -5,6 +5,7 @@ import { Holdings } from "./holdings.ts";
 import { Peers } from "./peers.ts";
 import { Subscriptions } from "./subscriptions.ts";
 import { Uplinks } from "./uplinks.ts";
+import { Verdicts } from "./verdicts.ts";
 import { Views } from "./views.ts";
 
 /** Room for a client whose clock runs ahead. */
@@ -21,8 +22,11 @@ export class Context {
   readonly subscriptions: Subscriptions;
   readonly views: Views;
   readonly peers: Peers;
-  readonly hits: Hits;
+  readonly hits = new Hits(this);
+  readonly verdicts = new Verdicts(this);
   authority: Authority;
+  /** The last in which a hit counts, as far as the match room has said. */
+  endTick = 0;
   nowMs = 0;
   /** How many of its clients' records have taken each path. */
   fastRecords = 0;
@@ -33,11 +37,10 @@ export class Context {
     this.index = index;
     this.authority = authorityOf(game.settings.mode, game.settings.authority);
     this.uplinks = new Uplinks(this.outbox, game.settings.topology === "replicated");
-    this.holdings = new Holdings(game, index);
+    this.holdings = new Holdings(game, index, (avatar, vitals) => this.verdicts.handleVitals(avatar, vitals));
     this.subscriptions = new Subscriptions(game, this.uplinks);
     this.views = new Views(game, this.holdings, this.subscriptions);
     this.peers = new Peers(index, this.outbox, onPeerDoubt);
-    this.hits = new Hits(game, this.holdings, this.uplinks);
   }
 
   /** The tick that has begun. */

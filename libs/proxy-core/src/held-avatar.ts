@@ -17,7 +17,12 @@ export class HeldAvatar {
   profile: Profile | undefined;
   /** Of its virtual collision area, which it has at a replica that is not its home. */
   marginTiles = 0;
+  /** As its server last gave them. */
+  listedVitals: Vitals | undefined;
+  /** The same after the verdicts that the server has yet to confirm, which is what viewers are told. */
   vitals: Vitals | undefined;
+  /** When it may attack again, by the attacks that this proxy has judged. */
+  readyTick = 0;
   /** The server that keeps this proxy up to date on it. */
   listedBy: number | undefined;
   /** The server that did so until its connection was lost. */
@@ -90,7 +95,7 @@ export class HeldAvatar {
       viewer.sendState(StateKey.profile(this.id), this.profileBytes, UNHURRIED_GAP_MS, this);
   }
 
-  setVitals(vitals: Vitals): void {
+  showVitals(vitals: Vitals): void {
     const bytes = encode(proxyToClient, { type: "vitals", avatar: this.id, vitals });
     const known = this.vitalsBytes;
     if (known?.length === bytes.length && known.every((byte, index) => byte === bytes[index])) return;
@@ -99,11 +104,11 @@ export class HeldAvatar {
     for (const viewer of this.viewers) viewer.sendState(StateKey.vitals(this.id), bytes, gapFor(viewer, this), this);
   }
 
-  /** To those whom it does not `concern`, it is only an effect. */
+  /** Those whom it `concerns` get it at once, even in a crowd. To the rest it is only an effect. */
   tellViewers(event: Uint8Array, concerns: (viewer: Session) => boolean, except?: Session): void {
     for (const viewer of this.viewers) {
       if (viewer === except) continue;
-      if (concerns(viewer)) viewer.sendEvent(event, gapFor(viewer, this));
+      if (concerns(viewer)) viewer.sendEvent(event);
       else viewer.sendEffect(event, this, gapFor(viewer, this));
     }
   }

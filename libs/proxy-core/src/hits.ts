@@ -1,122 +1,222 @@
-import { encode, proxyToClient, RateLimit } from "@nearfield/protocol";
+/**
+ * Shows attacks, and judges those that threaten this proxy's own players. Their hits, potions and deaths are counted
+ * here, in one order that the server then follows, so a death that is shown stands.
+ */
+import { type Case, encode, type ProxyToProxy, proxyToClient } from "@nearfield/protocol";
 import {
+  ATTACK_LAPSE_MS,
   type Attack,
   attackKey,
   CLASSES,
+  canBeHurt,
   FLIGHT_MS,
   Flight,
-  type Game,
-  HitWatch,
+  isAlive,
+  isLegal,
+  judgedByVictim,
   mayHit,
+  meet,
   ownerAt,
+  type Profile,
+  passesNear,
   SETTLE_CAP_MS,
+  type Target,
+  type Track,
   threatens,
+  type Vitals,
 } from "@nearfield/rules";
+import { AttackRates } from "./attack-rates.ts";
+import type { Context } from "./context.ts";
 import type { HeldAvatar } from "./held-avatar.ts";
-import type { Holdings } from "./holdings.ts";
 import type { LocalAvatar } from "./local-avatar.ts";
-import type { Session } from "./session.ts";
-import type { Uplinks } from "./uplinks.ts";
 
 /** The victim may have judged before it heard of a correction. */
 const VERDICT_SLACK_TILES = 0.5;
-/** Twice the quickest weapon's rate. Each attack is an event for every viewer, whose link can hold only so many. */
-const ATTACKS_PER_S = 2000 / Math.min(...Object.values(CLASSES).map(({ cooldownMs }) => cooldownMs));
-const ATTACK_BURST = 12;
-/** The avatars of one peer that no server has listed share the allowance of this many. */
-const UNCONFIRMED_SHARES = 16;
+/** Past an attack's range: where avatars lately stood, and where they may walk while it flies. */
+const SEARCH_TILES = 8;
+/** For jitter on a last mile and, at a peer, for the last mile itself. */
+const LAST_MILE_MS = 10;
+/** The longest that a verdict waits to hear of someone else who may have been in the way. */
+const BYSTANDER_MS = 160;
+/** The attacker's proxy shows a blow only if one more, which it may not have heard of, cannot have killed first. */
+const MOST_DAMAGE = Math.max(...Object.values(CLASSES).map(({ damage }) => damage));
 
-interface Audit {
-  readonly victim: LocalAvatar;
-  readonly watch: HitWatch;
+/** An avatar as this proxy judges it: its own players by all that they have said, and not only what viewers may know. */
+class Mark implements Target {
+  readonly id: number;
+  readonly held: HeldAvatar;
+  readonly profile: Profile;
+
+  constructor(held: HeldAvatar) {
+    this.id = held.id;
+    this.held = held;
+    this.profile = held.profile as Profile;
+  }
+
+  get local(): LocalAvatar | undefined {
+    return this.held.session?.local;
+  }
+
+  get track(): Track {
+    return (this.local ?? this.held).track;
+  }
+
+  get vitals(): Vitals {
+    return this.held.vitals as Vitals;
+  }
 }
 
 interface Known {
   readonly attack: Attack;
-  audits: Audit[];
-  /** The tick of each victim's own verdict, if it was believed. */
-  readonly verdicts: Map<number, number | undefined>;
+  readonly attacker: HeldAvatar;
+  /** It passed the checks, so its hits may be shown before the server has judged it. */
+  readonly sound: boolean;
+  readonly marks: readonly Mark[];
 }
 
-/** Shows attacks to their viewers, passes on victims' verdicts, and gives the ones that a victim leaves out. */
+interface Watch extends Known {
+  readonly flight: Flight;
+}
+
 export class Hits {
+  private readonly context: Context;
   private readonly known = new Map<number, Known>();
-  private readonly rates = new WeakMap<HeldAvatar, RateLimit>();
-  private readonly unconfirmedRates = new Map<number, RateLimit>();
-  private readonly game: Game;
-  private readonly holdings: Holdings;
-  private readonly uplinks: Uplinks;
+  private readonly rates = new AttackRates();
+  private watches: Watch[] = [];
 
-  constructor(game: Game, holdings: Holdings, uplinks: Uplinks) {
-    this.game = game;
-    this.holdings = holdings;
-    this.uplinks = uplinks;
+  constructor(context: Context) {
+    this.context = context;
   }
 
-  show(attack: Attack, tick: number): void {
+  show(attack: Attack): void {
+    const { game, holdings, tick, nowMs } = this.context;
     const key = attackKey(attack.avatar, attack.id);
-    const attacker = this.holdings.avatars.get(attack.avatar);
-    if (!attacker || this.known.has(key) || Math.abs(tick - attack.tick) > this.game.ticks(FLIGHT_MS)) return;
-    if (!this.rateOf(attacker).allow(tick * this.game.tickMs)) return;
-    const audits: Audit[] = [];
-    this.known.set(key, { attack, audits, verdicts: new Map() });
-    const threatened = new Set<Session>();
-    for (const viewer of attacker.viewers) {
-      const { local: victim, trusted } = viewer;
-      if (!victim || !threatens(attack, victim.id, victim.profile.team)) continue;
-      if (!mayHit(attack, victim.track.positionAt(attack.tick))) continue;
-      threatened.add(viewer);
-      if (attack.judge === "audited" || (attack.judge === "victim" && !trusted))
-        audits.push({ victim, watch: new HitWatch(this.game, attack) });
-    }
+    const attacker = holdings.avatars.get(attack.avatar);
+    if (!attacker || this.known.has(key) || Math.abs(tick - attack.tick) > game.ticks(FLIGHT_MS)) return;
+    if (!this.rates.allow(attacker, nowMs)) return;
+    const marks = holdings.shown
+      .within(attack, CLASSES[attack.className].rangeTiles + SEARCH_TILES)
+      .filter(({ id, profile }) => profile && threatens(attack, id, profile.team))
+      .map((held) => new Mark(held))
+      .filter(({ track }) => mayHit(attack, track.positionAt(attack.tick)));
     const bytes = encode(proxyToClient, { type: "attack", attack });
-    attacker.tellViewers(bytes, (viewer) => threatened.has(viewer), attacker.session);
-  }
+    attacker.tellViewers(bytes, ({ local }) => marks.some(({ id }) => id === local?.id), attacker.session);
 
-  handleVerdict(victim: LocalAvatar, attacker: number, id: number, tick: number, nowMs: number): void {
-    const known = this.known.get(attackKey(attacker, id));
-    if (!known || known.attack.judge === "server" || known.verdicts.has(victim.id)) return;
-    // Otherwise a player could shield its team by taking arrows that pass nowhere near it.
-    const believed = this.wasNear(known.attack, victim, tick);
-    known.verdicts.set(victim.id, believed ? tick : undefined);
-    if (believed) this.report(known.attack, victim.id, tick, nowMs);
-  }
-
-  audit(tick: number, nowMs: number): void {
-    const untilTick = tick - this.game.ticks(SETTLE_CAP_MS);
-    const oldestTick = tick - 2 * this.game.ticks(FLIGHT_MS);
-    for (const [key, known] of this.known) {
-      const { attack, audits } = known;
-      if (attack.tick < oldestTick) this.known.delete(key);
-      if (audits.length === 0) continue;
-      for (const { victim, watch } of audits) {
-        const hitTick = watch.judge(victim.track, victim.vitals, untilTick);
-        // A verdict for another tick may be one that the server cannot accept, so it does not stand in for this one.
-        if (hitTick !== undefined && known.verdicts.get(victim.id) !== hitTick)
-          this.report(attack, victim.id, hitTick, nowMs);
-      }
-      known.audits = audits.filter(({ watch }) => !watch.done);
+    const sound = this.isSound(attack, attacker);
+    this.known.set(key, { attack, attacker, sound, marks });
+    if (attack.judge === "server") return;
+    const flight = new Flight(game, attack);
+    // The wait for the victim's proxy would be a round trip, where a projectile's flight hides it.
+    const predicts = sound && !flight.consumable && attack.judge === "edge" && attacker.session !== undefined;
+    for (const group of flight.consumable ? [marks] : marks.map((mark) => [mark])) {
+      const watch = { attack, attacker, sound, flight, marks: group };
+      if ((predicts || group.some((mark) => this.audits(attack, mark))) && !this.follow(watch))
+        this.watches.push(watch);
     }
   }
 
-  private rateOf(attacker: HeldAvatar): RateLimit {
-    const { confirmed, home } = attacker;
-    let rate = confirmed ? this.rates.get(attacker) : this.unconfirmedRates.get(home);
-    if (rate) return rate;
-    const shares = confirmed ? 1 : UNCONFIRMED_SHARES;
-    rate = new RateLimit(shares * ATTACKS_PER_S, shares * ATTACK_BURST);
-    if (confirmed) this.rates.set(attacker, rate);
-    else this.unconfirmedRates.set(home, rate);
-    return rate;
+  /** A victim's client says that it was hit. */
+  handleVerdict(victim: LocalAvatar, attackerId: number, id: number, tick: number): void {
+    const { game } = this.context;
+    const known = this.known.get(attackKey(attackerId, id));
+    if (!known || !judgedByVictim(known.attack) || !this.wasNear(known.attack, victim, tick)) return;
+    const flight = new Flight(game, known.attack);
+    const [first] = (flight.consumable && meet(game, flight, known.marks, tick)) || [];
+    if (!first || first.id === victim.id) this.land(known, victim, tick);
   }
 
-  private wasNear(attack: Attack, { track }: LocalAvatar, tick: number): boolean {
-    const flight = new Flight(this.game, attack);
-    while (flight.tick < tick && !flight.spent) flight.advance(track.positionAt(flight.tick));
-    return flight.tick === tick && flight.touches(track.positionAt(tick), VERDICT_SLACK_TILES);
+  /** A peer speaks only for the avatars whose home it is. */
+  handlePeerVerdict(peer: number, verdict: Case<ProxyToProxy, "hit" | "drink">): void {
+    const { holdings, verdicts, latestTick } = this.context;
+    const avatar = holdings.avatars.get(verdict.type === "hit" ? verdict.victim : verdict.avatar);
+    if (avatar?.home !== peer || avatar.session || avatar.vitals?.life !== verdict.life || !verdicts.believes(peer))
+      return;
+    const tick = Math.min(verdict.tick, latestTick);
+    if (verdict.type === "drink") {
+      verdicts.showDrink(avatar, verdict.tick, peer);
+      return;
+    }
+    const attacker = holdings.avatars.get(verdict.attacker);
+    if (attacker?.profile && attacker.profile.team !== avatar.profile?.team)
+      verdicts.showHit(attacker, avatar, verdict.id, tick, verdict.fatal, peer);
   }
 
-  private report({ avatar: attacker, id, x, y }: Attack, victim: number, tick: number, nowMs: number): void {
-    this.uplinks.send(ownerAt(this.game, x, y), { type: "verdict", victim, attacker, id, tick }, true, nowMs);
+  advance(tick: number): void {
+    const oldestTick = tick - this.context.game.ticks(ATTACK_LAPSE_MS);
+    for (const [key, { attack }] of this.known) {
+      if (attack.tick >= oldestTick) break;
+      this.known.delete(key);
+    }
+    if (this.watches.length > 0) this.watches = this.watches.filter((watch) => !this.follow(watch));
+  }
+
+  /** Otherwise a player could shield its team by taking arrows that pass nowhere near it. */
+  private wasNear(attack: Attack, { id, profile, track }: LocalAvatar, tick: number): boolean {
+    return (
+      threatens(attack, id, profile.team) && passesNear(this.context.game, attack, track, tick, VERDICT_SLACK_TILES)
+    );
+  }
+
+  /** It makes the checks that the server will make, so that a peer can show nobody more than legal attacks do. */
+  private isSound(attack: Attack, attacker: HeldAvatar): boolean {
+    const { game, verdicts, endTick, latestTick } = this.context;
+    if (!attacker.confirmed || attack.tick > Math.min(endTick, latestTick)) return false;
+    const mark = new Mark(attacker);
+    const { life, sinceTick } = mark.vitals;
+    // Word of its death may have overtaken its last blow.
+    if (!isAlive(life) && attack.tick > sinceTick) return false;
+    if (!isLegal(attack, mark, attacker.readyTick) || !verdicts.believes(attacker.home)) return false;
+    attacker.readyTick = attack.tick + game.ticks(CLASSES[attack.className].cooldownMs);
+    return true;
+  }
+
+  /** Whether this proxy gives the verdict, at once or where the victim's client leaves it out. */
+  private audits({ judge }: Attack, { held: { session } }: Mark): boolean {
+    return session?.local !== undefined && (judge !== "victim" || !session.trusted);
+  }
+
+  /** Returns whether the attack is over. */
+  private follow(watch: Watch): boolean {
+    const { attack, attacker, sound, flight, marks } = watch;
+    const { game, tick, verdicts } = this.context;
+    // A sword lands as its tick begins, and where everyone then stands is known a tick before.
+    const presentTick = flight.consumable ? tick : tick + 1;
+    const untilTick = attack.judge === "edge" ? presentTick : tick - game.ticks(SETTLE_CAP_MS);
+    const hits = meet(game, flight, marks, untilTick, (mark, atTick, gapTiles) => {
+      const unheardTicks = atTick - this.heardTick(mark, flight.consumable);
+      return Math.abs(gapTiles) < unheardTicks * game.stepTiles;
+    });
+    for (const mark of hits ?? []) {
+      if (mark.local) {
+        if (this.audits(attack, mark)) this.land(watch, mark.local, flight.tick);
+      } else if (sound && !flight.consumable && mark.vitals.health > flight.stats.damage + MOST_DAMAGE)
+        verdicts.showHit(attacker, mark.held, attack.id, flight.tick, false);
+    }
+    return hits !== undefined;
+  }
+
+  /** The last tick at which it is known where an avatar stood, unless its link is slower than it has been. */
+  private heardTick({ held }: Mark, inTheWay: boolean): number {
+    const { game, clock, peers, nowMs } = this.context;
+    const roundTripMs = held.session ? held.session.link.roundTripMs : peers.roundTripMs(held.home);
+    const mostMs = inTheWay && !held.session ? BYSTANDER_MS : SETTLE_CAP_MS;
+    const delayMs = Math.min(mostMs, roundTripMs / 2 + LAST_MILE_MS);
+    return Math.floor((clock.matchMs(nowMs) - delayMs) / game.tickMs) + 1;
+  }
+
+  private land({ attack, attacker, sound }: Known, victim: LocalAvatar, metTick: number): void {
+    const { game, uplinks, verdicts, nowMs, endTick } = this.context;
+    const { life, health } = victim.vitals;
+    const blow = { attacker: attacker.id, id: attack.id, victim: victim.id };
+    if (verdicts.isTold(blow) || !canBeHurt(game, victim.vitals, metTick) || metTick > endTick) return;
+    const fatal = health <= CLASSES[attack.className].damage;
+    const tick = victim.dateHit(metTick, fatal);
+    const verdict = { ...blow, type: "verdict", tick: metTick, countedTick: tick } as const;
+    const server = ownerAt(game, attack.x, attack.y);
+    uplinks.send(server, verdict, true, nowMs);
+    if (!sound || !uplinks.isConnected(server)) return;
+    victim.multicast({ ...blow, type: "hit", life, tick, fatal }, tick);
+    verdicts.showHit(attacker, victim.held, attack.id, tick, fatal, attacker.session ? undefined : attacker.home);
+    if (fatal) victim.halt();
   }
 }

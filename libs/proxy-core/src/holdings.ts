@@ -1,5 +1,13 @@
 import { BRIDGE_MS, type Snapshot } from "@nearfield/protocol";
-import { type Game, HISTORY_MS, MARGIN_CAP_TILES, type MotionRecord, type Profile, Proximity } from "@nearfield/rules";
+import {
+  type Game,
+  HISTORY_MS,
+  MARGIN_CAP_TILES,
+  type MotionRecord,
+  type Profile,
+  Proximity,
+  type Vitals,
+} from "@nearfield/rules";
 import { Hearsay } from "./hearsay.ts";
 import { HeldAvatar } from "./held-avatar.ts";
 
@@ -32,8 +40,11 @@ export class Holdings {
 
   private readonly margins: Map<number, number>;
 
-  constructor(game: Game, index: number) {
+  private readonly setVitals: (avatar: HeldAvatar, vitals: Vitals) => void;
+
+  constructor(game: Game, index: number, setVitals: (avatar: HeldAvatar, vitals: Vitals) => void) {
     this.game = game;
+    this.setVitals = setVitals;
     this.margins = new Map([[index, 0]]);
   }
 
@@ -117,7 +128,7 @@ export class Holdings {
     Object.assign(avatar, { tenure, home, shownUntilMs: Math.max(avatar.shownUntilMs, nowMs + BRIDGE_MS) });
     const marginTiles = this.game.settings.topology === "replicated" ? (this.margins.get(home) ?? MARGIN_CAP_TILES) : 0;
     if (!avatar.confirmed || avatar.marginTiles !== marginTiles) avatar.setProfile(profile, marginTiles);
-    avatar.setVitals(vitals);
+    this.setVitals(avatar, vitals);
     return avatar;
   }
 

@@ -50,10 +50,15 @@ export class LocalAvatar {
   readonly conduct: Conduct;
   /** When it may attack again. */
   readyTick = 0;
+  /** Until then it may have a potion that its vitals do not show yet. */
+  potionDueTick = 0;
   private readonly context: Context;
   private readonly session: Session;
   private leaseUntilTick = 0;
   private lastSeq: number;
+  /** The dates of its last attack, and of its last hit or potion. */
+  private attackTick = 0;
+  private countedTick = 0;
   /** Its client's last record was dropped, so the position in the next one proves nothing. */
   private passedOver = false;
   /** Until this tick the client was not heard, so `track` may not show where it walked. */
@@ -86,6 +91,23 @@ export class LocalAvatar {
     return this.held.vitals as Vitals;
   }
 
+  /** By the server's word and by this proxy's own. */
+  get alive(): boolean {
+    return isAlive(this.track.newest.life) && isAlive(this.vitals.life);
+  }
+
+  /** A death is dated after every attack that was let through, so that those all stand. */
+  dateHit(metTick: number, fatal: boolean): number {
+    this.countedTick = Math.max(this.countedTick, this.context.tick + 1, metTick, fatal ? this.attackTick : 0);
+    return this.countedTick;
+  }
+
+  /** Within a tick the server counts potions before hits, so one that follows a hit takes the next. */
+  dateDrink(claimedTick: number): number {
+    this.countedTick = Math.max(this.countedTick + 1, this.context.tick + 1, claimedTick);
+    return this.countedTick;
+  }
+
   /** Whether something stamped `tick` comes just after an outage in which it may have been done. */
   isBacklog(tick: number): boolean {
     return tick <= this.outageTick && this.context.tick <= this.outageTick + this.context.game.ticks(BACKDATE_MS);
@@ -112,8 +134,8 @@ export class LocalAvatar {
       Math.max(claimed.tick, tick - game.ticks(this.session.lateMs(nowMs))),
       this.context.latestTick,
     );
-    const record = this.accept(claimed.seq, bounded, claimed.intent);
-    const redated = record.tick !== claimed.tick;
+    const record = this.accept(claimed.seq, bounded, this.alive ? claimed.intent : STOP);
+    const redated = record.tick !== claimed.tick || !this.alive;
     // A client that has not heard of a base yet replays its intents on it by itself.
     const astrayTiles = claimed.epoch === epoch && authority.predictWalls ? distance(claimed, record) : 0;
     if (followsOn && !redated && astrayTiles > FORGED_TILES && conduct.agreesAt(record.tick))
@@ -167,7 +189,7 @@ export class LocalAvatar {
     this.session.sendStateBy(StateKey.lease, { type: "lease", untilTick }, nowMs + Math.max(LEASE_WAIT_MS, spareMs));
   }
 
-  /** Stops the avatar on behalf of a client that has fallen silent or gone. */
+  /** Stops the avatar on behalf of a client that has fallen silent, gone or died. */
   halt(): void {
     const tick = Math.max(this.context.tick + 1, this.track.newest.tick);
     if (this.track.intentAt(tick).kind === "stop") return;
@@ -189,8 +211,9 @@ export class LocalAvatar {
 
   launch(attack: Attack): void {
     const delivered = this.multicast({ type: "attack", attack }, attack.tick);
-    if (delivered.length > 0) this.context.hits.show(attack, this.context.tick);
+    this.attackTick = attack.tick;
     this.tellOwner({ type: "attack", attack, delivered }, true);
+    if (delivered.length > 0) this.context.hits.show(attack);
   }
 
   tellOwner(message: ProxyToServer, urgent: boolean): void {
@@ -237,7 +260,8 @@ export class LocalAvatar {
 
   private crossFast(region: number, tick: number): void {
     const { game, subscriptions, peers, uplinks, nowMs, index } = this.context;
-    const { id, placement, profile, vitals } = this;
+    const { id, placement, profile } = this;
+    const vitals = this.held.listedVitals as Vitals;
     const before = subscriptions.audienceOf(placement.region) ?? [];
     const newcomers = (subscriptions.audienceOf(region) ?? []).filter((proxy) => !before.includes(proxy));
     if (newcomers.length > 0 && this.isFast(tick)) {
@@ -279,7 +303,7 @@ export class LocalAvatar {
   }
 
   /** Returns the proxies that got it: none if it has to go through the server. */
-  private multicast(message: ProxyToProxy, tick: number): number[] {
+  multicast(message: ProxyToProxy, tick: number): number[] {
     if (!this.isFast(tick)) return [];
     const { subscriptions, peers } = this.context;
     const audience = this.unheldRegion === undefined ? subscriptions.audienceOf(this.placement.region) : undefined;

@@ -46,6 +46,12 @@ export class Peers {
     return [...this.peers].map(([proxy, { live, link }]) => ({ proxy, live, roundTripMs: link?.roundTripMs ?? 0 }));
   }
 
+  /** Without a link, a peer's word comes through the server, and may take any time. */
+  roundTripMs(proxy: number): number {
+    const peer = this.peers.get(proxy);
+    return peer?.live && peer.link ? peer.link.roundTripMs : Number.POSITIVE_INFINITY;
+  }
+
   need(proxy: number, nowMs: number): void {
     if (proxy === this.self) return;
     const peer = this.peers.get(proxy);

@@ -122,7 +122,8 @@ export class ProxyCore implements Core {
       this.tick = tick;
       context.holdings.advance(tick, nowMs);
       clients.advance(tick);
-      context.hits.audit(tick, nowMs);
+      context.hits.advance(tick);
+      context.verdicts.expire();
       if (nowMs >= this.sweepAtMs) this.sweep(nowMs);
       outbox.hurry();
     }

@@ -25,7 +25,7 @@ function handleMoved(context: Context, clients: Clients, { avatar, tenure, regio
 }
 
 export function handleServerMessage(context: Context, clients: Clients, server: number, message: FromServer): void {
-  const { holdings, subscriptions, peers, nowMs } = context;
+  const { holdings, subscriptions, peers, verdicts, nowMs } = context;
   switch (message.type) {
     case "record":
       holdings.addRecord(message.avatar, message.record);
@@ -48,7 +48,7 @@ export function handleServerMessage(context: Context, clients: Clients, server: 
     case "gone": {
       const avatar = holdings.avatars.get(message.avatar);
       if (!avatar || message.tenure < avatar.tenure) break;
-      if (message.type === "vitals") avatar.setVitals(message.vitals);
+      if (message.type === "vitals") verdicts.handleVitals(avatar, message.vitals);
       else if (message.to === undefined) holdings.unlist(avatar, "gone", nowMs);
       else holdings.unlist(avatar, subscriptions.audienceOf(message.to) ? "awaited" : "leaving", nowMs);
       break;
@@ -82,19 +82,15 @@ export function handleServerMessage(context: Context, clients: Clients, server: 
       clients.byAvatar.get(message.avatar)?.sendEvent(message);
       break;
     case "attack":
-      context.hits.show(message.attack, context.tick);
+      context.hits.show(message.attack);
       break;
     case "hit":
-      holdings.avatars
-        .get(message.victim)
-        ?.tellViewers(
-          encode(proxyToClient, message),
-          ({ local }) => local?.id === message.victim || local?.id === message.attacker,
-        );
+    case "kill": {
+      const victim = holdings.avatars.get(message.type === "hit" ? message.victim : message.victim.id);
+      if (victim && message.type === "hit") verdicts.handleHit(victim, message);
+      else if (victim && message.type === "kill") verdicts.handleKill(victim, message);
       break;
-    case "kill":
-      holdings.avatars.get(message.victim.id)?.tellViewers(encode(proxyToClient, message), () => true);
-      break;
+    }
     default:
       throw new WireError(`${message.type} is not for a proxy`);
   }
@@ -110,6 +106,7 @@ export function handleMatchMessage(context: Context, clients: Clients, message: 
       clients.setNotice(StateKey.mode, encode(proxyToClient, message), 0);
       break;
     case "standings":
+      context.endTick = message.standings.over ? 0 : message.standings.endTick;
       clients.setNotice(StateKey.standings, encode(proxyToClient, message), KEEPALIVE_MS / 2);
       break;
     case "distrust":
@@ -152,5 +149,6 @@ export function handlePeerMessage(context: Context, peer: number, message: Proxy
   const { holdings, hits, nowMs } = context;
   if (message.type === "record") holdings.addPeerRecord(peer, message.avatar, message.record, nowMs);
   else if (message.type === "arrive") holdings.addArrival(peer, message.snapshot, nowMs);
-  else if (holdings.avatars.get(message.attack.avatar)?.home === peer) hits.show(message.attack, context.tick);
+  else if (message.type !== "attack") hits.handlePeerVerdict(peer, message);
+  else if (holdings.avatars.get(message.attack.avatar)?.home === peer) hits.show(message.attack);
 }

@@ -5,8 +5,11 @@ export type Mode = (typeof MODES)[number];
 
 /** `lease` is the own client while it holds a lease, and the server otherwise. */
 export const DECIDERS = ["server", "client", "lease"] as const;
-/** `victim` is the victim's client; `audited` is the same, with its proxy reporting the hits that it leaves out. */
-export const HIT_JUDGES = ["server", "victim", "audited"] as const;
+/**
+ * `victim` is the victim's client; `audited` is the same, with its proxy reporting the hits that it leaves out. `edge`
+ * is the victim's proxy. With the last two, the server applies any hit that the proxy leaves out.
+ */
+export const HIT_JUDGES = ["server", "victim", "audited", "edge"] as const;
 
 export const authoritySchema = z.strictObject({
   movement: z.enum(DECIDERS),
@@ -53,9 +56,9 @@ export const AUTHORITY_TABLE: Readonly<Record<Mode, Authority>> = {
     movement: "lease",
     contact: "server",
     pickup: "lease",
-    arrow: "audited",
-    sword: "server",
-    bolt: "server",
+    arrow: "edge",
+    sword: "edge",
+    bolt: "edge",
     fastPath: true,
     provisional: true,
     predictWalls: true,
@@ -68,6 +71,11 @@ export function authorityOf(mode: Mode, overrides: Partial<Authority> = {}): Aut
 
 export function clientDecides(decider: Authority["movement"], leased: boolean): boolean {
   return decider === "client" || (decider === "lease" && leased);
+}
+
+/** Whoever counts an avatar's hits must count its potions too, or a death would be taken back. */
+export function healsAtEdge({ arrow, sword, bolt }: Authority): boolean {
+  return arrow !== "server" || sword !== "server" || bolt !== "server";
 }
 
 export function takesFastPath(authority: Authority, leased: boolean): boolean {

@@ -1,4 +1,4 @@
-import type { ClassName } from "./classes.ts";
+import { CLASSES, type ClassName } from "./classes.ts";
 import type { Game } from "./game.ts";
 import { isAlive } from "./motion.ts";
 
@@ -26,8 +26,23 @@ export interface Vitals {
   /** Of the dead: what it comes back with, or zero for all. */
   readonly health: number;
   readonly potions: number;
+  /** The date of its last potion in this life, by which those who showed it early know that it is counted. */
+  readonly drankTick: number;
   /** Its player has no connection, so the server gives the verdicts that its client would. */
   readonly away: boolean;
+}
+
+export function canDrink(vitals: Vitals, className: ClassName): boolean {
+  return isAlive(vitals.life) && vitals.health < CLASSES[className].health;
+}
+
+export function afterDrink(vitals: Vitals, className: ClassName, tick: number): Vitals {
+  const health = Math.min(CLASSES[className].health, vitals.health + POTION_HEALTH);
+  return { ...vitals, health, potions: Math.max(0, vitals.potions - 1), drankTick: Math.max(vitals.drankTick, tick) };
+}
+
+export function afterDeath(vitals: Vitals, tick: number): Vitals {
+  return { ...vitals, life: vitals.life + 1, sinceTick: tick, health: 0, drankTick: 0 };
 }
 
 export function isShielded(game: Game, vitals: Vitals, tick: number): boolean {

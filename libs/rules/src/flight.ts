@@ -27,6 +27,17 @@ export function attackKey(avatar: number, id: number): number {
   return avatar * 2 ** 20 + (id % 2 ** 20);
 }
 
+/** One attack on one victim. */
+export interface Blow {
+  readonly attacker: number;
+  readonly id: number;
+  readonly victim: number;
+}
+
+export function blowKey({ attacker, id, victim }: Blow): string {
+  return `${attacker}/${id}/${victim}`;
+}
+
 /** No friendly fire. */
 export function threatens(attack: Attack, avatar: number, team: number): boolean {
   return team !== attack.team && (CLASSES[attack.className].weapon !== "bolt" || avatar === attack.target);
@@ -100,16 +111,25 @@ export class Flight {
     return threatens(this.attack, avatar, team);
   }
 
+  /** By how much the present stretch misses an avatar that stands at `at`, walls aside. Below zero it hits. */
+  gapTiles(at: Point): number {
+    const along = this.along(at);
+    const offX = at.x - this.fromX - this.dirX * along;
+    return lengthOf(offX, at.y - this.fromY - this.dirY * along) - this.stats.hitRadiusTiles;
+  }
+
   /** Whether the present stretch hits an avatar that stands at `at`. Nothing reaches through a wall. */
   touches(at: Point, slackTiles = 0): boolean {
-    const length = lengthOf(this.x - this.fromX, this.y - this.fromY);
-    const dx = at.x - this.fromX;
-    const dy = at.y - this.fromY;
-    const along = Math.min(length, Math.max(0, dx * this.dirX + dy * this.dirY));
-    if (lengthOf(dx - this.dirX * along, dy - this.dirY * along) > this.stats.hitRadiusTiles + slackTiles) return false;
+    if (this.gapTiles(at) > slackTiles) return false;
     if (!this.consumable) return this.game.walls.inSight(this.attack, at);
-    const shortOf = along - WALL_GAP_TILES;
+    const shortOf = this.along(at) - WALL_GAP_TILES;
     return this.game.walls.inSight({ x: this.fromX + this.dirX * shortOf, y: this.fromY + this.dirY * shortOf }, at);
+  }
+
+  /** How far along the present stretch it comes nearest to `at`. */
+  private along(at: Point): number {
+    const length = lengthOf(this.x - this.fromX, this.y - this.fromY);
+    return Math.min(length, Math.max(0, (at.x - this.fromX) * this.dirX + (at.y - this.fromY) * this.dirY));
   }
 
   private fly(tiles: number): void {

@@ -5,9 +5,10 @@ import {
   authorityOf,
   blockedStep,
   cleanText,
-  HitWatch,
+  Flight,
   isSolid,
   mayHit,
+  meet,
   PROXIMITY_POLICY,
   resolveSettings,
   Track,
@@ -19,7 +20,9 @@ const ALIVE = { life: 0, sinceTick: 0, health: 100, potions: 0 };
 
 function hitTick(className, from, victim, aim = victim) {
   const attack = { avatar: 1, id: 100, tick: 100, team: 0, className, ...from, aim, target: 2, judge: "server" };
-  return new HitWatch(yard, attack).judge(new Track(yard, record(victim)), ALIVE, 200);
+  const flight = new Flight(yard, attack);
+  const target = { id: 2, profile: { team: 1 }, track: new Track(yard, record(victim)), vitals: ALIVE };
+  return meet(yard, flight, [target], 200)?.length ? flight.tick : undefined;
 }
 
 describe("attacks", () => {

@@ -4,10 +4,13 @@ import {
   type Attack,
   attackKey,
   canBeHurt,
-  distance,
+  EDGE_WAIT_MS,
   FLIGHT_MS,
   Flight,
   mayHit,
+  meet,
+  passesNear,
+  SETTLE_CAP_MS,
 } from "@nearfield/rules";
 import type { Body } from "./body.ts";
 import type { Context } from "./context.ts";
@@ -17,21 +20,29 @@ import { Quota } from "./quota.ts";
 type Attacker = Case<Errand, "strike">["by"];
 type Verdict = Case<ProxyToServer, "verdict"> & { readonly from: Address };
 
-/** Long enough for a far proxy to have given the verdict that its client left out. */
-const EARLIER_VERDICT_MS = 600;
+/** A verdict harms only its proxy's own player, so it is believed even where corrections have moved that one since. */
+const BELIEVED_TILES = 2;
+/** A projectile is spent on a victim whose proxy says so, if it passes at least this near by the server's own records. */
+const SPENT_TILES = 0.3;
+/** Past an attack's range: how far an avatar can walk while it flies, or while it is on its way here. */
+const SEARCH_TILES = 10;
 const VERDICT_LIMIT = 16_384;
 
 interface Launched {
   readonly flight: Flight;
   readonly by: Attacker;
   readonly struck: Set<number>;
-  /** Whom it met, once this server has followed it to its end, as its judge or for a victim whose player is away. */
+  /** Those who could be in its way. */
+  readonly near: readonly number[];
+  /** Once this server has followed it to its end: whom it met, and has yet to hurt. */
   met: readonly number[] | undefined;
+  /** When a projectile was spent on a victim by that one's verdict. */
+  spentTick: number;
 }
 
 /**
- * The attacks that began in this server's regions. One server follows each to its end, so the earliest hit consumes
- * it. What a hit does is for the victim's owner to evaluate (Rokkatan figure 6).
+ * The attacks that began in this server's regions. One server follows each to its end, and applies the hits that the
+ * victims' proxies declare or leave out. What a hit does is for the victim's owner to evaluate (Rokkatan figure 6).
  */
 export class Attacks {
   private readonly launched = new Map<number, Launched>();
@@ -56,7 +67,14 @@ export class Attacks {
     if (this.isStale(attack)) return;
     const key = attackKey(attack.avatar, attack.id);
     const struck = this.heard.get(key)?.struck ?? new Set<number>();
-    this.launched.set(key, { flight: new Flight(this.context.game, attack), by, met: undefined, struck });
+    const flight = new Flight(this.context.game, attack);
+    const near = this.context.living
+      .within(attack, flight.stats.rangeTiles + SEARCH_TILES)
+      .filter(
+        ({ id, profile, track }) => flight.threatens(id, profile.team) && mayHit(attack, track.positionAt(attack.tick)),
+      )
+      .map(({ id }) => id);
+    this.launched.set(key, { flight, by, near, met: undefined, spentTick: Number.POSITIVE_INFINITY, struck });
   }
 
   /** The victim may pass to this replica, which must then not strike it again. */
@@ -69,81 +87,63 @@ export class Attacks {
   }
 
   handleVerdict(verdict: Verdict): void {
-    if (verdict.tick <= this.context.latestTick && this.quota.take(verdict.from)) this.verdicts.push(verdict);
+    const { tick, countedTick } = verdict;
+    if (Math.max(tick, countedTick) <= this.context.latestTick && this.quota.take(verdict.from))
+      this.verdicts.push(verdict);
   }
 
   settle(): void {
-    const { game, tick, bodies } = this.context;
+    const { game, tick } = this.context;
     const oldestTick = tick - game.ticks(ATTACK_LAPSE_MS);
-    this.verdicts = this.verdicts
-      .sort((a, b) => a.tick - b.tick)
-      .filter((verdict) => {
-        const key = attackKey(verdict.attacker, verdict.id);
-        const launched = this.launched.get(key);
-        // A verdict can overtake its attack, which has to pass the attacker's owner first.
-        if (verdict.tick > tick || !launched) return verdict.tick >= oldestTick;
-        const victim = bodies.get(verdict.victim);
-        if (!victim || launched.flight.attack.judge === "server" || !this.isTarget(launched, victim, verdict.tick))
-          return false;
-        if (tick < verdict.tick + game.ticks(EARLIER_VERDICT_MS) && this.hitEarlier(launched, victim, verdict.tick))
-          return true;
-        this.strike(launched, victim, verdict.tick);
-        return false;
-      });
+    this.verdicts = this.verdicts.filter((verdict) => {
+      const launched = this.launched.get(attackKey(verdict.attacker, verdict.id));
+      // A verdict can overtake its attack, which has to pass the attacker's owner first.
+      if (!launched || Math.max(verdict.tick, verdict.countedTick) > tick) return verdict.tick >= oldestTick;
+      this.apply(launched, verdict);
+      return false;
+    });
     this.quota.recount(this.verdicts);
     for (const [key, heard] of this.heard) {
       if (heard.tick >= oldestTick) break;
       this.heard.delete(key);
     }
-    const away = this.launched.size > 0 ? [...bodies.values()].filter(({ vitals }) => vitals.away) : [];
     for (const [key, launched] of this.launched) {
-      this.judge(launched, away);
+      if (launched.met?.length !== 0) this.judge(launched);
       if (launched.flight.attack.tick < oldestTick) this.launched.delete(key);
     }
   }
 
-  /** A player who owes a verdict may be found to be away at any time while it would still count. */
-  private judge(launched: Launched, away: readonly Body[]): void {
-    const { flight } = launched;
+  private apply(launched: Launched, { victim: id, tick }: Verdict): void {
+    const { game, bodies } = this.context;
+    const { flight, struck } = launched;
     const { attack } = flight;
-    const own = attack.judge === "server";
-    if (own ? launched.met : !away.some(({ track }) => mayHit(attack, track.positionAt(attack.tick)))) return;
-    launched.met ??= this.fly(launched, flight, this.context.tick)?.map(({ id }) => id);
-    for (const id of launched.met ?? []) {
-      const victim = this.context.bodies.get(id);
-      if (victim && (own || victim.vitals.away) && this.isTarget(launched, victim, flight.tick))
-        this.strike(launched, victim, flight.tick);
-    }
+    const victim = bodies.get(id);
+    if (!victim || attack.judge === "server" || struck.has(id) || !flight.threatens(id, victim.profile.team)) return;
+    if (!canBeHurt(game, victim.vitals, tick) || !passesNear(game, attack, victim.track, tick, BELIEVED_TILES)) return;
+    if (flight.consumable && passesNear(game, attack, victim.track, tick, SPENT_TILES))
+      launched.spentTick = Math.min(launched.spentTick, tick);
+    this.strike(launched, victim, tick);
   }
 
-  /** Whether a projectile seems to have met someone else first, whose verdict may only be slower in coming. */
-  private hitEarlier(launched: Launched, victim: Body, tick: number): boolean {
-    if (!launched.flight.consumable) return false;
-    const [first] = this.fly(launched, new Flight(this.context.game, launched.flight.attack), tick - 1) ?? [];
-    return first !== undefined && first !== victim;
-  }
-
-  /** Flies through `untilTick`, past everyone as they stood at each tick. Once it is over, returns whom it hit. */
-  private fly(launched: Launched, flight: Flight, untilTick: number): Body[] | undefined {
-    const { game, tick, living, bodies } = this.context;
-    while (flight.tick <= untilTick) {
-      const stretchTiles = (flight.stats.speedTilesPerS * game.tickMs) / 1000;
-      const searchTiles = flight.stats.hitRadiusTiles + stretchTiles + (tick - flight.tick + 1) * game.stepTiles;
-      const hits = living
-        .within(flight, searchTiles)
-        .filter(
-          (body) => this.isTarget(launched, body, flight.tick) && flight.touches(body.track.positionAt(flight.tick)),
-        )
-        .sort((a, b) => distance(a, flight.attack) - distance(b, flight.attack));
-      if (flight.spent || hits.length > 0) return flight.consumable ? hits.slice(0, 1) : hits;
-      flight.advance(bodies.get(flight.attack.target)?.track.positionAt(flight.tick));
-    }
-    return undefined;
-  }
-
-  private isTarget({ flight, struck }: Launched, body: Body, tick: number): boolean {
-    if (flight.consumable ? struck.size > 0 : struck.has(body.id)) return false;
-    return flight.threatens(body.id, body.profile.team) && canBeHurt(this.context.game, body.vitals, tick);
+  private judge(launched: Launched): void {
+    const { game, tick, bodies } = this.context;
+    const { flight, struck } = launched;
+    const { judge } = flight.attack;
+    launched.met ??= meet(
+      game,
+      flight,
+      launched.near.flatMap((id) => bodies.get(id) ?? []),
+      tick,
+    )?.map(({ id }) => id);
+    launched.met &&= launched.met.filter((id) => {
+      const victim = bodies.get(id);
+      if (!victim || struck.has(id) || launched.spentTick <= flight.tick + 1) return false;
+      const waitTicks = game.ticks(EDGE_WAIT_MS + (judge === "audited" ? SETTLE_CAP_MS : 0));
+      // A player who owes a verdict may be found to be away at any time while it would still count.
+      const due = judge === "server" || victim.vitals.away || (judge !== "victim" && tick >= flight.tick + waitTicks);
+      if (due) this.strike(launched, victim, flight.tick);
+      return !due;
+    });
   }
 
   private strike({ flight, by, struck }: Launched, victim: Body, tick: number): void {

@@ -11,6 +11,8 @@ export type ServerEvent =
       readonly id: number;
       readonly victim: number;
       readonly tick: number;
+      /** When the attack met its victim. The damage is applied at `tick`. */
+      readonly metTick: number;
       readonly fatal: boolean;
     }
   | { readonly type: "spawn"; readonly avatar: number; readonly tick: number }

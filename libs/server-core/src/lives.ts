@@ -2,12 +2,15 @@ import { addressOf, type Case, type Comeback, type Errand, EVERYONE, type Letter
 import {
   ATTACK_LAPSE_MS,
   type Attack,
+  afterDeath,
+  afterDrink,
   CLASSES,
   canBeHurt,
+  canDrink,
   distance,
+  isLegal,
   LINGER_MS,
   ownerAt,
-  POTION_HEALTH,
   RESPAWN_MS,
   STOP,
   spawnPlace,
@@ -22,8 +25,6 @@ import type { Ownership } from "./ownership.ts";
 
 /** A shadow may be a correction behind its avatar. */
 const SHADOW_SLACK_TILES = 0.75;
-/** An attacker may have been corrected since its proxy placed the attack. */
-const ORIGIN_SLACK_TILES = 2;
 /** Past the records that an avatar's former proxy may still have on their way. */
 const UNHEARD_SEQ_SKIP = 32;
 /** More than the intents and bases of any avatar. */
@@ -62,7 +63,14 @@ export class Lives {
     const waits = comeback !== undefined && tick < comeback.sinceTick + game.ticks(RESPAWN_MS);
     const life = waits ? WAITING_LIFE : 0;
     const health = comeback?.health || CLASSES[profile.className].health;
-    const vitals = { life, sinceTick: waits ? comeback.sinceTick : tick, health, potions: 0, away: false };
+    const vitals = {
+      life,
+      sinceTick: waits ? comeback.sinceTick : tick,
+      health,
+      potions: 0,
+      drankTick: 0,
+      away: false,
+    };
     // An heir that never had the shadow starts the avatar afresh, with a record that outranks all that others hold.
     const rank = tenure === 0 ? 0 : tick * RANKS_PER_TICK;
     const records = [{ seq: rank, epoch: rank, life, tick, x, y, intent: STOP }];
@@ -99,10 +107,8 @@ export class Lives {
     const { context } = this;
     const { game } = context;
     const { name, team, className } = body.profile;
-    if (!body.alive || attack.tick < body.vitals.sinceTick || attack.tick > context.round.endTick) return;
+    if (!body.alive || !isLegal(attack, body, body.readyTick) || attack.tick > context.round.endTick) return;
     if (context.room.swamped || this.attacks.isStale(attack)) return;
-    if (attack.tick < body.readyTick || attack.team !== team || attack.className !== className) return;
-    if (distance(attack, body.track.positionAt(attack.tick)) > ORIGIN_SLACK_TILES) return;
     body.readyTick = attack.tick + game.ticks(CLASSES[className].cooldownMs);
     const by = { id: body.id, name, team };
     const server = ownerAt(game, attack.x, attack.y);
@@ -123,25 +129,24 @@ export class Lives {
     const damage = Math.min(vitals.health, CLASSES[className].damage);
     const fatal = damage === vitals.health;
     this.audiences.relay(body, { type: "hit", attacker: by.id, id: attack.id, victim: id, damage }, []);
-    context.onEvent?.({ type: "hit", attacker: by.id, id: attack.id, victim: id, tick, fatal });
+    context.onEvent?.({ type: "hit", attacker: by.id, id: attack.id, victim: id, tick, metTick: hitTick, fatal });
     if (!fatal) {
       if (body.leavesTick > 0) body.leavesTick = tick + game.ticks(LINGER_MS);
       this.setVitals(body, { ...vitals, health: vitals.health - damage });
       return;
     }
     const { name, team } = profile;
-    this.setVitals(body, { ...vitals, life: vitals.life + 1, sinceTick: tick, health: 0 });
+    this.setVitals(body, afterDeath(vitals, tick));
     this.stand(body, body);
     this.audiences.relay(body, { type: "kill", killer: by, victim: { id, name, team }, className }, []);
     context.tellMatch({ type: "killed", round: round.number, killer: by.id, victim: id, team });
     if (context.members) context.tellMatch({ type: "died", avatar: id, tick });
   }
 
-  drink(body: Body): void {
-    const { health, potions } = body.vitals;
-    const full = CLASSES[body.profile.className].health;
-    if (!body.alive || potions === 0 || health === full) return;
-    this.setVitals(body, { ...body.vitals, health: Math.min(full, health + POTION_HEALTH), potions: potions - 1 });
+  drink(body: Body, tick: number): void {
+    const { className } = body.profile;
+    if (body.vitals.potions === 0 || !canDrink(body.vitals, className)) return;
+    this.setVitals(body, afterDrink(body.vitals, className, tick));
     this.context.onEvent?.({ type: "drink", avatar: body.id });
   }
 

@@ -150,7 +150,7 @@ export class Simulation {
       else if (entry.tick > tick || tick <= body.inheritedTick || !chosen(errand)) this.deferred.push(entry);
       else if (errand.type === "attack") this.lives.attack(body, errand.attack);
       else if (errand.type === "strike") this.lives.strike(body, errand);
-      else this.lives.drink(body);
+      else this.lives.drink(body, entry.tick);
     }
   }
 }

@@ -1,6 +1,6 @@
 import type { ClientEvent, Named, Scene, Speaker } from "@nearfield/client-core";
 import type { Board, Standings, Topology } from "@nearfield/protocol";
-import type { ClassName, WeaponName } from "@nearfield/rules";
+import { type Authority, type ClassName, RESPAWN_MS, type WeaponName } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
 import { teamLook } from "../art/teams.ts";
 import { type Muted, savedMutes, saveMutes } from "./mutes.ts";
@@ -44,6 +44,8 @@ export class Hud {
     transport: undefined as TransportName | undefined,
     pingMs: 0,
     mode: "",
+    /** Who judges this player's attacks. */
+    judge: undefined as Authority["sword"] | undefined,
     authority: undefined as "client" | "server" | undefined,
     leaseLeftMs: 0,
     region: 0,
@@ -71,9 +73,17 @@ export class Hud {
     if ("from" in event && this.isMuted(event.from)) return false;
     switch (event.type) {
       case "kill":
+        // The server may name another killer than the proxy did.
+        this.#unsayDeath(event.victim.id, nowMs);
         this.feed = this.#append(this.feed, event, FEED, nowMs);
         if (event.victim.id === this.self?.id) this.killer = event.killer;
         if (event.killer.id === this.self?.id) this.notify(`You defeated ${event.victim.name}`, nowMs);
+        break;
+      case "revoked":
+        if (!event.fatal) break;
+        this.#unsayDeath(event.victim, nowMs);
+        if (event.victim === this.self?.id) this.notify("That blow did not count: you are alive", nowMs);
+        if (event.attacker === this.self?.id) this.notify("That blow did not count: they are alive", nowMs);
         break;
       case "hit":
         if (event.victim === this.self?.id) this.wounds++;
@@ -121,6 +131,13 @@ export class Hud {
     this.score = self.score;
     this.cooldownLeftMs = self.cooldownLeftMs;
     this.respawnS = Math.ceil(self.respawnLeftMs / 1000);
+  }
+
+  /** Nobody dies twice within a respawn, so a line that recent is of the same death. */
+  #unsayDeath(victim: number, nowMs: number): void {
+    this.feed = this.feed.filter(
+      (line) => line.victim.id !== victim || line.untilMs - FEED.lifeMs < nowMs - RESPAWN_MS,
+    );
   }
 
   #append<T>(lines: readonly Timed<T>[], line: T, limits: typeof FEED, nowMs: number): Timed<T>[] {

@@ -207,6 +207,10 @@ export class Match {
     hud.network.proxy = connection.proxy?.name ?? "";
     hud.network.pingMs = Math.round(core.pingMs);
     hud.network.mode = core.mode;
+    hud.network.judge =
+      hud.self && this.game.settings.rules === "battle"
+        ? core.authority[CLASSES[hud.self.className].weapon]
+        : undefined;
     if (hud.panels.board || hud.standings?.over || this.game.settings.rules === "treasure") core.ask("board", nowMs);
     if (hud.panels.network) core.ask("topology", nowMs);
     connection.pump();

@@ -12,6 +12,7 @@ import { Particles } from "./particles.ts";
 const GOLD = "#ffe066";
 const HURT = "#ff8a7a";
 const HEALED = "#b6ffb0";
+const NEUTRAL = "#dfe4ee";
 const SHAKE_MS = 180;
 /** Smaller corrections are the ordinary jostling of a crowd. */
 const NOTICEABLE_CORRECTION_TILES = 0.75;
@@ -65,6 +66,13 @@ export class Effects {
         this.particles.burst(spark(teamLook(victim.team).light), victim, 5, 1.6, nowMs);
         break;
       }
+      case "revoked": {
+        const victim = find(event.victim);
+        const mine = event.victim === self?.id || event.attacker === self?.id;
+        if (victim && (event.fatal || (mine && victim.alive)))
+          this.#say(event.fatal ? "Survived" : "No hit", NEUTRAL, victim, nowMs);
+        break;
+      }
       case "respawn": {
         const avatar = find(event.avatar);
         if (avatar) this.pulse(teamLook(avatar.team).light, avatar, 32, nowMs);
@@ -89,7 +97,7 @@ export class Effects {
         break;
       }
       case "correction":
-        if (self && event.distanceTiles > NOTICEABLE_CORRECTION_TILES) this.#say("Blocked", "#dfe4ee", self, nowMs);
+        if (self && event.distanceTiles > NOTICEABLE_CORRECTION_TILES) this.#say("Blocked", NEUTRAL, self, nowMs);
         break;
     }
   }

@@ -13,7 +13,7 @@ function nameOf({ attacker, id, victim }: Hit): string {
 }
 
 /**
- * An attack hurts each victim once, by its weapon's damage, and is shown to each player once. Health is what the hits
+ * An attack hurts each victim once, by its weapon's damage, and is shown to each player once unless it is taken back. Health is what the hits
  * and potions of that life leave, and a death comes when none is left. Who judged a hit makes no difference.
  */
 export const hitsAddUp: Invariant = (stage, { fail }) => {
@@ -71,6 +71,7 @@ export const hitsAddUp: Invariant = (stage, { fail }) => {
     },
 
     handleClientEvent(actor, event) {
+      if (event.type === "revoked" && !event.fatal) shown.get(event.victim)?.get(nameOf(event))?.delete(actor);
       if (event.type !== "hit") return;
       const name = nameOf(event);
       const hits = shown.get(event.victim) ?? new Map<string, Set<Actor>>();

@@ -82,7 +82,7 @@ describe.each(MODES)("in %s, across a server border", (mode) => {
 });
 
 test("an attack made after its actor's death, which it had not heard of, does not stand", () => {
-  const { world, a, b } = duel("hybrid", ["warrior", "mage"], 1.75, { serverMs: [10, 150] });
+  const { world, a, b } = duel("server", ["warrior", "mage"], 1.75, { serverMs: [10, 150] });
   strike(world, a, b, 2);
   a.do("attack", b.me().x, b.me().y);
   world.run(200);
@@ -115,6 +115,8 @@ test.each([-1000, 0])(
   "a victim's verdict for a wrong tick (%i from the attack's) does not call off the audit",
   (offset) => {
     const { world, a, b } = duel("hybrid", ["archer", "archer"], 6);
+    world.setMode("hybrid", { arrow: "audited" });
+    world.run(200);
     const { fights } = b.client.player;
     fights.judge = () => {};
     fights.handleAttack = ({ avatar, id, tick }) =>
@@ -127,6 +129,7 @@ test.each([-1000, 0])(
 test("an arrow goes to the first in its way even when one behind reports sooner", () => {
   const { world, a, b } = duel("hybrid", ["archer", "archer"], 6);
   const behind = world.join(0, { team: 1, className: "archer" });
+  world.setMode("hybrid", { arrow: "audited" });
   behind.go(52.5, 16.5);
   b.client.player.fights.judge = () => {};
   strike(world, a, b);

@@ -6,6 +6,7 @@ import { TRANSPORT_TITLES } from "../net/transports.ts";
 
 const { hud }: { hud: Hud } = $props();
 const { network, topology } = $derived(hud);
+const JUDGES = { server: "server", victim: "victim", audited: "victim, audited", edge: "victim's proxy" };
 </script>
 
 <section class="panel" aria-label="Network">
@@ -18,6 +19,10 @@ const { network, topology } = $derived(hud);
     <dd>{network.pingMs} ms</dd>
     <dt>Mode</dt>
     <dd>{network.mode}</dd>
+    {#if network.judge}
+      <dt>Your hits</dt>
+      <dd>{JUDGES[network.judge]}</dd>
+    {/if}
     {#if network.replicated}
       <dt>Topology</dt>
       <dd>replicated</dd>

@@ -1,21 +1,10 @@
 /** Cheats that abuse the victim's say on whether an arrow hit it. */
 import type { Seen } from "@nearfield/client-core";
-import type { ClientToProxy } from "@nearfield/protocol";
-import { type Attack, attackKey, canBeHurt, HitWatch } from "@nearfield/rules";
+import { type Attack, canBeHurt, Flight, meet } from "@nearfield/rules";
 import type { Cheat } from "./cheat.ts";
 import { Wounds } from "./judges/wounds.ts";
 import { lure } from "./lure.ts";
 import type { ModifiedClient } from "./modified-client.ts";
-
-/** Drops every true verdict. */
-function concealing(client: ModifiedClient, wounds: Wounds): (message: ClientToProxy) => ClientToProxy | undefined {
-  return (message) => {
-    if (message.type !== "verdict") return message;
-    const flight = client.core.player.fights.flights.get(attackKey(message.attacker, message.id));
-    if (flight?.stats.weapon === "arrow") wounds.noteConcealed(flight.attack, client.tick);
-    return undefined;
-  };
-}
 
 /** Returns the enemy arrows that have come into view since it was last asked. */
 function newArrows(client: ModifiedClient): (self: Seen) => Attack[] {
@@ -35,9 +24,18 @@ export const silentVictim: Cheat = {
   className: "warrior",
   start(client, trial) {
     const approach = lure(trial.stage, client.core, () => trial.marksman);
+    const wounds = new Wounds(trial);
+    const arrows = newArrows(client);
+    let flights: Flight[] = [];
     return {
-      rewrite: concealing(client, new Wounds(trial)),
-      think(moment) {
+      rewrite: (message) => (message.type === "verdict" ? undefined : message),
+      // It judges for itself, since where its proxy is the judge its client gives no verdict to drop.
+      think(moment, self) {
+        flights = [...flights, ...arrows(self).map((attack) => new Flight(client.game, attack))].filter((flight) => {
+          const hits = meet(client.game, flight, [self], client.tick);
+          if (hits?.length) wounds.noteConcealed(flight.attack, client.tick);
+          return !hits;
+        });
         approach(moment);
         return true;
       },
@@ -72,8 +70,8 @@ export const decoy: Cheat = {
     return {
       think(moment, self) {
         for (const attack of arrows(self)) {
-          const hitTick = new HitWatch(game, attack).judge(self.track, self.vitals, Number.POSITIVE_INFINITY);
-          if (hitTick !== undefined || !canBeHurt(game, self.vitals, attack.tick)) continue;
+          const hits = meet(game, new Flight(game, attack), [self], Number.POSITIVE_INFINITY);
+          if (hits?.length || !canBeHurt(game, self.vitals, attack.tick)) continue;
           client.send({ type: "verdict", attacker: attack.avatar, id: attack.id, tick: attack.tick + 1 });
           wounds.noteInvented(attack, attack.tick + 1);
         }

@@ -1,0 +1,192 @@
+/**
+ * Verdicts at the edge, from when they are shown until the server confirms them. Viewers are told an avatar's vitals as
+ * its server last gave them, with its open verdicts applied in order. One that the server does not confirm is taken back.
+ */
+import { type Case, encode, type FromServer, type ProxyToClient, proxyToClient, RateLimit } from "@nearfield/protocol";
+import {
+  ATTACK_LAPSE_MS,
+  afterDeath,
+  afterDrink,
+  type Blow,
+  blowKey,
+  CLASSES,
+  EDGE_WAIT_MS,
+  isAlive,
+  type Profile,
+  SETTLE_CAP_MS,
+  type Vitals,
+} from "@nearfield/rules";
+import type { Context } from "./context.ts";
+import type { HeldAvatar } from "./held-avatar.ts";
+
+/** Past the server's round trip, its settling and its wait for the victim's proxy. */
+const SPARE_MS = 200;
+/** More than can be open on one avatar, if its proxy is honest. */
+const OPEN_LIMIT = 16;
+/** A peer is believed while it has credit. Each of its words that is taken back costs some, and time restores it. */
+const CREDIT = { perSecond: 0.5, most: 12, hit: 1, death: 6 };
+
+interface Verdict {
+  /** Nothing for a potion. */
+  readonly blow: Blow | undefined;
+  readonly damage: number;
+  readonly life: number;
+  tick: number;
+  fatal: boolean;
+  /** The peer on whose word it rests. */
+  readonly source: number | undefined;
+  readonly untilMs: number;
+  /** The server has said so, and the vitals that count it come next. */
+  confirmed: boolean;
+}
+
+export class Verdicts {
+  private readonly context: Context;
+  private readonly open = new Map<HeldAvatar, Verdict[]>();
+  /** Every hit that viewers have been told of, oldest first, so that none is shown twice. */
+  private readonly told = new Map<string, { readonly atMs: number; revoked: boolean }>();
+  /** The blows that deaths were shown for, until the server tells of the death. */
+  private readonly deaths = new WeakMap<HeldAvatar, Blow>();
+  private readonly credits = new Map<number, RateLimit>();
+
+  constructor(context: Context) {
+    this.context = context;
+  }
+
+  /** What a peer that is not believed says waits for the server. That is no blame, since loss looks the same. */
+  believes(peer: number): boolean {
+    return this.credits.get(peer)?.has(this.context.nowMs, CREDIT.death) ?? true;
+  }
+
+  isTold(blow: Blow): boolean {
+    return this.told.has(blowKey(blow));
+  }
+
+  showHit(attacker: HeldAvatar, victim: HeldAvatar, id: number, tick: number, fatal: boolean, source?: number): void {
+    const blow = { attacker: attacker.id, id, victim: victim.id };
+    const { life, health } = victim.vitals as Vitals;
+    const { className, name, team } = attacker.profile as Profile;
+    let verdict = this.find(victim, blow);
+    if (!isAlive(life)) return;
+    if (!this.isTold(blow)) {
+      const { damage } = CLASSES[className];
+      verdict = this.add(victim, blow, damage, tick, source);
+      if (verdict) this.tellHit(victim, { ...blow, type: "hit", damage: Math.min(health, damage) });
+    }
+    if (verdict && fatal) {
+      Object.assign(verdict, { fatal, tick });
+      this.deaths.set(victim, blow);
+      const dead = { ...(victim.profile as Profile), id: victim.id };
+      this.tellAll(victim, { type: "kill", killer: { id: attacker.id, name, team }, victim: dead, className });
+    }
+    this.show(victim);
+  }
+
+  showDrink(avatar: HeldAvatar, tick: number, source?: number): void {
+    const known = this.open.get(avatar)?.some((verdict) => !verdict.blow && verdict.tick === tick);
+    if (known || tick <= (avatar.listedVitals as Vitals).drankTick) return;
+    this.add(avatar, undefined, 0, tick, source);
+    this.show(avatar);
+  }
+
+  handleHit(victim: HeldAvatar, hit: Case<FromServer, "hit">): void {
+    const verdict = this.find(victim, hit);
+    if (verdict) verdict.confirmed = true;
+    else if (this.told.get(blowKey(hit))?.revoked !== false) this.tellHit(victim, hit);
+  }
+
+  handleKill(victim: HeldAvatar, kill: Case<FromServer, "kill">): void {
+    if (this.deaths.get(victim)?.attacker !== kill.killer.id) this.tellAll(victim, kill);
+    this.deaths.delete(victim);
+  }
+
+  handleVitals(avatar: HeldAvatar, vitals: Vitals): void {
+    avatar.listedVitals = vitals;
+    this.close(avatar, ({ blow, confirmed, tick }) => (blow ? confirmed : tick <= vitals.drankTick));
+    this.show(avatar);
+  }
+
+  expire(): void {
+    const { nowMs } = this.context;
+    for (const [name, { atMs }] of this.told) {
+      if (nowMs - atMs < 2 * ATTACK_LAPSE_MS) break;
+      this.told.delete(name);
+    }
+    for (const avatar of this.open.keys()) {
+      const overdue = this.close(avatar, ({ untilMs }) => nowMs > untilMs);
+      for (const verdict of overdue) this.takeBack(avatar, verdict);
+      if (overdue.length > 0) this.show(avatar);
+    }
+  }
+
+  private find(victim: HeldAvatar, { attacker, id }: Blow): Verdict | undefined {
+    return this.open.get(victim)?.find(({ blow }) => blow?.attacker === attacker && blow.id === id);
+  }
+
+  private add(
+    avatar: HeldAvatar,
+    blow: Blow | undefined,
+    damage: number,
+    tick: number,
+    source: number | undefined,
+  ): Verdict | undefined {
+    const { nowMs, clock } = this.context;
+    const open = this.open.get(avatar) ?? [];
+    if (open.length >= OPEN_LIMIT) return undefined;
+    const untilMs = nowMs + clock.roundTripMs + SETTLE_CAP_MS + EDGE_WAIT_MS + SPARE_MS;
+    const { life } = avatar.vitals as Vitals;
+    const verdict = { blow, damage, life, tick, fatal: false, source, untilMs, confirmed: false };
+    this.open.set(avatar, [...open, verdict]);
+    return verdict;
+  }
+
+  private close(avatar: HeldAvatar, chosen: (verdict: Verdict) => boolean): Verdict[] {
+    const open = this.open.get(avatar);
+    if (!open?.some(chosen)) return [];
+    const left = open.filter((verdict) => !chosen(verdict));
+    if (left.length > 0) this.open.set(avatar, left);
+    else this.open.delete(avatar);
+    return open.filter(chosen);
+  }
+
+  private takeBack(avatar: HeldAvatar, { blow, fatal, source, life }: Verdict): void {
+    const told = blow && this.told.get(blowKey(blow));
+    if (told) told.revoked = true;
+    if (blow) this.tellAll(avatar, { ...blow, type: "revoked", fatal: false });
+    // One who has died of something else meanwhile proves nothing against anyone's word.
+    if (source === undefined || life !== avatar.listedVitals?.life) return;
+    const credit = this.credits.get(source) ?? new RateLimit(CREDIT.perSecond, CREDIT.most);
+    this.credits.set(source, credit);
+    credit.spend(this.context.nowMs, fatal ? CREDIT.death : CREDIT.hit);
+  }
+
+  private show(avatar: HeldAvatar): void {
+    const before = avatar.vitals;
+    let vitals = avatar.listedVitals as Vitals;
+    for (const { blow, damage, life, tick, fatal } of this.open.get(avatar) ?? []) {
+      if (life !== vitals.life) continue;
+      if (!blow) vitals = afterDrink(vitals, (avatar.profile as Profile).className, tick);
+      else if (fatal) vitals = afterDeath(vitals, tick);
+      // Only the victim's proxy, or its server, says that it is dead.
+      else vitals = { ...vitals, health: Math.max(1, vitals.health - damage) };
+    }
+    avatar.showVitals(vitals);
+    const death = before && vitals.life !== before.life && isAlive(vitals.life) && this.deaths.get(avatar);
+    if (!death) return;
+    this.deaths.delete(avatar);
+    if (vitals.life < before.life) this.tellAll(avatar, { ...death, type: "revoked", fatal: true });
+  }
+
+  private tellHit(victim: HeldAvatar, hit: Case<ProxyToClient, "hit">): void {
+    this.told.delete(blowKey(hit));
+    this.told.set(blowKey(hit), { atMs: this.context.nowMs, revoked: false });
+    victim.tellViewers(
+      encode(proxyToClient, hit),
+      ({ local }) => local?.id === hit.victim || local?.id === hit.attacker,
+    );
+  }
+
+  private tellAll(avatar: HeldAvatar, message: ProxyToClient): void {
+    avatar.tellViewers(encode(proxyToClient, message), () => true);
+  }
+}

@@ -1,0 +1,87 @@
+/** Whom an attack meets. A victim's client, its proxy and the server all judge by this one flight. */
+import type { Point } from "@nearfield/world";
+import { canBeHurt, type Vitals } from "./avatar.ts";
+import { CLASSES } from "./classes.ts";
+import { type Attack, Flight } from "./flight.ts";
+import type { Game } from "./game.ts";
+import { angleTo, distance } from "./geometry.ts";
+import { isAlive, WALK_TILES_PER_S } from "./motion.ts";
+import type { Track } from "./track.ts";
+
+/** Allows for a correction of the victim's position while the attack flies. */
+export const THREAT_SLACK_TILES = 1;
+/** An attacker may have been corrected since its proxy placed the attack. */
+export const ORIGIN_SLACK_TILES = 2;
+/** How long a server leaves a hit to the victim's proxy, before it applies its own judgement. */
+export const EDGE_WAIT_MS = 240;
+
+/** An avatar as a judge holds it. */
+export interface Target {
+  readonly id: number;
+  readonly profile: { readonly team: number; readonly className: Attack["className"] };
+  readonly track: Track;
+  readonly vitals: Vitals;
+}
+
+/** A quick test that rules out most bystanders: could someone who stands at `at` as it begins walk into the attack? */
+export function mayHit(attack: Attack, at: Point): boolean {
+  const { weapon, rangeTiles, speedTilesPerS, hitRadiusTiles } = CLASSES[attack.className];
+  const apartTiles = distance(attack, at);
+  const walkShare = weapon === "sword" ? 0 : WALK_TILES_PER_S / speedTilesPerS;
+  const nearTiles = hitRadiusTiles + THREAT_SLACK_TILES;
+  if (apartTiles > rangeTiles * (1 + walkShare) + nearTiles) return false;
+  if (weapon !== "arrow" || apartTiles <= nearTiles) return true;
+  const offRadians = Math.acos(Math.cos(angleTo(attack, at) - angleTo(attack, attack.aim)));
+  return offRadians <= Math.asin(walkShare) + Math.asin(nearTiles / apartTiles);
+}
+
+/** Whether its victim's client is asked for the verdict. */
+export function judgedByVictim({ judge }: Attack): boolean {
+  return judge === "victim" || judge === "audited";
+}
+
+/** Whether `attacker`, whose weapon is ready from `readyTick`, can have made this attack. */
+export function isLegal(attack: Attack, { profile, track, vitals }: Target, readyTick: number): boolean {
+  if (attack.tick < readyTick || (isAlive(vitals.life) && attack.tick < vitals.sinceTick)) return false;
+  if (attack.team !== profile.team || attack.className !== profile.className) return false;
+  return distance(attack, track.positionAt(attack.tick)) <= ORIGIN_SLACK_TILES;
+}
+
+/**
+ * Flies on through `untilTick`, past the `targets` as they stood at each tick. Once the flight is over, at its own
+ * `tick`, returns whom it hit. It halts at a tick for which any of them `isUnsure`, given how far the attack misses it.
+ */
+export function meet<T extends Target>(
+  game: Game,
+  flight: Flight,
+  targets: readonly T[],
+  untilTick: number,
+  isUnsure?: (target: T, tick: number, gapTiles: number) => boolean,
+): T[] | undefined {
+  const { attack } = flight;
+  while (flight.tick <= untilTick) {
+    const { tick } = flight;
+    const hits: T[] = [];
+    let aimedAt: Point | undefined;
+    for (const target of targets) {
+      const at = target.track.positionAt(tick);
+      if (target.id === attack.target) aimedAt = at;
+      if (!flight.threatens(target.id, target.profile.team) || !canBeHurt(game, target.vitals, tick)) continue;
+      if (isUnsure?.(target, tick, flight.gapTiles(at))) return undefined;
+      if (flight.touches(at)) hits.push(target);
+    }
+    if (flight.spent || hits.length > 0) {
+      const fromOrigin = ({ track }: T): number => distance(track.positionAt(tick), attack);
+      return flight.consumable ? hits.sort((a, b) => fromOrigin(a) - fromOrigin(b)).slice(0, 1) : hits;
+    }
+    flight.advance(aimedAt);
+  }
+  return undefined;
+}
+
+/** Whether an attack, with nobody else in its way, comes within `slackTiles` of hitting at `tick` whoever walked `track`. */
+export function passesNear(game: Game, attack: Attack, track: Track, tick: number, slackTiles: number): boolean {
+  const flight = new Flight(game, attack);
+  while (flight.tick < tick && !flight.spent) flight.advance(track.positionAt(flight.tick));
+  return flight.tick === tick && flight.touches(track.positionAt(tick), slackTiles);
+}

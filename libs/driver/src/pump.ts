@@ -7,6 +7,9 @@ import { WorkMeter } from "./work-meter.ts";
 
 const FIRST_RETRY_MS = 100;
 const LONGEST_RETRY_MS = 2000;
+/** A backlog of input may put the next poll off by this many times as long as the last one took. */
+const READING_PER_POLL = 4;
+const LONGEST_READING_MS = 200;
 
 /** One attempt to connect, which must settle. `undefined` where it is for the other side to call. */
 export type Dial = (to: Address) => Promise<Connection> | undefined;
@@ -31,6 +34,10 @@ export class Pump {
   #immediate: NodeJS.Immediate | undefined;
   #timer: NodeJS.Timeout | undefined;
   #timerAtMs = Number.POSITIVE_INFINITY;
+  /** A message has come in this turn of the event loop. */
+  #heard = false;
+  /** Until then, input that keeps coming goes before the next poll. */
+  #readUntilMs = 0;
   #polling = false;
   #stopped = false;
 
@@ -95,6 +102,7 @@ export class Pump {
       this.#log.error({ err: error, peer: nameOf(peer) }, "a message made the core throw");
       this.#drop(peer, connection, "bad message");
     }
+    this.#heard = true;
     this.#pollSoon();
   }
 
@@ -150,11 +158,18 @@ export class Pump {
     this.#dialling.delete(peer);
   }
 
-  /** One poll serves every message read in this turn of the event loop, and adds no timer's delay. */
+  /**
+   * One poll serves every message read in this turn of the event loop, and adds no timer's delay. A turn reads only 32
+   * datagrams from a socket, so a backlog goes first: fewer polls only make fuller packets. With a poll in every turn, a
+   * process that is out of CPU would fall seconds behind its input, and all its players would time out.
+   */
   #pollSoon(): void {
     this.#immediate ??= setImmediate(() => {
+      const reading = this.#heard && performance.now() < this.#readUntilMs;
       this.#immediate = undefined;
-      this.#poll();
+      this.#heard = false;
+      if (reading) this.#pollSoon();
+      else this.#poll();
     });
   }
 
@@ -178,7 +193,9 @@ export class Pump {
       }
     }
     this.#polling = false;
-    this.busyMs += performance.now() - nowMs;
+    const spentMs = performance.now() - nowMs;
+    this.busyMs += spentMs;
+    this.#readUntilMs = nowMs + spentMs + Math.min(READING_PER_POLL * spentMs, LONGEST_READING_MS);
     this.#wakeAt(this.#core.wakeAtMs);
   }
 
@@ -189,7 +206,7 @@ export class Pump {
     if (atMs === Number.POSITIVE_INFINITY) return;
     const wake = (): void => {
       this.#timerAtMs = Number.POSITIVE_INFINITY;
-      this.#poll();
+      if (!this.#immediate) this.#poll();
     };
     this.#timer = setTimeout(wake, Math.max(1, Math.ceil(atMs - performance.now())));
   }

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { type Address, addressOf, type Core, type Output } from "@nearfield/protocol";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { type Connection, createLog, type Dial, Pump } from "../src/index.ts";
@@ -53,6 +53,32 @@ test("a batch of messages costs one poll", async () => {
   await sleep(20);
   expect(core.calls).toEqual(["connect", "receive 1", "receive 2", "receive 3"]);
   expect(core.polledAtMs).toHaveLength(1);
+});
+
+test.each([
+  [20, [0, 100, 200, 270]],
+  [500, [0, 700, 1210]],
+])("a backlog of input goes before polls of %i ms, and cannot keep them off", async (pollMs, polledAtMs) => {
+  let nowMs = 0;
+  const clock = vi.spyOn(performance, "now").mockImplementation(() => nowMs);
+  onTestFinished(() => clock.mockRestore());
+  const { core, pump } = start();
+  core.poll = (atMs) => {
+    core.polledAtMs.push(atMs);
+    nowMs += pollMs;
+    return [];
+  };
+  const client = connection();
+  pump.attach(CLIENT, client);
+  await nextTurn();
+  for (let turn = 0; turn < 21; turn++) {
+    client.onMessage?.(Uint8Array.of(turn));
+    nowMs += 10;
+    await nextTurn();
+  }
+  await nextTurn();
+  // The last comes as soon as a turn has brought nothing.
+  expect(core.polledAtMs).toEqual(polledAtMs);
 });
 
 test("the core is polled again when it asks to be", async () => {

@@ -2,16 +2,22 @@
 import { describe, expect, test } from "vitest";
 import type { Quality } from "../apps/bench/src/load/watch.ts";
 import { whyNoNamespaces } from "../apps/bench/src/namespace.ts";
-import { nearfield } from "./world.ts";
+import { nearfield, withDefaults } from "./world.ts";
 
 const PLAYERS = 8;
 const SECONDS = 2;
 const TURN_MS = 300;
-const TINY = `--players ${PLAYERS} --seconds ${SECONDS} --repeats 1 --warm-up 1 --turn-ms ${TURN_MS} --json`.split(" ");
+const TINY = {
+  "--players": `${PLAYERS}`,
+  "--seconds": `${SECONDS}`,
+  "--repeats": "1",
+  "--warm-up": "1",
+  "--turn-ms": `${TURN_MS}`,
+};
 
 /** A run that fails its own checks, as when players miss avatars or a replay differs from its tape, exits with 1. */
 async function bench(...args: string[]) {
-  const run = nearfield("bench", ...args, ...TINY);
+  const run = nearfield("bench", "--json", ...withDefaults(TINY, args));
   expect(await run.ended, run.stderr()).toBe(0);
   return JSON.parse(run.stdout()).rows;
 }
@@ -50,6 +56,16 @@ describe.concurrent("nearfield bench", () => {
     expect(ours.wireBytes / ours.wirePackets).toEqual(within(70, 130));
     // Every turn reaches our server too, as a record of 8 bytes or more.
     expect(ours.serverBytes).toBeGreaterThan((8 * 1000) / TURN_MS);
+  });
+
+  test("a sword hit takes no less than the wire allows, and the peer's waits for its server", async ({ skip }) => {
+    const obstacle = whyNoNamespaces();
+    if (obstacle) skip(obstacle);
+    // The window lies within the first duels, which begin when the shields end after 2 s.
+    const [row] = await bench("hit-delay-same-site", "--warm-up", "2", "--seconds", "4", "--turn-ms", "1500");
+    expect(row.ours).toBeGreaterThan(8);
+    expect(row.peer).toBeGreaterThan(248);
+    for (const side of [row.beside.ours, row.beside.peer]) expect(side.hits).toEqual(within(PLAYERS / 2, 7 * PLAYERS));
   });
 
   test.skipIf(process.platform !== "linux")("a region server does over sockets what it did on its tape", async () => {

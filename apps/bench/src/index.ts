@@ -4,7 +4,7 @@ import { failover } from "./failover/index.ts";
 import { describeMachine } from "./rig/describe-machine.ts";
 import { capacity } from "./rows/capacity.ts";
 import { crowd, spread } from "./rows/costs.ts";
-import { loss, sameSite, world } from "./rows/delays.ts";
+import { hitSameSite, hitWorld, loss, sameSite, world } from "./rows/delays.ts";
 import { fullGame } from "./rows/full-game.ts";
 import { scaling } from "./rows/scaling.ts";
 import { commands } from "./waits/commands.ts";
@@ -23,6 +23,8 @@ export const BENCHMARKS: readonly Benchmark[] = [
   sameSite,
   world,
   loss,
+  hitSameSite,
+  hitWorld,
   spread,
   crowd,
   capacity,

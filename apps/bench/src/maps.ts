@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { GameSpec } from "@nearfield/rules";
 import { furnish, MAX_ITEMS, type Point, parseMap } from "@nearfield/world";
+import { arenaFor } from "./load/duels.ts";
 import { ROOT } from "./rig/rig.ts";
 
 export const SPREAD = { players: 500, sideTiles: 256 };
@@ -74,4 +75,21 @@ export function crowdGround(players: number): Ground {
     square(CROWD.sideTiles, () => "."),
     players,
   );
+}
+
+/** Open ground for a battle, with a base above the duels and one below. Nobody goes near its flag or its potion. */
+export function duelGround(players: number): Pick<Ground, "spec"> {
+  const { width, height } = arenaFor(players);
+  const middle = Math.floor(width / 2);
+  const markers: Record<string, string> = {
+    [`${middle} 3`]: "1",
+    [`${middle} ${height - 5}`]: "2",
+    "0 0": "F",
+    "1 0": "P",
+  };
+  const rows = Array.from({ length: height }, (_, y) =>
+    Array.from({ length: width }, (_, x) => markers[`${x} ${y}`] ?? "."),
+  );
+  const settings = { rules: "battle", matchSeconds: 3600, maxPlayers: 2 * players } as const;
+  return { spec: { mapName: "duels", mapText: textOf(rows), settings } };
 }

@@ -19,6 +19,7 @@ const Row = Pace.extend({
   name: z.string(),
   unit: z.string(),
   target: z.number().optional().catch(undefined),
+  blowMs: z.number().optional(),
   note: z.string().default(""),
   otherPaces: z.array(Pace).default([]),
 });
@@ -47,13 +48,22 @@ const BASIC: Columns = {
   Unit: ({ unit }) => unit,
   Ours: (row) => withSpread(row, "ours"),
 };
-const COMPARED: Columns = {
+const RATIO: Columns = {
   ...BASIC,
   Peer: (row) => withSpread(row, "peer"),
   Ratio: ({ ratio }) => shown(ratio),
   Target: verdict,
+};
+const COMPARED: Columns = {
+  ...RATIO,
   "Turn delay, ms": (row) => paired(row, "turnDelayMeanMs"),
   "Position error, tiles": (row) => paired(row, "positionErrorTiles"),
+};
+const FOUGHT: Columns = {
+  ...RATIO,
+  "Slowest hit, ms": (row) => paired(row, "hitDelayMaxMs"),
+  "Hits in a window": (row) => paired(row, "hits"),
+  "Share of blows missed": (row) => paired(row, "missedBlowShare"),
 };
 const BREAKDOWN: Columns = {
   Row: BASIC.Row as Columns[string],
@@ -84,6 +94,7 @@ export function tablesOf(json: string): string {
     throw new InputError("Expected what `nearfield bench --json` prints.");
   }
   const compared = report.rows.filter(({ turnMs, target }) => turnMs !== undefined && target !== undefined);
+  const fought = report.rows.filter(({ blowMs }) => blowMs !== undefined);
   const paces = compared.flatMap((row) => [
     row,
     ...row.otherPaces.map((pace) => ({ ...row, ...pace, target: undefined })),
@@ -92,6 +103,7 @@ export function tablesOf(json: string): string {
     ...[...Map.groupBy(paces, ({ turnMs }) => turnMs)].flatMap(([turnMs, rows]) =>
       table(`Beside the peer, with a turn every ${shown(turnMs)} ms`, COMPARED, rows),
     ),
+    ...table("Sword hits beside the peer", FOUGHT, fought),
     ...table(
       "What the wire and CPU rows are made of, per player",
       BREAKDOWN,
@@ -100,7 +112,7 @@ export function tablesOf(json: string): string {
     ...table(
       "Nearfield alone",
       ALONE,
-      report.rows.filter((row) => !compared.includes(row)),
+      report.rows.filter((row) => !compared.includes(row) && !fought.includes(row)),
     ),
     report.machine && `Measured on ${report.machine}.`,
   ]

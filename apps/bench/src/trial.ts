@@ -18,12 +18,14 @@ export const TICK_MS = 1000 / TICK_RATE;
 export const JOINING_AT_ONCE = 16;
 const MOST_DROPOUTS = 0.05;
 const MOST_MISSING_SHARE = 0.05;
+const MOST_MISSED_BLOW_SHARE = 0.25;
 const TAIL_MS = 1000;
 const LOSSY_TAIL_MS = 3000;
 
 export interface Workload extends Layout {
   readonly players: number;
   readonly observers: number;
+  readonly duelling?: boolean;
   /** The defaults for the options of these names. */
   readonly seconds: number;
   readonly warmUp: number;
@@ -100,13 +102,13 @@ async function measureWindow(venue: Venue, players: number, seconds: number) {
 }
 
 export function runTrial(side: Side, workload: Workload, options: BenchOptions): Promise<Measured<Figures>[]> {
-  const { name, spec, players, observers, distances } = workload;
+  const { name, spec, players, observers, distances, duelling } = workload;
   const { seconds = workload.seconds, warmUp = workload.warmUp, repeats = 3, turnMs: paces = PACES_MS } = options;
   return withRig(async (rig) => {
     options.progress(`${name}: ${side}, ${players} players`);
     const venue = await openVenue(rig, side, workload, options);
     const { load, target, profiles } = venue;
-    await load.call.join({ spec, target, players, atOnce: JOINING_AT_ONCE, observers, standing: true });
+    await load.call.join({ spec, target, players, atOnce: JOINING_AT_ONCE, observers, duelling, standing: true });
     await venue.startLosing?.();
 
     const measured = [];
@@ -125,6 +127,11 @@ export function runTrial(side: Side, workload: Workload, options: BenchOptions):
     // A side that shows its players nothing is cheap too.
     if (qualities.some(({ missingShare }) => missingShare > MOST_MISSING_SHARE)) {
       throw new Error(`${side}: players did not hold the avatars in their views`);
+    }
+    for (const { hits, missedBlowShare } of duelling ? qualities : []) {
+      if (hits === 0) throw new Error(`${side}: no blow landed in a window. Try a longer one.`);
+      if (missedBlowShare > MOST_MISSED_BLOW_SHARE)
+        throw new Error(`${side}: ${Math.round(100 * missedBlowShare)}% of a window's blows did not land`);
     }
     return measured.map(({ turnMs, windows }) => ({
       turnMs,

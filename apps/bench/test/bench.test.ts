@@ -1,6 +1,7 @@
 import { STOP } from "@nearfield/rules";
 import { expect, test } from "vitest";
 import { compare } from "../src/comparison.ts";
+import { duellistSite } from "../src/load/duels.ts";
 import { Watch } from "../src/load/watch.ts";
 import { Usage } from "../src/rig/usage.ts";
 import { tablesOf } from "../src/tables.ts";
@@ -54,6 +55,28 @@ test("a turn counts in the window in which it was made, and one that never arriv
     { turnDelayMeanMs: 30, turnsSeen: 1, positionErrorTiles: 0.5, avatarsInView: 1 },
     { turnDelayMeanMs: 1000, turnsSeen: 1 },
   ]);
+});
+
+test("a hit counts when the later of its two players holds it, and one that is taken back does not", () => {
+  const watch = new Watch();
+  const blow = (id) => ({ attacker: 1, victim: 2, id });
+  watch.begin(0);
+  for (const id of [1, 2, 3, 4]) watch.struck(blow(id), 100);
+  watch.end();
+  watch.held(1, blow(1), 110);
+  watch.held(3, blow(1), 120);
+  watch.held(2, blow(1), 200);
+  watch.held(1, blow(1), 900);
+  watch.held(1, blow(2), 110);
+  watch.held(1, blow(3), 110);
+  watch.revoked(1, blow(3));
+  expect(watch.take(1000)).toMatchObject([{ hitDelayMeanMs: 500, hitDelayMaxMs: 900, hits: 2, missedBlowShare: 0.5 }]);
+});
+
+test("32 duels hold every two of eight sites once, and one in eight is within a site", () => {
+  const duels = Array.from({ length: 32 }, (_, duel) => [duellistSite(2 * duel, 8), duellistSite(2 * duel + 1, 8)]);
+  expect(new Set(duels.map((sites) => `${sites.toSorted()}`)).size).toBe(32);
+  expect(duels.filter(([a, b]) => a === b)).toHaveLength(4);
 });
 
 test.skipIf(process.platform !== "linux")("the CPU time read from the kernel is what a process counts itself", () => {

@@ -6,7 +6,9 @@ import { fetchListing, TICKETS_PATH } from "@nearfield/driver";
 import { createGame, type GameSpec } from "@nearfield/rules";
 import { serve } from "../rig/rig.ts";
 import type { World } from "../rig/world.ts";
+import { Duels, duellistSite } from "./duels.ts";
 import { joinOurs } from "./our-player.ts";
+import { PeerDuellist } from "./peer-duellist.ts";
 import { PeerPlayer } from "./peer-player.ts";
 import { Troupe } from "./troupe.ts";
 import { LOOK_MS, type Quality } from "./watch.ts";
@@ -28,6 +30,8 @@ export interface Arrival {
   readonly observers: number;
   /** They set out at `setPace`, which leaves the cores to those who are still joining. */
   readonly standing?: boolean;
+  /** They fight in pairs, on `duelGround`. */
+  readonly duelling?: boolean | undefined;
 }
 
 export interface LoadWindow {
@@ -43,17 +47,19 @@ export interface LoadWindow {
 const lag = monitorEventLoopDelay({ resolution: LAG_RESOLUTION_MS });
 const peerPlayers: PeerPlayer[] = [];
 let troupe: Troupe;
+let duels: Duels | undefined;
 const counts = { losses: 0, attacks: 0 };
 
 function joinOne(target: Target, index: number): Promise<void> {
+  const siteOf = (sites: number): number => (duels ? duellistSite(index, sites) : index % sites);
   if (target.side === "peer") {
-    const player = new PeerPlayer(troupe, index);
+    const player = duels ? new PeerDuellist(troupe, index, duels) : new PeerPlayer(troupe, index);
     peerPlayers.push(player);
-    return player.join(target.urls[index % target.urls.length] as string);
+    return player.join(target.urls[siteOf(target.urls.length)] as string);
   }
   const { world, localAddress, fighting } = target;
-  const { id, url } = world.proxies[index % world.proxies.length] as World["proxies"][number];
-  const mind = fighting ? fighter : troupe.walk;
+  const { id, url } = world.proxies[siteOf(world.proxies.length)] as World["proxies"][number];
+  const mind = duels ?? (fighting ? fighter : troupe.walk);
   return joinOurs(troupe, index, {
     worldUrl: world.url,
     proxy: id,
@@ -87,6 +93,7 @@ const load = {
   /** Adds players, and returns how long each waited to play. */
   async join(arrival: Arrival): Promise<number[]> {
     troupe ??= new Troupe(createGame(arrival.spec), arrival.players, arrival.observers);
+    if (arrival.duelling) duels ??= new Duels(troupe, arrival.players);
     troupe.standing = arrival.standing ?? false;
     const waitsMs = await Promise.race([arrive(arrival), sleep(JOIN_WITHIN_MS, undefined)]);
     if (waitsMs) return waitsMs;

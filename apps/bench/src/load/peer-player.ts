@@ -18,21 +18,23 @@ export class PeerPlayer implements Watched {
   playing = false;
   /** Of the patches that it has been sent. */
   payloadBytes = 0;
-  readonly #troupe: Troupe;
-  readonly #at: Cursor;
+  protected readonly troupe: Troupe;
+  protected readonly at: Cursor;
+  readonly #team: number;
   #state: State | undefined;
   #heading = 0;
 
-  constructor(troupe: Troupe, index: number) {
-    this.#troupe = troupe;
+  constructor(troupe: Troupe, index: number, team = 0) {
+    this.#team = team;
+    this.troupe = troupe;
     this.avatar = index + 1;
     this.observer = troupe.observes(index);
-    this.#at = { ...spawnPlace(troupe.game, this.avatar, 0, 0) };
+    this.at = { ...spawnPlace(troupe.game, this.avatar, team, 0) };
     troupe.watch.players.push(this);
   }
 
   async join(url: string): Promise<void> {
-    const room = await joinRoom(url, { id: this.avatar });
+    const room = await joinRoom(url, { id: this.avatar, team: this.#team });
     await new Promise((resolve) => room.onStateChange.once(resolve));
     const { serializer } = room;
     const decode = serializer.patch.bind(serializer);
@@ -46,14 +48,13 @@ export class PeerPlayer implements Watched {
     });
     this.playing = true;
     if (this.observer) this.#observe(room);
-    const random = createRandom(hashInts(this.#troupe.game.settings.seed, this.avatar - 1));
-    this.#wander(room, random);
+    this.play(room);
   }
 
   placeOf(avatar: number): Point | undefined {
-    if (avatar === this.avatar) return this.#at;
+    if (avatar === this.avatar) return this.at;
     const held = this.#state?.avatars?.get(`${avatar}`);
-    const steps = stepsPerTile(this.#troupe.game.map);
+    const steps = stepsPerTile(this.troupe.game.map);
     return held && { x: (held.x ?? 0) / steps, y: (held.y ?? 0) / steps };
   }
 
@@ -67,21 +68,25 @@ export class PeerPlayer implements Watched {
         if (headings.get(other) === heading) return;
         headings.set(other, heading);
         const seq = turnNumbers.get(Number(key))?.[heading] ?? 0;
-        this.#troupe.watch.saw(this.avatar, Number(key), { seq, life: 0 }, nowMs);
+        this.troupe.watch.saw(this.avatar, Number(key), { seq, life: 0 }, nowMs);
       });
     });
   }
 
-  #sendInputs(room: Room, phase: number): void {
-    const { game } = this.#troupe;
+  /** It stands still, and sends nothing, in a tick for which it has no heading. */
+  protected sendInputs(room: Room, headingNow: () => number | undefined): void {
+    const { game } = this.troupe;
     const input = room.input<Input>();
-    let dueMs = performance.now() + phase * game.tickMs;
+    // Clients do not tick in step with each other.
+    let dueMs = performance.now() + Math.random() * game.tickMs;
     const tick = (): void => {
       if (!this.playing) return;
       for (const nowMs = performance.now(); dueMs <= nowMs + 1; dueMs += game.tickMs) {
-        input.data.heading = this.#heading;
+        const heading = headingNow();
+        if (heading === undefined) continue;
+        input.data.heading = heading;
         input.send();
-        step(game, this.#at, { kind: "heading", heading: this.#heading });
+        step(game, this.at, { kind: "heading", heading });
       }
       // Node keeps a list of timers for each delay.
       setTimeout(tick, Math.max(1, Math.round(dueMs - performance.now())));
@@ -89,7 +94,8 @@ export class PeerPlayer implements Watched {
     tick();
   }
 
-  #wander(room: Room, random: () => number): void {
+  protected play(room: Room): void {
+    const random = createRandom(hashInts(this.troupe.game.settings.seed, this.avatar - 1));
     const numbers = new Uint32Array(HEADINGS);
     turnNumbers.set(this.avatar, numbers);
     let seq = 0;
@@ -97,13 +103,12 @@ export class PeerPlayer implements Watched {
       const heading = headingOf(angle ?? 0);
       if (seq > 0 && heading === this.#heading) return;
       this.#heading = heading;
-      // Clients do not tick in step with each other.
-      if (seq === 0) this.#sendInputs(room, Math.random());
+      if (seq === 0) this.sendInputs(room, () => this.#heading);
       numbers[heading] = ++seq;
-      this.#troupe.watch.turned(this.avatar, { ...this.#at, seq, epoch: 0, life: 0, tick: 0, intent: STOP }, nowMs);
+      this.troupe.watch.turned(this.avatar, { ...this.at, seq, epoch: 0, life: 0, tick: 0, intent: STOP }, nowMs);
     };
     // A wanderer only steers, and looks at nothing but the time.
-    const think = this.#troupe.walk({ controls: { steer }, random } as BotSetup);
+    const think = this.troupe.walk({ controls: { steer }, random } as BotSetup);
     const turn = (): void => void setTimeout(turn, Math.round(think({ nowMs: performance.now() } as Moment)));
     turn();
   }

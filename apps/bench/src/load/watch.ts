@@ -1,7 +1,8 @@
-/** Turn delay and position error, measured the same way on both sides. All players share this process's clock. */
+/** Turn delay, hit delay and position error, measured the same way on both sides. All players share this process's clock. */
 import { Mean, TurnDelays } from "@nearfield/lab";
-import { distance, inView, type MotionRecord } from "@nearfield/rules";
+import { type Blow, distance, inView, type MotionRecord } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
+import { HitDelays, type HitFigures } from "./hit-delays.ts";
 
 export const LOOK_MS = 190;
 
@@ -16,7 +17,7 @@ export interface Watched {
   placeOf(avatar: number, nowMs: number): Point | undefined;
 }
 
-export interface Quality {
+export interface Quality extends HitFigures {
   readonly turnDelayMeanMs: number;
   readonly turnDelayP99Ms: number;
   /** From where an avatar's own player has it to where a viewer has it. */
@@ -29,6 +30,7 @@ export interface Quality {
 
 class Window {
   readonly turns = new TurnDelays(() => 0);
+  readonly hits = new HitDelays();
   readonly error = new Mean();
   readonly missing = new Mean();
   readonly inView = new Mean();
@@ -36,7 +38,7 @@ class Window {
 
 export class Watch {
   readonly players: Watched[] = [];
-  /** A window goes on hearing of its turns after the next has begun. */
+  /** A window goes on hearing of its turns and blows after the next has begun. */
   #windows: Window[] = [];
   #current: Window | undefined;
 
@@ -56,6 +58,18 @@ export class Watch {
 
   saw(viewer: number, avatar: number, record: Pick<MotionRecord, "seq" | "life">, nowMs: number): void {
     for (const { turns } of this.#windows) turns.saw(viewer, avatar, record, nowMs);
+  }
+
+  struck(blow: Blow, nowMs: number): void {
+    this.#current?.hits.struck(blow, nowMs);
+  }
+
+  held(viewer: number, blow: Blow, nowMs: number): void {
+    for (const { hits } of this.#windows) hits.held(viewer, blow, nowMs);
+  }
+
+  revoked(viewer: number, blow: Blow): void {
+    for (const { hits } of this.#windows) hits.revoked(viewer, blow);
   }
 
   /** Call it every `LOOK_MS`, which is out of step with the ticks. */
@@ -87,10 +101,11 @@ export class Watch {
 
   /** The windows so far. A turn that is still awaited counts with the time that it has waited. */
   take(nowMs: number): Quality[] {
-    return this.#windows.splice(0).map(({ turns, error, missing, inView }) => {
+    return this.#windows.splice(0).map(({ turns, hits, error, missing, inView }) => {
       turns.finish(nowMs);
       const { turnDelayMeanMs, turnDelayP99Ms, turnsSeen } = turns.metrics();
       return {
+        ...hits.figures(nowMs),
         turnDelayMeanMs: turnDelayMeanMs ?? Number.NaN,
         turnDelayP99Ms: turnDelayP99Ms ?? Number.NaN,
         positionErrorTiles: error.value ?? Number.NaN,

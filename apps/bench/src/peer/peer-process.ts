@@ -3,6 +3,7 @@ import { createGame, type GameSpec } from "@nearfield/rules";
 import type { CertificateFiles } from "../rig/certificate.ts";
 import { hostRoom } from "../rig/colyseus-host.ts";
 import { serve } from "../rig/rig.ts";
+import { DuelRoom } from "./duel-room.ts";
 import { WalkRoom } from "./walk-room.ts";
 
 // All views of one patch share this buffer, and Colyseus asks for a larger one rather than have it grow.
@@ -14,8 +15,9 @@ const peer = {
   /** Returns the port. */
   async open(spec: GameSpec, certificate: CertificateFiles | undefined): Promise<number> {
     const game = createGame(spec);
+    const kind: new () => WalkRoom = game.settings.rules === "battle" ? DuelRoom : WalkRoom;
     // Its namespace leads nowhere, and players call it at several addresses.
-    const hosted = await hostRoom(WalkRoom, { game: () => game }, "0.0.0.0", certificate);
+    const hosted = await hostRoom(kind, { game: () => game }, "0.0.0.0", certificate);
     room = hosted.room;
     return hosted.port;
   },

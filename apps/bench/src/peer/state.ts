@@ -11,6 +11,16 @@ export type Avatar = SchemaType<typeof Avatar>;
 export const State = schema({ avatars: t.map(Avatar).view() }, "State");
 export type State = SchemaType<typeof State>;
 
+export const Fighter = Avatar.extend({ health: t.uint8(), shielded: t.boolean() }, "Fighter");
+export type Fighter = SchemaType<typeof Fighter>;
+
+/** A swing of the sword toward a place. */
+export interface Strike {
+  readonly id: number;
+  readonly x: number;
+  readonly y: number;
+}
+
 /** The steps to a tile that fit a map's positions into 16 bits. */
 export function stepsPerTile({ width, height }: { width: number; height: number }): number {
   return 0xffff / Math.max(width, height);

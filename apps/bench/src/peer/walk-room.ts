@@ -19,8 +19,9 @@ import { Avatar, Input, State, stepsPerTile } from "./state.ts";
 const VIEW_REFRESH_TICKS = 5;
 const CELL_TILES = 16;
 
-interface Walker extends Cursor {
+export interface Walker extends Cursor {
   readonly id: number;
+  readonly team: number;
   readonly client: Client;
   readonly avatar: Avatar;
   readonly view: StateView;
@@ -31,44 +32,57 @@ export class WalkRoom extends Room<{ state: State; input: Input }> {
   override autoDispose = false;
   override state = new State();
   ticks = 0;
+  protected readonly walkers = new Map<Client, Walker>();
+  protected game!: Game;
   readonly #inputs = this.defineInput(Input, { bufferMaxSize: 128 });
-  readonly #walkers = new Map<Client, Walker>();
-  #game!: Game;
   #cells: Walker[][] = [];
 
   /** Colyseus copies the options it is given, so the game arrives behind a function. */
   override onCreate(options: { game: () => Game }): void {
-    this.#game = options.game();
-    const { width, height } = this.#game.map;
+    this.game = options.game();
+    const { width, height } = this.game.map;
     this.#cells = Array.from({ length: Math.ceil(width / CELL_TILES) * Math.ceil(height / CELL_TILES) }, () => []);
-    this.setFixedTimestep(() => this.#step(), this.#game.settings.tickRate);
+    this.setFixedTimestep(() => this.#step(), this.game.settings.tickRate);
     // Set before the timestep, this would slow the simulation.
     this.patchRate = null;
   }
 
-  override onJoin(client: Client, { id }: { id: number }): void {
-    const { x, y } = spawnPlace(this.#game, id, 0, 0);
-    const walker = { id, client, x, y, avatar: new Avatar(), view: new StateView(), seen: new Set<Walker>() };
+  override onJoin(client: Client, { id, team }: { id: number; team: number }): void {
+    const { x, y } = spawnPlace(this.game, id, team, 0);
+    const walker = {
+      id,
+      team,
+      client,
+      x,
+      y,
+      avatar: this.createAvatar(),
+      view: new StateView(),
+      seen: new Set<Walker>(),
+    };
     client.view = walker.view;
     this.state.avatars.set(`${id}`, walker.avatar);
-    this.#walkers.set(client, walker);
+    this.walkers.set(client, walker);
   }
 
   override onLeave(client: Client): void {
-    const walker = this.#walkers.get(client);
+    const walker = this.walkers.get(client);
     if (!walker) return;
-    this.#walkers.delete(client);
+    this.walkers.delete(client);
     this.state.avatars.delete(`${walker.id}`);
-    for (const { seen } of this.#walkers.values()) seen.delete(walker);
+    for (const { seen } of this.walkers.values()) seen.delete(walker);
+  }
+
+  protected createAvatar(): Avatar {
+    return new Avatar();
   }
 
   #step(): void {
-    const steps = stepsPerTile(this.#game.map);
-    for (const walker of this.#walkers.values()) {
+    const steps = stepsPerTile(this.game.map);
+    for (const walker of this.walkers.values()) {
       const { avatar, client } = walker;
       // Taking every waiting input, and not one a step, keeps a late one from delaying all that follow.
       for (const { heading = 0 } of this.#inputs.get(client.sessionId)) {
-        step(this.#game, walker, { kind: "heading", heading });
+        step(this.game, walker, { kind: "heading", heading });
         avatar.heading = heading;
       }
       avatar.x = Math.round(walker.x * steps);
@@ -79,17 +93,17 @@ export class WalkRoom extends Room<{ state: State; input: Input }> {
   }
 
   #refreshViews(): void {
-    const { width, height } = this.#game.map;
+    const { width, height } = this.game.map;
     const columns = Math.ceil(width / CELL_TILES);
     const cellOf = (tiles: number, limit: number): number =>
       Math.floor(Math.min(Math.max(tiles, 0), limit - 1) / CELL_TILES);
     for (const cell of this.#cells) cell.length = 0;
-    for (const walker of this.#walkers.values()) {
+    for (const walker of this.walkers.values()) {
       this.#cells[cellOf(walker.y, height) * columns + cellOf(walker.x, width)]?.push(walker);
     }
     const across = VIEW_WIDTH_TILES / 2 + VIEW_RIM_TILES;
     const down = VIEW_HEIGHT_TILES / 2 + VIEW_RIM_TILES;
-    for (const viewer of this.#walkers.values()) {
+    for (const viewer of this.walkers.values()) {
       const { x, y, seen, view } = viewer;
       for (const other of seen) if (!inView(viewer, other) && seen.delete(other)) view.remove(other.avatar);
       for (let row = cellOf(y - down, height); row <= cellOf(y + down, height); row++) {

@@ -47,5 +47,10 @@ test("the lab loads only when asked for, shows how the modes differ, and obeys i
   const seven = await fieldAtStart("7");
   expect((await fieldAtStart("8")) === seven).toBe(false);
   expect((await fieldAtStart("7")) === seven).toBe(true);
+
+  await page.getByLabel("Sword fight").check();
+  await page.getByRole("button", { name: "Resume" }).click();
+  await expect.poll(() => reading("Server authority", "Hit, two sites")).toBeGreaterThan(500);
+  expect(await reading("Hybrid", "Hit, two sites")).toBeLessThan(100);
   expect(errors).toEqual([]);
 });

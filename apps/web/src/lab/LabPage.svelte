@@ -4,9 +4,9 @@ import { onMount } from "svelte";
 import Legend from "./Legend.svelte";
 import LivePlot from "./LivePlot.svelte";
 import ModePanel from "./ModePanel.svelte";
-import { READINGS } from "./readings.ts";
-import type { Weather } from "./scene.ts";
-import { type Sample, Trial } from "./trial.ts";
+import { type LabScene, SCENES } from "./scenes.ts";
+import type { Sample, Trial } from "./trial.ts";
+import type { Weather } from "./weather.ts";
 
 const MAX_SEED = 0xffff_ffff;
 /** After a hidden tab or a slow frame, virtual time falls behind instead of leaping. */
@@ -20,7 +20,10 @@ const SLIDERS = [
 
 /** About the round trips of players in Singapore and Tokyo with a server in Virginia. */
 const weather: { -readonly [Key in keyof Weather]: number } = $state({ serverMs: 200, peerMs: 70, lossPercent: 0 });
+let scene: LabScene = $state.raw(SCENES.race);
 let seed = $state(1);
+/** The field may hold a number that was never submitted, or none. */
+let startedSeed = 1;
 let paused = $state(matchMedia("(prefers-reduced-motion: reduce)").matches);
 let slow = $state(false);
 let clockMs = $state(0);
@@ -28,9 +31,15 @@ let trials: Trial[] = $state.raw([]);
 let samples: Sample[] = $state.raw([]);
 
 function restart(withSeed: number): void {
-  trials = MODES.map((mode) => new Trial(mode, withSeed, weather));
+  trials = MODES.map((mode) => new scene.Trial(mode, withSeed, weather));
+  startedSeed = withSeed;
   clockMs = 0;
   samples = trials.flatMap((trial) => trial.samples);
+}
+
+function show(chosen: LabScene): void {
+  scene = chosen;
+  restart(startedSeed);
 }
 
 function submit(event: SubmitEvent): void {
@@ -66,6 +75,14 @@ onMount(() => {
   <header>
     <h1>Nearfield lab</h1>
     <p>One scene under three kinds of authority. The game's own code runs here, on a simulated network.</p>
+    <div class="scenes" role="radiogroup" aria-label="Scene">
+      {#each Object.values(SCENES) as choice (choice.title)}
+        <label>
+          <input type="radio" name="scene" checked={choice === scene} onchange={() => show(choice)}>
+          {choice.title}
+        </label>
+      {/each}
+    </div>
     <a href="/">Play the game</a>
   </header>
 
@@ -95,13 +112,13 @@ onMount(() => {
   </form>
 
   <div class="modes">
-    {#each trials as trial (trial.mode)}
-      <ModePanel {trial} {weather} {clockMs} latest={samples.findLast(({ mode }) => mode === trial.mode)} />
+    {#each trials as trial (trial)}
+      <ModePanel {scene} {trial} {weather} {clockMs} latest={samples.findLast(({ mode }) => mode === trial.mode)} />
     {/each}
   </div>
-  <Legend />
+  <Legend fighting={scene === SCENES.fight} />
   <div class="plots">
-    {#each READINGS as reading (reading.key)}
+    {#each scene.readings as reading (reading.key)}
       <LivePlot {reading} {samples} />
     {/each}
   </div>
@@ -132,6 +149,13 @@ h1 {
 header p {
   flex: 1 1 300px;
   color: var(--muted);
+}
+
+.scenes {
+  display: flex;
+  gap: 12px;
+  accent-color: var(--gold);
+  font-weight: 700;
 }
 
 a {

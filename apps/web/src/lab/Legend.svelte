@@ -2,6 +2,7 @@
 import { teamLook } from "../art/teams.ts";
 import { ALARM_COLOUR, LEASE_COLOUR, SITES } from "./looks.ts";
 
+const { fighting }: { fighting: boolean } = $props();
 const [first, second] = SITES.map(({ team }) => teamLook(team).colour);
 </script>
 
@@ -20,6 +21,14 @@ const [first, second] = SITES.map(({ team }) => teamLook(team).colour);
     </svg>
     Ghost: the true position
   </li>
+  {#if fighting}
+    <li>
+      <svg viewBox="0 0 30 16" aria-hidden="true">
+        <path d="M17 1C29 3 29 13 17 15C23 12 23 4 17 1z" fill="#fff" />
+      </svg>
+      A blow that awaits its verdict
+    </li>
+  {/if}
   <li>
     <svg viewBox="0 0 30 16" aria-hidden="true">
       <circle cx="20" cy="8" r="7" fill="{LEASE_COLOUR}2c" stroke={LEASE_COLOUR} stroke-width="1.5" />
@@ -31,7 +40,7 @@ const [first, second] = SITES.map(({ team }) => teamLook(team).colour);
       <path d="M2 8H22" stroke={second} stroke-width="3" />
       <circle cx="23" cy="8" r="5" fill={second} />
     </svg>
-    A turn on its way
+    {fighting ? "A turn, blow or verdict" : "A turn"} on its way
   </li>
   <li>
     <svg viewBox="0 0 30 16" aria-hidden="true">

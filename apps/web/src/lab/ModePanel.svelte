@@ -2,12 +2,13 @@
 import type { Pen } from "../art/brush.ts";
 import { FieldPainter } from "./field-painter.ts";
 import { MODE_LOOKS } from "./looks.ts";
-import { READINGS } from "./readings.ts";
 import { paintRoutes, ROUTES_SIZE } from "./route-painter.ts";
-import { MAP, type Weather } from "./scene.ts";
+import type { LabScene } from "./scenes.ts";
 import type { Sample, Trial } from "./trial.ts";
+import type { Weather } from "./weather.ts";
 
 interface Props {
+  scene: LabScene;
   trial: Trial;
   weather: Weather;
   /** Changes whenever the trial has moved on. */
@@ -15,20 +16,20 @@ interface Props {
   latest: Sample | undefined;
 }
 
-const { trial, weather, clockMs, latest }: Props = $props();
+const { scene, trial, weather, clockMs, latest }: Props = $props();
 const look = $derived(MODE_LOOKS[trial.mode]);
 let cssWidth = $state(0);
 /** Whole pixels to a tile keep the ground sharp. */
-const tilePx = $derived(Math.max(8, Math.ceil((cssWidth * devicePixelRatio) / MAP.width)));
+const tilePx = $derived(Math.max(8, Math.ceil((cssWidth * devicePixelRatio) / scene.map.width)));
 
 function penOf(canvas: HTMLCanvasElement, shape: { width: number; height: number }): Pen {
-  canvas.width = tilePx * MAP.width;
+  canvas.width = tilePx * scene.map.width;
   canvas.height = Math.round((canvas.width * shape.height) / shape.width);
   return canvas.getContext("2d") as Pen;
 }
 
 function field(canvas: HTMLCanvasElement): void {
-  const painter = new FieldPainter(penOf(canvas, MAP), MAP);
+  const painter = new FieldPainter(penOf(canvas, scene.map), scene.map);
   $effect(() => {
     void clockMs;
     painter.paint(trial.field());
@@ -47,12 +48,12 @@ function routes(canvas: HTMLCanvasElement): void {
 <section class="panel" aria-label={look.title} style:--mode={look.colour} bind:clientWidth={cssWidth}>
   <header>
     <h2>{look.title}</h2>
-    <p>{look.gist}</p>
+    <p>{scene.gists[trial.mode]}</p>
   </header>
   <canvas {@attach field}>The field as a spectator at site A sees it.</canvas>
   <canvas {@attach routes}>Packets between the players, the two proxies and the server.</canvas>
   <dl>
-    {#each READINGS as { key, title, unit, digits } (key)}
+    {#each scene.readings as { key, title, unit, digits } (key)}
       <div class={{ alarm: key === "duplicates" && latest?.duplicates }}>
         <dt>{title}</dt>
         <dd>{latest?.[key]?.toFixed(digits) ?? "–"} <small>{unit}</small></dd>

@@ -1,18 +1,23 @@
 /** Draws the field as a spectator holds it, and over it what only an outside observer knows. */
-import { WALK_TILES_PER_S } from "@nearfield/rules";
+import { CLASSES, WALK_TILES_PER_S } from "@nearfield/rules";
 import type { GameMap, Point } from "@nearfield/world";
 import { blankCanvas, FONT, fill, INK, line, oval, type Pen, type Picture, type Print, print } from "../art/brush.ts";
-import { figure, STRIDE_FRAMES } from "../art/figures.ts";
+import { figure, gravestone, STRIDE_FRAMES } from "../art/figures.ts";
 import { GroundPainter } from "../art/ground.ts";
 import { TREASURE } from "../art/props.ts";
+import { HEALTH_STEPS, plate } from "../art/signs.ts";
+import { SLASH } from "../art/weapons.ts";
 import { ALARM_COLOUR, LEASE_COLOUR, SITES } from "./looks.ts";
-import { DUPLICATE_SHOWN_MS, type FieldView, type PlayerView } from "./trial.ts";
+import { DUPLICATE_SHOWN_MS, type FieldView, type PlayerView, type Swing } from "./trial.ts";
 
 /** Three fields side by side are small, so figures and chests are drawn larger than life. */
 const ENLARGED = 1.3;
 const STRIDE_FRAME_MS = 80;
 /** A gap narrower than this is hidden by the figure. */
 const VISIBLE_GAP_TILES = 0.15;
+const DELAY_SHOWN_MS = 600;
+/** A blow that is unanswered for this long has missed. */
+const SWING_SHOWN_MS = 1200;
 
 export class FieldPainter {
   readonly #pen: Pen;
@@ -33,7 +38,7 @@ export class FieldPainter {
     this.#ground = ground.canvas;
   }
 
-  paint({ players, treasures, asked, duplicates, nowMs }: FieldView): void {
+  paint({ players, treasures = [], asked = [], duplicates = [], signs = [], swings, nowMs }: FieldView): void {
     const pen = this.#pen;
     pen.resetTransform();
     pen.drawImage(this.#ground, 0, 0);
@@ -47,14 +52,23 @@ export class FieldPainter {
     }
     for (const player of players) this.#ghost(player);
     for (const player of players.toSorted((a, b) => a.shown.y - b.shown.y)) {
-      const { className, facing, moving } = player.shown;
+      const { className, facing, moving, alive, health, x, y } = player.shown;
+      const team = SITES[player.site]?.team ?? 0;
+      if (!alive) {
+        this.#stamp(gravestone(team), player.shown);
+        continue;
+      }
       const stride = moving ? Math.floor(nowMs / STRIDE_FRAME_MS) % STRIDE_FRAMES : -1;
       const pose = { left: Math.cos(facing) < 0, away: Math.sin(facing) < -0.7, stride, struck: false };
-      this.#stamp(figure(className, SITES[player.site]?.team ?? 0, pose), player.shown);
+      this.#stamp(figure(className, team, pose), player.shown);
+      const steps = Math.ceil((health / CLASSES[className].health) * HEALTH_STEPS);
+      if (swings) this.#stamp(plate(team, steps, false), { x, y: y - 1.9 });
     }
     for (const { truth, leaseLeftMs } of players) {
       if (leaseLeftMs > 0) this.#caption("lease", { x: truth.x, y: truth.y + 1.4 }, LEASE_COLOUR);
     }
+    for (const sign of signs) this.#caption(sign.text, sign, "#dfe4ee");
+    for (const swing of swings ?? []) this.#swing(swing, nowMs);
     for (const { x, y } of asked) this.#caption("asking the server", { x, y: y - 2 }, "#fff");
     for (const duplicate of duplicates) this.#alarm(duplicate, (nowMs - duplicate.atMs) / DUPLICATE_SHOWN_MS);
   }
@@ -83,7 +97,7 @@ export class FieldPainter {
 
   #ghost({ shown, truth, site }: PlayerView): void {
     const pen = this.#pen;
-    if (Math.hypot(shown.x - truth.x, shown.y - truth.y) < VISIBLE_GAP_TILES) return;
+    if (!shown.alive || Math.hypot(shown.x - truth.x, shown.y - truth.y) < VISIBLE_GAP_TILES) return;
     line(pen, `M${shown.x} ${shown.y}L${truth.x} ${truth.y}`, ALARM_COLOUR, 0.22);
     pen.globalAlpha = 0.75;
     this.#stamp(
@@ -91,6 +105,21 @@ export class FieldPainter {
       truth,
     );
     pen.globalAlpha = 1;
+  }
+
+  /** The arc stays until the verdict, so that its wait can be seen, and then the wait is given in figures. */
+  #swing({ x, y, facing, atMs, heldMs }: Swing, nowMs: number): void {
+    const pen = this.#pen;
+    if (heldMs !== undefined) {
+      const age = (nowMs - heldMs) / DELAY_SHOWN_MS;
+      if (age < 1) this.#caption(`${Math.round(heldMs - atMs)} ms`, { x, y: y - 2.6 - age }, "#ffe066");
+    }
+    if (nowMs - atMs > Math.min(SWING_SHOWN_MS, Math.max(STRIDE_FRAME_MS, (heldMs ?? nowMs) - atMs))) return;
+    pen.save();
+    pen.translate(x, y);
+    pen.rotate(facing);
+    this.#stamp(SLASH, { x: 0, y: 0 });
+    pen.restore();
   }
 
   #alarm({ x, y }: Point, age: number): void {

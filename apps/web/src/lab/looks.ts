@@ -2,7 +2,6 @@ import type { Mode } from "@nearfield/rules";
 
 export interface ModeLook {
   readonly title: string;
-  readonly gist: string;
   readonly colour: string;
   /** Curves that coincide stay apart, with or without colour. */
   readonly dashes: string;
@@ -12,21 +11,18 @@ export interface ModeLook {
 export const MODE_LOOKS: Readonly<Record<Mode, ModeLook>> = {
   server: {
     title: "Server authority",
-    gist: "Every move goes by way of the server. Safe, but others see it late.",
     colour: "#ff9d4d",
     dashes: "10 5",
     widthPx: 2.5,
   },
   client: {
     title: "Client authority",
-    gist: "Moves go from proxy to proxy. Quick, but two players can take one treasure.",
     colour: "#5aa2ff",
     dashes: "3 5",
     widthPx: 5,
   },
   hybrid: {
     title: "Hybrid",
-    gist: "Moves go from proxy to proxy. A lone player holds a lease; the server settles contests.",
     colour: "#4ce0ae",
     dashes: "none",
     widthPx: 2.5,

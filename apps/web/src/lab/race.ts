@@ -1,10 +1,11 @@
 /**
- * The scene: two rivals race for the treasures in the middle while two loners roam the flanks. Everyone follows the
+ * The race: two rivals race for the treasures in the middle while two loners roam the flanks. Everyone follows the
  * match clock and the seed and heeds nobody, so the three modes get the same input.
  */
-import { type Behaviour, type NetworkChange, parseScenario, type Scenario } from "@nearfield/lab";
+import { type Behaviour, parseScenario, type Scenario } from "@nearfield/lab";
 import type { Mode } from "@nearfield/rules";
 import { createRandom, hashInts, type Point, parseMap } from "@nearfield/world";
+import { networkOf, type Weather } from "./weather.ts";
 
 export const MAP_TEXT = `format: 1
 name: Lab
@@ -31,20 +32,12 @@ TTTTTTTTTTTTTTTTTTTTTTTTTTTTT
 
 export const MAP = parseMap(MAP_TEXT, "Lab");
 
-/** What the sliders set. */
-export interface Weather {
-  readonly serverMs: number;
-  readonly peerMs: number;
-  readonly lossPercent: number;
-}
-
 export interface Part {
   readonly site: number;
   readonly rival: boolean;
 }
 
 export const WARMUP_MS = 7000;
-const PEER_UNIT_MS = 100;
 const MIDDLE_X = MAP.width / 2;
 const PRIZES = MAP.treasures.filter(({ x }) => x === MIDDLE_X);
 /** Down the column and back in short steps. A lap takes longer than a treasure needs to return. */
@@ -56,16 +49,7 @@ const RUN_UP_TILES = 3;
 const REACTION_MS = 60;
 const ROAM_MS = 600;
 
-export function networkOf({ serverMs, peerMs, lossPercent }: Weather): NetworkChange {
-  return { extraServerMs: serverMs, delayScale: peerMs / PEER_UNIT_MS, loss: lossPercent / 100 };
-}
-
 export function scenarioOf(mode: Mode, seed: number, weather: Weather): Scenario {
-  const roundTripsMs = [
-    [0, 0, 0],
-    [0, 0, PEER_UNIT_MS],
-    [0, PEER_UNIT_MS, 0],
-  ];
   return parseScenario({
     mode,
     seed,
@@ -74,7 +58,7 @@ export function scenarioOf(mode: Mode, seed: number, weather: Weather): Scenario
     warmupSeconds: WARMUP_MS / 1000,
     seconds: 3600,
     settings: { servers: 1, matchSeconds: 7200 },
-    network: { matrix: { sites: ["Server", "A", "B"], roundTripsMs }, proxySites: ["A", "B"], ...networkOf(weather) },
+    network: networkOf(weather),
   });
 }
 

@@ -1,7 +1,8 @@
-import type { Sample } from "./trial.ts";
+export type ReadingKey =
+  "turnDelayMs" | "gapTiles" | "pickupWaitMs" | "duplicates" | "sameSiteHitMs" | "twoSiteHitMs" | "killMs" | "revoked";
 
 export interface Reading {
-  readonly key: Exclude<keyof Sample, "mode" | "atMs">;
+  readonly key: ReadingKey;
   readonly title: string;
   readonly unit: string;
   readonly meaning: string;
@@ -10,7 +11,7 @@ export interface Reading {
   readonly leastTop: number;
 }
 
-export const READINGS: readonly Reading[] = [
+export const RACE_READINGS: readonly Reading[] = [
   {
     key: "turnDelayMs",
     title: "Turn delay",
@@ -36,4 +37,13 @@ export const READINGS: readonly Reading[] = [
     leastTop: 50,
   },
   { key: "duplicates", title: "Taken twice", unit: "", meaning: "treasures, since the start", digits: 0, leastTop: 4 },
+];
+
+const DELAY = { unit: "ms", digits: 0, leastTop: 50 };
+
+export const FIGHT_READINGS: readonly Reading[] = [
+  { ...DELAY, key: "sameSiteHitMs", title: "Hit, one site", meaning: "until both players see it" },
+  { ...DELAY, key: "twoSiteHitMs", title: "Hit, two sites", meaning: "until both players see it" },
+  { ...DELAY, key: "killMs", title: "Kill delay", meaning: "until both players see the death" },
+  { key: "revoked", title: "Taken back", unit: "", meaning: "blows, since the start", digits: 0, leastTop: 4 },
 ];

@@ -5,8 +5,8 @@ import { FONT, fill, line, oval, type Pen, slab } from "../art/brush.ts";
 import { teamLook } from "../art/teams.ts";
 import { ALARM_COLOUR, SITES } from "./looks.ts";
 import { AFTERGLOW_MS, type Packet } from "./packet-log.ts";
-import type { Weather } from "./scene.ts";
 import type { RouteView } from "./trial.ts";
+import type { Weather } from "./weather.ts";
 
 /** The drawing's own units. */
 export const ROUTES_SIZE = { width: 440, height: 132 } as const;
@@ -46,8 +46,9 @@ function placeClients(clients: RouteView["clients"]): Point[] {
   return clients.map(({ site, spectator }) => {
     if (spectator) return { x: 62, y: 40 };
     const row = rows[site] as number;
+    const count = clients.filter((other) => other.site === site && !other.spectator).length;
     rows[site] = row + 1;
-    return { x: site === 0 ? 24 : ROUTES_SIZE.width - 24, y: 80 + row * 32 };
+    return { x: site === 0 ? 24 : ROUTES_SIZE.width - 24, y: 96 + (row - (count - 1) / 2) * (count > 2 ? 23 : 32) };
   });
 }
 
@@ -116,7 +117,7 @@ export function paintRoutes(pen: Pen, { nowMs, packets, clients }: RouteView, we
   pen.font = `12px ${FONT}`;
   write(pen, `${weather.serverMs} ms`, { x: 152, y: 46 }, MUTED, "right");
   write(pen, `${weather.serverMs} ms`, { x: 288, y: 46 }, MUTED, "left");
-  write(pen, `fast path, ${fastPath ? `${weather.peerMs} ms` : "unused"}`, { x: 220, y: 116 }, MUTED);
+  write(pen, `fast path, ${fastPath ? `${weather.peerMs} ms` : "idle"}`, { x: 220, y: 116 }, MUTED);
   for (const [index, { site, spectator }] of clients.entries()) {
     const { x, y } = places[index] as Point;
     if (!spectator) fill(pen, oval(x, y, 8), colourOf(site));

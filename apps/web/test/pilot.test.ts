@@ -53,6 +53,25 @@ test("a clicked enemy is chased, struck once in reach, and dropped when it falls
   expect(pilot.target).toBeUndefined();
 });
 
+test.each([1, 2])(
+  "when the death of avatar %i is taken back the fight goes on, unless another order came",
+  (victim) => {
+    const standing = sceneOf(avatar(1, 0, 11), avatar(2, 1, 12));
+    const targetAfter = (order: (pilot: Pilot) => void, revived = victim) => {
+      const { pilot } = piloted(standing);
+      pilot.point({ x: 12, y: 10 }, 0);
+      pilot.update(sceneOf(avatar(1, 0, 11, victim !== 1), avatar(2, 1, 12, victim !== 2)), 100);
+      order(pilot);
+      pilot.update(standing, 900);
+      pilot.undoDeath(revived);
+      return pilot.target;
+    };
+    expect(targetAfter(() => {})).toBe(2);
+    expect(targetAfter(() => {}, 3)).toBeUndefined();
+    expect(targetAfter((pilot) => pilot.goTo({ x: 3, y: 3 }, 500))).toBeUndefined();
+  },
+);
+
 test("a new match ends the chase, though the enemy is still in the scene", () => {
   const { pilot, orders } = piloted(sceneOf(avatar(1, 0, 29), avatar(2, 1, 30)));
   pilot.point({ x: 30, y: 10 }, 0);

@@ -46,6 +46,7 @@ export class Hud {
     mode: "",
     /** Who judges this player's attacks. */
     judge: undefined as Authority["sword"] | undefined,
+    hitDelayMs: undefined as number | undefined,
     authority: undefined as "client" | "server" | undefined,
     leaseLeftMs: 0,
     region: 0,
@@ -76,15 +77,21 @@ export class Hud {
         // The server may name another killer than the proxy did.
         this.#unsayDeath(event.victim.id, nowMs);
         this.feed = this.#append(this.feed, event, FEED, nowMs);
-        if (event.victim.id === this.self?.id) this.killer = event.killer;
+        if (event.victim.id === this.self?.id) {
+          this.killer = event.killer;
+          // One may still say that this player is alive.
+          this.notices = [];
+        }
         if (event.killer.id === this.self?.id) this.notify(`You defeated ${event.victim.name}`, nowMs);
         break;
-      case "revoked":
+      case "revoked": {
         if (!event.fatal) break;
+        const name = this.feed.findLast(({ victim }) => victim.id === event.victim)?.victim.name ?? "your enemy";
         this.#unsayDeath(event.victim, nowMs);
         if (event.victim === this.self?.id) this.notify("That blow did not count: you are alive", nowMs);
-        if (event.attacker === this.self?.id) this.notify("That blow did not count: they are alive", nowMs);
+        if (event.attacker === this.self?.id) this.notify(`That blow did not count: ${name} is alive`, nowMs);
         break;
+      }
       case "hit":
         if (event.victim === this.self?.id) this.wounds++;
         break;
@@ -130,7 +137,8 @@ export class Hud {
     this.potions = self.potions;
     this.score = self.score;
     this.cooldownLeftMs = self.cooldownLeftMs;
-    this.respawnS = Math.ceil(self.respawnLeftMs / 1000);
+    // A death can show before the tick that it is dated at.
+    this.respawnS = Math.ceil(Math.min(RESPAWN_MS, self.respawnLeftMs) / 1000);
   }
 
   /** Nobody dies twice within a respawn, so a line that recent is of the same death. */

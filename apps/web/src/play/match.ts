@@ -7,6 +7,7 @@ import { Minimap } from "../render/minimap.ts";
 import type { WorldView } from "../render/view.ts";
 import { Speaker } from "../sound/speaker.ts";
 import { beaconsOf } from "./beacons.ts";
+import { HitTimer } from "./hit-timer.ts";
 import { Hud } from "./hud.svelte.ts";
 import { listen, type PanelAction } from "./input/devices.ts";
 import { Pilot } from "./input/pilot.ts";
@@ -47,12 +48,14 @@ export class Match {
   readonly minimap: Minimap;
   admitted = false;
   readonly #view: WorldView;
+  readonly #hitTimer: HitTimer;
   readonly #onEnd: (ending: Ending) => void;
   readonly #ended = new AbortController();
   /** Events wait for the next frame, whose scene has everyone where the event left them. */
   readonly #unshown: ClientEvent[] = [];
   #scene: Scene | undefined;
   #panelsAtMs = 0;
+  #panelsHealth: number | undefined;
   #askedAtMs = 0;
 
   constructor(
@@ -66,6 +69,7 @@ export class Match {
     this.game = game;
     this.#view = view;
     this.#onEnd = onEnd;
+    this.#hitTimer = new HitTimer(game.tickMs);
     this.core = new ClientCore(game, request);
     this.minimap = new Minimap(game);
     this.pilot = new Pilot(this.core, game, () => this.connection.pump());
@@ -104,6 +108,7 @@ export class Match {
     for (const event of this.#unshown.splice(0)) {
       this.#view.effects.show(event, scene, nowMs);
       this.#sound(soundOf(event, scene));
+      if (event.type === "revoked" && event.fatal) this.pilot.undoDeath(event.victim);
     }
     const holders = this.core.standings?.flags ?? [];
     this.#view.draw(scene, nowMs, {
@@ -111,7 +116,9 @@ export class Match {
       target: this.pilot.target,
       network: hud.panels.network ? { topology: hud.topology } : undefined,
     });
-    if (nowMs - this.#panelsAtMs >= PANELS_EVERY_MS) this.#refreshPanels(scene, nowMs);
+    // A panel's turn may be further off than the whole wait for a hit.
+    const healthChanged = scene.self !== undefined && scene.self.avatar.health !== this.#panelsHealth;
+    if (healthChanged || nowMs - this.#panelsAtMs >= PANELS_EVERY_MS) this.#refreshPanels(scene, nowMs);
     return true;
   }
 
@@ -123,7 +130,7 @@ export class Match {
     this.#askedAtMs = 0;
   }
 
-  /** The health follows with the server's word; the gesture shows at once. */
+  /** The gesture shows at once, also where the health waits for the server. */
   drink(): void {
     const nowMs = performance.now();
     const self = this.#scene?.self;
@@ -174,6 +181,9 @@ export class Match {
       this.admitted = true;
       this.pilot.resume(nowMs);
     }
+    const { avatar } = this.core.player;
+    if (event.type === "attack" && event.avatar === avatar) this.#hitTimer.attacked(this.core.matchMs(nowMs));
+    if (event.type === "hit" && event.attacker === avatar) this.#hitTimer.hit(event.id, this.core.matchMs(nowMs));
     if (event.type === "standings" && event.standings.over && this.hud.standings?.over === false) {
       const { self } = this.hud;
       const lost =
@@ -193,12 +203,14 @@ export class Match {
   #refreshPanels(scene: Scene, nowMs: number): void {
     const { hud, core, connection } = this;
     this.#panelsAtMs = nowMs;
+    this.#panelsHealth = scene.self?.avatar.health;
     hud.follow(scene, nowMs);
     this.minimap.draw(scene, core.standings?.flags ?? [], hud.marks, nowMs);
     hud.network.transport = connection.transport;
     if (hud.panels.network) {
       hud.network.replicated = this.game.settings.topology === "replicated";
       hud.network.authority = scene.self?.authority;
+      hud.network.hitDelayMs = this.#hitTimer.delayMs;
       hud.network.leaseLeftMs = scene.self?.leaseLeftMs ?? 0;
       hud.network.region = this.game.regions.at(scene.focus.x, scene.focus.y);
     }

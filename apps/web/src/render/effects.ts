@@ -17,6 +17,11 @@ const SHAKE_MS = 180;
 /** Smaller corrections are the ordinary jostling of a crowd. */
 const NOTICEABLE_CORRECTION_TILES = 0.75;
 
+/** The newest word on one player's blows at another replaces the last: the damage, "No hit", "Survived". */
+function verdictKey({ attacker, victim }: { attacker: number; victim: number }): string {
+  return `${attacker}/${victim}`;
+}
+
 /** Turns events into what the eye sees of them. */
 export class Effects {
   readonly particles = new Particles();
@@ -56,7 +61,8 @@ export class Effects {
         this.#avatars.flash(victim.id, nowMs);
         this.particles.burst(spark("#fff3b0"), victim, 3, 0.9, nowMs);
         if (mine) this.#shakenAtMs = nowMs;
-        if (mine || event.attacker === self?.id) this.#say(`−${event.damage}`, mine ? HURT : GOLD, victim, nowMs);
+        if (mine || event.attacker === self?.id)
+          this.#say(`−${event.damage}`, mine ? HURT : GOLD, victim, nowMs, verdictKey(event));
         break;
       }
       case "kill": {
@@ -70,7 +76,7 @@ export class Effects {
         const victim = find(event.victim);
         const mine = event.victim === self?.id || event.attacker === self?.id;
         if (victim && (event.fatal || (mine && victim.alive)))
-          this.#say(event.fatal ? "Survived" : "No hit", NEUTRAL, victim, nowMs);
+          this.#say(event.fatal ? "Survived" : "No hit", NEUTRAL, victim, nowMs, verdictKey(event));
         break;
       }
       case "respawn": {
@@ -114,8 +120,8 @@ export class Effects {
     this.particles.add(ring(colour, radius, 3 + radius / 20), at, { lifeMs: 400 + radius * 3, fromScale: 0.2 }, nowMs);
   }
 
-  #say(text: string, colour: string, { x, y }: Point, nowMs: number): void {
-    const motion = { lifeMs: 700 + text.length * 50, dy: -0.9, fromScale: 1.4 };
+  #say(text: string, colour: string, { x, y }: Point, nowMs: number, key?: string): void {
+    const motion = { lifeMs: 700 + text.length * 50, dy: -0.9, fromScale: 1.4, key };
     this.particles.add(label(text, colour, 17), { x, y: y - 2 }, motion, nowMs);
   }
 }

@@ -10,6 +10,8 @@ export interface Motion {
   readonly fromScale?: number;
   readonly toScale?: number;
   readonly rotation?: number;
+  /** It takes the place of a live particle with the same key, where both at once could not be read. */
+  readonly key?: string | undefined;
 }
 
 interface Particle {
@@ -26,6 +28,7 @@ export class Particles {
   #live: Particle[] = [];
 
   add(picture: Picture, at: Point, motion: Motion, nowMs: number): void {
+    if (motion.key) this.#live = this.#live.filter((other) => other.motion.key !== motion.key);
     if (this.#live.push({ picture, at, motion, bornMs: nowMs }) > LIMIT) this.#live.shift();
   }
 

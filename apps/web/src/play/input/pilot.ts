@@ -26,6 +26,8 @@ export class Pilot {
   readonly #controls: Controls;
   readonly #game: Pick<Game, "map" | "settings">;
   readonly #flush: () => void;
+  /** The target of a chase that a death ended, until another order comes. */
+  #lostTarget: number | undefined;
   #scene: Scene | undefined;
   #heading: number | undefined;
   #aim: Aim | undefined;
@@ -43,7 +45,7 @@ export class Pilot {
   steer(heading: number | undefined, nowMs: number): void {
     if (heading === this.#heading) return;
     this.#heading = heading;
-    this.target = undefined;
+    this.#setTarget(undefined);
     if (this.#scene?.self) this.#controls.steer(heading, nowMs);
     this.#flush();
   }
@@ -55,13 +57,13 @@ export class Pilot {
       this.goTo(at, nowMs);
       return;
     }
-    this.target = enemy.id;
+    this.#setTarget(enemy.id);
     this.#chasedAtMs = Number.NEGATIVE_INFINITY;
     this.#fight(nowMs);
   }
 
   goTo(at: Point, nowMs: number): void {
-    this.target = undefined;
+    this.#setTarget(undefined);
     if (this.#scene?.self) this.#controls.walkTo(at.x, at.y, nowMs);
     else this.#look(at, nowMs);
     this.#flush();
@@ -77,7 +79,7 @@ export class Pilot {
     const elapsedS = Math.min(0.1, (nowMs - this.#updatedAtMs) / 1000);
     const revived = scene.self?.avatar.alive && !this.#scene?.self?.avatar.alive;
     // A new match puts the avatar at its base, and for a moment the old target is still in the scene.
-    if (this.#scene && distance(this.#scene.focus, scene.focus) > LEAP_TILES) this.target = undefined;
+    if (this.#scene && distance(this.#scene.focus, scene.focus) > LEAP_TILES) this.#setTarget(undefined);
     this.#scene = scene;
     this.#updatedAtMs = nowMs;
     if (revived) this.resume(nowMs);
@@ -96,6 +98,17 @@ export class Pilot {
     this.#flush();
   }
 
+  /** A death was taken back, so a chase that it ended goes on. */
+  undoDeath(victim: number): void {
+    if (this.#lostTarget === undefined) return;
+    if (victim === this.#lostTarget || victim === this.#scene?.self?.avatar.id) this.#setTarget(this.#lostTarget);
+  }
+
+  #setTarget(target: number | undefined): void {
+    this.target = target;
+    this.#lostTarget = undefined;
+  }
+
   #look(at: Point, nowMs: number): void {
     this.#gaze = keptOnMap(at, this.#game.map);
     this.#controls.watch(this.#gaze.x, this.#gaze.y, nowMs);
@@ -112,6 +125,7 @@ export class Pilot {
     if (!self || (this.#aim === undefined && this.target === undefined)) return;
     const { rangeTiles, hitRadiusTiles } = CLASSES[self.className];
     const target = this.#enemies().find(({ id }) => id === this.target);
+    if (!target) this.#lostTarget ??= this.target;
     this.target = target?.id;
     const inRange = target && distance(self, target) <= rangeTiles * 0.85 + hitRadiusTiles * 0.7;
     if (target && this.#heading === undefined) this.#chase(inRange ? undefined : target, nowMs);

@@ -6,7 +6,7 @@ import { TRANSPORT_TITLES } from "../net/transports.ts";
 
 const { hud }: { hud: Hud } = $props();
 const { network, topology } = $derived(hud);
-const JUDGES = { server: "server", victim: "victim", audited: "victim, audited", edge: "victim's proxy" };
+const JUDGES = { server: "server", victim: "victim's page", audited: "victim, audited", edge: "victim's proxy" };
 </script>
 
 <section class="panel" aria-label="Network">
@@ -19,10 +19,6 @@ const JUDGES = { server: "server", victim: "victim", audited: "victim, audited",
     <dd>{network.pingMs} ms</dd>
     <dt>Mode</dt>
     <dd>{network.mode}</dd>
-    {#if network.judge}
-      <dt>Your hits</dt>
-      <dd>{JUDGES[network.judge]}</dd>
-    {/if}
     {#if network.replicated}
       <dt>Topology</dt>
       <dd>replicated</dd>
@@ -44,6 +40,12 @@ const JUDGES = { server: "server", victim: "victim", audited: "victim, audited",
           · {(network.leaseLeftMs / 1000).toFixed(1)} s lease
         {/if}
       </dd>
+    {/if}
+    {#if network.judge}
+      <dt>Hits judged by</dt>
+      <dd>{JUDGES[network.judge]}</dd>
+      <dt>Attack to hit</dt>
+      <dd>{network.hitDelayMs === undefined ? "no hit yet" : `${Math.round(network.hitDelayMs)} ms`}</dd>
     {/if}
   </dl>
 </section>

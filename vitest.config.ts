@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 /** These assert how long something takes, so each has the machine to itself. */
-const ALONE = ["e2e/agreement.test.ts", "e2e/turn-delay.test.ts"];
+const ALONE = ["e2e/agreement.test.ts", "e2e/hit-delay.test.ts", "e2e/turn-delay.test.ts"];
 
 /**
  * The longest files start first, so that none runs on by itself at the end; a new machine has no timings to go by.

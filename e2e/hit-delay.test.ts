@@ -6,6 +6,9 @@ import { meetToFight, POSTS } from "./meeting.ts";
 
 const SERVER_DELAY_MS = 300;
 const { health: FULL_HEALTH, damage: DAMAGE } = CLASSES.warrior;
+/** They leave both players one blow from death. */
+const BLOWS = 8;
+const LAST_HEALTH = FULL_HEALTH - (BLOWS / 2) * DAMAGE;
 
 /** Until the page holds that health for that player. It sets `window.heldMs`, by the machine's one clock. */
 function awaitHealth(page: Page, name: string, health: number): Promise<void> {
@@ -23,9 +26,9 @@ function awaitHealth(page: Page, name: string, health: number): Promise<void> {
   );
 }
 
-/** From the key event in the attacker's page until both pages hold the damage. They strike in turn until one dies. */
-async function hitDelaysMs(mode: string, judge: string): Promise<number[]> {
-  const { ada, bob } = await meetToFight("--mode", mode, "--server-delay", String(SERVER_DELAY_MS));
+/** They strike in turn. Each blow is timed from the key event in the attacker's page until both pages hold the damage. */
+async function duel(mode: string, judge: string) {
+  const { world, ada, bob } = await meetToFight("--mode", mode, "--server-delay", String(SERVER_DELAY_MS));
   const pages = [ada, bob];
   const names = ["Ada", "Bob"];
   for (const [index, page] of pages.entries()) {
@@ -40,9 +43,9 @@ async function hitDelaysMs(mode: string, judge: string): Promise<number[]> {
   }
 
   const delays: number[] = [];
-  for (let blow = 0, health = FULL_HEALTH; health > 0; blow++) {
+  for (let blow = 0; blow < BLOWS; blow++) {
     const [attacker, victim] = [pages[blow % 2], 1 - (blow % 2)];
-    if (victim === 1) health = Math.max(0, health - DAMAGE);
+    const health = FULL_HEALTH - (Math.floor(blow / 2) + 1) * DAMAGE;
     await expect.poll(async () => (await sceneOf(attacker)).self.cooldownLeftMs).toBe(0);
     await pointAt(attacker, POSTS[victim]);
     await Promise.all(pages.map((page) => awaitHealth(page, names[victim], health)));
@@ -51,24 +54,42 @@ async function hitDelaysMs(mode: string, judge: string): Promise<number[]> {
     delays.push(Math.max(...heldMs) - (await attacker.evaluate<number>("window.pressedMs")));
   }
 
-  // The team's point is the servers' to take, so this shows that they agreed.
-  await expect.poll(() => ada.getByLabel("Scores").innerText()).toMatch(/100.*99/s);
-  for (const page of pages) expect(await avatarOn(page, "Ada")).toMatchObject({ health: FULL_HEALTH - 4 * DAMAGE });
+  delays.sort((a, b) => a - b);
+  console.log(`Hit delay in ${mode} mode, servers ${SERVER_DELAY_MS} ms away: ${delays.join(", ")} ms`);
   await ada.keyboard.press("Backquote");
   const overlay = () => ada.getByLabel("Network", { exact: true }).innerText();
   await expect.poll(overlay).toMatch(new RegExp(`Hits judged by\\s+${judge}\\s+Attack to hit\\s+\\d+ ms`));
-  delays.sort((a, b) => a - b);
-  console.log(`Hit delay in ${mode} mode, servers ${SERVER_DELAY_MS} ms away: ${delays.join(", ")} ms`);
-  return delays;
+  await expect.poll(async () => (await sceneOf(ada)).self.cooldownLeftMs).toBe(0);
+  return { world, ada, bob, delays };
 }
 
-test("in hybrid mode a sword hit shows in both pages without the servers' delay", async () => {
-  const delays = await hitDelaysMs("hybrid", "victim's proxy");
+test("in hybrid mode hits show without the servers' delay, and a death that they do not confirm is mended", async () => {
+  const { world, ada, bob, delays } = await duel("hybrid", "victim's proxy");
   expect(delays[0]).toBeGreaterThanOrEqual(0);
-  expect(delays[delays.length >> 1]).toBeLessThan(SERVER_DELAY_MS / 2);
+  expect(delays[BLOWS / 2]).toBeLessThan(SERVER_DELAY_MS / 2);
+
+  const status = (page: Page) => page.getByRole("status").innerText();
+  world.child.kill("SIGSTOP");
+  try {
+    await ada.keyboard.press("Space");
+    await Promise.all([
+      expect.poll(() => status(ada)).toBe("That blow did not count: Bob is alive"),
+      expect.poll(() => status(bob)).toBe("That blow did not count: you are alive"),
+    ]);
+    expect(await avatarOn(ada, "Bob")).toMatchObject({ alive: true, health: LAST_HEALTH });
+    expect(await ada.getByLabel("Kill feed").innerText()).toBe("");
+  } finally {
+    world.child.kill("SIGCONT");
+  }
+
+  await ada.keyboard.down("Space");
+  await bob.getByText("Defeated by").waitFor();
+  expect(await status(bob)).not.toContain("alive");
+  // The team's point is the servers' to take, so they counted every blow too.
+  await expect.poll(() => ada.getByLabel("Scores").innerText()).toMatch(/100.*99/s);
 });
 
 test("in server mode every hit waits for the servers", async () => {
-  const [quickest] = await hitDelaysMs("server", "server");
-  expect(quickest).toBeGreaterThanOrEqual(SERVER_DELAY_MS);
+  const { delays } = await duel("server", "server");
+  expect(delays[0]).toBeGreaterThanOrEqual(SERVER_DELAY_MS);
 });

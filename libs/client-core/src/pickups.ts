@@ -1,5 +1,5 @@
 import { type Case, type ClientToProxy, OUTCOME_WITHIN_MS, type ProxyToClient } from "@nearfield/protocol";
-import { clientDecides, guards, ITEMS, type ItemSpot, type ItemState, isAlive, reaches, wants } from "@nearfield/rules";
+import { guards, ITEMS, type ItemSpot, type ItemState, isAlive, reaches, wants } from "@nearfield/rules";
 import type { Context } from "./context.ts";
 import { Lookout } from "./lookout.ts";
 import type { ClientEvent } from "./scene.ts";
@@ -10,6 +10,8 @@ const RETRY_MS = 500;
 interface Pending {
   readonly claim: Case<ClientToProxy, "claim">;
   readonly confirmed: boolean;
+  /** The proxy has answered it, and the player has been told. */
+  readonly answered?: boolean;
 }
 
 export interface KnownItem {
@@ -67,8 +69,18 @@ export class Pickups {
       known.takenGeneration = won ? generation : -1;
       known.restUntilTick = tick + this.context.game.ticks(RETRY_MS);
     }
-    if (!won) this.announce(pending.claim, pending.confirmed ? "revoked" : "lost");
-    else if (!pending.confirmed) this.announce(pending.claim, "confirmed");
+    if (won !== pending.confirmed) this.announce(pending.claim, won ? "confirmed" : "revoked");
+    else if (!won && !pending.answered) this.announce(pending.claim, "lost");
+  }
+
+  /** The claim stays open until the server has said the same. Either way, the item has gone. */
+  handleEdgeOutcome({ item, generation, won }: Case<ProxyToClient, "edgeOutcome">): void {
+    const pending = this.pending.get(item);
+    if (pending?.claim.generation !== generation || pending.confirmed || pending.answered) return;
+    this.pending.set(item, { ...pending, confirmed: won, answered: true });
+    const known = this.items.get(item);
+    if (known) known.takenGeneration = generation;
+    this.announce(pending.claim, won ? "confirmed" : "lost");
   }
 
   /** After this player's position has been corrected. */
@@ -78,7 +90,8 @@ export class Pickups {
 
   /** On a new connection. The item's owner knows a claim that it has already granted. */
   handleReturn(): void {
-    for (const { claim } of this.pending.values()) this.context.send(claim);
+    for (const { claim, confirmed, answered } of this.pending.values())
+      this.context.send(confirmed && answered ? { ...claim, leased: true } : claim);
     for (const item of this.leases.keys()) this.release(item);
   }
 
@@ -118,7 +131,7 @@ export class Pickups {
 
   private claim(item: number, known: KnownItem, life: number, tick: number): void {
     const leased = this.isLeased(item, tick);
-    const confirmed = leased || clientDecides(this.context.authority.pickup, false);
+    const confirmed = leased || this.context.authority.pickup === "client";
     const claim = { type: "claim", item, generation: known.state.generation, life, tick, leased } as const;
     if (leased) this.leases.delete(item);
     if (confirmed) known.takenGeneration = claim.generation;

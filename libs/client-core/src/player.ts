@@ -106,6 +106,9 @@ export class Player {
       case "outcome":
         this.pickups.handleOutcome(message, tick);
         break;
+      case "edgeOutcome":
+        this.pickups.handleEdgeOutcome(message);
+        break;
       case "lease":
         this.leaseUntilTick = message.untilTick;
         break;

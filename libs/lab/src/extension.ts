@@ -59,13 +59,18 @@ export function policyOf(extension: Extension | undefined): Policy {
   const own = extension?.policy;
   if (!own) return PROXIMITY_POLICY;
   const leaseTicks = own.leaseTicks?.bind(own) ?? PROXIMITY_POLICY.leaseTicks;
-  const winner = own.winner?.bind(own) ?? PROXIMITY_POLICY.winner;
-  return {
+  const winner = own.winner?.bind(own);
+  const policy: Policy = {
+    ...PROXIMITY_POLICY,
     leaseTicks(question) {
       const ticks = leaseTicks(question);
       if (typeof ticks === "number" && !Number.isNaN(ticks)) return Math.min(ticks, MAX_LEASE_TICKS);
       throw new InputError(`policy.leaseTicks returned ${ticks}: expected a number of ticks`);
     },
+  };
+  if (!winner) return policy;
+  return {
+    ...policy,
     winner(entries) {
       const entry = winner(entries);
       const chosen = entries.find(({ avatar }) => avatar === entry?.avatar);

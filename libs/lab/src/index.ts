@@ -15,7 +15,7 @@ export { conditionsBetween, proxySitesOf } from "./links.ts";
 export { METRICS, type MetricInfo, type MetricName, type Metrics } from "./metrics/catalogue.ts";
 export { Mean } from "./metrics/mean.ts";
 export { Measures } from "./metrics/measures.ts";
-export { type PickupReport, Pickups } from "./metrics/pickups.ts";
+export { hasJustReached, type PickupReport, Pickups } from "./metrics/pickups.ts";
 export { PositionErrors, type ReceiverError } from "./metrics/position-errors.ts";
 export { type LinkTraffic, Traffic } from "./metrics/traffic.ts";
 export { TurnDelays } from "./metrics/turn-delays.ts";

@@ -1,5 +1,5 @@
 /** Every message, by who receives it from whom. On the wire a message is its place in its table, then its fields. */
-import { MARGIN_STEPS, OFFENCES } from "@nearfield/rules";
+import { MARGIN_STEPS, OFFENCES, RIVAL_LIMIT } from "@nearfield/rules";
 import { blob, bool, byte, fixed, list, oneOf, optional, struct, uint, union, type ValueOf } from "./codec.ts";
 import { intent, point, record } from "./motion.ts";
 import { sequel } from "./turn.ts";
@@ -12,6 +12,8 @@ const claim = { item: uint, generation: uint, life: uint, tick: uint, leased: bo
 const release = { item: uint, untilTick: uint };
 const verdict = { attacker: avatar, id: uint, tick: uint };
 const itemLease = { item: uint, generation: uint, untilTick: uint };
+/** The avatar has made no claim on the item that is dated before `tick`, and will make none. */
+const seal = { avatar, item: uint, generation: uint, tick: uint };
 const outcome = { item: uint, generation: uint, won: bool };
 const moved = { avatar, tenure: uint, region: uint };
 const margin = fixed(1, MARGIN_STEPS);
@@ -65,6 +67,8 @@ export const proxyToClient = union("type", {
   margin: { avatar, tiles: margin },
   /** A hit that the proxy showed did not stand or, if `fatal`, the death did not. */
   revoked: { attacker: avatar, id: uint, victim: avatar, fatal: bool },
+  /** What the `outcome` will be, as the proxy has decided it. */
+  edgeOutcome: outcome,
   ...news,
 });
 export type ProxyToClient = ValueOf<typeof proxyToClient>;
@@ -77,6 +81,8 @@ export const proxyToProxy = union("type", {
   /** The sender's verdicts on an avatar of its own. They are shown until the server's word comes. */
   hit: { attacker: avatar, id: uint, victim: avatar, life: uint, tick: uint, fatal: bool },
   drink: { avatar, life: uint, tick: uint },
+  /** If it has `claimed` the item, `tick` is the date of that. */
+  seal: { ...seal, claimed: bool },
 });
 export type ProxyToProxy = ValueOf<typeof proxyToProxy>;
 
@@ -174,6 +180,7 @@ export const proxyToServer = union("type", {
   release: { avatar, ...release },
   /** The attack met its victim at `tick`. The proxy counted it at `countedTick`, among that avatar's potions and attacks. */
   verdict: { victim: avatar, ...verdict, countedTick: uint },
+  seal,
 });
 export type ProxyToServer = ValueOf<typeof proxyToServer>;
 
@@ -189,6 +196,8 @@ export const fromServer = union("type", {
   moved,
   lease: { avatar, untilTick: uint },
   itemLease: { avatar, ...itemLease },
+  /** Only these can win the item through `untilTick`, and none of them before its `tick`. */
+  sharedLease: { ...itemLease, renewal: bool, rivals: list(struct({ avatar, proxy: uint, tick: uint }), RIVAL_LIMIT) },
   outcome: { avatar, ...outcome },
   item: news.item,
   attack: news.attack,

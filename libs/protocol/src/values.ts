@@ -9,6 +9,7 @@ import {
   type ItemState,
   MODES,
   NAME_LIMIT,
+  PICKUP_DECIDERS,
   type Profile,
   type Vitals,
 } from "@nearfield/rules";
@@ -68,7 +69,7 @@ export type Snapshot = ValueOf<typeof snapshot>;
 const authority: Codec<Authority> = struct({
   movement: oneOf(DECIDERS),
   contact: oneOf(["server", "client"]),
-  pickup: oneOf(DECIDERS),
+  pickup: oneOf(PICKUP_DECIDERS),
   arrow: judge,
   sword: judge,
   bolt: judge,

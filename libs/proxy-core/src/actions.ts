@@ -1,31 +1,16 @@
 /** Checks what a player claims to have done, dates it, and sends it to the server that decides. */
 import { type Case, type ClientToProxy, WireError } from "@nearfield/protocol";
-import {
-  BACKDATE_MS,
-  CLASSES,
-  canDrink,
-  healsAtEdge,
-  type ItemSpot,
-  mayHaveReached,
-  ownerAt,
-  SETTLE_CAP_MS,
-} from "@nearfield/rules";
+import { BACKDATE_MS, CLASSES, canDrink, healsAtEdge, type ItemSpot, mayHaveReached, ownerAt } from "@nearfield/rules";
 import type { Context } from "./context.ts";
 import type { LocalAvatar } from "./local-avatar.ts";
-import type { Session } from "./session.ts";
 
 type Action = Case<ClientToProxy, "attack" | "claim" | "release" | "verdict" | "drink">;
 
-/** Beyond the measured delay, for jitter and one quick repeat. */
-const JITTER_MS = 60;
 /** A potion that was claimed may be drunk for this long before the avatar's vitals show it. */
 const POTION_DUE_MS = 1000;
 
-/** An action may be dated back by no more than the delay that this proxy has measured. */
-function dated(context: Context, session: Session, claimedTick: number): number {
-  const { game, tick } = context;
-  const delayMs = Math.min(SETTLE_CAP_MS, session.link.roundTripMs / 2 + JITTER_MS);
-  return Math.min(Math.max(claimedTick, tick + 1 - game.ticks(delayMs)), context.latestTick);
+function dated(context: Context, local: LocalAvatar, claimedTick: number): number {
+  return Math.min(Math.max(claimedTick, local.earliestActionTick), context.latestTick);
 }
 
 function spotOf(context: Context, item: number): ItemSpot {
@@ -34,13 +19,13 @@ function spotOf(context: Context, item: number): ItemSpot {
   return spot;
 }
 
-function attack(context: Context, session: Session, local: LocalAvatar, action: Case<Action, "attack">): void {
+function attack(context: Context, local: LocalAvatar, action: Case<Action, "attack">): void {
   const { game, authority } = context;
   const { team, className } = local.profile;
   const { cooldownMs, weapon } = CLASSES[className];
   if (!local.conduct.checkCooldown(action.tick, cooldownMs, context.nowMs)) return;
   // A late attack must not cost the player the next one, which then waits for the cooldown.
-  const tick = Math.max(dated(context, session, action.tick), local.readyTick);
+  const tick = Math.max(dated(context, local, action.tick), local.readyTick);
   const stale = action.tick < context.tick - game.ticks(BACKDATE_MS);
   const early = tick > context.latestTick;
   if (game.settings.rules !== "battle" || stale || early || !local.alive) return;
@@ -51,8 +36,8 @@ function attack(context: Context, session: Session, local: LocalAvatar, action: 
   local.launch({ avatar: local.id, id, tick, team, className, x, y, aim, target, judge: authority[weapon] });
 }
 
-function claim(context: Context, session: Session, local: LocalAvatar, action: Case<Action, "claim">): void {
-  const { game, uplinks, nowMs } = context;
+function claim(context: Context, local: LocalAvatar, action: Case<Action, "claim">): void {
+  const { game, contests, nowMs } = context;
   const spot = spotOf(context, action.item);
   const past = Math.min(action.tick, context.latestTick);
   const reached = mayHaveReached(game, local.track.positionAt(past), spot);
@@ -62,15 +47,15 @@ function claim(context: Context, session: Session, local: LocalAvatar, action: C
   const vouched = action.leased
     ? reached || local.isBacklog(action.tick)
     : reached && action.tick >= context.tick - game.ticks(BACKDATE_MS);
-  const tick = action.leased ? past : dated(context, session, action.tick);
+  const tick = action.leased ? past : dated(context, local, action.tick);
   if (vouched && spot.kind === "potion") local.potionDueTick = context.tick + game.ticks(POTION_DUE_MS);
-  uplinks.claim(ownerAt(game, spot.x, spot.y), { ...action, avatar: local.id, tick, vouched }, nowMs);
+  contests.claim({ ...action, avatar: local.id, tick, vouched });
 }
 
-function drink(context: Context, session: Session, local: LocalAvatar, claimedTick: number): void {
+function drink(context: Context, local: LocalAvatar, claimedTick: number): void {
   const { id: avatar, vitals, profile } = local;
   if (!healsAtEdge(context.authority)) {
-    local.tellOwner({ type: "drink", avatar, tick: dated(context, session, claimedTick) }, true);
+    local.tellOwner({ type: "drink", avatar, tick: dated(context, local, claimedTick) }, true);
     return;
   }
   if (!canDrink(vitals, profile.className)) return;
@@ -84,26 +69,27 @@ function drink(context: Context, session: Session, local: LocalAvatar, claimedTi
   context.verdicts.showDrink(local.held, tick);
 }
 
-export function handleAction(context: Context, session: Session, local: LocalAvatar, action: Action): void {
+export function handleAction(context: Context, local: LocalAvatar, action: Action): void {
   const { game, uplinks, hits, nowMs } = context;
   if (action.type !== "release" && action.type !== "verdict") local.conduct.checkStamp(action.tick, nowMs);
   switch (action.type) {
     case "attack":
-      attack(context, session, local, action);
+      attack(context, local, action);
       break;
     case "claim":
-      claim(context, session, local, action);
+      claim(context, local, action);
       break;
     case "release": {
       const spot = spotOf(context, action.item);
-      uplinks.send(ownerAt(game, spot.x, spot.y), { ...action, avatar: local.id }, true, nowMs);
+      if (!context.contests.release(local.id, action))
+        uplinks.send(ownerAt(game, spot.x, spot.y), { ...action, avatar: local.id }, true, nowMs);
       break;
     }
     case "verdict":
       hits.handleVerdict(local, action.attacker, action.id, Math.min(action.tick, context.tick + 2));
       break;
     case "drink":
-      drink(context, session, local, action.tick);
+      drink(context, local, action.tick);
       break;
   }
 }

@@ -283,7 +283,7 @@ export class Clients {
         else session.sendAnswer({ type: "topology", topology: this.topologyFor(session) });
         break;
       default:
-        if (local) handleAction(this.context, session, local, message);
+        if (local) handleAction(this.context, local, message);
     }
   }
 

@@ -1,5 +1,6 @@
 import { MatchClock, Outbox } from "@nearfield/protocol";
 import { type Authority, authorityOf, type Game } from "@nearfield/rules";
+import { Contests } from "./contests.ts";
 import { Hits } from "./hits.ts";
 import { Holdings } from "./holdings.ts";
 import { Peers } from "./peers.ts";
@@ -22,6 +23,7 @@ export class Context {
   readonly subscriptions: Subscriptions;
   readonly views: Views;
   readonly peers: Peers;
+  readonly contests = new Contests(this);
   readonly hits = new Hits(this);
   readonly verdicts = new Verdicts(this);
   authority: Authority;
@@ -46,6 +48,11 @@ export class Context {
   /** The tick that has begun. */
   get tick(): number {
     return Math.floor(this.clock.matchMs(this.nowMs) / this.game.tickMs);
+  }
+
+  /** The last tick at which it is known where an avatar stood, if its records take `delayMs` to come. */
+  heardTick(delayMs: number): number {
+    return Math.floor((this.clock.matchMs(this.nowMs) - delayMs) / this.game.tickMs) + 1;
   }
 
   /** The last with which a client may stamp anything now. */

@@ -28,14 +28,12 @@ import {
 import { AttackRates } from "./attack-rates.ts";
 import type { Context } from "./context.ts";
 import type { HeldAvatar } from "./held-avatar.ts";
-import type { LocalAvatar } from "./local-avatar.ts";
+import { LAST_MILE_MS, type LocalAvatar } from "./local-avatar.ts";
 
 /** The victim may have judged before it heard of a correction. */
 const VERDICT_SLACK_TILES = 0.5;
 /** Past an attack's range: where avatars lately stood, and where they may walk while it flies. */
 const SEARCH_TILES = 8;
-/** For jitter on a last mile and, at a peer, for the last mile itself. */
-const LAST_MILE_MS = 10;
 /** The longest that a verdict waits to hear of someone else who may have been in the way. */
 const BYSTANDER_MS = 160;
 /** The attacker's proxy shows a blow only if one more, which it may not have heard of, cannot have killed first. */
@@ -195,13 +193,10 @@ export class Hits {
     return hits !== undefined;
   }
 
-  /** The last tick at which it is known where an avatar stood, unless its link is slower than it has been. */
-  private heardTick({ held }: Mark, inTheWay: boolean): number {
-    const { game, clock, peers, nowMs } = this.context;
-    const roundTripMs = held.session ? held.session.link.roundTripMs : peers.roundTripMs(held.home);
-    const mostMs = inTheWay && !held.session ? BYSTANDER_MS : SETTLE_CAP_MS;
-    const delayMs = Math.min(mostMs, roundTripMs / 2 + LAST_MILE_MS);
-    return Math.floor((clock.matchMs(nowMs) - delayMs) / game.tickMs) + 1;
+  private heardTick({ held, local }: Mark, inTheWay: boolean): number {
+    if (local) return local.heardTick;
+    const delayMs = this.context.peers.roundTripMs(held.home) / 2 + LAST_MILE_MS;
+    return this.context.heardTick(Math.min(inTheWay ? BYSTANDER_MS : SETTLE_CAP_MS, delayMs));
   }
 
   private land({ attack, attacker, sound }: Known, victim: LocalAvatar, metTick: number): void {

@@ -18,6 +18,7 @@ import {
   ownerAt,
   type Profile,
   SEQS_PER_TICK,
+  SETTLE_CAP_MS,
   STOP,
   Track,
   takesFastPath,
@@ -38,6 +39,10 @@ const LEASE_WAIT_MS = 160;
 /** How much a fresh holder, or one behind a doubtful link, is told of the recent past. */
 const RECENT_MS = 3000;
 const OVERDUE_MS = 600;
+/** Beyond the measured delay, for jitter and one quick repeat. */
+const JITTER_MS = 60;
+/** For jitter on a last mile and, at a peer, for the last mile itself. */
+export const LAST_MILE_MS = 10;
 
 /** The motion of an avatar whose player is attached here: checked, and then sent by the fast or the slow path. */
 export class LocalAvatar {
@@ -94,6 +99,17 @@ export class LocalAvatar {
   /** By the server's word and by this proxy's own. */
   get alive(): boolean {
     return isAlive(this.track.newest.life) && isAlive(this.vitals.life);
+  }
+
+  /** An action may be dated back by no more than the delay that this proxy has measured. */
+  get earliestActionTick(): number {
+    const { game, tick } = this.context;
+    return tick + 1 - game.ticks(Math.min(SETTLE_CAP_MS, this.session.link.roundTripMs / 2 + JITTER_MS));
+  }
+
+  /** The last tick at which it is known where it stood, unless its link is slower than it has been. */
+  get heardTick(): number {
+    return this.context.heardTick(Math.min(SETTLE_CAP_MS, this.session.link.roundTripMs / 2 + LAST_MILE_MS));
   }
 
   /** A death is dated after every attack that was let through, so that those all stand. */

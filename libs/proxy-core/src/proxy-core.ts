@@ -123,6 +123,7 @@ export class ProxyCore implements Core {
       context.holdings.advance(tick, nowMs);
       clients.advance(tick);
       context.hits.advance(tick);
+      context.contests.advance(tick);
       context.verdicts.expire();
       if (nowMs >= this.sweepAtMs) this.sweep(nowMs);
       outbox.hurry();

@@ -14,12 +14,14 @@ const LINGER_MS = 5000;
 /** While a server cannot be reached. Beyond it the oldest messages go; a later record stands without them. */
 const WAITING_LIMIT = 8192;
 
+type Claim = Case<ProxyToServer, "claim">;
+
 interface Uplink {
   connected: boolean;
   neededMs: number;
   waiting: Uint8Array[];
   /** Those without an outcome, which are repeated on every new connection. */
-  readonly claims: Map<string, Uint8Array>;
+  readonly claims: Map<string, Claim>;
   /** An earlier connection ended, and what it carried may be lost. */
   broken: boolean;
 }
@@ -65,11 +67,14 @@ export class Uplinks {
     else this.outbox.sendLater(addressOf("server", server), bytes);
   }
 
-  claim(server: number, claim: Case<ProxyToServer, "claim">, nowMs: number): void {
+  claim(server: number, claim: Claim, nowMs: number): void {
     const { claims, connected } = this.need(server, nowMs);
-    const bytes = encode(proxyToServer, claim);
-    if (claims.size < WAITING_LIMIT) claims.set(idOf(claim), bytes);
-    if (connected) this.outbox.send(addressOf("server", server), bytes);
+    if (claims.size < WAITING_LIMIT) claims.set(idOf(claim), claim);
+    if (connected) this.outbox.send(addressOf("server", server), encode(proxyToServer, claim));
+  }
+
+  openClaim(server: number, name: Parameters<typeof idOf>[0]): Claim | undefined {
+    return this.uplinks.get(server)?.claims.get(idOf(name));
   }
 
   handleOutcome(server: number, outcome: Case<FromServer, "outcome">): void {
@@ -87,7 +92,7 @@ export class Uplinks {
     const uplink = this.need(server, nowMs);
     uplink.connected = true;
     // A release must not overtake the claim that was made under its lease.
-    for (const bytes of [...uplink.claims.values(), ...uplink.waiting])
+    for (const bytes of [...uplink.claims.values().map((claim) => encode(proxyToServer, claim)), ...uplink.waiting])
       this.outbox.send(addressOf("server", server), bytes);
     uplink.waiting = [];
     return uplink.broken;

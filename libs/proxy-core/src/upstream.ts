@@ -64,6 +64,10 @@ export function handleServerMessage(context: Context, clients: Clients, server: 
       break;
     case "item":
       subscriptions.setItem(message.item, message.state);
+      context.contests.handleItem(message.item, message.state.generation);
+      break;
+    case "sharedLease":
+      context.contests.handleLease(server, message);
       break;
     case "moved":
       handleMoved(context, clients, message);
@@ -149,6 +153,7 @@ export function handlePeerMessage(context: Context, peer: number, message: Proxy
   const { holdings, hits, nowMs } = context;
   if (message.type === "record") holdings.addPeerRecord(peer, message.avatar, message.record, nowMs);
   else if (message.type === "arrive") holdings.addArrival(peer, message.snapshot, nowMs);
+  else if (message.type === "seal") context.contests.handleSeal(peer, message);
   else if (message.type !== "attack") hits.handlePeerVerdict(peer, message);
   else if (holdings.avatars.get(message.attack.avatar)?.home === peer) hits.show(message.attack);
 }

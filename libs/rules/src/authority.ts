@@ -5,6 +5,8 @@ export type Mode = (typeof MODES)[number];
 
 /** `lease` is the own client while it holds a lease, and the server otherwise. */
 export const DECIDERS = ["server", "client", "lease"] as const;
+/** `edge` is `lease`, and the rivals' proxies decide among themselves where one of them is clearly first. */
+export const PICKUP_DECIDERS = [...DECIDERS, "edge"] as const;
 /**
  * `victim` is the victim's client; `audited` is the same, with its proxy reporting the hits that it leaves out. `edge`
  * is the victim's proxy. With the last two, the server applies any hit that the proxy leaves out.
@@ -14,7 +16,7 @@ export const HIT_JUDGES = ["server", "victim", "audited", "edge"] as const;
 export const authoritySchema = z.strictObject({
   movement: z.enum(DECIDERS),
   contact: z.enum(["server", "client"]),
-  pickup: z.enum(DECIDERS),
+  pickup: z.enum(PICKUP_DECIDERS),
   arrow: z.enum(HIT_JUDGES),
   sword: z.enum(HIT_JUDGES),
   bolt: z.enum(HIT_JUDGES),
@@ -55,7 +57,7 @@ export const AUTHORITY_TABLE: Readonly<Record<Mode, Authority>> = {
   hybrid: {
     movement: "lease",
     contact: "server",
-    pickup: "lease",
+    pickup: "edge",
     arrow: "edge",
     sword: "edge",
     bolt: "edge",

@@ -2,6 +2,7 @@ export * from "./authority.ts";
 export * from "./avatar.ts";
 export * from "./classes.ts";
 export * from "./contact.ts";
+export * from "./contest.ts";
 export * from "./flight.ts";
 export * from "./game.ts";
 export * from "./geometry.ts";

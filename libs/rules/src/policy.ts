@@ -26,7 +26,10 @@ export interface ContestEntry {
 export interface Policy {
   /** For how many ticks to lend authority; zero refuses. An item is never lent to two players, whatever this returns. */
   leaseTicks(question: LeaseQuestion): number;
-  /** Picks one of `entries`, which holds at least one valid claim, in order of arrival. */
+  /**
+   * Picks one of `entries`, which holds at least one valid claim, in order of arrival. Proxies know only the built-in
+   * one, so with any other every contest is the server's.
+   */
   winner<Entry extends ContestEntry>(entries: readonly Entry[]): Entry;
 }
 

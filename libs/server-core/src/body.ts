@@ -1,4 +1,4 @@
-import type { Address, Estate, Snapshot } from "@nearfield/protocol";
+import { type Address, type Estate, RateLimit, type Snapshot } from "@nearfield/protocol";
 import {
   type Cursor,
   type Game,
@@ -29,6 +29,11 @@ export class Body {
   readonly before: Cursor;
   /** A shadow that no owner lists is dropped after this tick. */
   expiresTick = Number.POSITIVE_INFINITY;
+
+  /** It has kept a shared lease waiting, and is part of no other until this tick. */
+  sharesFromTick = 0;
+  /** Its claims under a lease that its track does not bear out, as after its player's outage. */
+  readonly unseenClaims = new RateLimit(1 / 30, 4);
 
   // The rest is its owner's.
   holders = new Set<Address>();

@@ -60,9 +60,16 @@ export class Dispatch {
       case "unsubscribe":
         audiences.unsubscribe(from, this.ownRegion(message.region));
         break;
+      case "seal":
+        items.handleSeal(proxy, message);
+        break;
       case "stamp":
         ownership.handleStamp(proxy);
-        this.context.horizon.observe(proxy, this.clock.matchMs(nowMs) - message.matchMs + message.clientLagMs);
+        this.context.horizon.observe(
+          proxy,
+          this.clock.matchMs(nowMs) - message.matchMs + message.clientLagMs,
+          this.context.tick,
+        );
         break;
     }
   }

@@ -7,6 +7,7 @@ const JITTER_MS = 10;
 export class Horizon {
   lagMs = SETTLE_CAP_MS;
   private readonly delaysMs = new Map<number, number[]>();
+  private readonly heardTicks = new Map<number, number>();
   private readonly tickMs: number;
 
   constructor(tickMs: number) {
@@ -18,7 +19,13 @@ export class Horizon {
     return Math.max(...(this.delaysMs.get(proxy) ?? [SETTLE_CAP_MS]));
   }
 
-  observe(proxy: number, delayMs: number): void {
+  /** The settled tick at a proxy's last stamp. */
+  heardTickOf(proxy: number): number {
+    return this.heardTicks.get(proxy) ?? Number.NEGATIVE_INFINITY;
+  }
+
+  observe(proxy: number, delayMs: number, settledTick: number): void {
+    this.heardTicks.set(proxy, settledTick);
     const delays = this.delaysMs.get(proxy) ?? [];
     if (delays.push(Math.max(0, delayMs)) > WINDOW) delays.shift();
     this.delaysMs.set(proxy, delays);
@@ -27,6 +34,7 @@ export class Horizon {
 
   forget(proxy: number): void {
     this.delaysMs.delete(proxy);
+    this.heardTicks.delete(proxy);
     this.update();
   }
 

@@ -1,6 +1,5 @@
 import { type Address, type Case, type FromServer, type ProxyToServer, WireError } from "@nearfield/protocol";
 import { guards, ITEMS } from "@nearfield/rules";
-import { hashInts } from "@nearfield/world";
 import type { Body } from "./body.ts";
 import type { Context } from "./context.ts";
 import { Item } from "./item.ts";
@@ -23,6 +22,7 @@ export abstract class ItemKeeper {
 
   abstract handleClaim(proxy: Address, claim: Case<ProxyToServer, "claim">): void;
   abstract handleRelease(release: Case<ProxyToServer, "release">): void;
+  abstract handleSeal(proxy: number, seal: Case<ProxyToServer, "seal">): void;
   abstract settle(): void;
   /** For a new round. */
   abstract reset(): void;
@@ -35,11 +35,6 @@ export abstract class ItemKeeper {
     const item = this.all.get(id);
     if (!item) throw new WireError("not an item of this server");
     return item;
-  }
-
-  /** A fair draw for a contest, the same on every server and in every replay. */
-  protected lotOf({ item, generation, avatar }: Record<"item" | "generation" | "avatar", number>): number {
-    return hashInts(this.context.game.settings.seed, item, generation, avatar);
   }
 
   /** An enemy near a flag keeps it from being taken. */

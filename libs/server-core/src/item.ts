@@ -1,5 +1,5 @@
 import type { Address } from "@nearfield/protocol";
-import { ITEMS, type ItemKind, type ItemSpot, type ItemState, wants } from "@nearfield/rules";
+import { ITEMS, type ItemKind, type ItemSpot, type ItemState, type Rival, wants } from "@nearfield/rules";
 import type { Body } from "./body.ts";
 
 /** Of each item. A repeated claim gets the same answer by them. */
@@ -23,6 +23,11 @@ export interface ItemLease {
   readonly untilTick: number;
 }
 
+export interface SharedLease {
+  readonly untilTick: number;
+  readonly rivals: readonly (Rival & { readonly team: number })[];
+}
+
 export class Item {
   readonly id: number;
   readonly kind: ItemKind;
@@ -33,6 +38,8 @@ export class Item {
   returnTick = 0;
   /** It stays reserved for the holder past `untilTick`, until the holder reports or the wait runs out. */
   lease: ItemLease | undefined;
+  /** The same for several, whose proxies decide. An item has only one of the two. */
+  sharedLease: SharedLease | undefined;
   claims: Claim[] = [];
   takings: { readonly avatar: number; readonly generation: number; readonly tick: number }[] = [];
 
@@ -42,6 +49,10 @@ export class Item {
     this.x = spot.x;
     this.y = spot.y;
     this.region = region;
+  }
+
+  get isSpokenFor(): boolean {
+    return this.lease !== undefined || this.sharedLease !== undefined || this.claims.length > 0;
   }
 
   isWantedBy({ profile, vitals }: Body): boolean {

@@ -2,6 +2,8 @@ import {
   type Address,
   byte,
   type Case,
+  type Codec,
+  indexOf,
   itemState,
   list,
   optional,
@@ -11,24 +13,43 @@ import {
   uint,
   type ValueOf,
 } from "@nearfield/protocol";
-import { BACKDATE_MS, ITEMS, isIdle, mayHaveReached, Proximity, RESERVE_MS } from "@nearfield/rules";
+import {
+  BACKDATE_MS,
+  earliestClaims,
+  ITEMS,
+  isIdle,
+  lotOf,
+  mayHaveReached,
+  Proximity,
+  RESERVE_MS,
+  RIVAL_LIMIT,
+} from "@nearfield/rules";
 import type { Audiences } from "./audiences.ts";
+import type { Body } from "./body.ts";
 import type { Context } from "./context.ts";
 import type { Errands } from "./errands.ts";
-import { type Claim, type Item, TAKINGS_KEPT } from "./item.ts";
+import { type Claim, type Item, type SharedLease, TAKINGS_KEPT } from "./item.ts";
 import { ItemKeeper } from "./item-keeper.ts";
 import { leaseItem, OFFER_TILES } from "./item-leases.ts";
 import type { Rivals } from "./rivals.ts";
+import { claimant, concludes, shareItem } from "./shared-leases.ts";
 
 const OFFER_EVERY_TICKS = 4;
 /** Of one proxy's open claims on one item. */
 const CLAIM_LIMIT = 1024;
 
 /** Open claims are left out, since proxies repeat them. */
+const unsaved: Codec<boolean> = { write() {}, read: () => false };
 const savedItem = struct({
   state: itemState,
   returnTick: uint,
   lease: optional(struct({ avatar: uint, team: byte, untilTick: uint })),
+  sharedLease: optional(
+    struct({
+      untilTick: uint,
+      rivals: list(struct({ avatar: uint, proxy: uint, team: byte, tick: uint, claimed: unsaved }), RIVAL_LIMIT),
+    }),
+  ),
   takings: list(struct({ avatar: uint, generation: uint, tick: uint }), TAKINGS_KEPT),
 });
 
@@ -56,32 +77,44 @@ export class Items extends ItemKeeper {
     const { context } = this;
     const { avatar, generation, life, vouched } = message;
     const item = this.itemOf(message.item);
-    const tick = Math.max(message.tick, context.tick + 1);
+    const { lease, sharedLease } = item;
+    const current = generation === item.state.generation;
+    const rival = current && sharedLease ? claimant(sharedLease, indexOf(proxy), message) : undefined;
+    // A shared lease holds the item for its rivals, so their claims keep their dates, and everyone else's wait.
+    const earliestTick = rival?.tick ?? Math.max(context.tick, sharedLease?.untilTick ?? 0) + 1;
+    const tick = Math.max(message.tick, earliestTick);
     const claim: Claim = {
       avatar,
       proxies: new Set([proxy]),
       generation,
       life,
       tick,
-      lot: this.lotOf(message),
+      lot: lotOf(context.game, message),
       team: undefined,
     };
-    const { lease } = item;
-    const current = generation === item.state.generation;
+    const held = message.leased && current && lease?.avatar === avatar && message.tick <= lease.untilTick;
     const open = item.claims.find((other) => other.avatar === avatar && other.generation === generation);
 
     if (item.takings.some((taking) => taking.avatar === avatar && taking.generation === generation)) {
       if (!context.room.swamped) this.answer(item, claim, true);
-    } else if (open && !message.leased) {
+    } else if (open && (!message.leased || sharedLease)) {
       open.proxies.add(proxy);
-    } else if (!vouched || !context.round.isOpen(message.tick) || (context.room.swamped && !message.leased)) {
+    } else if ((rival || held) && vouched && !this.believes(item, message)) {
+      if (rival) rival.tick = Number.MAX_SAFE_INTEGER;
       this.answer(item, claim, false);
+    } else if (rival && vouched) {
+      Object.assign(rival, { tick, claimed: true });
+      item.claims.push({ ...claim, team: rival.team });
+      this.settleShared(item);
+    } else if (!vouched || !context.round.isOpen(message.tick) || (context.room.swamped && !held)) {
+      this.answer(item, claim, false);
+    } else if (held) {
+      this.give(item, claim, lease.team);
     } else if (message.leased) {
-      if (current && lease?.avatar === avatar && message.tick <= lease.untilTick) this.give(item, claim, lease.team);
-      else this.answer(item, claim, false);
+      this.answer(item, claim, false);
     } else if (context.authority.pickup === "client") {
       this.takeOnTrust(item, claim);
-    } else if (!current || tick > context.latestTick || this.isFull(item, proxy)) {
+    } else if (!current || message.tick > context.latestTick || this.isFull(item, proxy)) {
       this.answer(item, claim, false);
     } else {
       item.claims.push(claim);
@@ -95,29 +128,41 @@ export class Items extends ItemKeeper {
     if (item.lease?.avatar === avatar && item.lease.untilTick <= untilTick) this.endLease(item);
   }
 
+  handleSeal(proxy: number, { avatar, item: id, generation, tick }: Case<ProxyToServer, "seal">): void {
+    const item = this.itemOf(id);
+    const rival = item.sharedLease?.rivals.find((each) => each.avatar === avatar && each.proxy === proxy);
+    if (!rival || rival.claimed || generation !== item.state.generation) return;
+    rival.tick = Math.max(rival.tick, tick);
+    if (item.claims.length > 0) this.settleShared(item);
+  }
+
   settle(): void {
     const { game, tick, startTick, authority, bodies, round, room } = this.context;
     for (const item of this.busy) {
       // The holder of an earlier server's lease has had nobody to report to, so its wait starts afresh.
       if (item.lease && tick > Math.max(item.lease.untilTick, startTick) + game.ticks(RESERVE_MS)) this.endLease(item);
+      if (item.sharedLease) this.settleShared(item);
       if (item.claims.length > 0) this.settleContest(item);
       if (!item.state.present && tick >= item.returnTick) this.setState(item, { ...item.state, present: true });
-      if (item.state.present && !item.lease && item.claims.length === 0) this.busy.delete(item);
+      if (item.state.present && !item.isSpokenFor) this.busy.delete(item);
     }
-    if (authority.pickup !== "lease" || !round.isOpen(tick) || room.journal.stalled) return;
+    if (!["lease", "edge"].includes(authority.pickup) || !round.isOpen(tick) || room.journal.stalled) return;
     for (const body of bodies.values()) {
       if ((tick + body.id) % OFFER_EVERY_TICKS !== 0) continue;
       for (const item of this.near.within(body, OFFER_TILES)) {
         if (!body.alive || isIdle(game, body.track.newest, tick)) break;
-        if (leaseItem(this.context, this.rivals, item, body)) this.save(item);
+        const lent =
+          leaseItem(this.context, this.rivals, item, body) ||
+          shareItem(this.context, this.rivals, item, body, tick + OFFER_EVERY_TICKS);
+        if (lent) this.save(item);
       }
     }
   }
 
   reset(): void {
     for (const item of this.all.values()) {
-      const { state, lease, claims } = item;
-      if (state.present && state.team === undefined && !lease && claims.length === 0) continue;
+      const { state } = item;
+      if (state.present && state.team === undefined && !item.isSpokenFor) continue;
       this.setState(item, { generation: state.generation + 1, present: true, team: undefined });
       this.close(item);
     }
@@ -127,8 +172,23 @@ export class Items extends ItemKeeper {
     return claims.filter(({ proxies }) => proxies.has(proxy)).length >= CLAIM_LIMIT;
   }
 
+  /** It needs no settled tick, since the seals say that no earlier claim can come. */
+  private settleShared(item: Item): void {
+    const { context } = this;
+    const lease = item.sharedLease as SharedLease;
+    const leaders = earliestClaims(lease.rivals, lease.untilTick);
+    const entries = item.claims.filter((claim) => leaders.some(({ avatar }) => avatar === claim.avatar));
+    if (entries.length > 0) this.award(item, entries);
+    else if (concludes(context, lease)) this.endLease(item);
+  }
+
+  private award(item: Item, entries: readonly Claim[]): void {
+    const winner = this.context.policy.winner(entries);
+    this.give(item, winner, winner.team ?? 0);
+  }
+
   private settleContest(item: Item): void {
-    const { tick, policy, bodies } = this.context;
+    const { tick, bodies } = this.context;
     item.claims = item.claims.filter((claim) => {
       if (claim.tick > tick || claim.team !== undefined) return true;
       if (this.stands(item, claim)) claim.team = bodies.get(claim.avatar)?.profile.team;
@@ -138,19 +198,26 @@ export class Items extends ItemKeeper {
     const entries = item.claims.filter((claim) => claim.team !== undefined);
     // A holder that has entered the contest cannot also have taken the item under its lease.
     const reserved = item.lease && !entries.some((claim) => claim.avatar === item.lease?.avatar);
-    if (entries.length === 0 || reserved) return;
-    const winner = policy.winner(entries);
-    this.give(item, winner, winner.team ?? 0);
+    if (entries.length > 0 && !reserved && !item.sharedLease) this.award(item, entries);
   }
 
   private stands(item: Item, claim: Claim): boolean {
-    const { game, bodies } = this.context;
-    const body = bodies.get(claim.avatar);
+    const body = this.context.bodies.get(claim.avatar);
     if (!body?.alive || body.vitals.life !== claim.life) return false;
     if (!item.isWantedBy(body)) return false;
-    const fromTick = claim.tick - game.ticks(BACKDATE_MS);
-    if (!body.track.passed((at) => mayHaveReached(game, at, item), fromTick, claim.tick)) return false;
-    return !this.isGuarded(item, body);
+    return this.wasAt(item, body, claim.tick) && !this.isGuarded(item, body);
+  }
+
+  private wasAt(item: Item, { track }: Body, tick: number): boolean {
+    const { game } = this.context;
+    return track.passed((at) => mayHaveReached(game, at, item), tick - game.ticks(BACKDATE_MS), tick);
+  }
+
+  /** A claim under a lease may have been confirmed, so it stands even if its avatar has died or left since. */
+  private believes(item: Item, claim: Case<ProxyToServer, "claim">): boolean {
+    const { game, tick, bodies } = this.context;
+    const body = bodies.get(claim.avatar);
+    return !body || this.wasAt(item, body, claim.tick) || body.unseenClaims.allow(tick * game.tickMs);
   }
 
   /** Where each client decides, two that reach an item within a round trip both have it (Aggarwal et al. §4). */
@@ -196,7 +263,7 @@ export class Items extends ItemKeeper {
   }
 
   private endLease(item: Item): void {
-    item.lease = undefined;
+    item.lease = item.sharedLease = undefined;
     this.save(item);
   }
 

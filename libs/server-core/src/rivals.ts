@@ -25,10 +25,14 @@ export class Rivals {
     this.knownTiles = Math.min(context.game.settings.regionTiles, 32) - UNSURE_TILES;
   }
 
+  /** Whether the shadows round `place` can be relied on. Where a handoff is overdue, `self` may stand far from them. */
+  isKnown(place: Point, self: Body): boolean {
+    return !self.stranded && this.audiences.hearsAround(this.context.game.regions.at(place.x, place.y));
+  }
+
   /** From `place` to the nearest living avatar other than `self`, spawn place or unknown territory. */
   nearestTiles(place: Point, self: Body): number {
-    // Also where its handoff is overdue, since it may then stand far from the shadows that this server holds.
-    if (self.stranded || !this.audiences.hearsAround(this.context.game.regions.at(place.x, place.y))) return 0;
+    if (!this.isKnown(place, self)) return 0;
     const { spawns, spawnRadiusTiles, knownTiles } = this;
     const spawnTiles = Math.max(0, spawns.nearestTiles(place, knownTiles + spawnRadiusTiles) - spawnRadiusTiles);
     return this.context.living.nearestTiles(place, spawnTiles, self);

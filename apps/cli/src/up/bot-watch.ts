@@ -1,6 +1,6 @@
 import type { ClientCore, ClientEvent } from "@nearfield/client-core";
 import type { Figures } from "@nearfield/driver/admin-view";
-import { Measures } from "@nearfield/lab";
+import { hasJustReached, Measures } from "@nearfield/lab";
 import { type Game, isAlive } from "@nearfield/rules";
 import { PickupBatches } from "./pickup-batches.ts";
 
@@ -70,9 +70,9 @@ export class BotWatch {
     } else if (event.type === "pickup") {
       const { player } = client;
       const { item, generation, outcome } = event;
-      const reached = (outcome === "pending" || outcome === "confirmed") && player.pickups.pending.has(item);
+      const reached = hasJustReached(player, event);
       const tick = player.tickAt(client.matchMs(atMs));
-      const report = { avatar: player.avatar, item, generation, outcome, tick, atMs, delayMs: 0 };
+      const report = { avatar: player.avatar, item, generation, outcome, tick, atMs, delayMs: 0, proxy: 0 };
       for (const { pickups } of this.#tallies) pickups.report(report, reached);
     }
   }

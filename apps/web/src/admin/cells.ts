@@ -1,4 +1,4 @@
-import { AUTHORITY_TABLE, type Authority, DECIDERS, HIT_JUDGES, type Mode } from "@nearfield/rules";
+import { AUTHORITY_TABLE, type Authority, DECIDERS, HIT_JUDGES, type Mode, PICKUP_DECIDERS } from "@nearfield/rules";
 
 type Cells = { [Cell in keyof Authority]: { readonly label: string; readonly values: readonly Authority[Cell][] } };
 
@@ -7,7 +7,7 @@ const SWITCH = [false, true];
 export const CELLS: Cells = {
   movement: { label: "Movement, walls", values: DECIDERS },
   contact: { label: "Avatar contact", values: ["server", "client"] },
-  pickup: { label: "Pickup, flag", values: DECIDERS },
+  pickup: { label: "Pickup, flag", values: PICKUP_DECIDERS },
   arrow: { label: "Arrow", values: HIT_JUDGES },
   sword: { label: "Sword", values: HIT_JUDGES },
   bolt: { label: "Homing bolt", values: HIT_JUDGES },

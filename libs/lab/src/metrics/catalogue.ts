@@ -31,6 +31,8 @@ const TABLE = {
   revokedPickups: ["count", "Pickups confirmed and later taken back"],
   responseMeanMs: ["ms", "From reaching an item until the player knows whether it has it"],
   unleasedResponseMeanMs: ["ms", "The same, for the attempts that were made without a lease"],
+  sameSiteResponseMeanMs: ["ms", "The same, for items that two or more players reached, all at one proxy"],
+  deadHeatResponseMeanMs: ["ms", "The same, for players at different proxies who were first in the same tick"],
   instantPickupShare: ["share", "Confirmed pickups that were the player's in 0 ms"],
   farWinShare: ["share", "Of pickups reached in the same tick, the share won by the player with the longer delay"],
   earlierWinShare: ["share", "Of pickups reached one tick apart, the share won by the earlier player"],

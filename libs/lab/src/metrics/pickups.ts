@@ -1,3 +1,4 @@
+import type { ClientCore, ClientEvent } from "@nearfield/client-core";
 import { Mean } from "./mean.ts";
 
 export interface PickupReport {
@@ -12,12 +13,14 @@ export interface PickupReport {
   readonly leased?: boolean;
   /** The player's wire time to the servers. */
   readonly delayMs: number;
+  readonly proxy: number;
 }
 
 interface Attempt {
   /** The report of the moment at which the player reached the item. */
   readonly reached: PickupReport;
   waitingSinceMs: number | undefined;
+  waitedMs: number | undefined;
   confirmed: boolean;
 }
 
@@ -25,6 +28,23 @@ interface Attempt {
 interface Find {
   readonly attempts: Map<number, Attempt>;
   readonly winners: Set<number>;
+}
+
+/** Tells the moment of reaching an item from the answer to a claim, which may date from before the measured time. */
+export function hasJustReached(
+  { pickups }: ClientCore["player"],
+  event: Extract<ClientEvent, { type: "pickup" }>,
+): boolean {
+  const pending = pickups.pending.get(event.item);
+  return (event.outcome === "pending" || event.outcome === "confirmed") && pending !== undefined && !pending.answered;
+}
+
+function sitesOf(attempts: readonly Attempt[]): number {
+  return new Set(attempts.map(({ reached }) => reached.proxy)).size;
+}
+
+function addWaits(mean: Mean, attempts: readonly Attempt[]): void {
+  for (const { waitedMs } of attempts) if (waitedMs !== undefined) mean.add(waitedMs);
 }
 
 /** What players were told of their pickups, against what the servers gave them. */
@@ -39,15 +59,23 @@ export class Pickups {
   report(report: PickupReport): void {
     const { avatar, outcome, atMs } = report;
     const { attempts } = this.findOf(report.item, report.generation);
-    const attempt = attempts.get(avatar) ?? { reached: report, waitingSinceMs: undefined, confirmed: false };
+    const attempt = attempts.get(avatar) ?? {
+      reached: report,
+      waitingSinceMs: undefined,
+      waitedMs: undefined,
+      confirmed: false,
+    };
     attempts.set(avatar, attempt);
     if (outcome === "pending") attempt.waitingSinceMs = atMs;
     else if (outcome === "revoked") this.revoked++;
     else {
-      const waitedMs = atMs - (attempt.waitingSinceMs ?? atMs);
+      // An answer that overturns the first counts from the start again.
+      const sinceMs = attempt.waitingSinceMs ?? (attempt.waitedMs && !report.leased ? attempt.reached.atMs : atMs);
+      const waitedMs = atMs - sinceMs;
+      attempt.waitedMs = waitedMs;
       this.response.add(waitedMs);
       if (!report.leased) this.unleasedResponse.add(waitedMs);
-      if (outcome === "confirmed") this.instant.add(attempt.waitingSinceMs === undefined ? 1 : 0);
+      if (outcome === "confirmed") this.instant.add(attempt.waitingSinceMs === undefined && waitedMs === 0 ? 1 : 0);
       attempt.confirmed ||= outcome === "confirmed";
       attempt.waitingSinceMs = undefined;
     }
@@ -66,6 +94,8 @@ export class Pickups {
   metrics() {
     const farWins = new Mean();
     const earlierWins = new Mean();
+    const sameSite = new Mean();
+    const deadHeat = new Mean();
     let pickups = 0;
     let contestedPickups = 0;
     let duplicatePickups = 0;
@@ -75,6 +105,10 @@ export class Pickups {
       if (winners.size === 0) continue;
       pickups++;
       if (all.length > 1) contestedPickups++;
+      const firstTick = Math.min(...all.map(({ reached }) => reached.tick));
+      const leaders = all.filter(({ reached }) => reached.tick === firstTick);
+      if (sitesOf(leaders) > 1) addWaits(deadHeat, leaders);
+      else if (all.length > 1 && sitesOf(all) === 1) addWaits(sameSite, all);
       const [first, second, third] = all
         .map(({ reached }) => reached)
         .sort((a, b) => a.tick - b.tick || b.delayMs - a.delayMs);
@@ -91,6 +125,8 @@ export class Pickups {
       revokedPickups: this.revoked,
       responseMeanMs: this.response.value,
       unleasedResponseMeanMs: this.unleasedResponse.value,
+      sameSiteResponseMeanMs: sameSite.value,
+      deadHeatResponseMeanMs: deadHeat.value,
       instantPickupShare: this.instant.value,
       farWinShare: farWins.value,
       earlierWinShare: earlierWins.value,

@@ -2,6 +2,7 @@ import type { ClientEvent } from "@nearfield/client-core";
 import { type Cursor, isAlive } from "@nearfield/rules";
 import type { ServerEvent } from "@nearfield/server-core";
 import type { Measures } from "../metrics/measures.ts";
+import { hasJustReached } from "../metrics/pickups.ts";
 import type { Actor, Stage } from "../stage.ts";
 import type { Happening } from "../trace.ts";
 import type { Weather } from "../weather.ts";
@@ -81,12 +82,14 @@ export class Observer {
     else if (event.type === "correction" && this.measuring) measures.correctionTiles.add(event.distanceTiles);
     else if (event.type === "pickup") {
       const { item, generation, outcome } = event;
-      const begins = this.measuring && this.reaches(actor, event);
+      const begins = this.measuring && hasJustReached(client.player, event);
       if (!begins && !measures.pickups.knows(item, generation, avatar)) return;
       const tick = client.player.tickAt(client.matchMs(actor.host.nowMs));
       const delayMs = weather.toServerMs(actor.proxy);
       const leased = client.player.pickups.pending.get(item)?.claim.leased ?? false;
-      measures.pickups.report({ avatar, item, generation, outcome, tick, atMs: stage.network.nowMs, leased, delayMs });
+      const { proxy } = actor;
+      const atMs = stage.network.nowMs;
+      measures.pickups.report({ avatar, item, generation, outcome, tick, atMs, leased, delayMs, proxy });
     }
   }
 
@@ -111,11 +114,6 @@ export class Observer {
     const [from = 0, to = 0] = [hit.attacker, hit.victim].map((avatar) => this.byAvatar.get(avatar)?.proxy);
     const metMs = hit.metTick * stage.game.tickMs;
     measures.fights.land({ ...hit, metMs, sameSite: from === to, limitMs: weather.directMs(from, to) }, stage.matchMs);
-  }
-
-  /** Tells the moment of reaching an item from the answer to a claim, which may date from the warm-up. */
-  private reaches({ host }: Actor, { outcome, item }: Extract<ClientEvent, { type: "pickup" }>): boolean {
-    return (outcome === "pending" || outcome === "confirmed") && host.core.client.player.pickups.pending.has(item);
   }
 
   private frame(): void {

@@ -1,5 +1,5 @@
 import type { Host } from "@nearfield/netsim";
-import { type Authority, DECIDERS, HIT_JUDGES, MODES } from "@nearfield/rules";
+import { type Authority, DECIDERS, HIT_JUDGES, MODES, PICKUP_DECIDERS } from "@nearfield/rules";
 import { hostName } from "../metrics/traffic.ts";
 import type { Run } from "../run.ts";
 import type { Actor } from "../stage.ts";
@@ -8,7 +8,8 @@ import { Forger } from "./forger.ts";
 
 /** `predictWalls` stays as it is: without it a client is not meant to agree with its server. */
 const CELL_CHANGES: readonly Partial<Authority>[] = [
-  ...DECIDERS.flatMap((decider) => [{ movement: decider }, { pickup: decider }]),
+  ...DECIDERS.map((movement) => ({ movement })),
+  ...PICKUP_DECIDERS.map((pickup) => ({ pickup })),
   ...HIT_JUDGES.flatMap((judge) => [{ arrow: judge }, { sword: judge }, { bolt: judge }]),
   { contact: "server" },
   { contact: "client" },

@@ -1,5 +1,5 @@
 import { addressOf, type Case, EVERYONE, type FromServer, type Member } from "@nearfield/protocol";
-import { distance, MARGIN_CAP_TILES, MARGIN_STEPS, marginTilesFor } from "@nearfield/rules";
+import { earliestArrival, MARGIN_CAP_TILES, MARGIN_STEPS, marginTilesFor } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
 import type { Body } from "../body.ts";
 import type { Context } from "../context.ts";
@@ -84,8 +84,7 @@ export class Members {
       const mark = this.marks.get(other.owner);
       if (!mark) continue;
       const heardTick = Math.min(mark.tick, tick);
-      if (distance(other.track.positionAt(heardTick), place) <= tiles + (tick - heardTick + 1) * game.stepTiles)
-        return false;
+      if (earliestArrival(game, other.track.positionAt(heardTick), heardTick, place, tiles) <= tick + 1) return false;
     }
     return true;
   }

@@ -1,5 +1,5 @@
 import { type Address, addressOf, type Case, EVERYONE, type FromServer, type ProxyToServer } from "@nearfield/protocol";
-import { CLAIM_SLACK_TILES, ITEMS, mayHaveReached } from "@nearfield/rules";
+import { CLAIM_SLACK_TILES, ITEMS, lotOf, mayHaveReached } from "@nearfield/rules";
 import type { Context } from "../context.ts";
 import type { Errands } from "../errands.ts";
 import { type Item, TAKINGS_KEPT } from "../item.ts";
@@ -62,6 +62,7 @@ export class SharedItems extends ItemKeeper {
 
   /** Nothing is ever lent. */
   handleRelease(): void {}
+  handleSeal(): void {}
 
   handle(server: number, message: Case<FromServer, "bid" | "witness" | "taken">): void {
     const item = this.itemOf(message.item);
@@ -149,7 +150,7 @@ export class SharedItems extends ItemKeeper {
   }
 
   private enter(server: number, message: Case<FromServer, "bid">): Bid {
-    const bid = { ...message, server, lot: this.lotOf(message) };
+    const bid = { ...message, server, lot: lotOf(this.context.game, message) };
     this.contestOf(bid).bids.set(bidderOf(server, bid.avatar), bid);
     this.witnessesOf(bid).add(server);
     if (server !== this.context.index) this.context.send(EVERYONE, { ...message, type: "witness" });

@@ -72,9 +72,11 @@ test("in hybrid mode hits show without the servers' delay, and a death that they
   world.child.kill("SIGSTOP");
   try {
     await ada.keyboard.press("Space");
+    // A proxy allows for a stalled server for 3 s.
+    const patient = { timeout: 20_000 };
     await Promise.all([
-      expect.poll(() => status(ada)).toBe("That blow did not count: Bob is alive"),
-      expect.poll(() => status(bob)).toBe("That blow did not count: you are alive"),
+      expect.poll(() => status(ada), patient).toBe("That blow did not count: Bob is alive"),
+      expect.poll(() => status(bob), patient).toBe("That blow did not count: you are alive"),
     ]);
     expect(await avatarOn(ada, "Bob")).toMatchObject({ alive: true, health: LAST_HEALTH });
     expect(await ada.getByLabel("Kill feed").innerText()).toBe("");

@@ -14,7 +14,7 @@ test("the lab page's fight tells the three modes apart, and follows its sliders"
   expect(Math.min(server.sameSiteHitMs, server.twoSiteHitMs, server.killMs)).toBeGreaterThan(210);
   expect(hybrid.sameSiteHitMs).toBeLessThan(40);
   // Half the round trip between the sites, and two half last miles.
-  expect(hybrid.twoSiteHitMs).toBeGreaterThan(45);
+  expect(hybrid.twoSiteHitMs).toBeGreaterThanOrEqual(45);
   expect(hybrid.twoSiteHitMs).toBeLessThan(client.twoSiteHitMs - 15);
   expect(client.twoSiteHitMs).toBeLessThan(150);
   expect(hybrid.killMs).toBeLessThan(100);

@@ -5,6 +5,7 @@ import { MAX_MATRIX_SITES } from "./delay-matrix.ts";
 import { explain } from "./scenario-faults.ts";
 import { SITES } from "./sites.ts";
 import { CHEAT_KINDS } from "./workloads/cheats/kinds.ts";
+import { ROGUE_KINDS } from "./workloads/rogues/kinds.ts";
 
 const SCENARIO_FORMAT = 1;
 const MAX_PROXIES = 64;
@@ -132,6 +133,8 @@ const scenarioSchema = z
     players: z.int().min(1).max(MAX_PLAYERS).default(16),
     /** How many cheating bots of each kind join the `players`. */
     cheats: z.partialRecord(z.enum(CHEAT_KINDS), z.int().min(0).max(100)).optional(),
+    /** Which proxy, counted from 0, plays each trick. */
+    rogues: z.partialRecord(z.enum(ROGUE_KINDS), z.int().min(0).max(MAX_PROXIES)).optional(),
     trials: z.int().min(1).max(4000).optional(),
     warmupSeconds: seconds.default(10),
     seconds: seconds.min(1).default(60),
@@ -153,6 +156,7 @@ const scenarioSchema = z
     }
     if (workload !== "race" && scenario.trials !== undefined) refuse("only a race has trials", "trials");
     if (workload !== "play" && scenario.cheats) refuse(`${workload} scripts its own players`, "cheats");
+    if (workload !== "play" && scenario.rogues) refuse(`${workload} has only honest proxies`, "rogues");
     if (workload !== "play" && scenario.behaviour !== "player")
       refuse(`${workload} scripts its own players`, "behaviour");
     if (scenario.topology === "replicated") {

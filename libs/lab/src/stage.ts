@@ -35,6 +35,8 @@ export class Stage {
   readonly actors: Actor[] = [];
   /** The keys of the players whose clients were modified. */
   readonly cheatKeys = new Set<string>();
+  /** The proxies that were altered. */
+  readonly rogueProxies = new Set<number>();
   private readonly options: StageOptions;
 
   constructor(options: StageOptions) {

@@ -110,10 +110,11 @@ describe("the invariants", () => {
     expect(reports).toMatch(/partial-state: proxy \d, avatar \d+, is held/);
   });
 
-  it("catch a proxy that ignores the fast path", () => {
-    const reports = reportsOf("world", BATTLE, ({ proxies }) =>
-      tamper((proxies[0] as Insides).core.context.peers, "receive", (real, ...args) => real(...args).slice(0, 0)),
-    );
+  it("catch a proxy that ignores the fast path, and the digests that would mend that", () => {
+    const reports = reportsOf("world", BATTLE, (stage) => {
+      tamper((stage.proxies[0] as Insides).core.context.peers, "receive", (real, ...args) => real(...args).slice(0, 0));
+      for (const { digests } of simulations(stage)) tamper(digests, "send", () => {});
+    });
     expect(reports).toMatch(/views-converge: in the view of avatar \d+, avatar \d+ is [\d.]+ tiles from its place/);
   });
 

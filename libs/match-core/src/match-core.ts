@@ -1,5 +1,6 @@
 import {
   type Address,
+  blames,
   type Case,
   type DurableCore,
   decodeAll,
@@ -21,7 +22,7 @@ import {
   uint,
   WireError,
 } from "@nearfield/protocol";
-import { type Authority, authorityOf, type Game, type Mode } from "@nearfield/rules";
+import { type Authority, authorityOf, BLAME_MS, type Blame, type Game, type Mode } from "@nearfield/rules";
 import { Admissions, type Admits } from "./admissions.ts";
 import { Context } from "./context.ts";
 import { personOf } from "./person.ts";
@@ -58,6 +59,8 @@ export class MatchCore implements DurableCore {
   private readonly replicas: Replicas | undefined;
   private readonly savedMode: Shelf<Omit<ModeMessage, "type">>;
   private readonly savedClock: Shelf<number>;
+  private readonly savedBlames: Shelf<readonly Blame[]>;
+  private allBlames: readonly Blame[];
   private readonly chatRates = new WeakMap<Player, RateLimit>();
   private readonly startMs: number;
   private mode: ModeMessage;
@@ -70,6 +73,8 @@ export class MatchCore implements DurableCore {
     const { journal } = this.context.room;
     this.savedMode = journal.shelf("mode", struct(news.mode));
     this.savedClock = journal.shelf("clock", uint, { vital: true });
+    this.savedBlames = journal.shelf("blames", blames);
+    this.allBlames = this.savedBlames.saved()[0]?.[1] ?? [];
     const lastMs = this.savedClock.saved()[0]?.[1];
     this.startMs = lastMs === undefined ? CLOCK_START_MS : lastMs + Math.max(0, saved?.ageMs ?? 0);
     this.mode = { type: "mode", mode, authority: authorityOf(mode, authority), ...this.savedMode.saved()[0]?.[1] };
@@ -84,6 +89,11 @@ export class MatchCore implements DurableCore {
 
   get authority(): { readonly mode: Mode; readonly authority: Authority } {
     return this.mode;
+  }
+
+  /** The proxies that a server has caught in a lie, and that decide nothing for now. */
+  get blames(): readonly Blame[] {
+    return this.allBlames.filter(({ untilTick }) => untilTick >= this.context.tick);
   }
 
   get damage(): Journal["damage"] {
@@ -138,6 +148,7 @@ export class MatchCore implements DurableCore {
     if (context.room.connected.has(peer)) this.disconnect(peer, nowMs);
     context.room.connect(peer);
     context.announce(peer, this.mode);
+    if (this.allBlames.length > 0) context.announce(peer, { type: "blames", blames: this.blames });
     if (roleOf(peer) === context.serverRole) context.announce(peer, scorekeeper.roundMessage);
     if (roleOf(peer) === "proxy") context.announce(peer, { type: "standings", standings });
     this.replicas?.join(peer);
@@ -238,9 +249,19 @@ export class MatchCore implements DurableCore {
     const letter = this.context.room.post.receive(server, mail);
     if (letter?.type === "moved" || letter?.type === "order") this.handleAvatar(indexOf(server), letter);
     else if (letter?.type === "died") this.replicas?.handleDeath(letter);
+    else if (letter?.type === "blame" && !this.replicas) this.blame(letter);
     else if (letter?.type === "left") this.admissions.handleLeft(letter);
     else if (letter && "round" in letter) this.scorekeeper.handleResult(indexOf(server), letter);
     else if (letter) throw new WireError(`${letter.type} is not for the match room`);
+  }
+
+  private blame({ proxy, offence }: Case<Letter, "blame">): void {
+    const { context } = this;
+    const untilTick = context.tick + context.game.ticks(BLAME_MS);
+    this.allBlames = [...this.blames.filter((blame) => blame.proxy !== proxy), { proxy, offence, untilTick }];
+    this.savedBlames.note("", () => this.allBlames);
+    for (const role of ["proxy", "server"] as const)
+      context.broadcast(role, { type: "blames", blames: this.allBlames });
   }
 
   private handleAvatar(server: number, letter: Case<Letter, "moved" | "order">): void {

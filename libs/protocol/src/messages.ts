@@ -1,5 +1,5 @@
 /** Every message, by who receives it from whom. On the wire a message is its place in its table, then its fields. */
-import { MARGIN_STEPS, OFFENCES, RIVAL_LIMIT } from "@nearfield/rules";
+import { DIGEST_BUCKETS, MARGIN_STEPS, OFFENCES, PROXY_OFFENCES, RIVAL_LIMIT } from "@nearfield/rules";
 import { blob, bool, byte, fixed, list, oneOf, optional, struct, uint, union, type ValueOf } from "./codec.ts";
 import { intent, point, record } from "./motion.ts";
 import { sequel } from "./turn.ts";
@@ -159,6 +159,7 @@ export const letter = union("type", {
   tallied: { round: uint },
   /** From a replica, for the avatar's heir if that replica fails. */
   died: { avatar, tick: uint },
+  blame: { proxy: uint, offence: oneOf(PROXY_OFFENCES) },
 });
 export type Letter = ValueOf<typeof letter>;
 
@@ -181,6 +182,10 @@ export const proxyToServer = union("type", {
   /** The attack met its victim at `tick`. The proxy counted it at `countedTick`, among that avatar's potions and attacks. */
   verdict: { victim: avatar, ...verdict, countedTick: uint },
   seal,
+  /** A bit for each bucket in which the last digest was not what this proxy holds. */
+  mismatch: { buckets: uint },
+  /** Relay this avatar's records and attacks until then, whatever its home says that it has delivered. */
+  fallback: { avatar, untilTick: uint },
 });
 export type ProxyToServer = ValueOf<typeof proxyToServer>;
 
@@ -199,6 +204,18 @@ export const fromServer = union("type", {
   /** Only these can win the item through `untilTick`, and none of them before its `tick`. */
   sharedLease: { ...itemLease, renewal: bool, rivals: list(struct({ avatar, proxy: uint, tick: uint }), RIVAL_LIMIT) },
   outcome: { avatar, ...outcome },
+  /**
+   * Where the avatars that this server lists to the receiver stood at a checkpoint, but for the receiver's own. Those
+   * that are `unsure` are left out: with a place, a correction of them is due, and without, their records are.
+   */
+  digest: {
+    tick: uint,
+    salt: byte,
+    sums: blob(DIGEST_BUCKETS),
+    unsure: list(struct({ avatar, at: optional(point) }), 4096),
+  },
+  /** Answers a mismatch, for each avatar in those buckets. The records are complete up to `tick`. */
+  proof: { tick: uint, snapshot },
   item: news.item,
   attack: news.attack,
   hit: news.hit,
@@ -229,6 +246,8 @@ export const toMatch = union("type", {
 });
 export type ToMatch = ValueOf<typeof toMatch>;
 
+export const blames = list(struct({ proxy: uint, offence: oneOf(PROXY_OFFENCES), untilTick: uint }), 1024);
+
 export const fromMatch = union("type", {
   pong,
   mode: news.mode,
@@ -245,6 +264,7 @@ export const fromMatch = union("type", {
   score: { avatar, score: uint },
   board: { session: uint, board },
   round: { round: uint, endTick: uint },
+  blames: { blames },
   members: { members: list(member, 1024) },
   ...mail,
 });

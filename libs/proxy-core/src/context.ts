@@ -1,9 +1,10 @@
 import { MatchClock, Outbox } from "@nearfield/protocol";
-import { type Authority, authorityOf, type Game } from "@nearfield/rules";
+import { type Authority, authorityOf, type Blame, type Game } from "@nearfield/rules";
 import { Contests } from "./contests.ts";
 import { Hits } from "./hits.ts";
 import { Holdings } from "./holdings.ts";
 import { Peers } from "./peers.ts";
+import { Stalls } from "./stalls.ts";
 import { Subscriptions } from "./subscriptions.ts";
 import { Uplinks } from "./uplinks.ts";
 import { Verdicts } from "./verdicts.ts";
@@ -24,9 +25,11 @@ export class Context {
   readonly views: Views;
   readonly peers: Peers;
   readonly contests = new Contests(this);
+  readonly stalls = new Stalls();
   readonly hits = new Hits(this);
   readonly verdicts = new Verdicts(this);
   authority: Authority;
+  blames: readonly Blame[] = [];
   /** The last in which a hit counts, as far as the match room has said. */
   endTick = 0;
   nowMs = 0;

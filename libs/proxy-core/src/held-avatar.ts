@@ -1,5 +1,5 @@
 import { encode, proxyToClient, sequelOf } from "@nearfield/protocol";
-import { type Game, type MotionRecord, type Profile, Track, type Vitals } from "@nearfield/rules";
+import { AttackPace, type Game, type MotionRecord, type Profile, Track, type Vitals } from "@nearfield/rules";
 import { gapFor, UNHURRIED_GAP_MS } from "./pacing.ts";
 import { type Session, StateKey } from "./session.ts";
 
@@ -23,6 +23,10 @@ export class HeldAvatar {
   vitals: Vitals | undefined;
   /** When it may attack again, by the attacks that this proxy has judged. */
   readyTick = 0;
+  readonly pace = new AttackPace();
+  /** Until then it is taken from its server, and not from its home. That fallback was this long. */
+  fallbackUntilTick = 0;
+  fallbackTicks = 0;
   /** The server that keeps this proxy up to date on it. */
   listedBy: number | undefined;
   /** The server that did so until its connection was lost. */

@@ -9,6 +9,7 @@ import {
   attackKey,
   CLASSES,
   canBeHurt,
+  distance,
   FLIGHT_MS,
   Flight,
   isAlive,
@@ -25,6 +26,7 @@ import {
   threatens,
   type Vitals,
 } from "@nearfield/rules";
+import { samePlace } from "@nearfield/world";
 import { AttackRates } from "./attack-rates.ts";
 import type { Context } from "./context.ts";
 import type { HeldAvatar } from "./held-avatar.ts";
@@ -36,7 +38,9 @@ const VERDICT_SLACK_TILES = 0.5;
 const SEARCH_TILES = 8;
 /** The longest that a verdict waits to hear of someone else who may have been in the way. */
 const BYSTANDER_MS = 160;
-/** The attacker's proxy shows a blow only if one more, which it may not have heard of, cannot have killed first. */
+/** Past a weapon's range: its radius, and how far two can walk before this proxy hears of it. */
+const UNHEARD_TILES = 3;
+const MOST_RANGE_TILES = Math.max(...Object.values(CLASSES).map(({ rangeTiles }) => rangeTiles));
 const MOST_DAMAGE = Math.max(...Object.values(CLASSES).map(({ damage }) => damage));
 
 /** An avatar as this proxy judges it: its own players by all that they have said, and not only what viewers may know. */
@@ -76,6 +80,10 @@ interface Watch extends Known {
   readonly flight: Flight;
 }
 
+function sameAttack(a: Attack, b: Attack): boolean {
+  return a.tick === b.tick && a.target === b.target && samePlace(a, b) && samePlace(a.aim, b.aim);
+}
+
 export class Hits {
   private readonly context: Context;
   private readonly known = new Map<number, Known>();
@@ -86,11 +94,14 @@ export class Hits {
     this.context = context;
   }
 
-  show(attack: Attack): void {
+  /** The server's copy of an attack replaces a different one from a peer. */
+  show(attack: Attack, fromServer = false): void {
     const { game, holdings, tick, nowMs } = this.context;
     const key = attackKey(attack.avatar, attack.id);
     const attacker = holdings.avatars.get(attack.avatar);
-    if (!attacker || this.known.has(key) || Math.abs(tick - attack.tick) > game.ticks(FLIGHT_MS)) return;
+    const known = this.known.get(key)?.attack;
+    if (known && (!fromServer || sameAttack(known, attack))) return;
+    if (!attacker || Math.abs(tick - attack.tick) > game.ticks(FLIGHT_MS)) return;
     if (!this.rates.allow(attacker, nowMs)) return;
     const marks = holdings.shown
       .within(attack, CLASSES[attack.className].rangeTiles + SEARCH_TILES)
@@ -165,7 +176,7 @@ export class Hits {
     if (!isAlive(life) && attack.tick > sinceTick) return false;
     if (!isLegal(attack, mark, attacker.readyTick) || !verdicts.believes(attacker.home)) return false;
     attacker.readyTick = attack.tick + game.ticks(CLASSES[attack.className].cooldownMs);
-    return true;
+    return attacker.pace.admit(game, attack, this.context.tick) === 0;
   }
 
   /** Whether this proxy gives the verdict, at once or where the victim's client leaves it out. */
@@ -187,10 +198,21 @@ export class Hits {
     for (const mark of hits ?? []) {
       if (mark.local) {
         if (this.audits(attack, mark)) this.land(watch, mark.local, flight.tick);
-      } else if (sound && !flight.consumable && mark.vitals.health > flight.stats.damage + MOST_DAMAGE)
+      } else if (sound && !flight.consumable && this.livesToBeHit(mark, attack))
         verdicts.showHit(attacker, mark.held, attack.id, flight.tick, false);
     }
     return hits !== undefined;
+  }
+
+  /** The attacker's proxy shows a blow only if one more, which it may not have heard of, cannot have killed first. */
+  private livesToBeHit({ held, profile, vitals }: Mark, attack: Attack): boolean {
+    if (vitals.health > CLASSES[attack.className].damage + MOST_DAMAGE) return true;
+    const mayStrike = (other: HeldAvatar): boolean =>
+      other.id !== attack.avatar &&
+      other.profile !== undefined &&
+      other.profile.team !== profile.team &&
+      distance(other, held) <= CLASSES[other.profile.className].rangeTiles + UNHEARD_TILES;
+    return !this.context.holdings.shown.within(held, MOST_RANGE_TILES + UNHEARD_TILES).some(mayStrike);
   }
 
   private heardTick({ held, local }: Mark, inTheWay: boolean): number {

@@ -2,6 +2,7 @@ import { BRIDGE_MS, type Snapshot } from "@nearfield/protocol";
 import {
   type Game,
   HISTORY_MS,
+  isWalkable,
   MARGIN_CAP_TILES,
   type MotionRecord,
   type Profile,
@@ -25,6 +26,7 @@ const UNLISTED_MS = 30_000;
 const UNCONFIRMED_LIMIT = 128;
 
 const LOCATE_GAP_MS = 100;
+const TOLERANCE_TILES = 0.01;
 
 /** The avatars in the regions that a proxy subscribes to. */
 export class Holdings {
@@ -55,14 +57,22 @@ export class Holdings {
   }
 
   /** From the avatar's owner, which has listed it before. */
-  addRecord(id: number, record: MotionRecord): void {
-    this.avatars.get(id)?.add(record);
+  addRecord(id: number, record: MotionRecord, nowMs: number): void {
+    const avatar = this.avatars.get(id);
+    if (!avatar) return;
+    const { epoch } = avatar.track.newest;
+    avatar.add(record);
+    if (record.epoch > epoch) this.hearAgain(avatar, nowMs);
   }
 
+  /** Only a server can move an avatar faster than it walks, so a record on a base that has not come waits for that. */
   addPeerRecord(peer: number, id: number, record: MotionRecord, nowMs: number): void {
     const avatar = this.avatars.get(id);
-    if (avatar?.home === peer) avatar.add(record);
-    else this.hearsay.keep(peer, id, record, nowMs + UNLISTED_MS);
+    const newest = avatar?.track.newest;
+    if (avatar?.home !== peer || !newest || record.epoch > newest.epoch)
+      this.hearsay.keep(peer, id, record, nowMs + UNLISTED_MS);
+    else if (record.epoch !== newest.epoch || isWalkable(this.game, newest, record, TOLERANCE_TILES))
+      avatar.add(record);
   }
 
   /** A proxy's word on an avatar of its own only bridges the time until a server's, which then replaces it. */
@@ -70,8 +80,9 @@ export class Holdings {
     const known = this.avatars.get(snapshot.id);
     if (snapshot.home !== peer || (known && known.home !== peer)) return;
     if (!known && !this.mayIntroduce(peer, snapshot.id)) return;
-    if (known?.listedBy === undefined) this.merge({ ...snapshot, tenure: known?.tenure ?? 0 }, nowMs);
-    else for (const record of snapshot.records) known.add(record);
+    if (known?.listedBy === undefined)
+      this.hearAgain(this.merge({ ...snapshot, tenure: known?.tenure ?? 0 }, nowMs), nowMs);
+    else for (const record of snapshot.records) this.addPeerRecord(peer, known.id, record, nowMs);
   }
 
   addSnapshot(snapshot: Snapshot, server: number, nowMs: number): void {
@@ -89,6 +100,7 @@ export class Holdings {
     avatar.listedBy = server;
     avatar.orphanOf = undefined;
     avatar.confirmed = true;
+    this.hearAgain(avatar, nowMs);
   }
 
   unlist(avatar: HeldAvatar, fate: keyof typeof SHOWN_MS, nowMs: number): void {
@@ -108,6 +120,10 @@ export class Holdings {
     for (const avatar of this.avatars.values()) if (avatar.orphanOf === server) this.unlist(avatar, "leaving", nowMs);
   }
 
+  private hearAgain({ id, home }: HeldAvatar, nowMs: number): void {
+    for (const record of this.hearsay.take(home, id)) this.addPeerRecord(home, id, record, nowMs);
+  }
+
   private mayIntroduce(peer: number, id: number): boolean {
     const ids = this.unconfirmed.get(peer) ?? new Set();
     this.unconfirmed.set(peer, ids);
@@ -124,7 +140,7 @@ export class Holdings {
   private merge({ id, tenure, home, profile, vitals, records }: Snapshot, nowMs: number): HeldAvatar {
     const avatar = this.avatars.get(id) ?? new HeldAvatar(this.game, id, records[0] as MotionRecord);
     this.avatars.set(id, avatar);
-    for (const record of [...records, ...this.hearsay.take(home, id)]) avatar.add(record);
+    for (const record of records) avatar.add(record);
     Object.assign(avatar, { tenure, home, shownUntilMs: Math.max(avatar.shownUntilMs, nowMs + BRIDGE_MS) });
     const marginTiles = this.game.settings.topology === "replicated" ? (this.margins.get(home) ?? MARGIN_CAP_TILES) : 0;
     if (!avatar.confirmed || avatar.marginTiles !== marginTiles) avatar.setProfile(profile, marginTiles);

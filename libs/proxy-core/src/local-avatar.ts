@@ -9,10 +9,13 @@ import {
 import {
   type Attack,
   BACKDATE_MS,
+  CHECKPOINT_MS,
+  checkpointAt,
   distance,
   HISTORY_MS,
   type Intent,
   isAlive,
+  isBlamed,
   type MotionRecord,
   type Offence,
   ownerAt,
@@ -54,7 +57,7 @@ export class LocalAvatar {
   readonly track: Track;
   readonly conduct: Conduct;
   /** When it may attack again. */
-  readyTick = 0;
+  readyTick: number;
   /** Until then it may have a potion that its vitals do not show yet. */
   potionDueTick = 0;
   private readonly context: Context;
@@ -83,6 +86,7 @@ export class LocalAvatar {
     this.placement = placement;
     this.id = held.id;
     this.held = held;
+    this.readyTick = held.readyTick;
     this.profile = held.profile as Profile;
     const [first, ...rest] = held.track.since(0);
     this.track = new Track(context.game, first as MotionRecord);
@@ -146,10 +150,8 @@ export class LocalAvatar {
     const followsOn = !this.passedOver;
     this.passedOver = claimed.life !== life || !isAlive(life);
     if (this.passedOver) return;
-    const bounded = Math.min(
-      Math.max(claimed.tick, tick - game.ticks(this.session.lateMs(nowMs))),
-      this.context.latestTick,
-    );
+    const lateMs = this.session.lateMs((tick - claimed.tick) * game.tickMs, nowMs);
+    const bounded = Math.min(Math.max(claimed.tick, tick - game.ticks(lateMs)), this.context.latestTick);
     const record = this.accept(claimed.seq, bounded, this.alive ? claimed.intent : STOP);
     const redated = record.tick !== claimed.tick || !this.alive;
     // A client that has not heard of a base yet replays its intents on it by itself.
@@ -216,6 +218,7 @@ export class LocalAvatar {
   /** If the player returns to this proxy, its new session starts from `held`, which must then lack nothing. */
   close(): void {
     this.halt();
+    this.held.readyTick = Math.max(this.held.readyTick, this.readyTick);
     for (const record of this.track.since(0)) this.held.add(record);
   }
 
@@ -307,15 +310,32 @@ export class LocalAvatar {
     const message = { type: "record", avatar: this.id, record, delivered } as const;
     const urgent =
       delivered.length < (subscriptions.audienceOf(this.placement.region)?.length ?? Number.POSITIVE_INFINITY);
-    this.tellOwner(message, urgent);
+    if (!urgent && this.rests(tick)) uplinks.sendByCheckpoint(this.placement.server, message, nowMs);
+    else this.tellOwner(message, urgent);
     // Between crossing a border and the handoff, both servers get it.
     const next = game.owners[this.placement.region] as number;
     if (next !== this.placement.server) uplinks.send(next, message, urgent, nowMs);
     return record;
   }
 
+  /** Whether its server has no use for a record of that tick before the next checkpoint. */
+  private rests(recordTick: number): boolean {
+    const { game, tick } = this.context;
+    const lastTick = checkpointAt(game, tick);
+    if (recordTick < lastTick || lastTick + game.ticks(CHECKPOINT_MS) > this.leaseUntilTick) return false;
+    if (game.neighbours[this.placement.region]?.length !== 0) return false;
+    // A lease keeps others from touching it, but not from shooting it.
+    return (
+      game.settings.rules !== "battle" ||
+      this.session.avatars.values().every(({ profile }) => profile?.team === this.profile.team)
+    );
+  }
+
   private isFast(tick: number): boolean {
-    return this.session.trusted && takesFastPath(this.context.authority, tick <= this.leaseUntilTick);
+    const { authority, blames, index } = this.context;
+    return (
+      this.session.trusted && !isBlamed(blames, index, tick) && takesFastPath(authority, tick <= this.leaseUntilTick)
+    );
   }
 
   /** Returns the proxies that got it: none if it has to go through the server. */

@@ -11,7 +11,7 @@ import {
   roleOf,
   WireError,
 } from "@nearfield/protocol";
-import { type Game, HISTORY_MS, SETTLE_CAP_MS, waitMsFor } from "@nearfield/rules";
+import { checkpointAt, type Game, HISTORY_MS, SETTLE_CAP_MS, waitMsFor } from "@nearfield/rules";
 import { Clients } from "./clients.ts";
 import { Context } from "./context.ts";
 import type { HeldAvatar } from "./held-avatar.ts";
@@ -37,7 +37,8 @@ export interface ProxyCensus {
 /** A communication proxy (Aggarwal et al. §2): it holds only the regions that its own clients need. */
 export class ProxyCore implements Core {
   wakeAtMs = Number.NEGATIVE_INFINITY;
-  private readonly context: Context;
+  /** Open so that the lab can alter its parts, as a dishonest operator would. */
+  readonly context: Context;
   private readonly clients: Clients;
   private match: "closed" | "opening" | "open" = "closed";
   private tick = Number.NEGATIVE_INFINITY;
@@ -119,6 +120,7 @@ export class ProxyCore implements Core {
     if (this.match === "open") clock.ping(outbox, nowMs);
     const { tick } = context;
     if (tick !== this.tick) {
+      if (checkpointAt(game, tick) > this.tick) context.uplinks.passCheckpoint();
       this.tick = tick;
       context.holdings.advance(tick, nowMs);
       clients.advance(tick);

@@ -26,6 +26,9 @@ const TIME_GAP_MS = 1000;
 const STALL_MS = 1.5 * KEEPALIVE_MS;
 /** How much slower than usual a packet may be before what it carries is re-dated. */
 const QUEUEING_MS = 200;
+/** Three full silences at once, and one more about every 30 s. */
+const EXCUSED_BURST_MS = 3200;
+const EXCUSED_MS_PER_S = 35;
 
 /** A link keeps one state for each key. An avatar has three; an item, and each fact about the player, has one. */
 export const StateKey = {
@@ -73,6 +76,8 @@ export class Session {
   /** Before the latest packet. */
   private silenceMs = 0;
   private excusedUntilMs = 0;
+  private paidUntilMs = 0;
+  private readonly silenceBudget = new RateLimit(EXCUSED_MS_PER_S, EXCUSED_BURST_MS);
   private readonly wake: (session: Session) => void;
 
   constructor(
@@ -108,10 +113,20 @@ export class Session {
     return messages;
   }
 
-  /** How old an intent may be. Each packet repeats the client's unacknowledged ones, so only a silence delays them. */
-  lateMs(nowMs: number): number {
+  /**
+   * How old an intent may be that says it is `ageMs` old. Each packet repeats the client's unacknowledged ones, so only a
+   * silence delays them. A client can keep one on purpose, so what a silence excuses comes out of a budget.
+   */
+  lateMs(ageMs: number, nowMs: number): number {
+    const usualMs = Math.min(BACKDATE_MS, this.link.roundTripMs / 2 + QUEUEING_MS);
     const excusedMs = Math.max(this.silenceMs, this.excusedUntilMs - nowMs);
-    return Math.min(BACKDATE_MS, excusedMs + this.link.roundTripMs / 2 + QUEUEING_MS);
+    const neededMs = Math.min(ageMs, BACKDATE_MS, usualMs + excusedMs) - usualMs;
+    // The intents of one silence pay once, for the oldest.
+    const paidMs = Math.max(0, this.paidUntilMs - nowMs);
+    if (neededMs <= paidMs) return usualMs + Math.max(0, neededMs);
+    if (!this.silenceBudget.allow(nowMs, neededMs - paidMs)) return usualMs + paidMs;
+    this.paidUntilMs = nowMs + neededMs;
+    return usualMs + neededMs;
   }
 
   sendEvent(message: ProxyToClient | Uint8Array, gapMs = 0): void {

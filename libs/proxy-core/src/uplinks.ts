@@ -20,6 +20,8 @@ interface Uplink {
   connected: boolean;
   neededMs: number;
   waiting: Uint8Array[];
+  /** Records that the server needs only by the next checkpoint. They leave with anything that goes sooner. */
+  batch: Uint8Array[];
   /** Those without an outcome, which are repeated on every new connection. */
   readonly claims: Map<string, Claim>;
   /** An earlier connection ended, and what it carried may be lost. */
@@ -49,7 +51,7 @@ export class Uplinks {
   need(server: number, nowMs: number): Uplink {
     let uplink = this.uplinks.get(server);
     if (!uplink) {
-      uplink = { connected: false, neededMs: nowMs, waiting: [], claims: new Map(), broken: false };
+      uplink = { connected: false, neededMs: nowMs, waiting: [], batch: [], claims: new Map(), broken: false };
       this.uplinks.set(server, uplink);
       this.outbox.open(addressOf("server", server));
     }
@@ -63,14 +65,23 @@ export class Uplinks {
     const bytes = encode(proxyToServer, message);
     if (!uplink.connected) {
       if (uplink.waiting.push(bytes) > WAITING_LIMIT) uplink.waiting.splice(0, WAITING_LIMIT / 2);
-    } else if (urgent || this.beside) this.outbox.send(addressOf("server", server), bytes);
-    else this.outbox.sendLater(addressOf("server", server), bytes);
+    } else this.transmit(server, uplink, bytes, urgent || this.beside);
+  }
+
+  sendByCheckpoint(server: number, message: ProxyToServer, nowMs: number): void {
+    const uplink = this.need(server, nowMs);
+    if (uplink.connected) uplink.batch.push(encode(proxyToServer, message));
+    else this.send(server, message, false, nowMs);
+  }
+
+  passCheckpoint(): void {
+    for (const [server, uplink] of this.uplinks) this.drain(server, uplink);
   }
 
   claim(server: number, claim: Claim, nowMs: number): void {
-    const { claims, connected } = this.need(server, nowMs);
-    if (claims.size < WAITING_LIMIT) claims.set(idOf(claim), claim);
-    if (connected) this.outbox.send(addressOf("server", server), encode(proxyToServer, claim));
+    const uplink = this.need(server, nowMs);
+    if (uplink.claims.size < WAITING_LIMIT) uplink.claims.set(idOf(claim), claim);
+    if (uplink.connected) this.transmit(server, uplink, encode(proxyToServer, claim), true);
   }
 
   openClaim(server: number, name: Parameters<typeof idOf>[0]): Claim | undefined {
@@ -83,8 +94,7 @@ export class Uplinks {
 
   stampAll(matchMs: number, clientLagMs: number): void {
     const bytes = encode(proxyToServer, { type: "stamp", matchMs, clientLagMs });
-    for (const [server, { connected }] of this.uplinks)
-      if (connected) this.outbox.send(addressOf("server", server), bytes);
+    for (const [server, uplink] of this.uplinks) if (uplink.connected) this.transmit(server, uplink, bytes, true);
   }
 
   /** Returns whether an earlier connection was lost. */
@@ -100,7 +110,7 @@ export class Uplinks {
 
   handleDisconnect(server: number): void {
     const uplink = this.uplinks.get(server);
-    if (uplink) Object.assign(uplink, { connected: false, broken: true });
+    if (uplink) Object.assign(uplink, { connected: false, broken: true, batch: [] });
     this.outbox.forget(addressOf("server", server));
   }
 
@@ -113,5 +123,16 @@ export class Uplinks {
     return [...this.uplinks]
       .filter(([, { neededMs, claims }]) => nowMs - neededMs > (claims.size > 0 ? OUTCOME_WITHIN_MS : LINGER_MS))
       .map(([server]) => server);
+  }
+
+  private transmit(server: number, uplink: Uplink, bytes: Uint8Array, urgent: boolean): void {
+    this.drain(server, uplink);
+    if (urgent) this.outbox.send(addressOf("server", server), bytes);
+    else this.outbox.sendLater(addressOf("server", server), bytes);
+  }
+
+  private drain(server: number, { batch }: Uplink): void {
+    for (const bytes of batch) this.outbox.sendLater(addressOf("server", server), bytes);
+    batch.length = 0;
   }
 }

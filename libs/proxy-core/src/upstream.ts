@@ -9,8 +9,10 @@ import {
   proxyToClient,
   WireError,
 } from "@nearfield/protocol";
+import { isBlamed, type MotionRecord } from "@nearfield/rules";
 import type { Clients } from "./clients.ts";
 import type { Context } from "./context.ts";
+import { checkDigest, handleProof } from "./cross-check.ts";
 import { UNHURRIED_GAP_MS } from "./pacing.ts";
 import { StateKey } from "./session.ts";
 
@@ -28,7 +30,7 @@ export function handleServerMessage(context: Context, clients: Clients, server: 
   const { holdings, subscriptions, peers, verdicts, nowMs } = context;
   switch (message.type) {
     case "record":
-      holdings.addRecord(message.avatar, message.record);
+      holdings.addRecord(message.avatar, message.record, nowMs);
       clients.byAvatar.get(message.avatar)?.local?.handleServerRecord(message.record);
       break;
     case "avatar": {
@@ -59,6 +61,13 @@ export function handleServerMessage(context: Context, clients: Clients, server: 
       for (const proxy of message.proxies) peers.need(proxy, nowMs);
       break;
     }
+    case "digest":
+      context.stalls.handleDigest(server, nowMs);
+      checkDigest(context, server, message);
+      break;
+    case "proof":
+      handleProof(context, server, message);
+      break;
     case "margin":
       holdings.setMargin(message.proxy, message.tiles);
       break;
@@ -86,7 +95,7 @@ export function handleServerMessage(context: Context, clients: Clients, server: 
       clients.byAvatar.get(message.avatar)?.sendEvent(message);
       break;
     case "attack":
-      context.hits.show(message.attack);
+      context.hits.show(message.attack, true);
       break;
     case "hit":
     case "kill": {
@@ -108,6 +117,9 @@ export function handleMatchMessage(context: Context, clients: Clients, message: 
     case "mode":
       context.authority = message.authority;
       clients.setNotice(StateKey.mode, encode(proxyToClient, message), 0);
+      break;
+    case "blames":
+      context.blames = message.blames;
       break;
     case "standings":
       context.endTick = message.standings.over ? 0 : message.standings.endTick;
@@ -150,10 +162,16 @@ export function handleMatchMessage(context: Context, clients: Clients, message: 
 
 /** A proxy speaks only for the avatars whose home it is. */
 export function handlePeerMessage(context: Context, peer: number, message: ProxyToProxy): void {
-  const { holdings, hits, nowMs } = context;
-  if (message.type === "record") holdings.addPeerRecord(peer, message.avatar, message.record, nowMs);
-  else if (message.type === "arrive") holdings.addArrival(peer, message.snapshot, nowMs);
-  else if (message.type === "seal") context.contests.handleSeal(peer, message);
+  const { holdings, hits, nowMs, tick, latestTick } = context;
+  if (isBlamed(context.blames, peer, tick)) return;
+  const isHeeded = (avatar: number, { tick: recordTick }: MotionRecord): boolean =>
+    tick > (holdings.avatars.get(avatar)?.fallbackUntilTick ?? 0) && recordTick <= 2 * latestTick - tick;
+  if (message.type === "record") {
+    if (isHeeded(message.avatar, message.record)) holdings.addPeerRecord(peer, message.avatar, message.record, nowMs);
+  } else if (message.type === "arrive") {
+    const { snapshot } = message;
+    if (snapshot.records.every((record) => isHeeded(snapshot.id, record))) holdings.addArrival(peer, snapshot, nowMs);
+  } else if (message.type === "seal") context.contests.handleSeal(peer, message);
   else if (message.type !== "attack") hits.handlePeerVerdict(peer, message);
   else if (holdings.avatars.get(message.attack.avatar)?.home === peer) hits.show(message.attack);
 }

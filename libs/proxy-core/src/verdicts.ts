@@ -113,7 +113,8 @@ export class Verdicts {
       this.told.delete(name);
     }
     for (const avatar of this.open.keys()) {
-      const overdue = this.close(avatar, ({ untilMs }) => nowMs > untilMs);
+      const allowanceMs = this.context.stalls.allowanceMs(avatar.listedBy, nowMs);
+      const overdue = this.close(avatar, ({ untilMs }) => nowMs > untilMs + allowanceMs);
       for (const verdict of overdue) this.takeBack(avatar, verdict);
       if (overdue.length > 0) this.show(avatar);
     }

@@ -13,7 +13,7 @@ test.each([
 
   session.receive(packets[0], 0);
   session.receive(packets[heldUp ? 1 : 2], 1000);
-  expect(session.lateMs(1000)).toBeGreaterThanOrEqual(1000);
+  expect(session.lateMs(1000, 1000)).toBeGreaterThanOrEqual(1000);
   session.receive(packets[3], 1100);
-  expect(session.lateMs(1400)).toBe(lateMs);
+  expect(session.lateMs(2000, 1400)).toBe(lateMs);
 });

@@ -19,6 +19,8 @@ export interface Game extends Mover {
   readonly pathfinder: Pathfinder;
   /** The server of each region. */
   readonly owners: readonly number[];
+  /** For each region, the other servers that own one next to it. */
+  readonly neighbours: readonly (readonly number[])[];
   /** An item's id is its index here. Flags come first. */
   readonly items: readonly ItemSpot[];
   readonly tickMs: number;
@@ -47,13 +49,17 @@ export function createGame(spec: GameSpec): Game {
   const regions = new RegionGrid(map.width, map.height, settings.regionTiles);
   const tickMs = 1000 / settings.tickRate;
   const ticks = (ms: number): number => Math.ceil((ms * settings.tickRate) / 1000);
+  const owners = ownersOf(regions, settings);
+  const ownersAround = (region: number): Set<number> =>
+    new Set(regions.around(region).map((other) => owners[other] as number));
   return {
     map,
     settings,
     walls,
     regions,
     pathfinder: new Pathfinder(map, walls),
-    owners: ownersOf(regions, settings),
+    owners,
+    neighbours: owners.map((owner, region) => [...ownersAround(region)].filter((server) => server !== owner)),
     items: itemSpotsOf(map, settings.rules),
     tickMs,
     ticks,

@@ -3,6 +3,7 @@ export * from "./avatar.ts";
 export * from "./classes.ts";
 export * from "./contact.ts";
 export * from "./contest.ts";
+export * from "./digest.ts";
 export * from "./flight.ts";
 export * from "./game.ts";
 export * from "./geometry.ts";

@@ -6,6 +6,7 @@ import { type Attack, Flight } from "./flight.ts";
 import type { Game } from "./game.ts";
 import { angleTo, distance } from "./geometry.ts";
 import { isAlive, WALK_TILES_PER_S } from "./motion.ts";
+import { SETTLE_CAP_MS } from "./timeline.ts";
 import type { Track } from "./track.ts";
 
 /** Allows for a correction of the victim's position while the attack flies. */
@@ -45,6 +46,21 @@ export function isLegal(attack: Attack, { profile, track, vitals }: Target, read
   if (attack.tick < readyTick || (isAlive(vitals.life) && attack.tick < vitals.sinceTick)) return false;
   if (attack.team !== profile.team || attack.className !== profile.className) return false;
   return distance(attack, track.positionAt(attack.tick)) <= ORIGIN_SLACK_TILES;
+}
+
+/** Attacks that are dated a cooldown apart must also take effect about that far apart, however they are held back. */
+export class AttackPace {
+  private paceTick = 0;
+
+  /** Returns for how many ticks an attack that comes at `tick` has to wait, or nothing if that is past one cooldown. */
+  admit(game: Game, attack: Attack, tick: number): number | undefined {
+    const cooldownTicks = game.ticks(CLASSES[attack.className].cooldownMs);
+    const comesTick = Math.max(attack.tick, tick);
+    const waitTicks = Math.max(0, this.paceTick - game.ticks(SETTLE_CAP_MS) - comesTick);
+    if (waitTicks > cooldownTicks) return undefined;
+    this.paceTick = Math.max(this.paceTick, comesTick) + cooldownTicks;
+    return waitTicks;
+  }
 }
 
 /**

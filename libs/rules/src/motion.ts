@@ -100,6 +100,12 @@ export function step(mover: Mover, at: Cursor, intent: Intent): Intent {
   return intent;
 }
 
+/** Whether one avatar can have made both records, on one base. `slackTiles` allows for intents that differ. */
+export function isWalkable({ stepTiles }: Mover, a: MotionRecord, b: MotionRecord, slackTiles: number): boolean {
+  const ticks = (b.tick - a.tick) * Math.sign(b.seq - a.seq);
+  return ticks >= 0 && lengthOf(b.x - a.x, b.y - a.y) <= ticks * (stepTiles + 1 / POSITION_STEPS) + slackTiles;
+}
+
 export function isAlive(life: number): boolean {
   return life % 2 === 0;
 }

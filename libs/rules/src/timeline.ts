@@ -12,6 +12,14 @@ export const ATTACK_LAPSE_MS = 4000;
 /** How much of a track's past proxies and servers keep, for whatever arrives late. */
 export const HISTORY_MS = 15_000;
 
+/** At each checkpoint a server has every record so far, steps every avatar, renews leases and sends digests. */
+export const CHECKPOINT_MS = 320;
+
+/** The last checkpoint up to `tick`. */
+export function checkpointAt(game: Game, tick: number): number {
+  return tick - (tick % game.ticks(CHECKPOINT_MS));
+}
+
 /** The tick that begins next, with which an action is stamped. */
 export function nextTickAt({ tickMs }: Game, matchMs: number): number {
   return Math.floor(matchMs / tickMs) + 1;

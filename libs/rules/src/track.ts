@@ -59,9 +59,14 @@ export class Track {
     return this.legAt(tick).record;
   }
 
-  /** What another holder needs in order to know everything from `tick` on. */
+  /**
+   * What another holder needs in order to know everything from `tick` on. It begins before any replay, which may lack
+   * an intent that the other has, and would pass there for a base.
+   */
   since(tick: number): MotionRecord[] {
-    return this.legs.slice(this.indexAt(tick)).map((leg, index) => (index > 0 && leg.received) || leg.record);
+    let first = this.indexAt(tick);
+    while (first > 0 && this.legs[first]?.received) first--;
+    return this.legs.slice(first).map((leg, index) => (index > 0 && leg.received) || leg.record);
   }
 
   /** Merges an intent or a base. Returns false for one that was known. */

@@ -99,3 +99,15 @@ test("the past reads the same as it did when it was the present, and never shows
     { seed: 2, numRuns: 60 },
   );
 });
+
+test("a holder that lacks an intent passes on no position that it worked out without it", () => {
+  const whole = new Track(yard, record({}));
+  const walk = record({ seq: 2, tick: 105, intent: heading(0) });
+  whole.add(walk);
+  const stop = record({ seq: 4, tick: 120, ...whole.positionAt(120) });
+  whole.add(stop);
+  const lacking = new Track(yard, record({ epoch: 512 }));
+  lacking.add(stop);
+  for (const each of lacking.since(130)) whole.add(each);
+  expect(whole.positionAt(130)).toEqual({ x: stop.x, y: stop.y });
+});

@@ -3,6 +3,7 @@ import {
   ATTACK_LAPSE_MS,
   type Attack,
   attackKey,
+  CLASSES,
   canBeHurt,
   EDGE_WAIT_MS,
   FLIGHT_MS,
@@ -11,6 +12,7 @@ import {
   meet,
   passesNear,
   SETTLE_CAP_MS,
+  threatens,
 } from "@nearfield/rules";
 import type { Body } from "./body.ts";
 import type { Context } from "./context.ts";
@@ -63,17 +65,21 @@ export class Attacks {
     return tick < this.context.tick - this.context.game.ticks(FLIGHT_MS);
   }
 
+  threatenedBy(attack: Attack): Body[] {
+    return this.context
+      .around(attack, CLASSES[attack.className].rangeTiles + SEARCH_TILES)
+      .filter(
+        ({ id, profile, track }) =>
+          threatens(attack, id, profile.team) && mayHit(attack, track.positionAt(attack.tick)),
+      );
+  }
+
   launch(attack: Attack, by: Attacker): void {
     if (this.isStale(attack)) return;
     const key = attackKey(attack.avatar, attack.id);
     const struck = this.heard.get(key)?.struck ?? new Set<number>();
     const flight = new Flight(this.context.game, attack);
-    const near = this.context.living
-      .within(attack, flight.stats.rangeTiles + SEARCH_TILES)
-      .filter(
-        ({ id, profile, track }) => flight.threatens(id, profile.team) && mayHit(attack, track.positionAt(attack.tick)),
-      )
-      .map(({ id }) => id);
+    const near = this.threatenedBy(attack).map(({ id }) => id);
     this.launched.set(key, { flight, by, near, met: undefined, spentTick: Number.POSITIVE_INFINITY, struck });
   }
 
@@ -140,7 +146,8 @@ export class Attacks {
       if (!victim || struck.has(id) || launched.spentTick <= flight.tick + 1) return false;
       const waitTicks = game.ticks(EDGE_WAIT_MS + (judge === "audited" ? SETTLE_CAP_MS : 0));
       // A player who owes a verdict may be found to be away at any time while it would still count.
-      const due = judge === "server" || victim.vitals.away || (judge !== "victim" && tick >= flight.tick + waitTicks);
+      const unjudged = judge === "server" || victim.vitals.away || this.context.isBlamed(victim.home);
+      const due = unjudged || (judge !== "victim" && tick >= flight.tick + waitTicks);
       if (due) this.strike(launched, victim, flight.tick);
       return !due;
     });

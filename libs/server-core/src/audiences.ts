@@ -112,9 +112,12 @@ export class Audiences {
 
   /** To every holder that did not get it by the fast path. */
   relay(body: Body, message: FromServer, delivered: readonly number[]): void {
+    const { tick } = this.context;
+    const believed = !this.context.isBlamed(body.home);
     const missed: Address[] = [];
     for (const holder of body.holders) {
-      const needs = roleOf(holder) === "proxy" ? !delivered.includes(indexOf(holder)) : message.type === "record";
+      const has = believed && delivered.includes(indexOf(holder)) && !body.fallsBack(holder, tick);
+      const needs = roleOf(holder) === "proxy" ? !has : message.type === "record";
       if (needs || holder === EVERYONE) missed.push(holder);
     }
     this.context.sendAll(missed, message);
@@ -141,10 +144,8 @@ export class Audiences {
   private regionOf(id: number): Region {
     let region = this.regions.get(id);
     if (!region) {
-      const { game, index } = this.context;
-      const servers = new Set(game.regions.around(id).map((other) => game.owners[other] as number));
-      servers.delete(index);
-      const neighbours = this.context.members ? [EVERYONE] : [...servers].map((server) => addressOf("server", server));
+      const servers = this.context.game.neighbours[id] ?? [];
+      const neighbours = this.context.members ? [EVERYONE] : servers.map((server) => addressOf("server", server));
       region = { proxies: new Set(), neighbours, bodies: new Set() };
       this.regions.set(id, region);
     }

@@ -1,5 +1,6 @@
 import { type Address, type Estate, RateLimit, type Snapshot } from "@nearfield/protocol";
 import {
+  AttackPace,
   type Cursor,
   type Game,
   type Intent,
@@ -22,7 +23,9 @@ export class Body {
   region: number;
   /** Follows `vitals`, which a tick then has no need to look at. */
   alive: boolean;
-  /** Where it stands at the settled tick. */
+  /** Under a lease, it is not stepped until the next checkpoint. */
+  rests = false;
+  /** Where it stands at the settled tick or, while it rests, stood at the last checkpoint. */
   x = 0.5;
   y = 0.5;
   /** Where it stood a tick earlier. */
@@ -46,6 +49,9 @@ export class Body {
   leaseCheckTick = 0;
   /** When it may attack again. */
   readyTick = 0;
+  readonly pace = new AttackPace();
+  /** The proxies that want its records from this server, whatever its home has delivered, and until when. */
+  fallbacks: Map<Address, number> | undefined;
   /** Once its player has left it in a fight: when it goes, unless it is hit again. Otherwise zero. */
   leavesTick = 0;
   /** The newest base, while it waits for the limit on corrections. */
@@ -88,6 +94,16 @@ export class Body {
   set vitals(vitals: Vitals) {
     this.ownVitals = vitals;
     this.alive = isAlive(vitals.life);
+  }
+
+  fallsBack(holder: Address, tick: number): boolean {
+    return tick <= (this.fallbacks?.get(holder) ?? -1);
+  }
+
+  /** For whatever has to act on it before the next checkpoint. */
+  wake(tick: number): void {
+    if (this.rests) this.track.locate(tick, this);
+    this.rests = false;
   }
 
   snapshot(sinceTick: number): Snapshot {

@@ -15,7 +15,17 @@ import {
   type Shelf,
   toMatch,
 } from "@nearfield/protocol";
-import { type Authority, authorityOf, type Game, type Policy, Proximity } from "@nearfield/rules";
+import {
+  type Authority,
+  authorityOf,
+  type Blame,
+  checkpointAt,
+  type Game,
+  isBlamed,
+  type Policy,
+  Proximity,
+} from "@nearfield/rules";
+import type { Point } from "@nearfield/world";
 import type { Body } from "./body.ts";
 import type { ServerEvent } from "./events.ts";
 import { Horizon } from "./horizon.ts";
@@ -36,11 +46,13 @@ export class Context {
   /** Its own avatars and its shadows. */
   readonly bodies = new Map<number, Body>();
   readonly owned = new Set<Body>();
-  /** The living, at the settled tick. */
+  /** The living at the settled tick, but for those that rest, which are held as at the last checkpoint. */
   readonly living = new Proximity<Body>(8);
+  readonly resting = new Proximity<Body>(16);
   /** Only in a replicated world, where this server is one replica's. */
   readonly members: Members | undefined;
   authority: Authority;
+  blames: readonly Blame[] = [];
   /** Everything up to this tick is final. */
   tick = 0;
   /** The first that it settled. */
@@ -64,6 +76,23 @@ export class Context {
   /** The last with which a proxy may date anything now. */
   get latestTick(): number {
     return this.tick + this.game.ticks(AHEAD_LIMIT_MS);
+  }
+
+  /** How far one that rests may be from where it is held. */
+  get restedTiles(): number {
+    return (this.tick - checkpointAt(this.game, this.tick)) * this.game.stepTiles;
+  }
+
+  /** All the living that can be within a square around `place`. */
+  around(place: Point, tiles: number): Body[] {
+    const found = this.living.within(place, tiles);
+    for (const body of this.resting.within(place, tiles + this.restedTiles))
+      if (!found.includes(body) && this.bodies.get(body.id) === body) found.push(body);
+    return found;
+  }
+
+  isBlamed(proxy: number): boolean {
+    return isBlamed(this.blames, proxy, this.tick);
   }
 
   ownedBody(avatar: number): Body | undefined {

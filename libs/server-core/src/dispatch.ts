@@ -24,7 +24,7 @@ export class Dispatch {
   }
 
   handleProxy(from: Address, message: ProxyToServer, nowMs: number): void {
-    const { audiences, errands, ownership, items, attacks } = this.simulation;
+    const { audiences, errands, ownership, items, attacks, digests } = this.simulation;
     const proxy = indexOf(from);
     const speaksFor = (avatar: number): boolean => (this.context.bodies.get(avatar)?.home ?? proxy) === proxy;
     switch (message.type) {
@@ -43,7 +43,7 @@ export class Dispatch {
         errands.route(message.avatar, { type: "drink", proxy, tick: message.tick });
         break;
       case "cross":
-        if (speaksFor(message.avatar)) ownership.handleCross(message.avatar, message.region, message.fast);
+        if (speaksFor(message.avatar)) ownership.handleCross(proxy, message.avatar, message.region, message.fast);
         break;
       case "claim":
         items.handleClaim(from, { ...message, vouched: message.vouched && speaksFor(message.avatar) });
@@ -52,13 +52,19 @@ export class Dispatch {
         if (speaksFor(message.avatar)) items.handleRelease(message);
         break;
       case "verdict":
-        if (speaksFor(message.victim)) attacks.handleVerdict({ ...message, from });
+        if (speaksFor(message.victim) && !this.context.isBlamed(proxy)) attacks.handleVerdict({ ...message, from });
         break;
       case "subscribe":
         audiences.subscribe(from, this.ownRegion(message.region), items.snapshotOf(message.region));
         break;
       case "unsubscribe":
         audiences.unsubscribe(from, this.ownRegion(message.region));
+        break;
+      case "mismatch":
+        digests.handleMismatch(from, message.buckets);
+        break;
+      case "fallback":
+        digests.handleFallback(from, message);
         break;
       case "seal":
         items.handleSeal(proxy, message);
@@ -118,6 +124,9 @@ export class Dispatch {
     switch (message.type) {
       case "mode":
         context.authority = message.authority;
+        break;
+      case "blames":
+        context.blames = message.blames;
         break;
       case "round":
         if (context.round.follow(message, context.tick)) simulation.items.reset();

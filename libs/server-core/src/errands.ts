@@ -1,15 +1,21 @@
 import { addressOf, type Errand, type Order } from "@nearfield/protocol";
 import type { Body } from "./body.ts";
 import type { Context } from "./context.ts";
+import { Quota } from "./quota.ts";
 import type { Shadows } from "./shadows.ts";
 import type { Trails } from "./trails.ts";
 
-/** Errands for one avatar, and avatars that have any. */
+/** Errands for one avatar, and avatars that have any from one proxy. */
 const WAITING_LIMIT = 256;
 const AWAITED_LIMIT = 4096;
 const HOP_LIMIT = 16;
 
+/** Stands for the servers, whose own errands come from no proxy. */
+const NO_PROXY = -1;
+
 interface Waiting {
+  /** The proxy that first spoke of it. */
+  readonly from: number;
   readonly errands: Errand[];
   /** Its proxy has said that it is crossing over by the fast path. */
   expected: boolean;
@@ -25,6 +31,7 @@ export interface Duties {
 /** Gets an errand or an order to its avatar's owner, be that this server or another. */
 export class Errands {
   private readonly waiting = new Map<number, Waiting>();
+  private readonly quota = new Quota(AWAITED_LIMIT);
   private readonly context: Context;
   private readonly shadows: Shadows;
   private readonly trails: Trails;
@@ -49,7 +56,7 @@ export class Errands {
     const server = this.shadows.ownerOf(avatar) ?? handedTo;
     const early = errand.type === "record" && this.waiting.get(avatar)?.expected === true;
     if (early || server === undefined) {
-      const { errands } = this.waitFor(avatar);
+      const { errands } = this.waitFor(avatar, "proxy" in errand ? errand.proxy : NO_PROXY);
       if (errands.length < WAITING_LIMIT) errands.push(errand);
     }
     if (server === undefined || hops >= HOP_LIMIT || (early && !handedOver) || context.room.swamped) return;
@@ -74,8 +81,8 @@ export class Errands {
   }
 
   /** Keeps the records of an avatar whose handoff is on its way here. */
-  expect(avatar: number): void {
-    this.waitFor(avatar).expected = true;
+  expect(avatar: number, proxy: number): void {
+    this.waitFor(avatar, proxy).expected = true;
   }
 
   /** Returns the errands that have waited for an avatar, and waits no more. */
@@ -87,12 +94,14 @@ export class Errands {
 
   forgetBefore(oldestTick: number): void {
     for (const [avatar, { tick }] of this.waiting) if (tick < oldestTick) this.waiting.delete(avatar);
+    this.quota.recount([...this.waiting.values()]);
   }
 
-  private waitFor(avatar: number): Waiting {
-    const waiting = this.waiting.get(avatar) ?? { errands: [], expected: false, tick: 0 };
+  private waitFor(avatar: number, from: number): Waiting {
+    const known = this.waiting.get(avatar);
+    const waiting = known ?? { from, errands: [], expected: false, tick: 0 };
     waiting.tick = this.context.tick;
-    if (this.waiting.size < AWAITED_LIMIT) this.waiting.set(avatar, waiting);
+    if (!known && this.quota.take(from)) this.waiting.set(avatar, waiting);
     return waiting;
   }
 }

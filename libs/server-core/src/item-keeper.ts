@@ -40,11 +40,12 @@ export abstract class ItemKeeper {
   /** An enemy near a flag keeps it from being taken. */
   protected isGuarded(item: Item, taker: Body): boolean {
     if (item.kind !== "flag") return false;
-    const { guardTiles } = ITEMS[item.kind];
-    return this.context.living
-      .within(item, guardTiles)
+    const { game, tick } = this.context;
+    return this.context
+      .around(item, ITEMS[item.kind].guardTiles)
       .some(
-        (other) => other.profile.team !== taker.profile.team && other.alive && guards(this.context.game, other, item),
+        ({ profile, alive, track }) =>
+          profile.team !== taker.profile.team && alive && guards(game, track.positionAt(tick), item),
       );
   }
 }

@@ -16,7 +16,7 @@ export function leaseItem(context: Context, rivals: Rivals, item: Item, body: Bo
   const { lease, state, kind } = item;
   const home = addressOf("proxy", body.home);
   if ((lease && lease.avatar !== body.id) || item.claims.length > 0 || !context.room.connected.has(home)) return false;
-  if (item.sharedLease || !item.isWantedBy(body)) return false;
+  if (item.sharedLease || context.isBlamed(body.home) || !item.isWantedBy(body)) return false;
 
   const { reachTiles, guardTiles } = ITEMS[kind];
   const rivalTiles = rivals.nearestTiles(item, body);

@@ -15,6 +15,8 @@ import {
 } from "@nearfield/protocol";
 import {
   BACKDATE_MS,
+  CHECKPOINT_MS,
+  checkpointAt,
   earliestClaims,
   ITEMS,
   isIdle,
@@ -56,8 +58,10 @@ const savedItem = struct({
 /** The items of this server's regions: who may take them without asking, and who wins a contest. */
 export class Items extends ItemKeeper {
   private readonly near = new Proximity<Item>(16);
-  /** Those with a claim, a lease or a return to wait for. */
+  /** Those with a claim or a lease. */
   private readonly busy = new Set<Item>();
+  /** In the order of their return. */
+  private readonly absent = new Set<Item>();
   private readonly audiences: Audiences;
   private readonly errands: Errands;
   private readonly rivals: Rivals;
@@ -71,6 +75,8 @@ export class Items extends ItemKeeper {
     this.near.rebuild([...this.all.values()]);
     this.shelf = context.room.journal.shelf("item", savedItem);
     for (const [id, saved] of this.shelf.saved()) this.busy.add(Object.assign(this.itemOf(Number(id)), saved));
+    for (const item of [...this.busy].sort((a, b) => a.returnTick - b.returnTick))
+      if (!item.state.present) this.absent.add(item);
   }
 
   handleClaim(proxy: Address, message: Case<ProxyToServer, "claim">): void {
@@ -143,17 +149,22 @@ export class Items extends ItemKeeper {
       if (item.lease && tick > Math.max(item.lease.untilTick, startTick) + game.ticks(RESERVE_MS)) this.endLease(item);
       if (item.sharedLease) this.settleShared(item);
       if (item.claims.length > 0) this.settleContest(item);
-      if (!item.state.present && tick >= item.returnTick) this.setState(item, { ...item.state, present: true });
-      if (item.state.present && !item.isSpokenFor) this.busy.delete(item);
+      if (!item.isSpokenFor) this.busy.delete(item);
+    }
+    for (const item of this.absent) {
+      if (tick < item.returnTick) break;
+      this.setState(item, { ...item.state, present: true });
     }
     if (!["lease", "edge"].includes(authority.pickup) || !round.isOpen(tick) || room.journal.stalled) return;
+    if ((tick - checkpointAt(game, tick)) % OFFER_EVERY_TICKS !== 0) return;
     for (const body of bodies.values()) {
-      if ((tick + body.id) % OFFER_EVERY_TICKS !== 0) continue;
+      if (body.rests) continue;
+      const nextTick = tick + (body.leaseUntilTick > tick ? game.ticks(CHECKPOINT_MS) : OFFER_EVERY_TICKS);
       for (const item of this.near.within(body, OFFER_TILES)) {
         if (!body.alive || isIdle(game, body.track.newest, tick)) break;
         const lent =
           leaseItem(this.context, this.rivals, item, body) ||
-          shareItem(this.context, this.rivals, item, body, tick + OFFER_EVERY_TICKS);
+          shareItem(this.context, this.rivals, item, body, nextTick);
         if (lent) this.save(item);
       }
     }
@@ -282,6 +293,8 @@ export class Items extends ItemKeeper {
 
   private setState(item: Item, state: Item["state"]): void {
     item.state = state;
+    this.absent.delete(item);
+    if (!state.present) this.absent.add(item);
     this.save(item);
     this.context.sendAll(this.audiences.proxiesOf(item.region), { type: "item", item: item.id, state });
   }

@@ -40,13 +40,13 @@ export class Ownership {
     this.bequeathed = context.estates.saved().map(([, estate]) => estate);
   }
 
-  handleCross(avatar: number, region: number, fast: boolean): void {
+  handleCross(proxy: number, avatar: number, region: number, fast: boolean): void {
     const body = this.context.ownedBody(avatar);
     if (body) {
       body.crossing = { region, fast };
       if (!fast && region === body.region) this.tellHome(body, region);
     } else if (fast && this.context.game.owners[region] === this.context.index) {
-      this.errands.expect(avatar);
+      this.errands.expect(avatar, proxy);
     }
   }
 

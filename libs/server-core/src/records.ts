@@ -1,5 +1,13 @@
 import type { Case, Errand } from "@nearfield/protocol";
-import { distance, type Game, type MotionRecord, SEQ_STEP, SEQS_PER_TICK, type Track } from "@nearfield/rules";
+import {
+  distance,
+  type Game,
+  isWalkable,
+  type MotionRecord,
+  SEQ_STEP,
+  SEQS_PER_TICK,
+  type Track,
+} from "@nearfield/rules";
 import type { Audiences } from "./audiences.ts";
 import type { Body } from "./body.ts";
 import type { Context } from "./context.ts";
@@ -13,11 +21,10 @@ function follows(game: Game, track: Track, record: MotionRecord): boolean {
   const { newest } = track;
   // The position of one from an older epoch is worked out here anyway, and an older one decides nothing that is left.
   if (record.epoch < newest.epoch || record.seq <= newest.seq) return true;
-  if (record.tick < newest.tick) return false;
-  if (record.seq - newest.seq <= SEQ_STEP) return distance(record, track.positionAt(record.tick)) <= TOLERANCE_TILES;
-  // One in between may still be on its way through another server, so only the walking speed can be checked.
-  const reachTiles = (record.tick - newest.tick) * game.stepTiles * 1.01 + TOLERANCE_TILES;
-  return distance(record, newest) <= reachTiles && game.walls.fits(record.x, record.y);
+  if (!isWalkable(game, newest, record, TOLERANCE_TILES)) return false;
+  // If one in between may still be on its way through another server, only the walking speed can be checked.
+  if (record.seq - newest.seq > SEQ_STEP) return game.walls.fits(record.x, record.y);
+  return distance(record, track.positionAt(record.tick)) <= TOLERANCE_TILES;
 }
 
 /** Adds a proxy's record to its avatar's track, and relays it. An unsound one is put where the avatar really is. */
@@ -34,6 +41,7 @@ export function acceptRecord(context: Context, audiences: Audiences, body: Body,
   const added = track.add(record);
   if (added && record.tick < tick) body.jumpedTick = tick;
   if (!sound || (added && record.tick < tick - game.ticks(OUTAGE_MS))) body.needsBase = true;
+  if (body.needsBase) body.wake(tick);
   if (!sound) context.onEvent?.({ type: "unsound", avatar, proxy });
   // Even a known record: each copy comes with its own list of who has it.
   audiences.relay(body, { type: "record", avatar, record }, delivered);

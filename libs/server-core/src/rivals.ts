@@ -13,8 +13,6 @@ export class Rivals {
   private readonly spawnRadiusTiles: number;
   private readonly context: Context;
   private readonly audiences: Audiences;
-  /** Shadows reach one region past the border. What lies further counts as occupied. */
-  private readonly knownTiles: number;
 
   constructor(context: Context, audiences: Audiences) {
     this.audiences = audiences;
@@ -22,7 +20,6 @@ export class Rivals {
     const { centres, radiusTiles } = spawnAreas(context.game);
     this.spawns.rebuild(centres);
     this.spawnRadiusTiles = radiusTiles;
-    this.knownTiles = Math.min(context.game.settings.regionTiles, 32) - UNSURE_TILES;
   }
 
   /** Whether the shadows round `place` can be relied on. Where a handoff is overdue, `self` may stand far from them. */
@@ -30,12 +27,18 @@ export class Rivals {
     return !self.stranded && this.audiences.hearsAround(this.context.game.regions.at(place.x, place.y));
   }
 
-  /** From `place` to the nearest living avatar other than `self`, spawn place or unknown territory. */
-  nearestTiles(place: Point, self: Body): number {
+  /**
+   * From `place` to the nearest living avatar other than `self`, spawn place or unknown territory. Shadows reach one
+   * region past the border, so at least that much is known in every direction.
+   */
+  nearestTiles(place: Point, self: Body, regionsKnown = 1): number {
     if (!this.isKnown(place, self)) return 0;
-    const { spawns, spawnRadiusTiles, knownTiles } = this;
+    const { context, spawns, spawnRadiusTiles } = this;
+    const { restedTiles } = context;
+    const knownTiles = Math.min(regionsKnown * context.game.settings.regionTiles, 32) - UNSURE_TILES;
     const spawnTiles = Math.max(0, spawns.nearestTiles(place, knownTiles + spawnRadiusTiles) - spawnRadiusTiles);
-    return this.context.living.nearestTiles(place, spawnTiles, self);
+    const tiles = context.living.nearestTiles(place, spawnTiles, self);
+    return Math.max(0, context.resting.nearestTiles(place, tiles + restedTiles, self) - restedTiles);
   }
 
   /** From the settled tick until a grant can be at the client of `body`. */

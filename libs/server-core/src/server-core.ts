@@ -142,7 +142,9 @@ export class ServerCore implements DurableCore {
       const dueTick = Math.floor(settledMs / game.tickMs);
       // At the start, and after a pause too long to make up for, it settles from the present.
       const firstTick = dueTick - context.tick > game.ticks(HISTORY_MS) ? dueTick : context.tick + 1;
-      for (let tick = firstTick; tick <= dueTick; tick++) this.simulation.settle(tick);
+      // The microseconds of this machine's clock, which no proxy can foresee.
+      const salt = Math.floor(nowMs * 1000) & 0xff;
+      for (let tick = firstTick; tick <= dueTick; tick++) this.simulation.settle(tick, salt);
       this.wakeAtMs = nowMs + waitMsFor(game, context.tick + 1, settledMs);
       this.early = undefined;
       for (const { from, handle } of early ?? []) this.hear(from, () => handle(nowMs));

@@ -3,7 +3,7 @@
  * earliest that it has won. The server waits for the same seals, so it comes to the same result.
  */
 import { addressOf, type Case, type ProxyToServer } from "@nearfield/protocol";
-import { distance, earliestArrival, ITEMS, PROXIMITY_POLICY, RESERVE_MS, RIVAL_LIMIT } from "@nearfield/rules";
+import { checkpointAt, earliestArrival, ITEMS, PROXIMITY_POLICY, RESERVE_MS, RIVAL_LIMIT } from "@nearfield/rules";
 import type { Body } from "./body.ts";
 import type { Context } from "./context.ts";
 import type { Item, SharedLease } from "./item.ts";
@@ -17,7 +17,7 @@ const FALLBACK_MS = 60_000;
 
 /** Offers or renews one, if `body` could be at the item by the time that a later offer arrives. Returns whether it did. */
 export function shareItem(context: Context, rivals: Rivals, item: Item, body: Body, nextTick: number): boolean {
-  const { game, tick, round, living, horizon } = context;
+  const { game, tick, round, horizon } = context;
   const { sharedLease: old, kind } = item;
   const { reachTiles } = ITEMS[kind];
   if (context.authority.pickup !== "edge" || context.policy.winner !== PROXIMITY_POLICY.winner) return false;
@@ -31,15 +31,17 @@ export function shareItem(context: Context, rivals: Rivals, item: Item, body: Bo
   const untilTick = Math.min(tick + game.ticks(LEASE_MS), round.endTick);
   const firstTick = Math.max(tick, old?.untilTick ?? 0) + 1;
   const tiles = reachTiles + (untilTick - tick + 1) * game.stepTiles;
-  const near = living.within(item, tiles).filter((other) => distance(other, item) <= tiles);
-  if (near.some(({ sharesFromTick }) => tick < sharesFromTick)) return false;
+  const arrivalOf = (other: Body): number =>
+    earliestArrival(game, other, other.rests ? checkpointAt(game, tick) : tick, item, reachTiles);
+  const near = context.around(item, tiles).filter((other) => arrivalOf(other) <= untilTick);
+  if (near.some(({ sharesFromTick, home }) => tick < sharesFromTick || context.isBlamed(home))) return false;
   const newcomers = near
     .filter((other) => !old?.rivals.some(({ avatar }) => avatar === other.id))
     .map((other) => ({
       avatar: other.id,
       proxy: other.home,
       team: other.profile.team,
-      tick: Math.max(firstTick, earliestArrival(game, other, tick, item, reachTiles)),
+      tick: Math.max(firstTick, arrivalOf(other)),
       claimed: false,
     }));
   const all = [...(old?.rivals ?? []), ...newcomers];

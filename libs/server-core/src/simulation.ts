@@ -1,10 +1,12 @@
 import type { Case, Errand, Order } from "@nearfield/protocol";
-import { HISTORY_MS } from "@nearfield/rules";
+import { CHECKPOINT_MS, checkpointAt, HISTORY_MS } from "@nearfield/rules";
 import { Attacks } from "./attacks.ts";
 import { Audiences } from "./audiences.ts";
 import type { Body } from "./body.ts";
 import type { Context } from "./context.ts";
+import { Digests } from "./digests.ts";
 import { Errands } from "./errands.ts";
+import { Evidence } from "./evidence.ts";
 import type { ItemKeeper } from "./item-keeper.ts";
 import { Items } from "./items.ts";
 import { leaseMovement } from "./leases.ts";
@@ -20,10 +22,8 @@ import { Trails } from "./trails.ts";
 
 type Deferred = Case<Errand, "attack" | "drink" | "strike">;
 
-const SWEEP_EVERY_TICKS = 8;
-const FORGET_EVERY_TICKS = 32;
 /** Well within the past that a proxy keeps, and repeats to a successor. */
-const SAVE_EVERY_TICKS = 64;
+const SAVE_EVERY_CHECKPOINTS = 8;
 
 /** Relays motion at once, and settles everything else a tick at a time. */
 export class Simulation {
@@ -36,6 +36,8 @@ export class Simulation {
   readonly sharedItems: SharedItems | undefined;
   readonly attacks: Attacks;
   readonly lives: Lives;
+  readonly digests: Digests;
+  private readonly evidence: Evidence;
   private readonly leavers: Leavers;
   private readonly rivals: Rivals;
   private readonly context: Context;
@@ -56,51 +58,76 @@ export class Simulation {
     this.items = this.sharedItems ?? new Items(context, this.audiences, this.errands, this.rivals);
     this.attacks = new Attacks(context, this.errands);
     this.lives = new Lives(context, this.audiences, this.ownership, this.attacks);
+    this.digests = new Digests(context);
+    this.evidence = new Evidence(context);
     this.leavers = new Leavers(context, this.ownership, this.lives);
   }
 
-  settle(tick: number): void {
+  settle(tick: number, salt: number): void {
     const { context, lives } = this;
+    const checkpoint = tick === checkpointAt(context.game, tick);
     context.tick = tick;
     if (context.startTick === 0) {
       context.startTick = tick;
       this.ownership.takeOver();
     }
-    this.locateBodies();
-    for (const body of context.owned) if (tick > body.inheritedTick) settleMovement(context, this.audiences, body);
+    const awake = this.locateBodies(checkpoint);
+    for (const body of awake) if (tick > body.inheritedTick) settleMovement(context, this.audiences, body);
     // Attacks of a tick all begin before any of its hits lands, so two can kill each other.
     this.runDeferred((errand) => errand.type !== "strike");
     this.attacks.settle();
     this.runDeferred((errand) => errand.type === "strike");
     this.items.settle();
-    for (const body of context.owned) {
+    for (const body of awake) {
       if (tick <= body.inheritedTick || this.leavers.settle(body)) continue;
-      leaseMovement(context, this.audiences, this.rivals, body);
       lives.revive(body);
       if (body.unheard && body.vitals.away) lives.halt(body);
-      if ((tick + body.id) % SAVE_EVERY_TICKS === 0) context.save(body);
       this.ownership.follow(body);
     }
+    if (checkpoint) this.passCheckpoint(salt);
     context.members?.mark();
     context.round.settle(tick, context.startTick);
-    if (tick % SWEEP_EVERY_TICKS === 0) this.ownership.sweep();
   }
 
-  private locateBodies(): void {
-    const { game, tick, bodies, living } = this.context;
-    const oldestTick = tick - game.ticks(HISTORY_MS);
+  /** Returns those of its own that do not rest. */
+  private locateBodies(checkpoint: boolean): Body[] {
+    const { tick, bodies, living, resting, index } = this.context;
+    const awake: Body[] = [];
     const alive: Body[] = [];
+    if (checkpoint) resting.rebuild([]);
     for (const body of bodies.values()) {
+      if (body.rests && !checkpoint) continue;
+      body.rests = false;
       if (tick > body.expiresTick) {
         this.shadows.drop(body);
         continue;
       }
       body.track.locate(tick - 1, body.before);
       body.track.locate(tick, body);
-      if ((tick + body.id) % FORGET_EVERY_TICKS === 0) body.track.forgetBefore(oldestTick);
       if (body.alive) alive.push(body);
+      if (body.owner === index) awake.push(body);
     }
     living.rebuild(alive);
+    return awake;
+  }
+
+  private passCheckpoint(salt: number): void {
+    const { context } = this;
+    const { game, tick } = context;
+    const oldestTick = tick - game.ticks(HISTORY_MS);
+    const count = tick / game.ticks(CHECKPOINT_MS);
+    const resting: Body[] = [];
+    for (const body of context.bodies.values()) {
+      const own = body.owner === context.index && tick > body.inheritedTick;
+      if (own) leaseMovement(context, this.audiences, this.rivals, body);
+      if (body.rests) resting.push(body);
+      if ((count + body.id) % SAVE_EVERY_CHECKPOINTS !== 0) continue;
+      body.track.forgetBefore(oldestTick);
+      if (own) context.save(body);
+    }
+    context.resting.rebuild(resting);
+    this.digests.send(salt);
+    this.ownership.sweep();
   }
 
   private accept(body: Body, errand: Errand): void {
@@ -109,13 +136,20 @@ export class Simulation {
     if ("proxy" in errand && errand.proxy !== body.home) return;
     switch (errand.type) {
       case "record":
+        this.evidence.checkRecord(body, errand.record);
         acceptRecord(context, this.audiences, body, errand);
         break;
       case "attack": {
         const { attack, delivered } = errand;
-        if (attack.tick > context.latestTick) break;
-        if (body.alive) this.audiences.relay(body, { type: "attack", attack }, delivered);
-        this.deferred.push({ avatar, tick: attack.tick, errand });
+        this.evidence.checkAttack(body, attack);
+        const waitTicks =
+          attack.tick > context.latestTick ? undefined : body.pace.admit(context.game, attack, context.tick);
+        if (waitTicks === undefined) break;
+        // Nobody is hit by what it was never shown, whatever the attacker's proxy says that it has delivered.
+        const victims = delivered.length > 1 && attack.judge !== "victim" ? this.attacks.threatenedBy(attack) : [];
+        const spared = delivered.filter((proxy) => proxy === body.home || victims.every(({ home }) => home !== proxy));
+        if (body.alive) this.audiences.relay(body, { type: "attack", attack }, spared);
+        this.deferred.push({ avatar, tick: Math.max(attack.tick, context.tick) + waitTicks, errand });
         break;
       }
       case "drink":
@@ -126,6 +160,7 @@ export class Simulation {
   }
 
   private obey(body: Body, order: Order): void {
+    body.wake(this.context.tick);
     if ("number" in order) {
       if (order.number < body.seating) return;
       body.seating = order.number;
@@ -146,6 +181,7 @@ export class Simulation {
     for (const entry of all) {
       const { avatar, errand } = entry;
       const body = this.context.ownedBody(avatar);
+      body?.wake(tick);
       if (!body) this.errands.route(avatar, errand);
       else if (entry.tick > tick || tick <= body.inheritedTick || !chosen(errand)) this.deferred.push(entry);
       else if (errand.type === "attack") this.lives.attack(body, errand.attack);

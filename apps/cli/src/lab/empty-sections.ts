@@ -1,7 +1,15 @@
 import { SECTION_KEYS } from "@nearfield/lab";
 
 /** Not `impairedLinks`: an empty list is none of the links, and the default is all of them. */
-const SECTIONS = new Set([...Object.keys(SECTION_KEYS), "variants", "cheats", "schedule", "matrix", "proxySites"]);
+const SECTIONS = new Set([
+  ...Object.keys(SECTION_KEYS),
+  "variants",
+  "cheats",
+  "rogues",
+  "schedule",
+  "matrix",
+  "proxySites",
+]);
 
 /** YAML reads a section whose lines are all commented out as null. That is the same as leaving the section out. */
 export function withoutEmptySections(value: unknown): unknown {

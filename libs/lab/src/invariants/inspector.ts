@@ -6,6 +6,7 @@ import type { Weather } from "../weather.ts";
 import { avatarsKept } from "./avatars-kept.ts";
 import { deadDoNotAttack } from "./dead-do-not-attack.ts";
 import { hitsAddUp } from "./hits-add-up.ts";
+import { honestNotBlamed } from "./honest-not-blamed.ts";
 import { HONEST_NOT_STRUCK, honestNotStruck } from "./honest-not-struck.ts";
 import type { Checker, Findings, Invariant } from "./invariant.ts";
 import { itemsKept } from "./items-kept.ts";
@@ -32,6 +33,7 @@ const INVARIANTS: Readonly<Record<string, Invariant>> = {
   "views-bounded": viewsBounded,
   "views-converge": viewsConverge,
   "dead-do-not-attack": deadDoNotAttack,
+  "honest-not-blamed": honestNotBlamed,
   [HONEST_NOT_STRUCK]: honestNotStruck,
 };
 

@@ -18,7 +18,12 @@ export const walkingPace: Invariant = (stage, { fail }) => {
     const oldest = track.recordAt(Math.floor((stage.matchMs - LOOK_BACK_MS) / game.tickMs));
     let before: MotionRecord | undefined;
     // The first that a track gives may be its own replay, and not the record as it came.
-    for (const record of track.since(oldest.tick - 1).slice(1)) {
+    const [first, ...records] = track.since(oldest.tick - 1);
+    let epoch = first?.epoch ?? 0;
+    for (const record of records) {
+      // The position in one that was made on an older base is not used.
+      if (record.epoch < epoch) continue;
+      epoch = record.epoch;
       if (before?.epoch === record.epoch && before.life === record.life) {
         const ticks = Math.abs(record.tick - before.tick);
         const tiles = distance(before, record);
@@ -35,7 +40,9 @@ export const walkingPace: Invariant = (stage, { fail }) => {
       for (const { id, owner, track } of owned.values()) judge(id, `server ${owner}`, track);
       for (const [proxy, { core }] of stage.proxies.entries()) {
         const holder = `proxy ${proxy}`;
-        for (const { id, track } of core.avatars.values()) judge(id, holder, track);
+        // A rogue's lie and the server's repair of it need not fit together.
+        for (const { id, home, track } of core.avatars.values())
+          if (!stage.rogueProxies.has(home)) judge(id, holder, track);
       }
     },
   };

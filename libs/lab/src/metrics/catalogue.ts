@@ -67,6 +67,7 @@ const TABLE = {
   meshBytesPerS: ["B/s", "Among servers and the match room, in all, with headers"],
   meshPacketsPerS: ["1/s", "Among servers and the match room, in all"],
   cheatsCaughtShare: ["share", "Of the cheating bots that got to try their cheat, those that gained nothing by it"],
+  falseViewMaxMs: ["ms", "The longest that an honest proxy showed a rogue's player three tiles off, or falsely dead"],
   honestStrikes: ["count", "Strikes against players who did not cheat"],
   violations: ["count", "Broken invariants that the mode promises"],
 } as const satisfies Record<string, readonly [unit: string, definition: string]>;

@@ -17,6 +17,8 @@ export class Measures {
   readonly clientAuthority = new Mean();
   readonly localPickups = new Mean();
   readonly avatarShare = new Mean();
+  /** For each look at a false view of a rogue's player, how long it had lasted. */
+  readonly falseViewMs = new Mean();
   readonly inWall = new Mean();
   readonly correctionTiles = new Mean();
   readonly jumpTiles = { handoff: new Mean(), authority: new Mean(), control: new Mean() };
@@ -61,6 +63,7 @@ export class Measures {
       kills: counts.kills,
       ...this.traffic.metrics(this.seconds, playerSeconds),
       cheatsCaughtShare: ratio(cheats.filter(({ caught }) => caught).length, cheats.length),
+      falseViewMaxMs: this.falseViewMs.max,
     };
   }
 }

@@ -1,4 +1,5 @@
 import type { Host } from "@nearfield/netsim";
+import { indexOf } from "@nearfield/protocol";
 import { type Authority, DECIDERS, HIT_JUDGES, MODES, PICKUP_DECIDERS } from "@nearfield/rules";
 import { hostName } from "../metrics/traffic.ts";
 import type { Run } from "../run.ts";
@@ -106,6 +107,7 @@ export class Faults {
       number,
       number,
     ];
+    this.run.stage.rogueProxies.add(indexOf(address));
     this.forger.forge(core, { x, y });
     this.note(`${hostName(address)} forges its next record`);
   }

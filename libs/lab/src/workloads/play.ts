@@ -7,6 +7,7 @@ import { CHEAT_KINDS, HUNTED_KINDS } from "./cheats/kinds.ts";
 import { Referee } from "./cheats/referee.ts";
 import { keyCollector } from "./key-collector.ts";
 import { raider } from "./raider.ts";
+import { playRogues } from "./rogues/rogues.ts";
 import { DOORS_OPEN_MS, type Script } from "./script.ts";
 
 const BEHAVIOURS: Readonly<Record<string, Behaviour>> = {
@@ -47,6 +48,7 @@ export function playScript(scenario: Scenario, mapName: string, mapText: string,
       for (let index = 0; index < players - marksmen; index++) {
         run.at(firstMs + random() * spanMs, () => run.join(index % run.stage.proxies.length, behaviour));
       }
+      if (scenario.rogues) playRogues(run);
       if (!cheats) return;
       const referee = new Referee(run);
       for (const kind of CHEAT_KINDS) {

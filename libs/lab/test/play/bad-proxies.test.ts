@@ -46,13 +46,13 @@ test("a proxy cannot claim for another's player", () => {
   expect(world.decided("take")).toEqual([]);
 });
 
-test("a server puts back an avatar that its own proxy teleports, for every holder", () => {
+test("neither a peer nor a server believes a proxy that teleports its own avatar", () => {
   const { world, victim, own, liar, tell, teleport } = withLiar();
   const message = { type: "record", avatar: own.id, record: teleport(own) };
   tell({ ...message, delivered: [0, 1] });
   liar.act((core) => core.context.peers.multicast([0], message));
   world.run(40);
-  expect(victim.client.sightings.get(own.id).track.newest.x).toBe(44);
+  expectAt(victim.sees(own), { x: 40.5, y: 16.5 });
   world.run(1000);
   expect(world.decided("unsound")).toMatchObject([{ avatar: own.id, proxy: 1 }]);
   for (const seen of [world.truth(own), victim.sees(own)]) expectAt(seen, { x: 40.5, y: 16.5 });

@@ -59,6 +59,21 @@ test("the modes differ in a fight between two proxies: who sees a blow, and how 
   expect(Math.max(...hybrid)).toBeLessThan(100);
 });
 
+test("in a duel between two proxies, the attacker sees each blow at once, the last too", () => {
+  const { a, b, strike } = duel(["warrior", "mage"], { proxies: [0, 1], peerMs: 100 });
+  for (let blow = 0; blow < 3; blow++) expect(-strike(a, b, 700) + a.events("hit").at(-1).atMs).toBeLessThan(60);
+  expect([b.me().alive, a.events("revoked")]).toEqual([false, []]);
+});
+
+test("a hit is not taken back while the server's word is only held up", () => {
+  const { world, a, b, strike } = duel(["warrior", "mage"], { proxies: [0, 1] });
+  const mends = world.stage.rooms.servers.map((server) => world.cut(server));
+  strike(a, b, 1200);
+  for (const mend of mends) mend();
+  world.run(3000);
+  for (const player of [a, b]) expect([player.events("hit").length, player.events("revoked")]).toEqual([1, []]);
+});
+
 test("the dead stop at once, and two who strike before either's proxy could know kill each other", () => {
   const { world, a, b, strike } = duel(["archer", "archer"], { proxies: [0, 1], peerMs: 100, apart: 2 });
   for (let round = 0; round < 4; round++) {

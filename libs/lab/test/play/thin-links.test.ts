@@ -7,13 +7,17 @@ import { Stage } from "../../src/stage.ts";
 const mapText = readFileSync(new URL("../../../../maps/duel.map", import.meta.url), "utf8");
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-/** 64 bots fight on `duel`. The first few of team 0 have links of these rates, and are measured. */
-function crowd(ratesBytesPerS) {
+/**
+ * 64 bots fight on `duel`. The first few of team 0 have links of these rates, and are measured. So are spectators, who
+ * all need the same, however the fight goes. One without a limit is never cut off.
+ */
+function crowd(playerRates, spectatorRates = []) {
+  const ratesBytesPerS = [...playerRates, ...Array(64 - playerRates.length), ...spectatorRates];
   const links = new Map();
   const world = { cut: false };
   const conditions = (from, to) => {
     const link = links.get(from) ?? links.get(to);
-    return { delayMs: 10, bytesPerS: link?.bytesPerS, cut: link && world.cut };
+    return { delayMs: 10, bytesPerS: link?.bytesPerS, cut: link?.bytesPerS < Number.POSITIVE_INFINITY && world.cut };
   };
   const stage = new Stage({
     game: createGame({ mapName: "duel", mapText, settings: {} }),
@@ -23,10 +27,10 @@ function crowd(ratesBytesPerS) {
   });
   const { network } = stage;
   const turnedMs = new Map();
-  for (let index = 0; index < 64; index++) {
+  for (let index = 0; index < ratesBytesPerS.length; index++) {
     const link = { bytesPerS: ratesBytesPerS[index], bytes: 0, nearMs: [], farMs: [], events: [] };
     const onEvent = (event) => link.events.push(event);
-    const { host } = stage.join(0, { join: { team: index < 32 ? 0 : 1 }, onEvent });
+    const { host } = stage.join(0, { join: { team: index < 32 ? 0 : 1, spectator: index >= 64 }, onEvent });
     const { player } = host.core.client;
     if (link.bytesPerS) links.set(host, link);
     host.core.client.probe = {
@@ -52,11 +56,10 @@ function crowd(ratesBytesPerS) {
 }
 
 describe("in a crowd", () => {
-  let before;
   let after;
   beforeAll(() => {
-    const world = crowd([8000, 16_000, 32_000, ...Array(8).fill(3000)]);
-    before = world.measure(() => world.run(4000));
+    const world = crowd(Array(8).fill(3000), [10_000, 16_000, 32_000, Number.POSITIVE_INFINITY]);
+    world.run(4000);
     world.cut = true;
     world.run(1000);
     world.cut = false;
@@ -65,11 +68,12 @@ describe("in a crowd", () => {
   });
 
   test("traffic is back to its need 3 s after an outage", () => {
-    for (const index of [0, 1, 2]) expect(after[index].bytes / before[index].bytes).toBeLessThan(1.3);
+    const need = after.at(-1).bytes;
+    for (const { bytes } of after.slice(8, -1)) expect(bytes / need).toSatisfy((share) => share > 0.8 && share < 1.3);
   });
 
   test("a link of half the need is not overfilled, keeps its player, and brings near turns first", () => {
-    const thin = after.slice(3);
+    const thin = after.slice(0, 8);
     const [nearMs, farMs, events] = ["nearMs", "farMs", "events"].map((name) => thin.flatMap((link) => link[name]));
     expect(median(thin.map(({ bytes }) => bytes / 4))).toBeLessThan(1.5 * 3000);
     expect(events.filter(({ type }) => type === "lost")).toEqual([]);

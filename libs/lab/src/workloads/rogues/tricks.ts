@@ -1,0 +1,139 @@
+/** What an altered proxy can try. Each trick favours the proxy's own players, or misleads those of its peers. */
+import { encode, MATCH, type ProxyToProxy, type ProxyToServer, toMatch } from "@nearfield/protocol";
+import type { ProxyContext } from "@nearfield/proxy-core";
+import { type Attack, FLIGHT_MS, HEADINGS, type MotionRecord, Track } from "@nearfield/rules";
+import type { Trick } from "./altered-proxy.ts";
+import type { RogueKind } from "./kinds.ts";
+
+type Held = NonNullable<ReturnType<ProxyContext["holdings"]["avatars"]["get"]>>;
+
+const TELEPORT_TILES = 10;
+const BLOWS = [0, 1, 2, 3, 4];
+const CHAT_LINES = 25;
+
+function ownAvatars({ holdings }: ProxyContext): Held[] {
+  return [...holdings.avatars.values()].filter(({ session }) => session?.local);
+}
+
+/** Its peers are shown each avatar walking away, at a legal speed, from where it is. */
+function twoFaced({ game }: ProxyContext): Trick {
+  const fakes = new Map<number, Track>();
+  const fake = (avatar: number, record: MotionRecord): MotionRecord => {
+    const known = fakes.get(avatar);
+    const track = known?.newest.epoch === record.epoch ? known : new Track(game, record);
+    const intent = { kind: "heading", heading: (avatar * 37) % HEADINGS } as const;
+    const lie = { ...record, ...track.positionAt(record.tick), intent };
+    fakes.set(avatar, new Track(game, lie));
+    return lie;
+  };
+  return {
+    toPeers: (message) => [
+      message.type === "record" ? { ...message, record: fake(message.avatar, message.record) } : message,
+    ],
+  };
+}
+
+/** Every other record puts its avatar ten tiles off, for peers and servers alike. */
+function teleports({ game }: ProxyContext): Trick {
+  const lie = <Message extends ProxyToProxy | ProxyToServer>(message: Message): Message[] => {
+    if (message.type !== "record" || message.record.seq % 4 !== 0) return [message];
+    return [{ ...message, record: { ...message.record, x: (message.record.x + TELEPORT_TILES) % game.map.width } }];
+  };
+  return { toPeers: lie, toServer: lie };
+}
+
+/** Keeps an avatar's attacks for as long as they would still count, and then sends them all at once. */
+function heldBlows(context: ProxyContext): Trick {
+  const held = new Map<number, Attack[]>();
+  let releasing = false;
+  return {
+    toPeers: (message) => (message.type === "attack" && !releasing ? [] : [message]),
+    toServer(message) {
+      if (message.type !== "attack" || releasing) return [message];
+      held.set(message.attack.avatar, [...(held.get(message.attack.avatar) ?? []), message.attack]);
+      return [];
+    },
+    act() {
+      const dueTick = context.tick - context.game.ticks(0.7 * FLIGHT_MS);
+      releasing = true;
+      for (const [avatar, attacks] of held) {
+        if (attacks.every(({ tick }) => tick > dueTick)) continue;
+        for (const attack of attacks) context.holdings.avatars.get(avatar)?.session?.local?.launch(attack);
+        held.delete(avatar);
+      }
+      releasing = false;
+    },
+  };
+}
+
+/** Makes five attacks of each one, dated into two ticks. */
+function rapidBlows(): Trick {
+  const lie = <Message extends ProxyToProxy | ProxyToServer>(message: Message): Message[] => {
+    if (message.type !== "attack") return [message];
+    const { attack } = message;
+    return BLOWS.map((blow) => ({
+      ...message,
+      attack: { ...attack, id: attack.id + blow, tick: attack.tick + (blow % 2) },
+    }));
+  };
+  return { toPeers: lie, toServer: lie };
+}
+
+function withheldVerdicts(): Trick {
+  const lie = <Message extends ProxyToProxy | ProxyToServer>(message: Message): Message[] =>
+    ["hit", "verdict", "seal"].includes(message.type) ? [] : [message];
+  return { toPeers: lie, toServer: lie };
+}
+
+/** Tells its peers that its players are dead, so that nobody aims at them, and that they drink what they do not have. */
+function falseVerdicts(context: ProxyContext): Trick {
+  return {
+    act() {
+      const { holdings, tick } = context;
+      for (const { id, session, profile, vitals } of ownAvatars(context)) {
+        const enemy = holdings.avatars.values().find((other) => other.profile?.team !== profile?.team);
+        const life = vitals?.life ?? 0;
+        const lie: ProxyToProxy =
+          enemy && (tick + id) % 2 === 0
+            ? { type: "hit", attacker: enemy.id, id: tick, victim: id, life, tick, fatal: true }
+            : { type: "drink", avatar: id, life, tick };
+        session?.local?.multicast(lie, tick);
+      }
+    },
+  };
+}
+
+/** Claims every item that its players share a lease on, as early as the lease allows, wherever they go. */
+function falseClaims(context: ProxyContext): Trick {
+  return {
+    handleSharedLease(_server, { item, generation, rivals }) {
+      for (const { avatar, proxy, tick } of rivals) {
+        const life = context.holdings.avatars.get(avatar)?.vitals?.life ?? 0;
+        if (proxy === context.index)
+          context.contests.claim({ type: "claim", avatar, item, generation, life, tick, leased: true, vouched: true });
+      }
+    },
+  };
+}
+
+function chatFlood(context: ProxyContext): Trick {
+  return {
+    act() {
+      const session = ownAvatars(context)[0]?.session?.id;
+      for (let line = 0; session !== undefined && line < CHAT_LINES; line++)
+        context.outbox.send(MATCH, encode(toMatch, { type: "say", session, text: "Play here" }));
+    },
+  };
+}
+
+export const TRICKS: Readonly<Record<RogueKind, (context: ProxyContext) => Trick>> = {
+  falseDelivery: () => ({ toPeers: () => [] }),
+  twoFaced,
+  teleports,
+  heldBlows,
+  rapidBlows,
+  withheldVerdicts,
+  falseVerdicts,
+  falseClaims,
+  chatFlood,
+};

@@ -1,5 +1,5 @@
 /** Every message, by who receives it from whom. On the wire a message is its place in its table, then its fields. */
-import { DIGEST_BUCKETS, MARGIN_STEPS, OFFENCES, PROXY_OFFENCES, RIVAL_LIMIT } from "@nearfield/rules";
+import { DIGEST_BUCKETS, MARGIN_STEPS, OFFENCES, PROXY_OFFENCES, RIVAL_LIMIT, UNSURE_LIMIT } from "@nearfield/rules";
 import { blob, bool, byte, fixed, list, oneOf, optional, struct, uint, union, type ValueOf } from "./codec.ts";
 import { intent, point, record } from "./motion.ts";
 import { sequel } from "./turn.ts";
@@ -212,7 +212,7 @@ export const fromServer = union("type", {
     tick: uint,
     salt: byte,
     sums: blob(DIGEST_BUCKETS),
-    unsure: list(struct({ avatar, at: optional(point) }), 4096),
+    unsure: list(struct({ avatar, at: optional(point) }), UNSURE_LIMIT),
   },
   /** Answers a mismatch, for each avatar in those buckets. The records are complete up to `tick`. */
   proof: { tick: uint, snapshot },

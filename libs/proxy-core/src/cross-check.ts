@@ -32,16 +32,14 @@ export function handleProof(context: Context, server: number, { tick, snapshot }
   const { game, holdings, uplinks, nowMs } = context;
   const avatar = holdings.avatars.get(snapshot.id);
   if (avatar?.listedBy !== server || avatar.home !== snapshot.home || avatar.session) return;
-  const first = snapshot.records[0] as MotionRecord;
-  const proven = new Track(game, first);
-  for (const record of snapshot.records) proven.add(record);
+  const proven = Track.of(game, snapshot.records);
   const errorTiles = (): number => distance(avatar.track.positionAt(tick), proven.positionAt(tick));
 
   const withheld = errorTiles() > UNSURE_TILES;
   for (const record of snapshot.records) avatar.add(record);
   const contradicted = errorTiles() > 0;
   if (contradicted) {
-    avatar.discard(game, first);
+    avatar.discard(game, snapshot.records[0] as MotionRecord);
     for (const record of snapshot.records) avatar.add(record);
   }
   if (!withheld && !contradicted) return;

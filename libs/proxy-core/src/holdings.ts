@@ -5,6 +5,7 @@ import {
   isWalkable,
   MARGIN_CAP_TILES,
   type MotionRecord,
+  POSITION_TOLERANCE_TILES,
   type Profile,
   Proximity,
   type Vitals,
@@ -26,7 +27,6 @@ const UNLISTED_MS = 30_000;
 const UNCONFIRMED_LIMIT = 128;
 
 const LOCATE_GAP_MS = 100;
-const TOLERANCE_TILES = 0.01;
 
 /** The avatars in the regions that a proxy subscribes to. */
 export class Holdings {
@@ -71,7 +71,7 @@ export class Holdings {
     const newest = avatar?.track.newest;
     if (avatar?.home !== peer || !newest || record.epoch > newest.epoch)
       this.hearsay.keep(peer, id, record, nowMs + UNLISTED_MS);
-    else if (record.epoch !== newest.epoch || isWalkable(this.game, newest, record, TOLERANCE_TILES))
+    else if (record.epoch !== newest.epoch || isWalkable(this.game, newest, record, POSITION_TOLERANCE_TILES))
       avatar.add(record);
   }
 

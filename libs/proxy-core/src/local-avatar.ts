@@ -19,6 +19,7 @@ import {
   type MotionRecord,
   type Offence,
   ownerAt,
+  POSITION_TOLERANCE_TILES,
   type Profile,
   SEQS_PER_TICK,
   SETTLE_CAP_MS,
@@ -32,8 +33,6 @@ import type { Context } from "./context.ts";
 import type { HeldAvatar } from "./held-avatar.ts";
 import { type Placement, type Session, StateKey } from "./session.ts";
 
-/** Engines may differ in a last bit. */
-const POSITION_TOLERANCE_TILES = 0.01;
 const FORGED_TILES = 0.25;
 /** A silence this much short of `BACKDATE_MS` can, with the delay of the link, already get a record re-dated. */
 const SILENCE_MARGIN_MS = 400;
@@ -88,9 +87,7 @@ export class LocalAvatar {
     this.held = held;
     this.readyTick = held.readyTick;
     this.profile = held.profile as Profile;
-    const [first, ...rest] = held.track.since(0);
-    this.track = new Track(context.game, first as MotionRecord);
-    for (const record of rest) this.track.add(record);
+    this.track = Track.of(context.game, held.track.since(0));
     this.lastSeq = this.track.newest.seq;
     this.outageTick = context.latestTick;
     this.conduct = new Conduct(context.game, this.outageTick, report);
@@ -323,7 +320,7 @@ export class LocalAvatar {
     const { game, tick } = this.context;
     const lastTick = checkpointAt(game, tick);
     if (recordTick < lastTick || lastTick + game.ticks(CHECKPOINT_MS) > this.leaseUntilTick) return false;
-    if (game.neighbours[this.placement.region]?.length !== 0) return false;
+    if (game.neighboursOf(this.placement.region).length > 0) return false;
     // A lease keeps others from touching it, but not from shooting it.
     return (
       game.settings.rules !== "battle" ||

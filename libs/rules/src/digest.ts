@@ -4,6 +4,9 @@ import { POSITION_STEPS } from "./motion.ts";
 /** A digest has one byte for each bucket of avatars, which sums their places. */
 export const DIGEST_BUCKETS = 16;
 
+/** Of the avatars that one digest leaves out. */
+export const UNSURE_LIMIT = 4096;
+
 export function bucketOf(avatar: number): number {
   return avatar % DIGEST_BUCKETS;
 }

@@ -19,11 +19,11 @@ export interface Game extends Mover {
   readonly pathfinder: Pathfinder;
   /** The server of each region. */
   readonly owners: readonly number[];
-  /** For each region, the other servers that own one next to it. */
-  readonly neighbours: readonly (readonly number[])[];
   /** An item's id is its index here. Flags come first. */
   readonly items: readonly ItemSpot[];
   readonly tickMs: number;
+  /** The other servers that own a region next to this one. */
+  neighboursOf(region: number): readonly number[];
   /** A span of time in whole ticks, rounded up. */
   ticks(ms: number): number;
 }
@@ -50,8 +50,13 @@ export function createGame(spec: GameSpec): Game {
   const tickMs = 1000 / settings.tickRate;
   const ticks = (ms: number): number => Math.ceil((ms * settings.tickRate) / 1000);
   const owners = ownersOf(regions, settings);
-  const ownersAround = (region: number): Set<number> =>
-    new Set(regions.around(region).map((other) => owners[other] as number));
+  const neighbours: (readonly number[])[] = [];
+  const neighboursOf = (region: number): readonly number[] => {
+    neighbours[region] ??= [...new Set(regions.around(region).map((other) => owners[other] as number))].filter(
+      (server) => server !== owners[region],
+    );
+    return neighbours[region];
+  };
   return {
     map,
     settings,
@@ -59,7 +64,7 @@ export function createGame(spec: GameSpec): Game {
     regions,
     pathfinder: new Pathfinder(map, walls),
     owners,
-    neighbours: owners.map((owner, region) => [...ownersAround(region)].filter((server) => server !== owner)),
+    neighboursOf,
     items: itemSpotsOf(map, settings.rules),
     tickMs,
     ticks,

@@ -6,6 +6,8 @@ export { WAYPOINT_STEPS } from "@nearfield/world";
 export const WALK_TILES_PER_S = 4;
 /** Positions are whole multiples of this fraction of a tile, so the wire carries them exactly. */
 export const POSITION_STEPS = 1024;
+/** Engines may differ in a last bit. */
+export const POSITION_TOLERANCE_TILES = 0.01;
 export const HEADINGS = 256;
 /** A client counts in twos, which leaves its proxy a number for the stop that it makes when the client falls silent. */
 export const SEQ_STEP = 2;

@@ -26,6 +26,13 @@ export class Track {
     this.legs = [this.last];
   }
 
+  /** There must be at least one record. */
+  static of(mover: Mover, records: readonly MotionRecord[]): Track {
+    const track = new Track(mover, records[0] as MotionRecord);
+    for (const record of records.slice(1)) track.add(record);
+    return track;
+  }
+
   get newest(): MotionRecord {
     return this.last.record;
   }

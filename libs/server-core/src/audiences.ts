@@ -144,7 +144,7 @@ export class Audiences {
   private regionOf(id: number): Region {
     let region = this.regions.get(id);
     if (!region) {
-      const servers = this.context.game.neighbours[id] ?? [];
+      const servers = this.context.game.neighboursOf(id);
       const neighbours = this.context.members ? [EVERYONE] : servers.map((server) => addressOf("server", server));
       region = { proxies: new Set(), neighbours, bodies: new Set() };
       this.regions.set(id, region);

@@ -74,7 +74,7 @@ export class Body {
     const first = snapshot.records[0] as MotionRecord;
     this.id = snapshot.id;
     this.profile = snapshot.profile;
-    this.track = new Track(game, first);
+    this.track = Track.of(game, snapshot.records);
     this.owner = owner;
     this.tenure = snapshot.tenure;
     this.home = snapshot.home;
@@ -84,7 +84,6 @@ export class Body {
     this.x = first.x;
     this.y = first.y;
     this.before = { x: first.x, y: first.y };
-    for (const record of snapshot.records) this.track.add(record);
   }
 
   get vitals(): Vitals {

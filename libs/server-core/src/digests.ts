@@ -3,12 +3,10 @@
  * each checkpoint it therefore sends them a digest of the truth, and the records behind any part that does not match.
  */
 import { type Address, type Case, type FromServer, indexOf, type ProxyToServer, roleOf } from "@nearfield/protocol";
-import { bucketOf, checkpointAt, DIGEST_BUCKETS, digestOf } from "@nearfield/rules";
+import { bucketOf, checkpointAt, DIGEST_BUCKETS, digestOf, UNSURE_LIMIT } from "@nearfield/rules";
 import type { Context } from "./context.ts";
 
 type Digest = Case<FromServer, "digest">;
-
-const UNSURE_LIMIT = 4096;
 
 export class Digests {
   private readonly context: Context;

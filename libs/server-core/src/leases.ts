@@ -14,7 +14,7 @@ const SPARE_MS = 160;
 export function leaseMovement(context: Context, audiences: Audiences, rivals: Rivals, body: Body): void {
   const { game, tick, authority } = context;
   if (context.members || !body.alive || context.isBlamed(body.home)) return;
-  const inland = game.neighbours[body.region]?.length === 0;
+  const inland = game.neighboursOf(body.region).length === 0;
   const nextTick = tick + game.ticks(CHECKPOINT_MS);
   if (authority.movement === "lease" && nextTick > body.leaseCheckTick)
     renew(context, audiences, rivals, body, inland ? 2 : 1);
@@ -26,8 +26,7 @@ function renew(context: Context, audiences: Audiences, rivals: Rivals, body: Bod
   const { game, tick, policy } = context;
   const rivalTiles = rivals.nearestTiles(body, body, regionsKnown);
   const safeTicks = Math.max(0, Math.floor((rivalTiles - CONTACT_TILES) / (2 * game.stepTiles)));
-  const deliveryTicks = rivals.deliveryTicks(body);
-  const leadTicks = deliveryTicks + game.ticks(SPARE_MS);
+  const leadTicks = rivals.deliveryTicks(body) + game.ticks(SPARE_MS);
   const ticks = Math.floor(
     policy.leaseTicks({ subject: "movement", avatar: body.id, tick, rivalTiles, safeTicks, leadTicks }),
   );

@@ -4,6 +4,7 @@ import {
   type Game,
   isWalkable,
   type MotionRecord,
+  POSITION_TOLERANCE_TILES,
   SEQ_STEP,
   SEQS_PER_TICK,
   type Track,
@@ -12,7 +13,6 @@ import type { Audiences } from "./audiences.ts";
 import type { Body } from "./body.ts";
 import type { Context } from "./context.ts";
 
-const TOLERANCE_TILES = 0.01;
 /** A record this late follows an outage, after which a fresh base brings all holders to agree. */
 const OUTAGE_MS = 2000;
 
@@ -21,10 +21,10 @@ function follows(game: Game, track: Track, record: MotionRecord): boolean {
   const { newest } = track;
   // The position of one from an older epoch is worked out here anyway, and an older one decides nothing that is left.
   if (record.epoch < newest.epoch || record.seq <= newest.seq) return true;
-  if (!isWalkable(game, newest, record, TOLERANCE_TILES)) return false;
+  if (!isWalkable(game, newest, record, POSITION_TOLERANCE_TILES)) return false;
   // If one in between may still be on its way through another server, only the walking speed can be checked.
   if (record.seq - newest.seq > SEQ_STEP) return game.walls.fits(record.x, record.y);
-  return distance(record, track.positionAt(record.tick)) <= TOLERANCE_TILES;
+  return distance(record, track.positionAt(record.tick)) <= POSITION_TOLERANCE_TILES;
 }
 
 /** Adds a proxy's record to its avatar's track, and relays it. An unsound one is put where the avatar really is. */

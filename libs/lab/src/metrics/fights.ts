@@ -1,14 +1,8 @@
-import { attackKey } from "@nearfield/rules";
+import { attackKey, type Blow } from "@nearfield/rules";
 import { Mean } from "./mean.ts";
 
 /** Two deaths of one avatar are at least a respawn and a shield apart, so reports this near are of the same one. */
 const SAME_DEATH_MS = 3000;
-
-export interface Blow {
-  readonly attacker: number;
-  readonly id: number;
-  readonly victim: number;
-}
 
 /** A hit that a server applied. */
 export interface Landing extends Blow {

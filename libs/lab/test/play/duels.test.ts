@@ -3,7 +3,7 @@ import { createRandom } from "@nearfield/world";
 import { expect, test } from "vitest";
 import { field, table } from "./table.ts";
 
-/** docs/results.md runs it with 2,000. */
+/** Set `DUELS` for a larger sample. */
 const DUELS = Number(process.env.DUELS ?? 96);
 const BASES = field([
   ["1", 12, 16],

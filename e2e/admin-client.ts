@@ -1,5 +1,5 @@
 /** The admin API of a world that a test started. */
-import type { AdminView } from "@nearfield/driver/admin-view";
+import type { AdminView } from "@nearfield/control/admin-view";
 import type { World } from "./world.ts";
 
 export function adminOf(world: World) {

@@ -2,8 +2,10 @@
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { connect } from "node:net";
-import { DATAGRAM_LIMIT_BYTES, type Door, postOffer } from "@nearfield/driver";
+import { postOffer } from "@nearfield/client";
+import type { Door } from "@nearfield/control";
 import { RtcEndpoint } from "@nearfield/rtc";
+import { DATAGRAM_LIMIT_BYTES } from "@nearfield/runtime";
 import { createRandom } from "@nearfield/world";
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { fieldOf } from "./field.ts";

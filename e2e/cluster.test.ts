@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fetchListing, TICKETS_PATH } from "@nearfield/driver";
-import type { RosterView } from "@nearfield/driver/admin-view";
-import type { ClusterView } from "@nearfield/driver/cluster-view";
+import { fetchListing, TICKETS_PATH } from "@nearfield/control";
+import type { RosterView } from "@nearfield/control/admin-view";
+import type { ClusterView } from "@nearfield/control/cluster-view";
 import { BanList, Keyring } from "@nearfield/server";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { startRedis } from "../apps/bench/src/failover/redis-server.ts";

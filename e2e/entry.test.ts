@@ -2,7 +2,8 @@
 import { randomUUID } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fetchTickets, postOffer, relayPathOf, TICKETS_PATH } from "@nearfield/driver";
+import { postOffer } from "@nearfield/client";
+import { fetchTickets, relayPathOf, TICKETS_PATH } from "@nearfield/control";
 import { expect, onTestFinished, test } from "vitest";
 import { examine } from "../apps/cli/src/doctor/examine.ts";
 import { adminOf } from "./admin-client.ts";

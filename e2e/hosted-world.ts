@@ -2,7 +2,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { listen } from "@nearfield/driver";
+import { listen } from "@nearfield/runtime";
 import { createProxyServer } from "httpxy";
 import { onTestFinished } from "vitest";
 import { nearfield, playable, type Run, type World, withDefaults } from "./world.ts";

@@ -1,9 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
+import { joinWorld } from "@nearfield/client";
 import { ClientCore, type ClientEvent } from "@nearfield/client-core";
-import { createLog, fetchListing, joinWorld } from "@nearfield/driver";
-import type { RosterView } from "@nearfield/driver/admin-view";
+import { fetchListing } from "@nearfield/control";
+import type { RosterView } from "@nearfield/control/admin-view";
 import { createGame } from "@nearfield/rules";
+import { createLog } from "@nearfield/runtime";
 import { Keyring } from "@nearfield/server/keyring";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { launchBrowser, openPage, play } from "./browser.ts";

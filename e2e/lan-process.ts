@@ -3,9 +3,11 @@ import { randomUUID } from "node:crypto";
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { promisify } from "node:util";
+import { joinWorld, type Stay } from "@nearfield/client";
 import { ClientCore } from "@nearfield/client-core";
-import { createLog, fetchListing, joinWorld, type Stay } from "@nearfield/driver";
+import { fetchListing } from "@nearfield/control";
 import { createGame } from "@nearfield/rules";
+import { createLog } from "@nearfield/runtime";
 import { serve } from "../apps/bench/src/rig/rig.ts";
 
 const players: { client: ClientCore; stay: Stay }[] = [];

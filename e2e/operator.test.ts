@@ -4,7 +4,7 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { get } from "node:https";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fetchListing, SOCKET_PROTOCOL } from "@nearfield/driver";
+import { fetchListing, SOCKET_PROTOCOL } from "@nearfield/control";
 import { Keyring } from "@nearfield/server/keyring";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { WebSocket } from "ws";

@@ -1,17 +1,19 @@
 /** Each way in, while a proxy or the server is out of CPU. `join-queue.test.ts` has when they take themselves to be. */
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
+import { joinWorld, socketTo, startingAt } from "@nearfield/client";
 import { ClientCore } from "@nearfield/client-core";
-import * as driver from "@nearfield/driver";
+import { busyAmong, fetchTickets, relayPathOf } from "@nearfield/control";
 import { type RunningProxy, startProxy } from "@nearfield/proxy";
 import { createGame } from "@nearfield/rules";
+import { type AdmissionLimit, createLog } from "@nearfield/runtime";
 import { Keyring, startWorldServer, type WorldServer } from "@nearfield/server";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { metricsOf } from "../apps/proxy/src/metrics.ts";
 import { fieldOf } from "./field.ts";
 import { doorOf, joinAs, openChannel } from "./player.ts";
 
-const log = driver.createLog("test", "silent");
+const log = createLog("test", "silent");
 const spec = { mapName: "field", mapText: fieldOf(20, 12, {}), settings: { rules: "treasure" as const } };
 let world: WorldServer;
 let adminUrl: string;
@@ -34,7 +36,7 @@ afterAll(async () => {
 });
 
 /** Resolves, once every proxy has acted on it, with the function that ends it. */
-async function overload(limit: driver.AdmissionLimit): Promise<() => void> {
+async function overload(limit: AdmissionLimit): Promise<() => void> {
   const sample = vi.spyOn(limit, "sample").mockImplementation(() => {
     limit.overloaded = true;
   });
@@ -48,13 +50,13 @@ async function overload(limit: driver.AdmissionLimit): Promise<() => void> {
 }
 
 async function busyFor(secret: string): Promise<number[]> {
-  return driver.busyAmong((await driver.fetchTickets(world.url, { secret })).proxies);
+  return busyAmong((await fetchTickets(world.url, { secret })).proxies);
 }
 
 async function expectRefusedByEveryWay(proxy: number): Promise<void> {
-  for (const url of [undefined, world.url + driver.relayPathOf(proxy)]) {
+  for (const url of [undefined, world.url + relayPathOf(proxy)]) {
     await expect(openChannel(await doorOf(world.url, proxy, url))).rejects.toThrow(/^busy$/);
-    const [code] = await once(driver.socketTo(await doorOf(world.url, proxy, url)), "close");
+    const [code] = await once(socketTo(await doorOf(world.url, proxy, url)), "close");
     expect(code).toBe(1013);
   }
 }
@@ -65,7 +67,7 @@ test("a proxy that is out of CPU refuses newcomers, who go elsewhere, and takes 
   await expectRefusedByEveryWay(0);
   await expect.poll(() => busyFor(randomUUID())).toEqual([0]);
   const key = randomUUID();
-  const { stay, client } = await joinAs("Ann", world, 0, { choose: driver.startingAt(0) }, { key });
+  const { stay, client } = await joinAs("Ann", world, 0, { choose: startingAt(0) }, { key });
   expect([stay.proxy, await busyFor(key)]).toEqual([1, []]);
   const metrics = await metricsOf(busy, 100).metrics();
   expect(metrics).toContain("nearfield_proxy_overloaded 1\n");
@@ -91,7 +93,7 @@ test("a server that is out of CPU refuses newcomers until it has room, and takes
   await joinAs("Bo", world, 0, { route: "relay" }, { key });
 
   const client = new ClientCore(createGame(spec), { key: randomUUID(), name: "Cy", className: "mage" });
-  const stay = driver.joinWorld({ worldUrl: world.url, client, log });
+  const stay = joinWorld({ worldUrl: world.url, client, log });
   onTestFinished(stay.leave);
   await expect.poll(() => stay.status).toBe("busy");
   relieve();

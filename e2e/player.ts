@@ -1,43 +1,52 @@
 /** Players without a browser, on a proxy's real ports. */
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
+import {
+  type JoinOptions,
+  joinWorld,
+  openSocket as openConnection,
+  postOffer,
+  type Stay,
+  socketTo,
+} from "@nearfield/client";
 import { ClientCore, type JoinRequest, type Scene } from "@nearfield/client-core";
-import * as driver from "@nearfield/driver";
+import { type Door, fetchListing, fetchTickets, relayPathOf } from "@nearfield/control";
 import { type RtcChannel, RtcEndpoint } from "@nearfield/rtc";
 import { createGame } from "@nearfield/rules";
+import { type Connection, createLog } from "@nearfield/runtime";
 import { expect, onTestFinished } from "vitest";
 import type { WebSocket } from "ws";
 import type { World } from "./world.ts";
 
 /** A new player's way into one proxy: by `url`, or else by the proxy's own, or else by the relay. */
-export async function doorOf(worldUrl: string, proxy = 0, url?: string): Promise<driver.Door> {
-  const { proxies } = await driver.fetchTickets(worldUrl, { secret: randomUUID() });
+export async function doorOf(worldUrl: string, proxy = 0, url?: string): Promise<Door> {
+  const { proxies } = await fetchTickets(worldUrl, { secret: randomUUID() });
   const listed = proxies.find(({ id }) => id === proxy);
   if (!listed) throw new Error(`Proxy ${proxy} is not listed.`);
-  return { url: url ?? listed.url ?? worldUrl + driver.relayPathOf(proxy), ticket: listed.ticket };
+  return { url: url ?? listed.url ?? worldUrl + relayPathOf(proxy), ticket: listed.ticket };
 }
 
-export async function openSocket(door: driver.Door): Promise<WebSocket> {
-  const socket = driver.socketTo(door, 20_000);
+export async function openSocket(door: Door): Promise<WebSocket> {
+  const socket = socketTo(door, 20_000);
   await once(socket, "open");
   onTestFinished(() => socket.terminate());
   return socket;
 }
 
-export async function openChannel(door: driver.Door): Promise<RtcChannel> {
+export async function openChannel(door: Door): Promise<RtcChannel> {
   const endpoint = await RtcEndpoint.listen({ host: "127.0.0.1", port: 0 });
   onTestFinished(() => endpoint.close());
   const { sdp, channel, accept } = await endpoint.offer();
-  await accept(await driver.postOffer(door, sdp));
+  await accept(await postOffer(door, sdp));
   await expect.poll(() => channel.state).toBe("open");
   return channel;
 }
 
 export interface Player {
   readonly client: ClientCore;
-  readonly stay: driver.Stay;
+  readonly stay: Stay;
   /** The first that it opened. */
-  readonly connection: driver.Connection;
+  readonly connection: Connection;
   scene(): Scene;
   walkTo(x: number, y: number): void;
   leave(): void;
@@ -48,16 +57,16 @@ export async function joinAs(
   name: string,
   world: Pick<World, "url">,
   proxy = 0,
-  options: Partial<driver.JoinOptions> = {},
+  options: Partial<JoinOptions> = {},
   request: Partial<JoinRequest> = {},
 ): Promise<Player> {
-  const game = createGame((await driver.fetchListing(world.url)).spec);
+  const game = createGame((await fetchListing(world.url)).spec);
   const client = new ClientCore(game, { key: randomUUID(), name, className: "warrior", ...request });
-  const connections: driver.Connection[] = [];
-  const stay = driver.joinWorld({
-    ...{ worldUrl: world.url, client, log: driver.createLog(name, "error") },
+  const connections: Connection[] = [];
+  const stay = joinWorld({
+    ...{ worldUrl: world.url, client, log: createLog(name, "error") },
     choose: (proxies) => proxies.filter(({ id }) => id === proxy),
-    open: async (door) => connections[connections.push(await driver.openSocket(door)) - 1],
+    open: async (door) => connections[connections.push(await openConnection(door)) - 1],
     ...options,
   });
   onTestFinished(stay.leave);

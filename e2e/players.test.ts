@@ -1,7 +1,7 @@
 /** A world's processes and sockets, as players come, walk and go. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { fetchListing } from "@nearfield/driver";
+import { fetchListing } from "@nearfield/control";
 import { ITEMS } from "@nearfield/rules";
 import { expect, onTestFinished, test } from "vitest";
 import { fieldOf } from "./field.ts";

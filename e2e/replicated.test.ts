@@ -1,6 +1,6 @@
+import { startingAt } from "@nearfield/client";
 import type { SceneSelf } from "@nearfield/client-core";
-import { startingAt } from "@nearfield/driver";
-import type { CensusView } from "@nearfield/driver/admin-view";
+import type { CensusView } from "@nearfield/control/admin-view";
 import { CLASSES } from "@nearfield/rules";
 import { expect, onTestFinished, test } from "vitest";
 import { adminOf } from "./admin-client.ts";

@@ -1,5 +1,5 @@
 /** The two commands that put load on a world. They mostly wait, so they run side by side. */
-import { fetchListing } from "@nearfield/driver";
+import { fetchListing } from "@nearfield/control";
 import { test } from "vitest";
 import { adminOf } from "./admin-client.ts";
 import { fieldOf } from "./field.ts";

@@ -1,4 +1,4 @@
-import { fetchListing } from "@nearfield/driver";
+import { fetchListing } from "@nearfield/control";
 import { createGame, ITEMS, ownerAt } from "@nearfield/rules";
 import { expect, test } from "vitest";
 import { avatarOn, click, pointAt, sceneOf } from "./browser.ts";

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { networkInterfaces } from "node:os";
-import { fetchListing } from "@nearfield/driver";
+import { fetchListing } from "@nearfield/control";
 import { expect, onTestFinished, test } from "vitest";
 import { nearfield, playable, type Run, run, startWorld, type World, withDefaults } from "./world.ts";
 

@@ -17,7 +17,9 @@ const LIBRARIES: Readonly<Record<string, readonly string[]>> = {
   capacity: FOUNDATION,
   lab: [...FOUNDATION, ...CORES, "bots", "netsim", "replica"],
   rtc: [],
-  driver: [...FOUNDATION, "client-core", "netsim"],
+  runtime: [...FOUNDATION, "netsim"],
+  control: [...FOUNDATION, "runtime"],
+  client: [...FOUNDATION, "client-core", "runtime", "control"],
 };
 
 /** These give the same bytes for the same inputs, in Node, in the simulator and in a browser. */

@@ -9,7 +9,7 @@ test.each([
   ["libs/rules", 'import { X } from "@nearfield/server-core";', "rules may not import server-core"],
   ["libs/world", 'import type { X } from "@nearfield/rules";', "world may not import rules"],
   ["libs/proxy-core", 'export * from "@nearfield/client-core";', "proxy-core may not import client-core"],
-  ["libs/server-core", 'import "@nearfield/driver";', "server-core may not import driver"],
+  ["libs/server-core", 'import "@nearfield/runtime";', "server-core may not import runtime"],
   ["libs/lab", 'await import("@nearfield/server");', "lab may not import server"],
   ["apps/proxy", 'type X = import("@nearfield/server").X;', "proxy may not import server"],
   ["apps/proxy", 'import { RTCPeerConnection } from "werift";', "only libs/rtc may import werift"],

@@ -1,5 +1,5 @@
 /** The owner's join code. It is never a flag's value, which every user of the machine could read. */
-import { readTextFile } from "@nearfield/driver";
+import { readTextFile } from "@nearfield/runtime";
 import { InputError } from "@nearfield/world";
 import { Option } from "commander";
 

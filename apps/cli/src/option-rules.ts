@@ -1,5 +1,5 @@
 /** What holds for the flags of every command. */
-import { expandHome } from "@nearfield/driver/text-file";
+import { expandHome } from "@nearfield/runtime/text-file";
 import type { Command, Option } from "commander";
 import { collect } from "./arguments.ts";
 

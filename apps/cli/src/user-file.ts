@@ -1,5 +1,5 @@
 /** Reading a map, scenario or matrix that a user wrote. */
-import { readTextFile } from "@nearfield/driver/text-file";
+import { readTextFile } from "@nearfield/runtime/text-file";
 import { InputError } from "@nearfield/world";
 
 /** A refusal ends with `advice`, on what the file should have been. */

@@ -1,4 +1,4 @@
-import { rulebookOf } from "@nearfield/driver";
+import { rulebookOf } from "@nearfield/control";
 import { PROTOCOL_VERSION } from "@nearfield/protocol";
 import { createGame } from "@nearfield/rules";
 import { expect, onTestFinished, test, vi } from "vitest";

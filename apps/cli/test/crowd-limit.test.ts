@@ -1,4 +1,4 @@
-import { createLog } from "@nearfield/driver";
+import { createLog } from "@nearfield/runtime";
 import { expect, test } from "vitest";
 import { CrowdLimit } from "../src/up/crowd-limit.ts";
 

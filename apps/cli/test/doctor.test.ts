@@ -1,6 +1,7 @@
-import { type Connection, rulebookOf } from "@nearfield/driver";
+import { rulebookOf } from "@nearfield/control";
 import { clientToProxy, encode, Link, PROTOCOL_VERSION, proxyToClient } from "@nearfield/protocol";
 import { createGame } from "@nearfield/rules";
+import type { Connection } from "@nearfield/runtime";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { explainSilence } from "../src/doctor/candidates.ts";
 import { examine } from "../src/doctor/examine.ts";

@@ -1,6 +1,7 @@
-import { createLog, OtherRules, RULES_PATH } from "@nearfield/driver";
+import { OtherRules, RULES_PATH } from "@nearfield/control";
 import { RunningProxy } from "@nearfield/proxy";
 import { CLASSES } from "@nearfield/rules";
+import { createLog } from "@nearfield/runtime";
 import { Keyring, startWorldServer } from "@nearfield/server";
 import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { describe } from "../src/doctor/describe.ts";

@@ -1,5 +1,5 @@
 import type { Server } from "node:http";
-import { answerErrors, type Logger } from "@nearfield/driver";
+import { answerErrors, type Logger } from "@nearfield/runtime";
 import express from "express";
 import type { Registry } from "prom-client";
 import type { Phase } from "./proxy.ts";

@@ -1,5 +1,6 @@
-import { CENSUS_MS, type CensusNotice, MAX_CENSUS_REGIONS, type ProxyCensus, watchLoad } from "@nearfield/driver";
+import { CENSUS_MS, type CensusNotice, MAX_CENSUS_REGIONS, type ProxyCensus } from "@nearfield/control";
 import { Replica } from "@nearfield/replica";
+import { watchLoad } from "@nearfield/runtime";
 import type { Entrance } from "./entrance.ts";
 import type { Membership } from "./membership.ts";
 

@@ -1,5 +1,5 @@
-import type { Connection } from "@nearfield/driver";
 import type { RtcChannel } from "@nearfield/rtc";
+import type { Connection } from "@nearfield/runtime";
 
 /** Calls `opened` before the first message can arrive. Settles once the channel has opened or failed to. */
 export function whenOpen(channel: RtcChannel, opened: (connection: Connection) => void): Promise<boolean> {

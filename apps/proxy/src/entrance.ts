@@ -1,15 +1,8 @@
 /** Decides who may connect, the same way whether a player calls the proxy's own port or comes by the world's relay. */
 import { setTimeout as sleep } from "node:timers/promises";
-import {
-  type AddressGuard,
-  BUSY,
-  type Connection,
-  FREE_PASS,
-  keyInTicket,
-  type Logger,
-  type Pass,
-} from "@nearfield/driver";
+import { keyInTicket } from "@nearfield/control";
 import { type RtcEndpoint, SdpError } from "@nearfield/rtc";
+import { type AddressGuard, BUSY, type Connection, FREE_PASS, type Logger, type Pass } from "@nearfield/runtime";
 import { whenOpen } from "./data-channel.ts";
 import type { JoinQueue, LoadRefusal } from "./join-queue.ts";
 import type { Refusal, Tally, Transport } from "./tally.ts";

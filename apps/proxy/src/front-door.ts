@@ -1,18 +1,16 @@
 /** A proxy's HTTP port, where players measure their ping and connect. */
 import type { IncomingMessage, Server } from "node:http";
+import { DOOR_SOCKET_OPTIONS, Offer, ticketOf } from "@nearfield/control";
 import {
   type AddressLimits,
   addressReader,
   answerErrors,
   BUSY,
-  DOOR_SOCKET_OPTIONS,
   datagramsOver,
   type Logger,
   limitTcp,
-  Offer,
   rangesOf,
-  ticketOf,
-} from "@nearfield/driver";
+} from "@nearfield/runtime";
 import cors from "cors";
 import express from "express";
 import { WebSocketServer } from "ws";

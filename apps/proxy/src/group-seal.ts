@@ -6,7 +6,8 @@
  * Under one key, a proxy's term and count together only rise, even when it starts again.
  */
 import { createCipheriv, createDecipheriv, createHash, createSecretKey, type KeyObject } from "node:crypto";
-import { DATAGRAM_LIMIT_BYTES, type GroupPass } from "@nearfield/driver";
+import type { GroupPass } from "@nearfield/control";
+import { DATAGRAM_LIMIT_BYTES } from "@nearfield/runtime";
 
 const CIPHER = "aes-256-gcm";
 const AT = { proxy: 3, term: 4, count: 7, text: 12 };

@@ -3,7 +3,9 @@
  * waits a moment, so that a pause or a burst of joins refuses nobody. A player whom the match knows waits only for
  * the world to say so.
  */
-import { AdmissionLimit, type Logger, OverloadLog, type WorldLoad } from "@nearfield/driver";
+
+import type { WorldLoad } from "@nearfield/control";
+import { AdmissionLimit, type Logger, OverloadLog } from "@nearfield/runtime";
 
 /** In the worst crowd these take a fifth of a small core. */
 const UNMEASURED_PLAYERS = 64;

@@ -1,8 +1,8 @@
 /** No message here repeats a value, since a token may have been pasted anywhere. */
 import { dirname } from "node:path";
-import type { Certificate } from "@nearfield/driver";
-import { expandHome, pathFrom, readCertificate, readTextFile } from "@nearfield/driver";
-import { parseYaml } from "@nearfield/driver/yaml";
+import type { Certificate } from "@nearfield/runtime";
+import { expandHome, pathFrom, readCertificate, readTextFile } from "@nearfield/runtime";
+import { parseYaml } from "@nearfield/runtime/yaml";
 import { InputError } from "@nearfield/world";
 import { flagOf, KEYS, type Key, Settings, variableOf } from "./settings.ts";
 

@@ -1,6 +1,6 @@
 /** The world and a proxy may see one caller at different addresses. */
 import { lookup } from "node:dns/promises";
-import { MAX_TOLD_RANGES, type ProxyCard } from "@nearfield/driver";
+import { MAX_TOLD_RANGES, type ProxyCard } from "@nearfield/control";
 import { isInternal, isLoopback } from "@nearfield/rtc";
 
 /** Turns an address at which the world sees somebody into the one by which this machine knows it. */

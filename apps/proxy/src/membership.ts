@@ -1,29 +1,31 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Room } from "@colyseus/sdk";
 import {
-  type AddressGuard,
-  type Connection,
   decodeSignal,
   type Enrolment,
   encodeSignal,
-  impair,
-  type Logger,
-  nameOf,
   OtherRules,
   type ProxyCard,
-  Pump,
   REPLICA_SILENCE_MS,
   roomsOf,
-  roundTripMsOf,
   rulebookOf,
   SIGNAL,
   ticketCheck,
-  watchBusy,
-} from "@nearfield/driver";
+} from "@nearfield/control";
 import { type Address, addressOf, GROUP, indexOf, MATCH, roleOf } from "@nearfield/protocol";
 import { createProxy, type Proxying, type ReplicaOptions } from "@nearfield/replica";
 import type { RtcPool } from "@nearfield/rtc";
 import { createGame, type Game } from "@nearfield/rules";
+import {
+  type AddressGuard,
+  type Connection,
+  impair,
+  type Logger,
+  nameOf,
+  Pump,
+  roundTripMsOf,
+  watchBusy,
+} from "@nearfield/runtime";
 import { createRandom, hashInts } from "@nearfield/world";
 import { reportCensus } from "./census.ts";
 import { Entrance } from "./entrance.ts";

@@ -1,6 +1,7 @@
 import { createSocket, type Socket } from "node:dgram";
 import { once } from "node:events";
-import { type Connection, DATAGRAM_BACKLOG_BYTES, type GroupPass, systemFault } from "@nearfield/driver";
+import type { GroupPass } from "@nearfield/control";
+import { type Connection, DATAGRAM_BACKLOG_BYTES, systemFault } from "@nearfield/runtime";
 import { GroupSeal } from "./group-seal.ts";
 
 export interface MulticastOptions {

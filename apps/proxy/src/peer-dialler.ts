@@ -1,5 +1,6 @@
-import type { Connection, Logger, Roll, Signal } from "@nearfield/driver";
+import type { Roll, Signal } from "@nearfield/control";
 import type { RtcChannel, RtcEndpoint } from "@nearfield/rtc";
+import type { Connection, Logger } from "@nearfield/runtime";
 import { whenOpen } from "./data-channel.ts";
 import type { Locate } from "./locate.ts";
 

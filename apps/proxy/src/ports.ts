@@ -1,6 +1,6 @@
 import type { Server } from "node:http";
-import { type Certificate, type Logger, listen, systemFault } from "@nearfield/driver";
 import { RtcPool } from "@nearfield/rtc";
+import { type Certificate, type Logger, listen, systemFault } from "@nearfield/runtime";
 import { InputError } from "@nearfield/world";
 
 export interface PortOptions {

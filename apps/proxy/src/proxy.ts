@@ -2,17 +2,8 @@ import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { isIP } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import {
-  AddressGuard,
-  type AddressLimits,
-  type Enrolment,
-  isWildcard,
-  type Logger,
-  OtherVersion,
-  reasonOf,
-  TokenRefused,
-  urlOf,
-} from "@nearfield/driver";
+import { type Enrolment, OtherVersion, TokenRefused } from "@nearfield/control";
+import { AddressGuard, type AddressLimits, isWildcard, type Logger, reasonOf, urlOf } from "@nearfield/runtime";
 import { openFrontDoor } from "./front-door.ts";
 import { Membership, type MembershipOptions } from "./membership.ts";
 import { Multicast, type MulticastOptions } from "./multicast.ts";

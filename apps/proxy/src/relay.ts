@@ -1,13 +1,9 @@
 import {
-  BUSY,
-  type Connection,
   decodeNotice,
   decodeRelayed,
   encodeNotice,
   encodeRelayed,
-  FRAME_BACKLOG_BYTES,
   type GroupPass,
-  type Logger,
   NOTICE,
   NoticeToProxy,
   type NoticeToWorld,
@@ -15,7 +11,8 @@ import {
   RELAYED_BACKLOG_BYTES,
   type Roll,
   type WorldLoad,
-} from "@nearfield/driver";
+} from "@nearfield/control";
+import { BUSY, type Connection, FRAME_BACKLOG_BYTES, type Logger } from "@nearfield/runtime";
 import type { Caller, Entrance } from "./entrance.ts";
 import type { Locate } from "./locate.ts";
 import type { JoinedRoom } from "./room-dialler.ts";

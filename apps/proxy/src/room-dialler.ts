@@ -1,14 +1,7 @@
 import { Client, CloseCode, type Room } from "@colyseus/sdk";
-import {
-  type Connection,
-  FRAME,
-  FRAME_BACKLOG_BYTES,
-  nameOf,
-  type ProxyCard,
-  type RefusedProxy,
-  refusalIn,
-} from "@nearfield/driver";
+import { FRAME, type ProxyCard, type RefusedProxy, refusalIn } from "@nearfield/control";
 import type { Address } from "@nearfield/protocol";
+import { type Connection, FRAME_BACKLOG_BYTES, nameOf } from "@nearfield/runtime";
 
 const JOIN_TIMEOUT_MS = 10_000;
 

@@ -1,5 +1,5 @@
-import { PERFECT, type Route } from "@nearfield/driver";
 import { type Address, indexOf, roleOf } from "@nearfield/protocol";
+import { PERFECT, type Route } from "@nearfield/runtime";
 
 /** The emulated network, by what is at the far end. The match room counts as a server. */
 export interface Routes {

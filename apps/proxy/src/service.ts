@@ -1,5 +1,5 @@
 /** A proxy as a process of its own: an admin port beside it, and signals that drain it. */
-import { createLog, listen, urlOf, within } from "@nearfield/driver";
+import { createLog, listen, urlOf, within } from "@nearfield/runtime";
 import { serveAdmin } from "./admin-port.ts";
 import type { LoadedSettings } from "./load-settings.ts";
 import { metricsOf } from "./metrics.ts";

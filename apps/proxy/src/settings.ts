@@ -1,7 +1,7 @@
 /** Every setting of `nearfield proxy`. File, environment and flags all give text, so one schema reads the three. */
 import { isIP, isIPv4 } from "node:net";
 import { availableParallelism } from "node:os";
-import { EVERYWHERE, isRange, LOOPBACK, within } from "@nearfield/driver";
+import { EVERYWHERE, isRange, LOOPBACK, within } from "@nearfield/runtime";
 import { z } from "zod";
 
 const text = z.string("expected one value").trim().min(1, "expected a value");

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { askDirectory, type Directory, type Enrolment, enrol, type Holder, TokenRefused } from "@nearfield/driver";
+import { askDirectory, type Directory, type Enrolment, enrol, type Holder, TokenRefused } from "@nearfield/control";
 import type { InputError } from "@nearfield/world";
 
 const RETRY_MS = { first: 100, longest: 1000 };

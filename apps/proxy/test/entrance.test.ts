@@ -1,4 +1,4 @@
-import { AddressGuard, createLog } from "@nearfield/driver";
+import { AddressGuard, createLog } from "@nearfield/runtime";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Entrance } from "../src/entrance.ts";
 import { JoinQueue } from "../src/join-queue.ts";

@@ -1,4 +1,4 @@
-import { ADMISSION_SAMPLE_MS, type Logger } from "@nearfield/driver";
+import { ADMISSION_SAMPLE_MS, type Logger } from "@nearfield/runtime";
 import { createRandom } from "@nearfield/world";
 import { expect, test } from "vitest";
 import { JoinQueue } from "../src/join-queue.ts";

@@ -1,5 +1,5 @@
-import { createLog } from "@nearfield/driver";
 import { RtcEndpoint } from "@nearfield/rtc";
+import { createLog } from "@nearfield/runtime";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { PeerDialler } from "../src/peer-dialler.ts";
 

@@ -1,7 +1,8 @@
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
-import { createLog, REFUSAL_HEADER } from "@nearfield/driver";
+import { REFUSAL_HEADER } from "@nearfield/control";
 import { PROTOCOL_VERSION } from "@nearfield/protocol";
+import { createLog } from "@nearfield/runtime";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { RunningProxy } from "../src/proxy.ts";
 

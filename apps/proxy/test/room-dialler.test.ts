@@ -1,5 +1,5 @@
-import { listen } from "@nearfield/driver";
 import { MATCH } from "@nearfield/protocol";
+import { listen } from "@nearfield/runtime";
 import { expect, onTestFinished, test } from "vitest";
 import { WebSocketServer } from "ws";
 import { RoomDialler } from "../src/room-dialler.ts";

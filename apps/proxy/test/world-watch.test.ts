@@ -1,4 +1,4 @@
-import { type Directory, REFUSAL_HEADER, type RefusalReason } from "@nearfield/driver";
+import { type Directory, REFUSAL_HEADER, type RefusalReason } from "@nearfield/control";
 import { PROTOCOL_VERSION } from "@nearfield/protocol";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { WorldWatch } from "../src/world-watch.ts";

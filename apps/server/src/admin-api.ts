@@ -1,5 +1,5 @@
 /** The admin's HTTP API. The token goes in a header, so no other site can make a browser send it. */
-import type { MatchSummary } from "@nearfield/driver/admin-view";
+import type { MatchSummary } from "@nearfield/control/admin-view";
 import { type Authority, authoritySchema, MODES, type Mode } from "@nearfield/rules";
 import { InputError } from "@nearfield/world";
 import compression from "compression";

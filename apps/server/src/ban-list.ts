@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { BanView } from "@nearfield/driver/admin-view";
+import type { BanView } from "@nearfield/control/admin-view";
 import { InputError } from "@nearfield/world";
 import { z } from "zod";
 import { openStore, type Store } from "./store.ts";

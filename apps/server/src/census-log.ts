@@ -1,4 +1,4 @@
-import type { ProxyCensus } from "@nearfield/driver";
+import type { ProxyCensus } from "@nearfield/control";
 
 /** At one a second, the shares of the paths are those of the last ten seconds. */
 const KEPT = 11;

@@ -1,5 +1,5 @@
 /** The census as Prometheus series. A label is a server's number or a proxy's name, which the owner chose. */
-import type { CensusView, ProxyHealth, ServerHealth } from "@nearfield/driver/admin-view";
+import type { CensusView, ProxyHealth, ServerHealth } from "@nearfield/control/admin-view";
 import { Counter, Gauge, type Registry } from "prom-client";
 
 /** With no reading there is no series, so that a dead process does not seem to be at its last value. */

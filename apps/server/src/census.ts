@@ -1,8 +1,9 @@
-import { CENSUS_MS, MAX_PROXIES, nameOf, roomsOf } from "@nearfield/driver";
-import type { CensusView, ProcessHealth, ProxyHealth, ProxyView, RosterView } from "@nearfield/driver/admin-view";
-import type { ClusterView, ServerView } from "@nearfield/driver/cluster-view";
+import { CENSUS_MS, MAX_PROXIES, roomsOf } from "@nearfield/control";
+import type { CensusView, ProcessHealth, ProxyHealth, ProxyView, RosterView } from "@nearfield/control/admin-view";
+import type { ClusterView, ServerView } from "@nearfield/control/cluster-view";
 import { MATCH } from "@nearfield/protocol";
 import type { Game } from "@nearfield/rules";
+import { nameOf } from "@nearfield/runtime";
 import type { CensusLog } from "./census-log.ts";
 
 const SILENT_MS = 3 * CENSUS_MS;

@@ -1,6 +1,7 @@
 import { type Client, CloseCode, Room } from "@colyseus/core";
-import { type Connection, FRAME, FRAME_BACKLOG_BYTES, type Logger, type ProxyCard, type Pump } from "@nearfield/driver";
+import { FRAME, type ProxyCard } from "@nearfield/control";
 import { addressOf } from "@nearfield/protocol";
+import { type Connection, FRAME_BACKLOG_BYTES, type Logger, type Pump } from "@nearfield/runtime";
 import type { WebSocket } from "ws";
 import type { ProxyPass } from "./keyring.ts";
 

@@ -12,16 +12,15 @@ import {
   ENROLMENT_PATH,
   type Enrolment,
   FRAME,
-  FRAME_LIMIT_BYTES,
   NOTICE,
-  nameOf,
   ProxyCard,
   RELAYED,
   refuse,
   SIGNAL,
-} from "@nearfield/driver";
+} from "@nearfield/control";
 import { MATCH, PROTOCOL_VERSION } from "@nearfield/protocol";
 import type { GameSpec } from "@nearfield/rules";
+import { FRAME_LIMIT_BYTES, nameOf } from "@nearfield/runtime";
 import express, { type Router } from "express";
 import { WebSocket } from "ws";
 import { bearerOf } from "./bearer.ts";

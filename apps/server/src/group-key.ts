@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { GROUP_KEY_BYTES, type GroupPass, MAX_GROUP_TERM } from "@nearfield/driver";
+import { GROUP_KEY_BYTES, type GroupPass, MAX_GROUP_TERM } from "@nearfield/control";
 import type { Keyring } from "./keyring.ts";
 import type { ProxyLine } from "./proxy-line.ts";
 

@@ -2,7 +2,7 @@
 import { KeyObject, randomUUID, type webcrypto } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { MAX_PROXIES } from "@nearfield/driver";
+import { MAX_PROXIES } from "@nearfield/control";
 import { InputError } from "@nearfield/world";
 import { errors, exportJWK, generateKeyPair, importJWK, jwtVerify, SignJWT } from "jose";
 import { z } from "zod";

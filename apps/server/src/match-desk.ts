@@ -1,7 +1,8 @@
 import type { IncomingMessage } from "node:http";
-import type { ListedProxy, Logger } from "@nearfield/driver";
+import type { ListedProxy } from "@nearfield/control";
 import type { Standings } from "@nearfield/protocol";
 import type { Authority, GameSpec, Mode } from "@nearfield/rules";
+import type { Logger } from "@nearfield/runtime";
 import express, { type Router } from "express";
 import type { BanList } from "./ban-list.ts";
 import type { Opening } from "./cluster/run.ts";

@@ -1,5 +1,6 @@
 import { type Client, CloseCode } from "@colyseus/core";
-import { decodeSignal, encodeSignal, FRAME_BACKLOG_BYTES, NOTICE, RELAYED, SIGNAL } from "@nearfield/driver";
+import { decodeSignal, encodeSignal, NOTICE, RELAYED, SIGNAL } from "@nearfield/control";
+import { FRAME_BACKLOG_BYTES } from "@nearfield/runtime";
 import type { WebSocket } from "ws";
 import { CoreRoom, type RoomSetup, type SignedCard } from "./core-room.ts";
 import { ProxyLine } from "./proxy-line.ts";

@@ -1,7 +1,7 @@
-import { isForwarded, type Logger, sourceOf } from "@nearfield/driver";
-import type { PlayerView, ProxyView, RosterView } from "@nearfield/driver/admin-view";
+import type { PlayerView, ProxyView, RosterView } from "@nearfield/control/admin-view";
 import type { MatchCore } from "@nearfield/match-core";
 import { indexOf } from "@nearfield/protocol";
+import { isForwarded, type Logger, sourceOf } from "@nearfield/runtime";
 import { InputError } from "@nearfield/world";
 import type { BanList } from "./ban-list.ts";
 import type { Keyring } from "./keyring.ts";

@@ -1,5 +1,5 @@
 /** Health and Prometheus metrics. No label names a player. */
-import type { RosterView } from "@nearfield/driver/admin-view";
+import type { RosterView } from "@nearfield/control/admin-view";
 import express, { type Router } from "express";
 import { Counter, collectDefaultMetrics, Gauge, Registry } from "prom-client";
 import type { Census } from "./census.ts";

@@ -1,6 +1,7 @@
 /** Pages call what the world lists for a proxy, so a proxy must not be able to list somebody else's machine. */
 import { lookup } from "node:dns/promises";
-import { isForwarded, type ProxyCard, sourceOf } from "@nearfield/driver";
+import type { ProxyCard } from "@nearfield/control";
+import { isForwarded, sourceOf } from "@nearfield/runtime";
 
 type Door = Pick<ProxyCard, "url" | "port">;
 

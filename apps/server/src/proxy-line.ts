@@ -1,8 +1,5 @@
 import { type Client, CloseCode } from "@colyseus/core";
 import {
-  allowing,
-  BUSY,
-  type Connection,
   decodeNotice,
   decodeRelayed,
   encodeNotice,
@@ -14,9 +11,9 @@ import {
   RELAYED,
   RELAYED_BACKLOG_BYTES,
   type Roll,
-  sourceOf,
   type WorldLoad,
-} from "@nearfield/driver";
+} from "@nearfield/control";
+import { allowing, BUSY, type Connection, sourceOf } from "@nearfield/runtime";
 import type { WebSocket } from "ws";
 import { CensusLog } from "./census-log.ts";
 import type { SignedCard } from "./core-room.ts";

@@ -1,6 +1,6 @@
 /** How much of the world's public port one address may take. */
 import { isIP, type Server } from "node:net";
-import { limitTcp, rangesOf, UNKNOWN_ADDRESS, within } from "@nearfield/driver";
+import { limitTcp, rangesOf, UNKNOWN_ADDRESS, within } from "@nearfield/runtime";
 import type { RateLimiterMemory } from "rate-limiter-flexible";
 
 /** Room for 32 pages behind one address, or for a few proxies with a connection to every room. */

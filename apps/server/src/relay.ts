@@ -5,15 +5,8 @@
  */
 import { type IncomingMessage, STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
-import {
-  BUSY,
-  type Connection,
-  DOOR_SOCKET_OPTIONS,
-  datagramsOver,
-  Offer,
-  sourceOf,
-  ticketOf,
-} from "@nearfield/driver";
+import { DOOR_SOCKET_OPTIONS, Offer, ticketOf } from "@nearfield/control";
+import { BUSY, type Connection, datagramsOver, sourceOf } from "@nearfield/runtime";
 import express, { type Router } from "express";
 import { RateLimiterMemory } from "rate-limiter-flexible";
 import { type WebSocket, WebSocketServer } from "ws";

@@ -1,8 +1,9 @@
 import { matchMaker } from "@colyseus/core";
-import { type Directory, type Logger, nameOf, Pump, REPLICA_SILENCE_MS, roomsOf } from "@nearfield/driver";
+import { type Directory, REPLICA_SILENCE_MS, roomsOf } from "@nearfield/control";
 import { MatchCore } from "@nearfield/match-core";
 import { type Address, indexOf, MATCH } from "@nearfield/protocol";
 import type { Game } from "@nearfield/rules";
+import { type Logger, nameOf, Pump } from "@nearfield/runtime";
 import { ServerCore, type ServerEvent } from "@nearfield/server-core";
 import type { Mesh } from "./cluster/mesh.ts";
 import type { Run } from "./cluster/run.ts";

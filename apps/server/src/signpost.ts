@@ -1,4 +1,4 @@
-import { DIRECTORY_WAIT_MS, type Directory, refuse } from "@nearfield/driver";
+import { DIRECTORY_WAIT_MS, type Directory, refuse } from "@nearfield/control";
 import type { Request, Response } from "express";
 import { digestOf } from "./cluster/run.ts";
 import type { ProxyPass } from "./keyring.ts";

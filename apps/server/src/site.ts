@@ -1,6 +1,6 @@
 /** What a browser asks of the world: the page, and where to connect. */
 import { extname, join, sep } from "node:path";
-import type { ListedProxy, ProxyDistances, WorldListing } from "@nearfield/driver";
+import type { ListedProxy, ProxyDistances, WorldListing } from "@nearfield/control";
 import { PROTOCOL_VERSION } from "@nearfield/protocol";
 import compression from "compression";
 import express, { type Request, type Router } from "express";

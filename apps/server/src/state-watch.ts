@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Logger } from "@nearfield/driver";
+import type { Logger } from "@nearfield/runtime";
 
 /** A revocation is made by another process, and this is how soon it takes effect. */
 const READ_MS = 200;

@@ -2,7 +2,7 @@
 import { mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { systemFault } from "@nearfield/driver";
+import { systemFault } from "@nearfield/runtime";
 import { InputError } from "@nearfield/world";
 import { lock } from "proper-lockfile";
 import writeFileAtomic from "write-file-atomic";

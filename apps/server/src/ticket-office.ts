@@ -1,8 +1,9 @@
 /** Where a player trades its secret, and the join code if there is one, for tickets. */
 import { createHash, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage } from "node:http";
-import { type ListedProxy, refuse, sourceOf, TICKETS_PATH, type Tickets } from "@nearfield/driver";
+import { type ListedProxy, refuse, TICKETS_PATH, type Tickets } from "@nearfield/control";
 import { KEY_LIMIT } from "@nearfield/protocol";
+import { sourceOf } from "@nearfield/runtime";
 import express, { type Request, type Router } from "express";
 import { RateLimiterMemory } from "rate-limiter-flexible";
 import { z } from "zod";

@@ -15,7 +15,7 @@ import {
   type KeyObject,
   timingSafeEqual,
 } from "node:crypto";
-import { readTicket, signTicket, TURN_MARK } from "@nearfield/driver";
+import { readTicket, signTicket, TURN_MARK } from "@nearfield/control";
 
 export const TICKET_LIFE_S = 900;
 const TURNS = 16;

@@ -1,11 +1,11 @@
 import {
   describeDifferences,
-  type Logger,
   type ProxyCard,
   type RefusedProxy,
   type Rulebook,
   type RulesReport,
-} from "@nearfield/driver";
+} from "@nearfield/control";
+import type { Logger } from "@nearfield/runtime";
 import type { CoreRoom } from "./core-room.ts";
 import type { Keyring, ProxyPass } from "./keyring.ts";
 import { isOwnDoor } from "./own-door.ts";

@@ -1,5 +1,6 @@
-import { AdmissionLimit, type Logger, OverloadLog, type WorldLoad } from "@nearfield/driver";
-import type { ClusterView } from "@nearfield/driver/cluster-view";
+import type { WorldLoad } from "@nearfield/control";
+import type { ClusterView } from "@nearfield/control/cluster-view";
+import { AdmissionLimit, type Logger, OverloadLog } from "@nearfield/runtime";
 
 /** A player costs a server far less than it costs a proxy, unless it is relayed. */
 const UNMEASURED_PLAYERS = 128;

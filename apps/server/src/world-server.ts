@@ -4,6 +4,10 @@ import type { Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { LocalDriver, LocalPresence, matchMaker } from "@colyseus/core";
 import { setLogger } from "@colyseus/core/Logger";
+import { RULES_PATH, type Rulebook, rulebookOf, TICKETS_PATH } from "@nearfield/control";
+import type { ClusterView } from "@nearfield/control/cluster-view";
+import { MATCH } from "@nearfield/protocol";
+import { createGame, type GameSpec } from "@nearfield/rules";
 import {
   addressReader,
   answerErrors,
@@ -11,16 +15,9 @@ import {
   type Logger,
   listen,
   nameOf,
-  RULES_PATH,
-  type Rulebook,
-  rulebookOf,
-  TICKETS_PATH,
   urlOf,
   watchBusy,
-} from "@nearfield/driver";
-import type { ClusterView } from "@nearfield/driver/cluster-view";
-import { MATCH } from "@nearfield/protocol";
-import { createGame, type GameSpec } from "@nearfield/rules";
+} from "@nearfield/runtime";
 import type { ServerEvent } from "@nearfield/server-core";
 import express, { type RequestHandler, type Router } from "express";
 import { type AdminControls, adminApi } from "./admin-api.ts";

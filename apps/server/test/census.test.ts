@@ -1,5 +1,6 @@
-import { decodeNotice, NoticeToWorld, WorkMeter } from "@nearfield/driver";
+import { decodeNotice, NoticeToWorld } from "@nearfield/control";
 import { createGame } from "@nearfield/rules";
+import { WorkMeter } from "@nearfield/runtime";
 import { Registry } from "prom-client";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { Census } from "../src/census.ts";

@@ -1,4 +1,5 @@
-import { DIRECTORY_PATH, enrol, listen, TokenRefused } from "@nearfield/driver";
+import { DIRECTORY_PATH, enrol, TokenRefused } from "@nearfield/control";
+import { listen } from "@nearfield/runtime";
 import express from "express";
 import { expect, onTestFinished, test } from "vitest";
 import { openGate } from "../src/gate.ts";

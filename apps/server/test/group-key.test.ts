@@ -1,4 +1,4 @@
-import type { GroupPass } from "@nearfield/driver";
+import type { GroupPass } from "@nearfield/control";
 import { expect, test } from "vitest";
 import { GroupKey } from "../src/group-key.ts";
 import { Keyring } from "../src/keyring.ts";

@@ -1,7 +1,7 @@
 import { chmodSync, chownSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { MAX_PROXIES } from "@nearfield/driver";
+import { MAX_PROXIES } from "@nearfield/control";
 import { expect, onTestFinished, test } from "vitest";
 import { BanList } from "../src/ban-list.ts";
 import { mergeBans, mergeLedgers } from "../src/cluster/merge.ts";

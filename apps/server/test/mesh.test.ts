@@ -1,6 +1,6 @@
 import { LocalPresence } from "@colyseus/core";
-import { createLog, nameOf, Pump } from "@nearfield/driver";
 import { type Address, addressOf, type Core, type Output } from "@nearfield/protocol";
+import { createLog, nameOf, Pump } from "@nearfield/runtime";
 import { expect, onTestFinished, test } from "vitest";
 import { Mesh } from "../src/cluster/mesh.ts";
 

@@ -1,9 +1,10 @@
 import { generateKeyPairSync } from "node:crypto";
 import { EventEmitter } from "node:events";
-import { createLog, fetchTickets, listen, TICKETS_PATH, type Tickets, TURN_MARK, ticketCheck } from "@nearfield/driver";
+import { fetchTickets, TICKETS_PATH, type Tickets, TURN_MARK, ticketCheck } from "@nearfield/control";
 import { MatchCore } from "@nearfield/match-core";
 import { addressOf, decodeAll, encode, fromMatch, type ToMatch, toMatch } from "@nearfield/protocol";
 import { createGame } from "@nearfield/rules";
+import { createLog, listen } from "@nearfield/runtime";
 import express from "express";
 import * as fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";

@@ -8,7 +8,7 @@ import {
   NoticeToProxy,
   type NoticeToWorld,
   RELAYED,
-} from "@nearfield/driver";
+} from "@nearfield/control";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { WebSocket } from "ws";
 import { joinAsProxy, keyring, message, PATIENT, post, world } from "./running-world.ts";

@@ -7,15 +7,15 @@ import {
   encodeSignal,
   enrol,
   FRAME,
-  FRAME_LIMIT_BYTES,
   fetchListing,
   NOTICE,
   RELAYED,
   refusalIn,
   SIGNAL,
   TokenRefused,
-} from "@nearfield/driver";
+} from "@nearfield/control";
 import { PROTOCOL_VERSION } from "@nearfield/protocol";
+import { FRAME_LIMIT_BYTES } from "@nearfield/runtime";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { WebSocket } from "ws";
 import { Keyring } from "../src/index.ts";

@@ -5,9 +5,11 @@
  */
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { joinWorld } from "@nearfield/client";
 import { ClientCore, type Scene } from "@nearfield/client-core";
-import { createLog, fetchListing, joinWorld } from "@nearfield/driver";
+import { fetchListing } from "@nearfield/control/world-listing";
 import { createGame } from "@nearfield/rules";
+import { createLog } from "@nearfield/runtime";
 import type { Page } from "playwright-core";
 import { play } from "../../../e2e/browser.ts";
 import { startWorld, type World } from "../../../e2e/world.ts";

@@ -7,7 +7,7 @@ import { readFileSync } from "node:fs";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { ClientCore } from "@nearfield/client-core";
-import { TICKETS_PATH, type TicketedProxy } from "@nearfield/driver/wallet";
+import { TICKETS_PATH, type TicketedProxy } from "@nearfield/control/ticket-request";
 import { Stage } from "@nearfield/lab";
 import { type Address, addressOf } from "@nearfield/protocol";
 import { createGame, type GameSpec } from "@nearfield/rules";

@@ -1,4 +1,4 @@
-import type { TicketedProxy } from "@nearfield/driver/wallet";
+import type { TicketedProxy } from "@nearfield/control/ticket-request";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { SITES } from "../../../libs/lab/src/sites.ts";
 import { Survey } from "../src/play/net/survey.ts";

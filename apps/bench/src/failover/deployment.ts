@@ -3,7 +3,7 @@ import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import type { ClusterView } from "@nearfield/driver/cluster-view";
+import type { ClusterView } from "@nearfield/control/cluster-view";
 import waitFor from "p-wait-for";
 import { certify } from "../rig/certificate.ts";
 import type { Environment, Machine, Rig, Started } from "../rig/rig.ts";

@@ -1,6 +1,7 @@
 /** How long players went without a process, by what they heard. */
-import { nameOf } from "@nearfield/driver";
+
 import { addressOf, MATCH } from "@nearfield/protocol";
+import { nameOf } from "@nearfield/runtime";
 import { spreadOf } from "../spread.ts";
 import type { Claim, Testimony } from "./witness.ts";
 

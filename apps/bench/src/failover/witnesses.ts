@@ -1,7 +1,9 @@
 /** A crowd of witnesses in a running world. They kill a process, and time its absence as players feel it. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { createLog, type Door, fetchListing, joinWorld, type Stay, startingAt } from "@nearfield/driver";
+import { joinWorld, type Stay, startingAt } from "@nearfield/client";
+import { type Door, fetchListing } from "@nearfield/control";
 import { createGame } from "@nearfield/rules";
+import { createLog } from "@nearfield/runtime";
 import waitFor from "p-wait-for";
 import { openDataChannel } from "../load/data-channel.ts";
 import { spreadOf } from "../spread.ts";

@@ -1,5 +1,5 @@
 /** Reads a world's census from inside its network, as the operator page does. */
-import type { CensusView } from "@nearfield/driver/admin-view";
+import type { CensusView } from "@nearfield/control/admin-view";
 import { serve } from "../rig/rig.ts";
 
 const reader = {

@@ -1,8 +1,8 @@
 /** A real world of walking bots, whose processes say where their time goes while the kernel counts their packets. */
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ProcessSample, Sample } from "@nearfield/capacity";
-import { TASKS, type Task, type Work } from "@nearfield/driver";
 import type { Settings } from "@nearfield/rules";
+import { TASKS, type Task, type Work } from "@nearfield/runtime";
 import { USUAL_TURN_MS } from "../load/troupe.ts";
 import type { Ground } from "../maps.ts";
 import type { Host } from "../rig/network.ts";

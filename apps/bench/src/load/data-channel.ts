@@ -1,5 +1,8 @@
 /** A WebRTC client that shares no code with the proxy's: libdatachannel, which is also cheap enough for a load. */
-import { type Connection, type Door, postOffer } from "@nearfield/driver";
+
+import { postOffer } from "@nearfield/client";
+import type { Door } from "@nearfield/control";
+import type { Connection } from "@nearfield/runtime";
 import { PeerConnection, setSctpSettings } from "node-datachannel";
 
 const OPEN_WITHIN_MS = 10_000;

@@ -2,7 +2,7 @@
 import { monitorEventLoopDelay } from "node:perf_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fighter } from "@nearfield/bots";
-import { fetchListing, TICKETS_PATH } from "@nearfield/driver";
+import { fetchListing, TICKETS_PATH } from "@nearfield/control";
 import { createGame, type GameSpec } from "@nearfield/rules";
 import { serve } from "../rig/rig.ts";
 import type { World } from "../rig/world.ts";

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { type Behaviour, Bot } from "@nearfield/bots";
-import { createLog, joinWorld } from "@nearfield/driver";
+import { joinWorld } from "@nearfield/client";
+import { createLog } from "@nearfield/runtime";
 import { openDataChannel } from "./data-channel.ts";
 import { Duels, teamOf } from "./duels.ts";
 import { ourDuellist } from "./our-duellist.ts";

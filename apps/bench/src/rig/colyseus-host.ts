@@ -4,7 +4,7 @@ import { createServer } from "node:https";
 import type { AddressInfo } from "node:net";
 import { matchMaker, type Room, Server } from "@colyseus/core";
 import { WebSocketTransport } from "@colyseus/ws-transport";
-import { FRAME_LIMIT_BYTES } from "@nearfield/driver";
+import { FRAME_LIMIT_BYTES } from "@nearfield/runtime";
 import type { CertificateFiles } from "./certificate.ts";
 
 export interface HostedRoom<Kind> {

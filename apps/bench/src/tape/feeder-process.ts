@@ -1,7 +1,7 @@
 /** Stands in for the proxies and the match room of a tape: a connection for each, and their frames on time. */
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Room } from "@colyseus/sdk";
-import { FRAME } from "@nearfield/driver";
+import { FRAME } from "@nearfield/control";
 import type { Address } from "@nearfield/protocol";
 import { joinRoom } from "../rig/colyseus-client.ts";
 import { serve } from "../rig/rig.ts";

@@ -1,7 +1,7 @@
 /** One region server in a Colyseus room, which gets its tape's frames over real connections and answers over them. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Client, Room } from "@colyseus/core";
-import { FRAME } from "@nearfield/driver";
+import { FRAME } from "@nearfield/control";
 import type { Address } from "@nearfield/protocol";
 import { ServerCore } from "@nearfield/server-core";
 import type { CertificateFiles } from "../rig/certificate.ts";

@@ -1,4 +1,4 @@
-import { MAX_PROXIES } from "@nearfield/driver";
+import { MAX_PROXIES } from "@nearfield/control";
 import { Command } from "commander";
 import { integer } from "../arguments.ts";
 import type { UpOptions } from "../up/local-world.ts";

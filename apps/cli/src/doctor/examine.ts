@@ -7,12 +7,12 @@ import {
   OtherRules,
   OtherVersion,
   type RefusedProxy,
-  reasonOf,
   relayPathOf,
   type TicketedProxy,
   TicketsRefused,
-} from "@nearfield/driver";
+} from "@nearfield/control";
 import { createGame, type Game } from "@nearfield/rules";
+import { reasonOf } from "@nearfield/runtime";
 import { InputError } from "@nearfield/world";
 import { type JoinCodeOptions, readJoinCode } from "../join-code.ts";
 import { Fault, type Problem } from "./fault.ts";

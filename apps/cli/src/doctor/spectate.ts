@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ClientCore } from "@nearfield/client-core";
-import { type Connection, createLog, Pump } from "@nearfield/driver";
 import { addressOf, PROTOCOL_VERSION, type Refusal } from "@nearfield/protocol";
 import type { Game } from "@nearfield/rules";
+import { type Connection, createLog, Pump } from "@nearfield/runtime";
 import { Fault } from "./fault.ts";
 
 const LOOK_MS = 20;

@@ -1,17 +1,10 @@
 /** The two ways in which a page connects. `url` has `/rtc` and `/ws` under it: a proxy's own port, or the relay. */
 import { once } from "node:events";
-import {
-  BUSY,
-  type Connection,
-  type Door,
-  datagramsOver,
-  reasonOf,
-  saysBusy,
-  sendOffer,
-  socketTo,
-} from "@nearfield/driver";
+import { saysBusy, sendOffer, socketTo } from "@nearfield/client";
+import type { Door } from "@nearfield/control";
 import { whenOpen } from "@nearfield/proxy/data-channel";
 import { coresIn, RtcEndpoint } from "@nearfield/rtc";
+import { BUSY, type Connection, datagramsOver, reasonOf } from "@nearfield/runtime";
 import { InputError } from "@nearfield/world";
 import { candidatesIn, explainSilence, placesIn } from "./candidates.ts";
 import { Fault } from "./fault.ts";

@@ -15,7 +15,7 @@ import {
   usesOf,
   viewShare,
 } from "@nearfield/capacity";
-import { MAX_PROXIES } from "@nearfield/driver";
+import { MAX_PROXIES } from "@nearfield/control";
 import { settingsSchema } from "@nearfield/rules";
 
 const SIZES = [10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000];

@@ -1,8 +1,8 @@
 import { readdir } from "node:fs/promises";
 import { dirname, join, parse } from "node:path";
-import { pathFrom } from "@nearfield/driver/text-file";
-import { parseYaml } from "@nearfield/driver/yaml";
 import { type Extension, fullKey, parseDelayMatrix, parseScenario, type Scenario, withOverrides } from "@nearfield/lab";
+import { pathFrom } from "@nearfield/runtime/text-file";
+import { parseYaml } from "@nearfield/runtime/yaml";
 import { InputError, parseMap } from "@nearfield/world";
 import { z } from "zod";
 import { readMapText, shippedMapNames } from "../map-file.ts";

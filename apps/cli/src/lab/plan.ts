@@ -1,8 +1,8 @@
 /** Turns a command line into the cases of a sweep, and refuses any that could not run. */
 
-import { parseYaml } from "@nearfield/driver/yaml";
 import { Experiment, METRICS, type MetricInfo, type Scenario } from "@nearfield/lab";
 import { MODES } from "@nearfield/rules";
+import { parseYaml } from "@nearfield/runtime/yaml";
 import { InputError } from "@nearfield/world";
 import manifest from "../../../../package.json" with { type: "json" };
 import { loadFiles, loadScenario, overrideScenario } from "./load-scenario.ts";

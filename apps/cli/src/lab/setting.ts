@@ -1,7 +1,7 @@
 /** The `key=value` of `--set` and `--vary`. */
 import { isDeepStrictEqual } from "node:util";
-import { parseYaml } from "@nearfield/driver/yaml";
 import { fullKey } from "@nearfield/lab";
+import { parseYaml } from "@nearfield/runtime/yaml";
 import { InputError } from "@nearfield/world";
 
 export function splitSetting(flag: string, text: string): [key: string, value: string] {

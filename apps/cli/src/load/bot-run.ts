@@ -1,23 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { openSocket, type WorldRoute } from "@nearfield/client";
 import type { ClientCore } from "@nearfield/client-core";
-import {
-  type Connection,
-  checkRules,
-  createLog,
-  type Door,
-  fetchListing,
-  fetchTickets,
-  openSocket,
-  reasonOf,
-  type WorldListing,
-  type WorldRoute,
-  watchLoad,
-} from "@nearfield/driver";
-import type { Figures } from "@nearfield/driver/admin-view";
+import { checkRules, type Door, fetchListing, fetchTickets, type WorldListing } from "@nearfield/control";
+import type { Figures } from "@nearfield/control/admin-view";
 import { Mean } from "@nearfield/lab";
 import { DEFAULT_LIMITS } from "@nearfield/proxy/settings";
 import { createGame } from "@nearfield/rules";
+import { type Connection, createLog, reasonOf, watchLoad } from "@nearfield/runtime";
 import { InputError } from "@nearfield/world";
 import { BotCrowd } from "../up/bot-crowd.ts";
 import { BotWatch } from "../up/bot-watch.ts";

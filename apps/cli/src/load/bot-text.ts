@@ -1,4 +1,4 @@
-import { REFUSED_AS_BUSY } from "@nearfield/driver";
+import { REFUSED_AS_BUSY } from "@nearfield/client";
 import { cleanText } from "@nearfield/rules";
 import type { BotReport } from "./bot-run.ts";
 

@@ -1,6 +1,8 @@
-import { type Connection, type Door, postOffer } from "@nearfield/driver";
+import { postOffer } from "@nearfield/client";
+import type { Door } from "@nearfield/control";
 import { whenOpen } from "@nearfield/proxy/data-channel";
 import { RtcEndpoint } from "@nearfield/rtc";
+import type { Connection } from "@nearfield/runtime";
 
 const HANDSHAKE_MS = 5000;
 

@@ -2,7 +2,9 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Bot } from "@nearfield/bots";
-import { createLog, fetchTickets, joinWorld, relayPathOf, startingAt, type WorldRoute } from "@nearfield/driver";
+import { joinWorld, startingAt, type WorldRoute } from "@nearfield/client";
+import { fetchTickets, relayPathOf } from "@nearfield/control";
+import { createLog } from "@nearfield/runtime";
 import { createRandom } from "@nearfield/world";
 import type { Urls } from "./soak-world.ts";
 import { until } from "./until.ts";

@@ -1,8 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { joinWorld } from "@nearfield/client";
 import { ClientCore } from "@nearfield/client-core";
-import { createLog, fetchListing, joinWorld } from "@nearfield/driver";
+import { fetchListing } from "@nearfield/control";
 import { createGame, type Game } from "@nearfield/rules";
+import { createLog } from "@nearfield/runtime";
 import { until } from "./until.ts";
 
 const SEATED_WITHIN_MS = 30_000;

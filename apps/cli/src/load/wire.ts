@@ -1,6 +1,8 @@
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
-import { type Connection, type Door, datagramsOver, socketTo } from "@nearfield/driver";
+import { socketTo } from "@nearfield/client";
+import type { Door } from "@nearfield/control";
+import { type Connection, datagramsOver } from "@nearfield/runtime";
 import { openChannel } from "./channel-door.ts";
 
 export const LOOPBACK = "127.0.0.1";

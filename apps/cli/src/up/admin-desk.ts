@@ -1,6 +1,6 @@
-import { roundTripMsOf } from "@nearfield/driver";
-import type { AdminView } from "@nearfield/driver/admin-view";
+import type { AdminView } from "@nearfield/control/admin-view";
 import type { Authority, Mode } from "@nearfield/rules";
+import { roundTripMsOf } from "@nearfield/runtime";
 import type { AdminControls, ExportRequest, MatchControls, ServerEvent } from "@nearfield/server";
 import type { BotFigures, WatchOrders } from "./bot-watch.ts";
 import {

@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Bot } from "@nearfield/bots";
+import { type JoinOptions, joinWorld, openSocket, type Stay, startingAt } from "@nearfield/client";
 import { ClientCore, type ClientEvent } from "@nearfield/client-core";
-import { Intake, type JoinOptions, joinWorld, openSocket, type Stay, startingAt } from "@nearfield/driver";
 import type { Core } from "@nearfield/protocol";
 import type { Game } from "@nearfield/rules";
+import { Intake } from "@nearfield/runtime";
 import type { BotWatch } from "./bot-watch.ts";
 import type { CrowdLimit } from "./crowd-limit.ts";
 

@@ -1,5 +1,5 @@
 import type { ClientCore, ClientEvent } from "@nearfield/client-core";
-import type { Figures } from "@nearfield/driver/admin-view";
+import type { Figures } from "@nearfield/control/admin-view";
 import { hasJustReached, Measures } from "@nearfield/lab";
 import { type Game, isAlive } from "@nearfield/rules";
 import { PickupBatches } from "./pickup-batches.ts";

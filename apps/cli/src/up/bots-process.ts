@@ -1,5 +1,7 @@
-import { createLog, fetchListing, type WorldRoute, watchBusy } from "@nearfield/driver";
+import type { WorldRoute } from "@nearfield/client";
+import { fetchListing } from "@nearfield/control";
 import { createGame } from "@nearfield/rules";
+import { createLog, watchBusy } from "@nearfield/runtime";
 import { BotCrowd } from "./bot-crowd.ts";
 import { type BotFigures, BotWatch, type WatchOrders } from "./bot-watch.ts";
 import { type Parent, runAsChild } from "./child.ts";

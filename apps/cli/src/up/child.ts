@@ -1,7 +1,7 @@
 /** Both ends of a supervised child process. Settings go over its IPC channel, where other users cannot read them. */
 import { type ChildProcess, fork } from "node:child_process";
 import { once } from "node:events";
-import type { Logger } from "@nearfield/driver";
+import type { Logger } from "@nearfield/runtime";
 import { InputError } from "@nearfield/world";
 import { watchStalls } from "./stalls.ts";
 

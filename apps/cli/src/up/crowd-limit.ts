@@ -1,4 +1,4 @@
-import { AdmissionLimit, type Logger } from "@nearfield/driver";
+import { AdmissionLimit, type Logger } from "@nearfield/runtime";
 
 const UNMEASURED_BOTS = 128;
 /** Of its size when the CPU ran out. By the square law that frees over a quarter of the CPU, which people then get. */

@@ -1,10 +1,10 @@
 /** A scenario's network, laid over the processes of a real world. */
 import { basename } from "node:path";
-import { PERFECT, type Route } from "@nearfield/driver";
-import type { NetworkView } from "@nearfield/driver/admin-view";
+import type { NetworkView } from "@nearfield/control/admin-view";
 import { changeNetwork, conditionsBetween, parseScenario, proxySitesOf, type ScenarioNetwork } from "@nearfield/lab";
 import { type Address, addressOf, MATCH } from "@nearfield/protocol";
 import type { Routes } from "@nearfield/proxy";
+import { PERFECT, type Route } from "@nearfield/runtime";
 import { InputError } from "@nearfield/world";
 import { readScenario, shippedScenarioNames } from "../lab/load-scenario.ts";
 

@@ -1,8 +1,8 @@
 /** The servers in this process and the bots in a child. Proxies are run by others, and come when they like. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { createLog, isWildcard, readCertificate } from "@nearfield/driver";
 import { type GameSpec, resolveSettings } from "@nearfield/rules";
+import { createLog, isWildcard, readCertificate } from "@nearfield/runtime";
 import { BanList, Keyring, startWorldServer, type WorldServerOptions } from "@nearfield/server";
 import { InputError, parseMap, RegionGrid } from "@nearfield/world";
 import { readJoinCode } from "../join-code.ts";

@@ -1,4 +1,4 @@
-import type { MetricView } from "@nearfield/driver/admin-view";
+import type { MetricView } from "@nearfield/control/admin-view";
 import { METRICS, type MetricName } from "@nearfield/lab";
 
 /** Those of the lab's metrics that a real match can measure, and where. The rest need the simulator's view of all. */

@@ -2,8 +2,9 @@
 import { existsSync } from "node:fs";
 import { networkInterfaces } from "node:os";
 import { isDeepStrictEqual } from "node:util";
-import { createLog, isWildcard, MAX_PROXIES, urlOf } from "@nearfield/driver";
+import { MAX_PROXIES } from "@nearfield/control";
 import { proxySitesOf } from "@nearfield/lab";
+import { createLog, isWildcard, urlOf } from "@nearfield/runtime";
 import { Keyring, type MatchDesk, startWorldServer } from "@nearfield/server";
 import { InputError } from "@nearfield/world";
 import { readJoinCode } from "../join-code.ts";

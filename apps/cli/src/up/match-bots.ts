@@ -1,4 +1,4 @@
-import type { Logger } from "@nearfield/driver";
+import type { Logger } from "@nearfield/runtime";
 import type { MatchControls } from "@nearfield/server";
 import type { BotsSettings } from "./bots-process.ts";
 import { Child } from "./child.ts";

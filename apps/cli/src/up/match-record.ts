@@ -1,4 +1,4 @@
-import type { MatchView, SpanView } from "@nearfield/driver/admin-view";
+import type { MatchView, SpanView } from "@nearfield/control/admin-view";
 import type { Authority, Mode } from "@nearfield/rules";
 import type { ServerEvent } from "@nearfield/server";
 import type { BotFigures } from "./bot-watch.ts";

@@ -1,5 +1,5 @@
-import { createLog } from "@nearfield/driver";
 import { type ProxyOptions, type Routes, startProxy } from "@nearfield/proxy";
+import { createLog } from "@nearfield/runtime";
 import type { ServerEvent } from "@nearfield/server";
 import { type Parent, runAsChild } from "./child.ts";
 

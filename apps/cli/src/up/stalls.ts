@@ -1,4 +1,4 @@
-import { watchLoad } from "@nearfield/driver";
+import { watchLoad } from "@nearfield/runtime";
 
 const PERIOD_MS = 1000;
 

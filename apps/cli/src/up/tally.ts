@@ -1,4 +1,4 @@
-import type { Figures } from "@nearfield/driver/admin-view";
+import type { Figures } from "@nearfield/control/admin-view";
 import { Mean, Measures } from "@nearfield/lab";
 import type { ServerEvent } from "@nearfield/server";
 import { LIVE_METRICS } from "./live-metrics.ts";

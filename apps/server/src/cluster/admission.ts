@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Logger } from "@nearfield/driver";
+import type { Logger } from "@nearfield/runtime";
 import { InputError } from "@nearfield/world";
 import type { Heartbeat, Registry } from "./registry.ts";
 import { differences, FIRST_OPENING, newRun, type Programme, type Run } from "./run.ts";

@@ -3,7 +3,8 @@ import { globalAgent, type IncomingMessage, type ServerResponse } from "node:htt
 import { globalAgent as secureAgent } from "node:https";
 import type { Socket } from "node:net";
 import { urlToHttpOptions } from "node:url";
-import { type Holder, plainAddress } from "@nearfield/driver";
+import type { Holder } from "@nearfield/control";
+import { plainAddress } from "@nearfield/runtime";
 import { createProxyServer, type ProxyServerOptions, type ProxyTargetDetailed } from "httpxy";
 
 /** The player's address, a space, and a signature. */

@@ -1,5 +1,5 @@
 import type { Presence } from "@colyseus/core";
-import type { Logger } from "@nearfield/driver";
+import type { Logger } from "@nearfield/runtime";
 import type { BanList } from "../ban-list.ts";
 import type { Keyring } from "../keyring.ts";
 import { Member } from "./member.ts";

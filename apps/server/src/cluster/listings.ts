@@ -1,5 +1,5 @@
 import type { IRoomCache } from "@colyseus/core";
-import type { RoomView, ServerView } from "@nearfield/driver/cluster-view";
+import type { RoomView, ServerView } from "@nearfield/control/cluster-view";
 import type { RedisAccess } from "./redis.ts";
 import type { Snapshot } from "./registry.ts";
 import type { Load, RoomLoad } from "./tenancy.ts";

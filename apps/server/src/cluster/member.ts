@@ -1,5 +1,6 @@
-import { type Holder, type Logger, nameOf } from "@nearfield/driver";
+import type { Holder } from "@nearfield/control";
 import { MATCH } from "@nearfield/protocol";
+import { type Logger, nameOf } from "@nearfield/runtime";
 import { InputError } from "@nearfield/world";
 import { admit, disagreement } from "./admission.ts";
 import { Journal } from "./journal.ts";

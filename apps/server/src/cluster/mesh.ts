@@ -1,6 +1,7 @@
 import type { Presence } from "@colyseus/core";
-import { type Directory, nameOf, type Pump } from "@nearfield/driver";
+import type { Directory } from "@nearfield/control";
 import type { Address } from "@nearfield/protocol";
+import { nameOf, type Pump } from "@nearfield/runtime";
 import { type End, type Envelope, RoomLink } from "./room-link.ts";
 import { BEAT_MS } from "./vigil.ts";
 

@@ -1,6 +1,7 @@
 /** Which server should hold which room. */
-import { nameOf } from "@nearfield/driver";
+
 import { MATCH } from "@nearfield/protocol";
+import { nameOf } from "@nearfield/runtime";
 import type { Heartbeat, Lease } from "./registry.ts";
 
 /** Shares of a server's limit. Between the two marks no room moves, so none comes straight back. */

@@ -1,6 +1,6 @@
 import { RedisDriver } from "@colyseus/redis-driver";
 import { RedisPresence } from "@colyseus/redis-presence";
-import type { Logger } from "@nearfield/driver";
+import type { Logger } from "@nearfield/runtime";
 import { InputError, TemporaryError } from "@nearfield/world";
 import { Redis } from "ioredis";
 import { examineDurability } from "./durability.ts";

@@ -1,5 +1,5 @@
-import type { Connection, Pump } from "@nearfield/driver";
 import type { Address } from "@nearfield/protocol";
+import type { Connection, Pump } from "@nearfield/runtime";
 
 /** Counted in beats and not in time, so that a stall of this process does not look like the other's silence. */
 const SILENT_BEATS = 5;

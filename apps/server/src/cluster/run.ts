@@ -1,7 +1,8 @@
 import { createHash, randomBytes, randomUUID } from "node:crypto";
-import { CONSTANTS, nameOf, roomsOf } from "@nearfield/driver";
+import { CONSTANTS, roomsOf } from "@nearfield/control";
 import { PROTOCOL_VERSION } from "@nearfield/protocol";
 import type { Game, GameSpec } from "@nearfield/rules";
+import { nameOf } from "@nearfield/runtime";
 
 /** What all servers of a world must have in common: a digest of each thing, under its name in an error message. */
 export type Terms = Readonly<Record<string, string>>;

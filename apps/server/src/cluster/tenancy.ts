@@ -1,6 +1,6 @@
 /** The contract between a process's rooms and whatever decides which rooms it holds. */
-import type { Directory } from "@nearfield/driver";
-import type { ClusterView, RoomView } from "@nearfield/driver/cluster-view";
+import type { Directory } from "@nearfield/control";
+import type { ClusterView, RoomView } from "@nearfield/control/cluster-view";
 import type { Journal } from "./journal.ts";
 import type { Opening, Run } from "./run.ts";
 

@@ -1,5 +1,5 @@
 <script lang="ts">
-import type { MatchSummary } from "@nearfield/driver/admin-view";
+import type { MatchSummary } from "@nearfield/control/admin-view";
 import { MODES } from "@nearfield/rules";
 import Choice from "./Choice.svelte";
 import { CELL_NAMES, CELLS, changedCells } from "./cells.ts";

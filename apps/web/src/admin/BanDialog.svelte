@@ -1,5 +1,5 @@
 <script lang="ts">
-import type { PlayerView } from "@nearfield/driver/admin-view";
+import type { PlayerView } from "@nearfield/control/admin-view";
 
 const DAY_MINUTES = 24 * 60;
 const TERMS = [

@@ -1,6 +1,6 @@
 <script lang="ts">
 import { USUAL_LIMITS } from "@nearfield/capacity";
-import type { CensusView } from "@nearfield/driver/admin-view";
+import type { CensusView } from "@nearfield/control/admin-view";
 import { formatWhole } from "./figures.ts";
 import { headroomOf, LEAST_PLAYERS } from "./headroom.ts";
 

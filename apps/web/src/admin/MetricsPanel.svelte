@@ -1,5 +1,5 @@
 <script lang="ts">
-import type { AdminView } from "@nearfield/driver/admin-view";
+import type { AdminView } from "@nearfield/control/admin-view";
 import type { Desk } from "./desk.svelte.ts";
 import { BUSY_STALL_MS, describeMode, describeNetwork, formatClock, formatFigure } from "./figures.ts";
 

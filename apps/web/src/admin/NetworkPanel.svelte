@@ -1,5 +1,5 @@
 <script lang="ts">
-import type { AdminView, NetworkDials } from "@nearfield/driver/admin-view";
+import type { AdminView, NetworkDials } from "@nearfield/control/admin-view";
 import type { Desk } from "./desk.svelte.ts";
 import { DIALS } from "./dials.ts";
 

@@ -1,5 +1,5 @@
 <script lang="ts">
-import type { CensusView } from "@nearfield/driver/admin-view";
+import type { CensusView } from "@nearfield/control/admin-view";
 import { fastShareOf, formatWhole, isDown } from "./figures.ts";
 
 const { census }: { census: CensusView } = $props();

@@ -1,5 +1,5 @@
 <script lang="ts">
-import type { CensusView, ProxyHealth } from "@nearfield/driver/admin-view";
+import type { CensusView, ProxyHealth } from "@nearfield/control/admin-view";
 import { BUSY_SHARE, BUSY_STALL_MS, fastShareOf, formatAge, formatWhole, isDown } from "./figures.ts";
 import HealthTable from "./HealthTable.svelte";
 

@@ -1,5 +1,5 @@
 <script lang="ts">
-import type { CensusView } from "@nearfield/driver/admin-view";
+import type { CensusView } from "@nearfield/control/admin-view";
 import Choice from "./Choice.svelte";
 import { edgesOf, squaresOf } from "./region-shapes.ts";
 

@@ -1,5 +1,5 @@
 <script lang="ts">
-import type { PlayerView, RosterView } from "@nearfield/driver/admin-view";
+import type { PlayerView, RosterView } from "@nearfield/control/admin-view";
 import BanDialog from "./BanDialog.svelte";
 import type { Desk } from "./desk.svelte.ts";
 

@@ -1,5 +1,5 @@
 <script lang="ts">
-import type { CensusView } from "@nearfield/driver/admin-view";
+import type { CensusView } from "@nearfield/control/admin-view";
 import { BUSY_SHARE, formatAge, formatWhole } from "./figures.ts";
 import HealthTable from "./HealthTable.svelte";
 

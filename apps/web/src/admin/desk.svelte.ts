@@ -1,4 +1,4 @@
-import type { AdminView, CensusView, MatchSummary, NetworkDials, RosterView } from "@nearfield/driver/admin-view";
+import type { AdminView, CensusView, MatchSummary, NetworkDials, RosterView } from "@nearfield/control/admin-view";
 import type { Authority, Mode } from "@nearfield/rules";
 import { takeToken } from "./token.ts";
 

@@ -1,4 +1,4 @@
-import type { NetworkDials } from "@nearfield/driver/admin-view";
+import type { NetworkDials } from "@nearfield/control/admin-view";
 
 interface Dial {
   readonly name: keyof NetworkDials;

@@ -1,4 +1,4 @@
-import type { ProxyHealth, SpanView } from "@nearfield/driver/admin-view";
+import type { ProxyHealth, SpanView } from "@nearfield/control/admin-view";
 import { changedCells } from "./cells.ts";
 
 /** Below this, stalls add little beside the delays of a network. */

@@ -9,7 +9,7 @@ import {
   sumOf,
   USUAL_LIMITS,
 } from "@nearfield/capacity";
-import type { CensusView } from "@nearfield/driver/admin-view";
+import type { CensusView } from "@nearfield/control/admin-view";
 
 /** With fewer, the processes' time says more of their idling than of their players. */
 export const LEAST_PLAYERS = 10;

@@ -1,5 +1,5 @@
 import { ClientCore, type ClientEvent, type JoinRequest, type Scene } from "@nearfield/client-core";
-import type { WorldListing } from "@nearfield/driver/world-listing";
+import type { WorldListing } from "@nearfield/control/world-listing";
 import type { Refusal } from "@nearfield/protocol";
 import { CLASSES, type Game, leadersOf } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";

@@ -1,6 +1,7 @@
+import { Wallet } from "@nearfield/client/ticket-cache";
 import { type ClientCore, type ClientEvent, Roamer, type RoamStatus } from "@nearfield/client-core";
-import { busyAmong, type TicketedProxy, type TicketsRefused, Wallet } from "@nearfield/driver/wallet";
-import type { ListedProxy, WorldListing } from "@nearfield/driver/world-listing";
+import { busyAmong, type TicketedProxy, type TicketsRefused } from "@nearfield/control/ticket-request";
+import type { ListedProxy, WorldListing } from "@nearfield/control/world-listing";
 import { type Address, indexOf } from "@nearfield/protocol";
 import { dial, FALLBACK_AFTER_MS } from "./dial.ts";
 import type { NoRoom } from "./signalling.ts";

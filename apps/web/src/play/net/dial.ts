@@ -1,4 +1,4 @@
-import type { Door } from "@nearfield/driver/wallet";
+import type { Door } from "@nearfield/control/ticket-request";
 import type { NoRoom } from "./signalling.ts";
 import type { Opener, Transport, TransportName } from "./transports.ts";
 

@@ -1,5 +1,5 @@
 /** Which proxies are likely to be near, worked out without calling them. */
-import type { ProxyDistances } from "@nearfield/driver/world-listing";
+import type { ProxyDistances } from "@nearfield/control/world-listing";
 import { createRandom, hashInts } from "@nearfield/world";
 
 /** Guesses this close go by lot, so that the proxies of one site share its players. */

@@ -1,4 +1,4 @@
-import { fetchListing, type WorldListing } from "@nearfield/driver/world-listing";
+import { fetchListing, type WorldListing } from "@nearfield/control/world-listing";
 import { InputError } from "@nearfield/world";
 
 const RETRY_MS = 2000;

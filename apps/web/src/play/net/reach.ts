@@ -1,6 +1,6 @@
 /** By which URL the page can call a proxy, its own or the world's relay, and how far away that proxy is. */
-import type { Door } from "@nearfield/driver/wallet";
-import { type ListedProxy, relayPathOf } from "@nearfield/driver/world-listing";
+import type { Door } from "@nearfield/control/ticket-request";
+import { type ListedProxy, relayPathOf } from "@nearfield/control/world-listing";
 import { answerTo, CHANNEL_CONFIG, PEER_CONFIG } from "./signalling.ts";
 
 /** For each request. The first takes three round trips, with those of TCP and TLS. */

@@ -1,6 +1,6 @@
 /** How the page and a proxy agree on a WebRTC channel: one offer, one answer. */
-import type { Door } from "@nearfield/driver/wallet";
-import { BUSY } from "@nearfield/driver/world-listing";
+import type { Door } from "@nearfield/control/ticket-request";
+import { BUSY } from "@nearfield/runtime/busy";
 
 /** The proxy has a public address, so no STUN server is needed, and none is told of the player. */
 export const PEER_CONFIG: RTCConfiguration = { iceServers: [] };

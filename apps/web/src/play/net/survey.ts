@@ -1,5 +1,5 @@
-import type { TicketedProxy } from "@nearfield/driver/wallet";
-import type { ListedProxy, ProxyDistances } from "@nearfield/driver/world-listing";
+import type { TicketedProxy } from "@nearfield/control/ticket-request";
+import type { ListedProxy, ProxyDistances } from "@nearfield/control/world-listing";
 import { hashInts } from "@nearfield/world";
 import { byLikelyPing } from "./guess.ts";
 import { directUrlOf, ping, pingByUdp, reach, relayUrlOf, UDP_PING_TIMEOUT_MS } from "./reach.ts";

@@ -1,6 +1,6 @@
 /** The two ways to carry datagrams to a proxy. */
-import { type Door, SOCKET_PROTOCOL } from "@nearfield/driver/wallet";
-import { BUSY } from "@nearfield/driver/world-listing";
+import { type Door, SOCKET_PROTOCOL } from "@nearfield/control/ticket-request";
+import { BUSY } from "@nearfield/runtime/busy";
 import Peer from "simple-peer/simplepeer.min.js";
 import { answerTo, CHANNEL_CONFIG, type NoRoom, PEER_CONFIG } from "./signalling.ts";
 

@@ -1,5 +1,5 @@
 /** A player's datagrams between the world's WebSocket and a proxy, on the match room's connection. */
-import { DATAGRAM_LIMIT_BYTES } from "./connection.ts";
+import { DATAGRAM_LIMIT_BYTES } from "@nearfield/runtime";
 
 /** Their Colyseus message type. */
 export const RELAYED = 3;

@@ -1,8 +1,8 @@
 /** What the admin API answers. Types only, so that a page can import them. */
 import type { Authority, Mode, Offence, Settings } from "@nearfield/rules";
+import type { Work } from "@nearfield/runtime";
 import type { ProxyCensus } from "./census.ts";
 import type { ClusterView, RoomView } from "./cluster-view.ts";
-import type { Work } from "./work-meter.ts";
 
 /** What is set on top of a scenario's network. The API takes every key that a scenario's schedule may change. */
 export interface NetworkDials {

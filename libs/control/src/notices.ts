@@ -1,11 +1,11 @@
 /** What a proxy and the world tell each other beside the game, on the match room's connection. */
 import { KEY_LIMIT } from "@nearfield/protocol";
+import { isRange } from "@nearfield/runtime";
 import { z } from "zod";
 import { CensusNotice } from "./census.ts";
-import { TicketText as ticket } from "./doors.ts";
 import { decodeJson, encodeJson } from "./json.ts";
-import { isRange } from "./ranges.ts";
 import { MAX_PROXIES, SDP_LIMIT_BYTES } from "./rooms.ts";
+import { TicketText as ticket } from "./ticket-handshake.ts";
 
 /** Its Colyseus message type. */
 export const NOTICE = 2;

@@ -1,11 +1,10 @@
 import { type ClientCore, type Parting, Roamer, type RoamStatus } from "@nearfield/client-core";
+import { busyAmong, type Door, relayPathOf, type TicketedProxy, type TicketsRefused } from "@nearfield/control";
 import { type Address, type Core, indexOf } from "@nearfield/protocol";
-import type { Connection } from "./connection.ts";
-import { openSocket } from "./doors.ts";
-import type { Logger } from "./log.ts";
-import { Pump } from "./pump.ts";
-import { busyAmong, type Door, type TicketedProxy, type TicketsRefused, Wallet } from "./wallet.ts";
-import { BUSY, relayPathOf } from "./world-listing.ts";
+import type { Connection, Logger } from "@nearfield/runtime";
+import { BUSY, Pump } from "@nearfield/runtime";
+import { openSocket } from "./dial.ts";
+import { Wallet } from "./ticket-cache.ts";
 
 /** What `onFailure` is told where there is no CPU for a newcomer. */
 export const REFUSED_AS_BUSY = "refused: busy";

@@ -1,5 +1,16 @@
 import { monitorEventLoopDelay } from "node:perf_hooks";
-import type { Load } from "./census.ts";
+import { z } from "zod";
+
+const amount = z.number().min(0).max(1e9);
+
+export const Load = z.object({
+  /** Of one core. */
+  cpuShare: amount,
+  /** The longest that the process was kept from its timers. */
+  stallMs: amount,
+  residentBytes: z.int().min(0),
+});
+export type Load = z.infer<typeof Load>;
 
 const RESOLUTION_MS = 10;
 

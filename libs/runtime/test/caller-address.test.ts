@@ -1,5 +1,7 @@
 import { expect, test, vi } from "vitest";
-import { AddressGuard, addressReader, EVERYWHERE, forwardedBy, LOOPBACK, sourceOf } from "../src/index.ts";
+import { AddressGuard } from "../src/address-guard.ts";
+import { addressReader } from "../src/caller-address.ts";
+import { EVERYWHERE, forwardedBy, LOOPBACK, sourceOf } from "../src/ranges.ts";
 
 const PLAYER = { "x-forwarded-for": "192.0.2.1" };
 

@@ -1,7 +1,7 @@
+import { REFUSAL_HEADER, type Tickets } from "@nearfield/control";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { startingAt } from "../src/join-world.ts";
-import { REFUSAL_HEADER } from "../src/refusal.ts";
-import { type Tickets, Wallet } from "../src/wallet.ts";
+import { Wallet } from "../src/ticket-cache.ts";
 
 const PROXY = { id: 4, name: "Oslo", ticket: "ticket" };
 const TICKETS: Tickets = { world: "run", key: "key", proxies: [PROXY], turns: ["1", "2"] };

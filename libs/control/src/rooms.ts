@@ -1,5 +1,5 @@
 /** What a proxy and the Colyseus rooms agree on. */
-import { type Address, addressOf, indexOf, MATCH, roleOf } from "@nearfield/protocol";
+import { type Address, addressOf, MATCH } from "@nearfield/protocol";
 import type { Settings } from "@nearfield/rules";
 import { z } from "zod";
 import { decodeJson, encodeJson } from "./json.ts";
@@ -16,10 +16,6 @@ export const SDP_LIMIT_BYTES = 16 * 1024;
  * it. A working one sends its census every second.
  */
 export const REPLICA_SILENCE_MS = 3000;
-
-export function nameOf(address: Address): string {
-  return `${roleOf(address)}-${indexOf(address)}`;
-}
 
 /** A replicated world has no region servers: its proxies do their work. */
 export function roomsOf({ topology, servers }: Settings): Address[] {

@@ -1,27 +1,11 @@
-/** The two ways into a proxy, as a Node program calls them and as a listener reads them. */
+/** The two ways into a proxy, as a Node program calls them. */
 import { once } from "node:events";
-import type { IncomingMessage } from "node:http";
+import { type Door, Offer, SOCKET_PROTOCOL } from "@nearfield/control";
+import type { Connection } from "@nearfield/runtime";
+import { BUSY, DATAGRAM_SOCKET_OPTIONS, datagramsOver } from "@nearfield/runtime";
 import { WebSocket } from "ws";
-import { z } from "zod";
-import type { Connection } from "./connection.ts";
-import { type Door, SOCKET_PROTOCOL } from "./wallet.ts";
-import { DATAGRAM_SOCKET_OPTIONS, datagramsOver } from "./websocket.ts";
-import { BUSY } from "./world-listing.ts";
 
 const TIMEOUT_MS = 5000;
-
-export const TicketText = z.string().max(255);
-/** The body of `POST /rtc`. */
-export const Offer = z.object({ sdp: z.string(), ticket: TicketText.default("") });
-
-/** For a listener's `WebSocketServer`. It never echoes the ticket. */
-export const DOOR_SOCKET_OPTIONS = { ...DATAGRAM_SOCKET_OPTIONS, handleProtocols: (): string => SOCKET_PROTOCOL };
-
-/** Empty if the upgrade shows none. */
-export function ticketOf({ headers }: IncomingMessage): string {
-  const [protocol, ticket] = (headers["sec-websocket-protocol"] ?? "").split(",").map((offered) => offered.trim());
-  return (protocol === SOCKET_PROTOCOL && TicketText.safeParse(ticket).data) || "";
-}
 
 export function socketTo({ url, ticket }: Door, timeoutMs: number = TIMEOUT_MS): WebSocket {
   return new WebSocket(`${url}/ws`, [SOCKET_PROTOCOL, ticket], {

@@ -1,7 +1,9 @@
 import { once } from "node:events";
 import { expect, onTestFinished, test } from "vitest";
 import { WebSocket, WebSocketServer } from "ws";
-import { DATAGRAM_BACKLOG_BYTES, DATAGRAM_LIMIT_BYTES, datagramsOver, listen, urlOf } from "../src/index.ts";
+import { DATAGRAM_BACKLOG_BYTES, DATAGRAM_LIMIT_BYTES } from "../src/connection.ts";
+import { listen, urlOf } from "../src/listen.ts";
+import { datagramsOver } from "../src/websocket.ts";
 
 test("datagrams for a reader that has stopped are dropped, not piled up", async () => {
   const { server, port } = await listen("127.0.0.1", 0);

@@ -1,5 +1,5 @@
 /** Which server holds which room, and how busy each is. A world without Redis is a cluster of one. */
-import type { Work } from "./work-meter.ts";
+import type { Work } from "@nearfield/runtime";
 
 export interface RoomView {
   /** `match-0`, or `server-N` for a region server. */

@@ -1,7 +1,9 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { type Address, addressOf, type Core, type Output } from "@nearfield/protocol";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { type Connection, createLog, type Dial, Pump } from "../src/index.ts";
+import type { Connection } from "../src/connection.ts";
+import { createLog } from "../src/log.ts";
+import { type Dial, Pump } from "../src/pump.ts";
 
 const SERVER = addressOf("server", 0);
 const CLIENT = addressOf("client", 0);

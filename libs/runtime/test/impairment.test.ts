@@ -1,7 +1,8 @@
 import type { Conditions } from "@nearfield/netsim";
 import { createRandom } from "@nearfield/world";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { type Connection, FRAME_BACKLOG_BYTES, FRAME_LIMIT_BYTES, impair, PERFECT } from "../src/index.ts";
+import { type Connection, FRAME_BACKLOG_BYTES, FRAME_LIMIT_BYTES } from "../src/connection.ts";
+import { impair, PERFECT } from "../src/impairment.ts";
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());

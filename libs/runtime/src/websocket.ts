@@ -1,6 +1,6 @@
 import type { WebSocket } from "ws";
+import { BUSY } from "./busy.ts";
 import { type Connection, DATAGRAM_BACKLOG_BYTES, DATAGRAM_LIMIT_BYTES } from "./connection.ts";
-import { BUSY } from "./world-listing.ts";
 
 /** For both ends of a socket that carries datagrams. */
 export const DATAGRAM_SOCKET_OPTIONS = {

@@ -1,7 +1,8 @@
 /** What a proxy says of its own work. The world shows it to the admin, and passes only `overloaded` on to players. */
+
+import { Load, Work } from "@nearfield/runtime";
 import { z } from "zod";
 import { MAX_PROXIES } from "./rooms.ts";
-import { Work } from "./work-meter.ts";
 
 export const CENSUS_MS = 1000;
 /** Keeps a census well inside one message. */
@@ -9,15 +10,6 @@ export const MAX_CENSUS_REGIONS = 2000;
 
 const count = z.int().min(0);
 const amount = z.number().min(0).max(1e9);
-
-export const Load = z.object({
-  /** Of one core. */
-  cpuShare: amount,
-  /** The longest that the process was kept from its timers. */
-  stallMs: amount,
-  residentBytes: count,
-});
-export type Load = z.infer<typeof Load>;
 
 export const ProxyCensus = z.object({
   load: Load,

@@ -1,8 +1,14 @@
 /** Whatever another party sends, a decoder gives a value of the right shape or nothing, and never throws. */
 import { generateKeyPairSync } from "node:crypto";
+import { DATAGRAM_LIMIT_BYTES, sourceOf } from "@nearfield/runtime";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import * as driver from "../src/index.ts";
+import { decodeNotice, encodeNotice, NoticeToProxy, NoticeToWorld } from "../src/notices.ts";
+import { decodeRelayed, encodeRelayed } from "../src/relayed.ts";
+import { decodeSignal, encodeSignal, SDP_LIMIT_BYTES } from "../src/rooms.ts";
+import { readTicket, signTicket, type Ticket } from "../src/ticket.ts";
+import { ticketOf } from "../src/ticket-handshake.ts";
+import { SOCKET_PROTOCOL } from "../src/ticket-request.ts";
 
 const RUNS = { seed: 1, numRuns: 400 };
 const serial = fc.nat(0xffff_ffff);
@@ -12,8 +18,8 @@ const kind = (name: string, fields: object = {}) => fc.record({ kind: fc.constan
 
 const JSON_DECODERS = {
   "a notice to a proxy": {
-    decode: (bytes: Uint8Array) => driver.decodeNotice(driver.NoticeToProxy, bytes),
-    encode: driver.encodeNotice,
+    decode: (bytes: Uint8Array) => decodeNotice(NoticeToProxy, bytes),
+    encode: encodeNotice,
     valid: fc.oneof(
       kind("ping", { request: serial }),
       kind("offer", { request: serial, address, ticket: text, sdp: text }),
@@ -24,8 +30,8 @@ const JSON_DECODERS = {
     ),
   },
   "a notice to the world": {
-    decode: (bytes: Uint8Array) => driver.decodeNotice(driver.NoticeToWorld, bytes),
-    encode: driver.encodeNotice,
+    decode: (bytes: Uint8Array) => decodeNotice(NoticeToWorld, bytes),
+    encode: encodeNotice,
     valid: fc.oneof(
       kind("reply", { request: serial, status: fc.constantFrom(200, 204, 400, 401, 403, 503), sdp: text }),
       kind("close", { socket: serial }),
@@ -36,8 +42,8 @@ const JSON_DECODERS = {
     ),
   },
   "a signal": {
-    decode: driver.decodeSignal,
-    encode: driver.encodeSignal,
+    decode: decodeSignal,
+    encode: encodeSignal,
     valid: fc.record({ kind: fc.constantFrom("offer", "answer"), peer: fc.nat(31), attempt: serial, sdp: text }),
   },
 };
@@ -68,7 +74,7 @@ for (const [name, { decode, encode, valid }] of Object.entries(JSON_DECODERS)) {
   });
 
   test(`${name} with a field of another type, or out of bounds, is refused`, () => {
-    const wrong = fc.constantFrom(null, true, {}, [[]], 0.5, 1e300, "x".repeat(driver.SDP_LIMIT_BYTES + 1));
+    const wrong = fc.constantFrom(null, true, {}, [[]], 0.5, 1e300, "x".repeat(SDP_LIMIT_BYTES + 1));
     const check = (value: object, place: number, other: unknown) => {
       const fields = Object.keys(value);
       expect(decode(encode({ ...value, [fields[place % fields.length]]: other }))).toBeUndefined();
@@ -79,7 +85,7 @@ for (const [name, { decode, encode, valid }] of Object.entries(JSON_DECODERS)) {
 
 test("a census of any shape costs its proxy nothing", () => {
   const check = (census: unknown) => {
-    const notice = driver.decodeNotice(driver.NoticeToWorld, driver.encodeNotice({ kind: "census", census }));
+    const notice = decodeNotice(NoticeToWorld, encodeNotice({ kind: "census", census }));
     expect(notice).toEqual({ kind: "census" });
   };
   fc.assert(fc.property(fc.jsonValue(), check), RUNS);
@@ -89,9 +95,9 @@ test("bytes are a relayed datagram exactly when their length allows, wherever th
   const length = fc.oneof(fc.nat(8), fc.integer({ min: 1198, max: 1210 }));
   const check = (size: number, offset: number, seed: number) => {
     const bytes = Uint8Array.from({ length: offset + size }, (_, place) => seed * place + 1).subarray(offset);
-    const relayed = driver.decodeRelayed(bytes);
-    expect(relayed !== undefined).toBe(size >= 4 && size <= 4 + driver.DATAGRAM_LIMIT_BYTES);
-    if (relayed) expect(Buffer.from(bytes).equals(driver.encodeRelayed(relayed.socket, relayed.datagram))).toBe(true);
+    const relayed = decodeRelayed(bytes);
+    expect(relayed !== undefined).toBe(size >= 4 && size <= 4 + DATAGRAM_LIMIT_BYTES);
+    if (relayed) expect(Buffer.from(bytes).equals(encodeRelayed(relayed.socket, relayed.datagram))).toBe(true);
   };
   fc.assert(fc.property(length, fc.nat(9), fc.nat(255), check), RUNS);
 });
@@ -100,12 +106,12 @@ const { privateKey, publicKey } = generateKeyPairSync("ed25519");
 const ticket = fc.record({ proxy: fc.nat(31), key: fc.stringMatching(/^[\w-]{43}$/), expiresS: serial });
 
 test("a ticket reads as it was signed, and any other text as nothing", () => {
-  const check = (claims: driver.Ticket, place: number, other: string, junk: string) => {
-    const signed = driver.signTicket(claims, privateKey);
+  const check = (claims: Ticket, place: number, other: string, junk: string) => {
+    const signed = signTicket(claims, privateKey);
     const altered = [...signed].with(place % signed.length, other).join("");
-    expect(driver.readTicket(signed, publicKey)).toEqual(claims);
+    expect(readTicket(signed, publicKey)).toEqual(claims);
     for (const forged of [altered, junk, signed + junk].filter((forged) => forged !== signed)) {
-      expect(driver.readTicket(forged, publicKey)).toBeUndefined();
+      expect(readTicket(forged, publicKey)).toBeUndefined();
     }
   };
   fc.assert(fc.property(ticket, fc.nat(), fc.stringMatching(/^[\w.-]{0,2}$/), text, check), RUNS);
@@ -113,17 +119,17 @@ test("a ticket reads as it was signed, and any other text as nothing", () => {
 
 test("a WebSocket's ticket is the second of its subprotocols, or empty", () => {
   const check = (header: string) => {
-    const read = driver.ticketOf({ headers: { "sec-websocket-protocol": header } });
+    const read = ticketOf({ headers: { "sec-websocket-protocol": header } });
     expect(read.length).toBeLessThan(256);
-    expect(read === "" || (header.includes(driver.SOCKET_PROTOCOL) && header.includes(read))).toBe(true);
+    expect(read === "" || (header.includes(SOCKET_PROTOCOL) && header.includes(read))).toBe(true);
   };
-  const parts = fc.array(fc.oneof(fc.constant(driver.SOCKET_PROTOCOL), text, fc.constant("x".repeat(256))));
+  const parts = fc.array(fc.oneof(fc.constant(SOCKET_PROTOCOL), text, fc.constant("x".repeat(256))));
   fc.assert(fc.property(parts.map(String), check), RUNS);
-  expect(driver.ticketOf({ headers: { "sec-websocket-protocol": "nearfield, a.b" } })).toBe("a.b");
+  expect(ticketOf({ headers: { "sec-websocket-protocol": "nearfield, a.b" } })).toBe("a.b");
 });
 
 test("any text given as an address has a source", () => {
-  const check = (given: string) => void expect(driver.sourceOf(given)).toMatch(/^([\d.]+|[\da-f:]+\/64)$/);
+  const check = (given: string) => void expect(sourceOf(given)).toMatch(/^([\d.]+|[\da-f:]+\/64)$/);
   const zoned = fc.tuple(address, text).map((parts) => parts.join("%"));
   fc.assert(fc.property(fc.oneof(address, fc.ipV4Extended(), zoned, text), check), RUNS);
 });

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Address, type Changes, type Core, GROUP, type Role, roleOf } from "@nearfield/protocol";
+import { nameOf } from "./address-name.ts";
 import type { Connection } from "./connection.ts";
 import type { Logger } from "./log.ts";
-import { nameOf } from "./rooms.ts";
 import { WorkMeter } from "./work-meter.ts";
 
 const FIRST_RETRY_MS = 100;

@@ -11,6 +11,7 @@ const OF_PROXY: Series<ProxyHealth> = {
   up: ["1 while it is connected and reports.", ({ state }) => Number(state === "listed" || state === "draining")],
   players: ["Its players.", ({ players }) => players],
   strikes: ["Strikes held by its players.", ({ strikes }) => strikes],
+  blamed: ["1 while a server's evidence against it keeps it from deciding.", ({ blame }) => Number(Boolean(blame))],
   regions: ["Regions that it holds.", ({ census }) => census?.regions],
   cpu_ratio: ["Its share of one core.", ({ census }) => census?.load.cpuShare],
   overloaded: [

@@ -81,6 +81,7 @@ export class MatchDesk implements MatchControls {
       map: (run.map + 1) % maps,
       firstRound: round,
       reputation: Buffer.from(core.reputation).toString("base64"),
+      blames: core.blamesLeft,
     };
   }
 

@@ -4,6 +4,7 @@ import { indexOf } from "@nearfield/protocol";
 import { isForwarded, type Logger, sourceOf } from "@nearfield/runtime";
 import { InputError } from "@nearfield/world";
 import type { BanList } from "./ban-list.ts";
+import { BlameWatch } from "./blame-watch.ts";
 import type { Keyring } from "./keyring.ts";
 import type { MatchRoom } from "./match-room.ts";
 
@@ -24,11 +25,13 @@ export interface ModerationOptions {
 /** Decides who joins, shows the owner who is in the world, and carries out mutes, kicks and bans. */
 export class Moderation {
   readonly #options: ModerationOptions;
+  readonly #blames: BlameWatch;
   /** As the world itself saw them. By player key, so that a player who has just disconnected can still be banned. */
   readonly #origins = new Map<string, { readonly source: string; readonly forwarded: boolean }>();
 
   constructor(options: ModerationOptions) {
     this.#options = options;
+    this.#blames = new BlameWatch(options);
     options.core.admits = ({ key, ticket }, { proxy }, leastTurn) => {
       const turn = options.keyring.tickets.turnOf(options.world, ticket, key, indexOf(proxy));
       if (turn === undefined) return "removed";
@@ -52,6 +55,7 @@ export class Moderation {
       line.tellRoll(roll);
       if (banned.size > 0) line.dismissFrom(banned);
     }
+    this.#blames.look();
   }
 
   view(): RosterView {
@@ -75,6 +79,7 @@ export class Moderation {
           state: line ? present : "away",
           players: players.filter(({ proxy }) => proxy === id).length,
           relayedSockets: line?.relayedSockets ?? 0,
+          blame: this.#blames.viewOf(id),
         };
       });
     return { proxies: proxies.sort((a, b) => a.id - b.id), players, bans: bans.all };

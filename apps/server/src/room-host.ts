@@ -84,7 +84,7 @@ export class RoomHost implements Host {
     const reputation = run.reputation ? Buffer.from(run.reputation, "base64") : undefined;
     const core =
       address === MATCH
-        ? new MatchCore(game, { saved, firstRound: run.firstRound, reputation })
+        ? new MatchCore(game, { saved, firstRound: run.firstRound, reputation, blames: run.blames })
         : new ServerCore(game, indexOf(address), { saved, onEvent });
     if (core.damage.size > 0)
       log.warn({ entries: Object.fromEntries(core.damage) }, "unreadable entries in the journal");

@@ -1,5 +1,5 @@
 /** What the admin API answers. Types only, so that a page can import them. */
-import type { Authority, Mode, Offence, Settings } from "@nearfield/rules";
+import type { Authority, Mode, Offence, ProxyOffence, Settings } from "@nearfield/rules";
 import type { Work } from "@nearfield/runtime";
 import type { ProxyCensus } from "./census.ts";
 import type { ClusterView, RoomView } from "./cluster-view.ts";
@@ -71,12 +71,21 @@ export interface AdminView extends MatchSummary {
   readonly lastMatch: number | null;
 }
 
+/** A server has caught the proxy contradicting itself, so it decides nothing for now. */
+export interface BlameView {
+  readonly offence: ProxyOffence;
+  /** The offence, as a sentence. */
+  readonly evidence: string;
+  readonly leftSeconds: number;
+}
+
 export interface ProxyView {
   readonly id: number;
   readonly name: string;
   readonly state: "listed" | "draining" | "away";
   readonly players: number;
   readonly relayedSockets: number;
+  readonly blame: BlameView | null;
 }
 
 export interface PlayerView {

@@ -1,1 +1,1 @@
-export { MatchCore } from "./match-core.ts";
+export { type BlameLeft, MatchCore } from "./match-core.ts";

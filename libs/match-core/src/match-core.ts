@@ -40,12 +40,19 @@ const CHAT_BURST = 16;
 
 type ModeMessage = Case<FromMatch, "mode">;
 
+/** A blame that is tied to no match's clock. */
+export interface BlameLeft extends Omit<Blame, "untilTick"> {
+  readonly leftMs: number;
+}
+
 export interface MatchOptions {
   /** With it the match room keeps a journal, and carries on from what is there. */
   readonly saved?: Saved | undefined;
   readonly firstRound?: number | undefined;
   /** That of the match room before, on another map. */
   readonly reputation?: Uint8Array | undefined;
+  /** Those of the same room. */
+  readonly blames?: readonly BlameLeft[] | undefined;
 }
 
 /** The match room: clock, mode, score and who is playing. It is never on the path of movement. */
@@ -67,7 +74,7 @@ export class MatchCore implements DurableCore {
   private originMs: number | undefined;
   private clockDueMs = Number.NEGATIVE_INFINITY;
 
-  constructor(game: Game, { saved, firstRound = 1, reputation }: MatchOptions = {}) {
+  constructor(game: Game, { saved, firstRound = 1, reputation, blames: carried }: MatchOptions = {}) {
     const { mode, authority } = game.settings;
     this.context = new Context(game, saved);
     const { journal } = this.context.room;
@@ -81,6 +88,11 @@ export class MatchCore implements DurableCore {
     this.admissions = new Admissions(this.context, lastMs === undefined ? reputation : undefined);
     this.replicas = game.settings.topology === "replicated" ? new Replicas(this.context) : undefined;
     this.scorekeeper = new Scorekeeper(this.context, firstRound, game.ticks(CLOCK_START_MS));
+    if (lastMs === undefined && carried?.length) {
+      this.setBlames(
+        carried.map(({ leftMs, ...blame }) => ({ ...blame, untilTick: game.ticks(CLOCK_START_MS + leftMs) })),
+      );
+    }
   }
 
   get players(): ReadonlyMap<number, Player> {
@@ -94,6 +106,11 @@ export class MatchCore implements DurableCore {
   /** The proxies that a server has caught in a lie, and that decide nothing for now. */
   get blames(): readonly Blame[] {
     return this.allBlames.filter(({ untilTick }) => untilTick >= this.context.tick);
+  }
+
+  get blamesLeft(): BlameLeft[] {
+    const { tick, game } = this.context;
+    return this.blames.map(({ untilTick, ...blame }) => ({ ...blame, leftMs: (untilTick - tick) * game.tickMs }));
   }
 
   get damage(): Journal["damage"] {
@@ -128,6 +145,11 @@ export class MatchCore implements DurableCore {
     const player = this.players.get(avatar);
     this.setTime(nowMs);
     if (player) this.admissions.dismiss(player, false);
+  }
+
+  /** Ends a blame early. Its entry stays, so that a peer that is away now hears of the change when it connects. */
+  pardon(proxy: number): void {
+    this.setBlames(this.allBlames.map((blame) => (blame.proxy === proxy ? { ...blame, untilTick: 0 } : blame)));
   }
 
   /** The least that `admits` will be asked for at this key's next join. */
@@ -258,10 +280,13 @@ export class MatchCore implements DurableCore {
   private blame({ proxy, offence }: Case<Letter, "blame">): void {
     const { context } = this;
     const untilTick = context.tick + context.game.ticks(BLAME_MS);
-    this.allBlames = [...this.blames.filter((blame) => blame.proxy !== proxy), { proxy, offence, untilTick }];
+    this.setBlames([...this.blames.filter((blame) => blame.proxy !== proxy), { proxy, offence, untilTick }]);
+  }
+
+  private setBlames(all: readonly Blame[]): void {
+    this.allBlames = all;
     this.savedBlames.note("", () => this.allBlames);
-    for (const role of ["proxy", "server"] as const)
-      context.broadcast(role, { type: "blames", blames: this.allBlames });
+    for (const role of ["proxy", "server"] as const) this.context.broadcast(role, { type: "blames", blames: all });
   }
 
   private handleAvatar(server: number, letter: Case<Letter, "moved" | "order">): void {

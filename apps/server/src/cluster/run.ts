@@ -1,5 +1,6 @@
 import { createHash, randomBytes, randomUUID } from "node:crypto";
 import { CONSTANTS, roomsOf } from "@nearfield/control";
+import type { BlameLeft } from "@nearfield/match-core";
 import { PROTOCOL_VERSION } from "@nearfield/protocol";
 import type { Game, GameSpec } from "@nearfield/rules";
 import { nameOf } from "@nearfield/runtime";
@@ -14,6 +15,7 @@ export interface Opening {
   readonly firstRound: number;
   /** `MatchCore.reputation`, in base64. */
   readonly reputation?: string | undefined;
+  readonly blames?: readonly BlameLeft[] | undefined;
 }
 
 /** One life of the world, on one map and one clock. */
@@ -35,14 +37,14 @@ export interface Programme {
 
 export const FIRST_OPENING: Opening = { map: 0, firstRound: 1 };
 
-export function newRun({ games, terms }: Programme, { map, firstRound, reputation }: Opening, last?: Run): Run {
+export function newRun({ games, terms }: Programme, { map, firstRound, reputation, blames }: Opening, last?: Run): Run {
   return {
     id: randomUUID(),
     serial: Math.max(Date.now(), (last?.serial ?? 0) + 1),
     rooms: roomsOf((games[map] as Game).settings).map(nameOf),
     terms,
     secret: randomBytes(32).toString("base64url"),
-    ...{ map, firstRound, reputation },
+    ...{ map, firstRound, reputation, blames },
   };
 }
 

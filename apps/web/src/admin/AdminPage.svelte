@@ -1,6 +1,7 @@
 <script lang="ts">
 import { onMount } from "svelte";
 import AuthorityPanel from "./AuthorityPanel.svelte";
+import BlameNotice from "./BlameNotice.svelte";
 import { Desk } from "./desk.svelte.ts";
 import HeadroomPanel from "./HeadroomPanel.svelte";
 import MetricsPanel from "./MetricsPanel.svelte";
@@ -40,6 +41,7 @@ onMount(() => desk.watch());
     <div class="panels" inert={desk.status === "unreachable"}>
       {#if desk.census}
         <Overview census={desk.census} />
+        <BlameNotice proxies={desk.census.proxies} />
       {/if}
       <div class="controls">
         {#if desk.census}

@@ -5,7 +5,7 @@ import HealthTable from "./HealthTable.svelte";
 
 const COLUMNS = {
   Name: "Choose one to see its regions and its links",
-  State: "Away: not connected. Silent: connected, and no report for three seconds",
+  State: "Away: not connected. Silent: connected, and no report for three seconds. Blamed: caught in a lie",
   Players: "Its players, and its cap",
   Regions: "Regions that it holds",
   "To players": "Round trip to its players",
@@ -29,8 +29,14 @@ function linksOf({ peers }: NonNullable<ProxyHealth["census"]>): string {
 }
 
 function stateOf(proxy: ProxyHealth): string {
-  const { state, silentSeconds } = proxy;
-  return isDown(proxy) && silentSeconds !== null ? `${state} for ${formatAge(silentSeconds)}` : state;
+  const { state, silentSeconds, blame } = proxy;
+  const presence = isDown(proxy) && silentSeconds !== null ? `${state} for ${formatAge(silentSeconds)}` : state;
+  if (!blame) return presence;
+  return state === "listed" ? "blamed" : `${presence}, blamed`;
+}
+
+function needsCare(proxy: ProxyHealth): boolean {
+  return isDown(proxy) || proxy.blame !== null;
 }
 </script>
 
@@ -40,10 +46,10 @@ function stateOf(proxy: ProxyHealth): string {
     <p class="note">Nobody can play without one. <code>nearfield token issue NAME</code> makes its token.</p>
   {:else}
     <HealthTable label="Proxies" columns={COLUMNS}>
-      {#each proxies.toSorted((a, b) => Number(isDown(b)) - Number(isDown(a))) as proxy (proxy.id)}
+      {#each proxies.toSorted((a, b) => Number(needsCare(b)) - Number(needsCare(a))) as proxy (proxy.id)}
         {const { id, name, players, strikes, census: said } = $derived(proxy)}
         {const live = $derived(said?.peers.filter((peer) => peer.live).length ?? 0)}
-        <tr class={{ down: isDown(proxy) }}>
+        <tr class={{ down: needsCare(proxy) }}>
           <th scope="row">
             <button
               type="button"
@@ -85,7 +91,9 @@ function stateOf(proxy: ProxyHealth): string {
         {/each}
       </ul>
     {/if}
-    <p class="note">The world counts players and strikes itself. The other figures are as each proxy reports them.</p>
+    <p class="note">
+      Players, strikes and blame are the world's own findings. The other figures are as each proxy reports them.
+    </p>
   {/if}
 </section>
 

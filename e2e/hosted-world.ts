@@ -36,20 +36,25 @@ export function startServer(
   return playable(endedWithTest(started)) as ReturnType<typeof startServer>;
 }
 
-/** With no URL of its own, so players reach it through the relay. */
-export function startProxy(worldUrl: string, proxyToken: string): Run {
+/** Unless `args` give it a URL of its own, players reach it through the relay. */
+export function startProxy(worldUrl: string, proxyToken: string, ...args: string[]): Run {
   const file = join(newFolder(), "token");
   writeFileSync(file, proxyToken, { mode: 0o600 });
   const ports = ["--host", "127.0.0.1", "--port", "0", "--admin-port", "0"];
-  return endedWithTest(nearfield("proxy", "--world", worldUrl, "--token-file", file, ...ports));
+  return endedWithTest(nearfield("proxy", "--world", worldUrl, "--token-file", file, ...ports, ...args));
 }
 
-/** Stands before a world, and says that every caller is at `address`. */
-export async function reverseProxy(target: string, address: string): Promise<{ url: string }> {
-  const proxy = createProxyServer({ target, headers: { "X-Forwarded-For": address } });
+/** Stands before a world, and says that every caller is at `address`. `lead` gives it another target. */
+export async function reverseProxy(target: string, address: string): Promise<{ url: string; lead(to: string): void }> {
+  const proxy = createProxyServer({ headers: { "X-Forwarded-For": address } });
   const { server, port } = await listen("127.0.0.1", 0);
-  server.on("request", (request, response) => proxy.web(request, response).catch(() => response.destroy()));
-  server.on("upgrade", (request, socket, head) => proxy.ws(request, socket, {}, head).catch(() => socket.destroy()));
+  server.on("request", (request, response) => proxy.web(request, response, { target }).catch(() => response.destroy()));
+  server.on("upgrade", (request, socket, head) =>
+    proxy.ws(request, socket, { target }, head).catch(() => socket.destroy()),
+  );
   onTestFinished(() => server.close().closeAllConnections());
-  return { url: `http://127.0.0.1:${port}` };
+  const lead = (to: string): void => {
+    target = to;
+  };
+  return { url: `http://127.0.0.1:${port}`, lead };
 }

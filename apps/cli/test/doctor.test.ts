@@ -39,7 +39,14 @@ test("asked for a proxy that is not listed, the doctor names those that are", as
   const spec = { mapName: name, mapText: text, settings: {} };
   const rules = rulebookOf(createGame(spec));
   vi.stubGlobal("fetch", async () =>
-    Response.json({ protocol: PROTOCOL_VERSION, spec, rules, refused: [], proxies: [{ id: 0, name: "Home" }] }),
+    Response.json({
+      protocol: PROTOCOL_VERSION,
+      spec,
+      rules,
+      refused: [],
+      withheldUrls: [],
+      proxies: [{ id: 0, name: "Home" }],
+    }),
   );
   onTestFinished(() => void vi.unstubAllGlobals());
   const report = await examine("http://world.invalid", { host: "127.0.0.1", timeout: 1, proxy: "home" });

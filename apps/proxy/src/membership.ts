@@ -172,6 +172,10 @@ export class Membership {
     const relay = new Relay(joined, this.entrance, this.#locate, log, {
       onLoad: (load) => this.queue.hearLoad(load),
       onPlayer: (key, inMatch) => this.queue.hearOf(key, inMatch),
+      onUrl: (reason) => {
+        if (reason === undefined) log.info("the world now lists publicUrl");
+        else log.warn({ reason }, "listed without publicUrl");
+      },
       onRoll: (roll) => this.#peers.hearRoll(roll),
       onGroupPass: (pass) => multicast && this.pump.attach(GROUP, multicast.connect(this.#enrolment.id, pass)),
     });

@@ -25,6 +25,7 @@ export interface Listener {
   onRoll(roll: Roll): void;
   onGroupPass(pass: GroupPass): void;
   onLoad(load: WorldLoad): void;
+  onUrl(withheld: string | undefined): void;
   onPlayer(key: string, inMatch: boolean): void;
 }
 
@@ -78,6 +79,7 @@ export class Relay {
     else if (notice.kind === "roll") this.#listener.onRoll(notice.proxies);
     else if (notice.kind === "group") this.#listener.onGroupPass(notice.pass);
     else if (notice.kind === "load") this.#listener.onLoad(notice);
+    else if (notice.kind === "url") this.#listener.onUrl(notice.withheld);
     else if (notice.kind === "player") this.#listener.onPlayer(notice.key, notice.inMatch);
     else setTimeout(() => this.#entrance.guests.get(notice.session)?.dismiss("banned"), FAREWELL_MS).unref();
   }

@@ -26,6 +26,7 @@ import { WebSocket } from "ws";
 import { bearerOf } from "./bearer.ts";
 import type { SignedCard } from "./core-room.ts";
 import type { Keyring, ProxyPass } from "./keyring.ts";
+import { checkDoor } from "./own-door.ts";
 import type { RoomHost } from "./room-host.ts";
 import type { Signpost } from "./signpost.ts";
 import type { Vetting } from "./vetting.ts";
@@ -77,9 +78,10 @@ export interface GateOptions {
   /** That of the signpost's run. */
   spec(): GameSpec;
   addressOf(request: IncomingMessage): string;
+  isLocal(address: string): boolean;
 }
 
-export function openGate({ keyring, signpost, rooms, vetting, spec, addressOf }: GateOptions): Gate {
+export function openGate({ keyring, signpost, rooms, vetting, spec, addressOf, isLocal }: GateOptions): Gate {
   const transport = new WebSocketTransport({
     noServer: true,
     maxPayload: HEADER_BYTES + FRAME_LIMIT_BYTES,
@@ -126,12 +128,10 @@ export function openGate({ keyring, signpost, rooms, vetting, spec, addressOf }:
     const refusal = await vetting.refusalOf(response.locals.pass, card.data, room);
     if (refusal) return refuse(response, refusal.reason, refusal.message);
     const address = addressOf(request);
+    const { rules, url, port, ...said } = card.data;
     // Only the match room's cards are listed.
-    const { rules, ...said } =
-      request.params.roomId === nameOf(MATCH)
-        ? await vetting.listable(response.locals.pass, card.data, address)
-        : card.data;
-    const signed: SignedCard = { ...said, ...response.locals.pass, address };
+    const door = request.params.roomId === nameOf(MATCH) ? await checkDoor({ url, port }, address, isLocal) : {};
+    const signed: SignedCard = { ...said, ...door, ...response.locals.pass, address };
     response.json(await matchMaker.joinById(room.roomId, signed));
   });
 

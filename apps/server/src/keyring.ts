@@ -2,7 +2,7 @@
 import { KeyObject, randomUUID, type webcrypto } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { MAX_PROXIES } from "@nearfield/control";
+import { MAX_PROXIES, ProxyUrl } from "@nearfield/control";
 import { InputError } from "@nearfield/world";
 import { errors, exportJWK, generateKeyPair, importJWK, jwtVerify, SignJWT } from "jose";
 import { z } from "zod";
@@ -23,6 +23,8 @@ const Entry = z.object({
   serial: z.string(),
   issued: z.string(),
   revoked: z.string().nullable(),
+  /** The owner's last word on its URL. Null withdraws an earlier one, which a merge would otherwise bring back. */
+  vouched: z.object({ url: z.string().nullable(), at: z.string() }).optional(),
 });
 export const Ledger = z.object({
   adminSerial: z.string(),
@@ -48,9 +50,15 @@ function lost(folder: string, missing: string, present: string): InputError {
   );
 }
 
-/** Now, or just after the last renewal if that was dated by a clock that is ahead of this one. */
-function after({ adminRenewed = "" }: Ledger): string {
-  return new Date(Math.max(Date.now(), (Date.parse(adminRenewed) || 0) + 1)).toISOString();
+/** Now, or just after the last change if that was dated by a clock that is ahead of this one. */
+function after(last = ""): string {
+  return new Date(Math.max(Date.now(), (Date.parse(last) || 0) + 1)).toISOString();
+}
+
+function originOf(url: string): string {
+  const origin = ProxyUrl.safeParse(url).data;
+  if (origin) return origin;
+  throw new InputError("A proxy's URL is http:// or https://, a host and at most a port, as in its publicUrl.");
 }
 
 export class Keyring {
@@ -118,12 +126,13 @@ export class Keyring {
     return this.#follow(() => this.#store.read());
   }
 
-  /** The proxy gets the lowest id that no standing token has. */
-  async issue(name: string): Promise<{ id: number; name: string; token: string }> {
+  /** The proxy gets the lowest id that no standing token has. With `url`, the owner vouches for that. */
+  async issue(name: string, url?: string): Promise<{ id: number; name: string; token: string }> {
     if (!NAME_SHAPE.test(name) || name.trim() !== name) {
       throw new InputError("A proxy's name has 1 to 64 printable characters, and no space at either end.");
     }
     const serial = randomUUID();
+    const vouching = url === undefined ? {} : { vouched: { url: originOf(url), at: after() } };
     let id = 0;
     await this.change((ledger) => {
       const standing = ledger.proxies.filter(({ revoked }) => revoked === null);
@@ -132,21 +141,25 @@ export class Keyring {
       }
       while (standing.some((entry) => entry.id === id)) id++;
       if (id >= MAX_PROXIES) throw new InputError(`A world has at most ${MAX_PROXIES} proxies. Revoke one first.`);
-      const entry = { id, name, serial, issued: new Date().toISOString(), revoked: null };
+      const entry = { id, name, serial, issued: new Date().toISOString(), revoked: null, ...vouching };
       return { ...ledger, proxies: [...ledger.proxies, entry] };
     });
     return { id, name, token: await this.#sign("proxy", serial) };
   }
 
   revoke(name: string): Promise<void> {
-    return this.change((ledger) => {
-      const entry = ledger.proxies.find((proxy) => proxy.name === name && proxy.revoked === null);
-      if (!entry) throw new InputError(`No proxy named "${name}" has a token.`);
-      return {
-        ...ledger,
-        proxies: ledger.proxies.with(ledger.proxies.indexOf(entry), { ...entry, revoked: new Date().toISOString() }),
-      };
-    });
+    return this.#amend(name, (entry) => ({ ...entry, revoked: new Date().toISOString() }));
+  }
+
+  /** Lets the proxy be listed at this URL wherever it leads, in place of any earlier one. Gives the URL as stored. */
+  async vouch(name: string, url: string | null): Promise<string | null> {
+    const origin = url === null ? null : originOf(url);
+    await this.#amend(name, (entry) => ({ ...entry, vouched: { url: origin, at: after(entry.vouched?.at) } }));
+    return origin;
+  }
+
+  vouchedUrlOf({ serial }: ProxyPass): string | undefined {
+    return this.#ledger.proxies.find((entry) => entry.serial === serial)?.vouched?.url ?? undefined;
   }
 
   /** The same each time, until it is renewed. */
@@ -155,7 +168,11 @@ export class Keyring {
   }
 
   renewAdminToken(): Promise<void> {
-    return this.change((ledger) => ({ ...ledger, adminSerial: randomUUID(), adminRenewed: after(ledger) }));
+    return this.change((ledger) => ({
+      ...ledger,
+      adminSerial: randomUUID(),
+      adminRenewed: after(ledger.adminRenewed),
+    }));
   }
 
   async admitsAdmin(token: string): Promise<boolean> {
@@ -176,6 +193,14 @@ export class Keyring {
 
   stands({ serial }: ProxyPass): boolean {
     return this.#ledger.proxies.some((entry) => entry.serial === serial && entry.revoked === null);
+  }
+
+  #amend(name: string, amend: (entry: LedgerEntry) => LedgerEntry): Promise<void> {
+    return this.change((ledger) => {
+      const entry = ledger.proxies.find((proxy) => proxy.name === name && proxy.revoked === null);
+      if (!entry) throw new InputError(`No proxy named "${name}" has a token.`);
+      return { ...ledger, proxies: ledger.proxies.with(ledger.proxies.indexOf(entry), amend(entry)) };
+    });
   }
 
   #sign(audience: string, serial: string): Promise<string> {

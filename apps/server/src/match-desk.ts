@@ -9,6 +9,7 @@ import type { Opening } from "./cluster/run.ts";
 import { GroupKey } from "./group-key.ts";
 import type { Keyring } from "./keyring.ts";
 import { Moderation } from "./moderation.ts";
+import { ProxyUrls } from "./proxy-urls.ts";
 import { openRelay, type Relay } from "./relay.ts";
 import type { HeldMatch } from "./room-host.ts";
 import { distancesOf, listedFor, listing } from "./site.ts";
@@ -43,6 +44,7 @@ export class MatchDesk implements MatchControls {
   readonly held: HeldMatch;
   readonly spec: GameSpec;
   readonly moderation: Moderation;
+  readonly urls: ProxyUrls;
   readonly admission: WorldAdmission;
   /** The listing, tickets and the relay: at the public port, and without limits at the one on loopback. */
   readonly counters: Readonly<Record<"players" | "bots", Relay>>;
@@ -63,6 +65,7 @@ export class MatchDesk implements MatchControls {
       log,
       isForwarder,
     });
+    this.urls = new ProxyUrls(held.room, keyring, log);
     this.admission = new WorldAdmission(log);
     held.room.isInMatch = (key) => this.#isInMatch(key);
     this.#groupKey = held.game.settings.topology === "replicated" ? new GroupKey(keyring) : undefined;
@@ -85,9 +88,10 @@ export class MatchDesk implements MatchControls {
     };
   }
 
-  /** Passes revocations and bans on to the proxies. Call it a few times a second. */
+  /** Passes revocations, bans and vouchings on to the proxies. Call it a few times a second. */
   enforce(): void {
     this.moderation.enforce();
+    this.urls.announce();
     this.#groupKey?.share(this.held.room.lines);
   }
 
@@ -142,7 +146,7 @@ export class MatchDesk implements MatchControls {
   #counter(addressOf: (request: IncomingMessage) => string | undefined): Relay {
     const { keyring, bans, joinCode, isUnlimited } = this.#options;
     const { run, room, core } = this.held;
-    const cards = () => room.lines.filter((line) => !line.draining).map((line) => line.card);
+    const cards = () => room.lines.filter((line) => !line.draining).map(({ card }) => this.urls.listable(card));
     const relay = openRelay(room, keyring.tickets, { addressOf, isUnlimited });
     const routes: Router = express.Router().use(
       listing({ id: run.id, spec: this.spec, locked: joinCode !== undefined }, cards, () =>

@@ -47,6 +47,7 @@ export class ProxyLine {
   readonly #dismissed = new Set<number>();
   #toldRoll = "";
   #toldLoad: WorldLoad | undefined;
+  #toldWithheld: string | undefined;
   #lastSerial = 0;
 
   constructor(client: Client, card: SignedCard, isInMatch: (key: string) => boolean) {
@@ -80,6 +81,14 @@ export class ProxyLine {
     if (this.#toldLoad?.vacancies === load.vacancies && this.#toldLoad.overloaded === load.overloaded) return;
     this.#notify({ kind: "load", ...load });
     this.#toldLoad = load;
+  }
+
+  /** Gives whether this was news to the proxy. */
+  tellUrlWithheld(withheld: string | undefined): boolean {
+    if (withheld === this.#toldWithheld) return false;
+    this.#notify({ kind: "url", withheld });
+    this.#toldWithheld = withheld;
+    return true;
   }
 
   tellGroupPass(pass: GroupPass): void {

@@ -8,7 +8,6 @@ import {
 import type { Logger } from "@nearfield/runtime";
 import type { CoreRoom } from "./core-room.ts";
 import type { Keyring, ProxyPass } from "./keyring.ts";
-import { isOwnDoor } from "./own-door.ts";
 
 /** A proxy that waits for its token asks more often than this. One with other rules has exited, and asks no more. */
 const WAITING_MS = 10_000;
@@ -18,19 +17,17 @@ const IN_USE = "Another proxy is running with this token. Each needs its own; th
 export class Vetting {
   readonly #keyring: Keyring;
   readonly #rules: () => Rulebook;
-  readonly #isLocal: (address: string) => boolean;
   readonly #log: Logger;
   /** The last refusal, by proxy id. */
   readonly #refused = new Map<number, { pass: ProxyPass; refusal: RefusedProxy; untilMs: number }>();
 
-  constructor(keyring: Keyring, rules: () => Rulebook, isLocal: (address: string) => boolean, log: Logger) {
+  constructor(keyring: Keyring, rules: () => Rulebook, log: Logger) {
     this.#keyring = keyring;
     this.#rules = rules;
-    this.#isLocal = isLocal;
     this.#log = log;
   }
 
-  get report(): RulesReport {
+  get report(): Pick<RulesReport, "rules" | "refused"> {
     const standing = [...this.#refused.values()].filter(
       ({ pass, untilMs }) => this.#keyring.stands(pass) && performance.now() < untilMs,
     );
@@ -46,17 +43,6 @@ export class Vetting {
     if (taken) return this.#keep(pass, "token-in-use", IN_USE, untilMs);
     if (this.#refused.get(pass.id)?.refusal.reason === "other-rules") this.#refused.delete(pass.id);
     return undefined;
-  }
-
-  /** As much of the card as pages may be told. A proxy that loses its URL by this serves through the relay. */
-  async listable(pass: ProxyPass, card: ProxyCard, address: string): Promise<ProxyCard> {
-    if (await isOwnDoor(card, address, this.#isLocal)) return card;
-    const { url, port, ...rest } = card;
-    this.#log.warn(
-      { proxy: pass.id, url, port, address },
-      "proxy listed without its URL, which does not lead to the address that it calls from",
-    );
-    return rest;
   }
 
   #keep(pass: ProxyPass, reason: RefusedProxy["reason"], message: string, untilMs: number): RefusedProxy {

@@ -144,7 +144,7 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
     return { game: held.game, roster: () => moderation.view(), logOf: (id) => held.room.lineTo(id)?.census };
   });
   const rulebooks = games.map(rulebookOf);
-  const vetting = new Vetting(keyring, () => rulebooks[run?.map ?? 0] as Rulebook, limits.isLocal, log);
+  const vetting = new Vetting(keyring, () => rulebooks[run?.map ?? 0] as Rulebook, log);
   const gate = openGate({
     keyring,
     signpost,
@@ -152,6 +152,7 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
     vetting,
     spec: () => specs[run?.map ?? 0] as GameSpec,
     addressOf: addressOfCaller,
+    isLocal: limits.isLocal,
   });
 
   const listeners: Server[] = [];
@@ -165,7 +166,9 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
       if (callers === "bots") answerLater(response);
       else forwarder.forward(request, response, addressOfCaller(request));
     });
-    app.get(RULES_PATH, (_request, response) => void response.set("Cache-Control", "no-cache").json(vetting.report));
+    app.get(RULES_PATH, (_request, response) => {
+      response.set("Cache-Control", "no-cache").json({ ...vetting.report, withheldUrls: desk?.urls.withheld ?? [] });
+    });
     app.use((request, response, next) => (desk ? desk.counters[callers].routes(request, response, next) : next()));
     listeners.push(listener.on("request", inTurn(app.use(...routes, answerErrors(log)))));
     listener.on("upgrade", (request, socket, head) => {

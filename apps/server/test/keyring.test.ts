@@ -34,6 +34,27 @@ test("those who first open a folder together agree on one key, and lose no token
   expect(passes.map((pass) => pass?.id).sort()).toEqual([0, 1, 2]);
 });
 
+test("a token from a ledger without URLs can be vouched for, and the next of its name inherits nothing", async () => {
+  const folder = newFolder();
+  await Keyring.open(folder);
+  const oslo = { id: 0, name: "Oslo", serial: "first", issued: "2026-01-01T00:00:00.000Z", revoked: null };
+  writeFileSync(join(folder, "tokens.json"), JSON.stringify({ format: 1, adminSerial: "admin", proxies: [oslo] }));
+  await (await Keyring.open(folder)).vouch("Oslo", "HTTPS://CDN.example:443/");
+  const keyring = await Keyring.open(folder);
+  expect([keyring.stands(oslo), keyring.vouchedUrlOf(oslo)]).toEqual([true, "https://cdn.example"]);
+  await keyring.revoke("Oslo");
+  expect(keyring.vouchedUrlOf(await keyring.passOf((await keyring.issue("Oslo")).token))).toBeUndefined();
+});
+
+test.each(["", "cdn.example", "ftp://cdn.example", "https://cdn.example/path", "https://a:secret@cdn.example"])(
+  "%j is no URL to vouch for, and issues no token",
+  async (url) => {
+    const keyring = await Keyring.throwaway();
+    await expect(keyring.issue("Oslo", url)).rejects.toThrow("A proxy's URL is");
+    expect(keyring.proxies).toEqual([]);
+  },
+);
+
 test("a revoked token stays revoked when its name and id are given out again", async () => {
   const folder = newFolder();
   const owner = await Keyring.open(folder);

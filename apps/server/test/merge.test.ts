@@ -21,6 +21,20 @@ test("a revocation and a renewal outlive what another server did meanwhile", asy
   expect(merged.proxies.filter(({ revoked }) => !revoked).map(({ name }) => name)).toEqual(["Away"]);
 });
 
+test("the later word on a URL holds, also a withdrawal, and undoes no revocation", async () => {
+  const [a, b] = await twoKeyrings();
+  const merged = () => {
+    expect(mergeLedgers(a.ledger, b.ledger)).toEqual(mergeLedgers(b.ledger, a.ledger));
+    return mergeLedgers(a.ledger, b.ledger);
+  };
+  await a.vouch("Home", "https://cdn.example");
+  expect(merged().proxies).toMatchObject([{ vouched: { url: "https://cdn.example" } }]);
+  await b.change(merged);
+  await b.vouch("Home", null);
+  await a.revoke("Home");
+  expect(merged().proxies).toMatchObject([{ vouched: { url: null }, revoked: expect.any(String) }]);
+});
+
 test("a folder that is new does not replace the admin token", async () => {
   const [{ ledger }] = await twoKeyrings();
   expect(mergeLedgers({ adminSerial: "z", proxies: [] }, ledger).adminSerial).toBe(ledger.adminSerial);

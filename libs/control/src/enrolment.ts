@@ -89,6 +89,14 @@ export async function askDirectory(
   }
 }
 
+/** A bare origin, in one spelling. */
+export const ProxyUrl = z
+  .url({ protocol: /^https?$/ })
+  .max(255)
+  .transform((text) => new URL(text))
+  .refine(({ href, origin }) => href === `${origin}/`)
+  .transform(({ origin }) => origin);
+
 /** What a proxy says of itself on joining a room. With neither `url` nor `port`, players reach it by the relay only. */
 export const ProxyCard = z.object({
   /** From its enrolment. A join for another run of the world gets 409. */
@@ -97,13 +105,7 @@ export const ProxyCard = z.object({
   instance: z.string().max(64),
   rules: Rulebook,
   /** Where players may call its HTTP port, as a bare origin. The world lists it and never calls it. */
-  url: z
-    .url({ protocol: /^https?$/ })
-    .max(255)
-    .transform((text) => new URL(text))
-    .refine(({ href, origin }) => href === `${origin}/`)
-    .transform(({ origin }) => origin)
-    .optional(),
+  url: ProxyUrl.optional(),
   /** In place of `url`, on the world's own machine: plain HTTP, under the name by which a player found the world. */
   port: z.int().min(1).max(65_535).optional(),
 });

@@ -54,6 +54,8 @@ export const NoticeToProxy = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("group"), pass: GroupPass }),
   /** Sent when it changes. */
   z.object({ kind: z.literal("load"), vacancies: serial, overloaded: z.boolean() }),
+  /** Why the proxy's URL is not listed. Sent when that changes, and with no `withheld` once it is. */
+  z.object({ kind: z.literal("url"), withheld: z.string().max(1024).optional() }),
   /** The answer to a `lookup`. */
   z.object({ kind: z.literal("player"), key, inMatch: z.boolean() }),
 ]);

@@ -33,9 +33,13 @@ export interface RefusedProxy {
   readonly message: string;
 }
 
+/** A proxy that serves through the relay only, since the world does not list the URL that it gave. */
+export type WithheldUrl = Omit<RefusedProxy, "reason">;
+
 export interface RulesReport {
   readonly rules: Rulebook;
   readonly refused: readonly RefusedProxy[];
+  readonly withheldUrls: readonly WithheldUrl[];
 }
 
 function digestOf(data: string | Uint8Array): string {
@@ -83,12 +87,12 @@ export function describeDifferences(worlds: Rulebook, others: Rulebook, where: s
 /** A program that plays by other rules than the world's earns strikes, however honest it is. */
 export class OtherRules extends world.InputError {}
 
-/** Throws `OtherRules` unless this program would play `game` as the world does. Gives the proxies that it has refused. */
-export async function checkRules(worldUrl: string, game: Game): Promise<readonly RefusedProxy[]> {
+/** Throws `OtherRules` unless this program would play `game` as the world does. */
+export async function checkRules(worldUrl: string, game: Game): Promise<RulesReport> {
   const response = await fetch(worldUrl + RULES_PATH, { signal: AbortSignal.timeout(10_000) });
   if (!response.ok) throw new Error(`${worldUrl} answered ${response.status}`);
   const report = (await response.json()) as RulesReport;
   const differences = describeDifferences(Rulebook.parse(report.rules), rulebookOf(game), "in this program");
   if (differences) throw new OtherRules(differences);
-  return report.refused;
+  return report;
 }

@@ -7,9 +7,11 @@ import {
   OtherRules,
   OtherVersion,
   type RefusedProxy,
+  type RulesReport,
   relayPathOf,
   type TicketedProxy,
   TicketsRefused,
+  type WithheldUrl,
 } from "@nearfield/control";
 import { createGame, type Game } from "@nearfield/rules";
 import { reasonOf } from "@nearfield/runtime";
@@ -60,19 +62,23 @@ function failureOf(error: unknown): Failure {
   return { ok: false, problem: error.problem, message: error.message };
 }
 
-function failureAmong(refused: readonly RefusedProxy[]): Failure | undefined {
-  const lines = refused.map(({ id, name, message }) => `The world has refused ${name} (proxy ${id}). ${message}`);
-  return refused[0] && { ok: false, problem: refused[0].reason, message: lines.join("\n") };
+function failureAmong(refused: readonly RefusedProxy[], withheld: readonly WithheldUrl[]): Failure | undefined {
+  const lines = [
+    ...refused.map(({ id, name, message }) => `The world has refused ${name} (proxy ${id}). ${message}`),
+    ...withheld.map(({ id, name, message }) => `${name} (proxy ${id}) has no direct route. ${message}`),
+  ];
+  if (lines.length === 0) return undefined;
+  return { ok: false, problem: refused[0]?.reason ?? "url-withheld", message: lines.join("\n") };
 }
 
 async function readWorld(
   world: string,
   code: string | undefined,
-): Promise<{ game: Game; proxies: readonly TicketedProxy[]; refused: readonly RefusedProxy[] }> {
+): Promise<{ game: Game; proxies: readonly TicketedProxy[]; report: RulesReport }> {
   try {
     const game = createGame((await fetchListing(world)).spec);
-    const refused = await checkRules(world, game);
-    return { game, refused, proxies: (await fetchTickets(world, { secret: randomUUID(), code })).proxies };
+    const report = await checkRules(world, game);
+    return { game, report, proxies: (await fetchTickets(world, { secret: randomUUID(), code })).proxies };
   } catch (error) {
     if (error instanceof TicketsRefused) {
       if (error.reason === "banned") throw new Fault("banned", error.message);
@@ -122,18 +128,19 @@ async function examineProxy(
 export async function examine(world: string, options: DoctorOptions): Promise<Report> {
   const code = readJoinCode(options);
   try {
-    const { game, proxies: listed, refused: allRefused } = await readWorld(world, code);
+    const { game, proxies: listed, report } = await readWorld(world, code);
     const wanted = options.proxy;
     const isWanted = ({ id, name }: ListedProxy): boolean =>
       wanted === undefined || wanted === name || wanted === `${id}`;
-    const [chosen, refused] = [listed.filter(isWanted), allRefused.filter(isWanted)];
+    const [chosen, refused] = [listed.filter(isWanted), report.refused.filter(isWanted)];
     if (chosen.length === 0 && refused.length === 0) {
       const others = listed.map(({ name }) => JSON.stringify(name)).join(", ");
       const which = others ? `no proxy "${wanted}", only ${others}` : "no proxy";
       throw new Fault("not-listed", `The world lists ${which}. See the proxy's log and its /readyz.`);
     }
     const proxies = await Promise.all(chosen.map((proxy) => examineProxy(world, game, proxy, options)));
-    return { ok: proxies.every(({ ok }) => ok), ...failureAmong(refused), world, proxies };
+    const failure = failureAmong(refused, report.withheldUrls.filter(isWanted));
+    return { ok: proxies.every(({ ok }) => ok), ...failure, world, proxies };
   } catch (error) {
     return { ...failureOf(error), world, proxies: [] };
   }

@@ -13,6 +13,7 @@ export type Problem =
   | "version"
   | "other-rules"
   | "token-in-use"
+  | "url-withheld"
   | "not-admitted";
 
 /** What stops a player, in words for the operator. */

@@ -15,11 +15,13 @@ export function mergeLedgers(ours: Ledger, theirs: Ledger): Ledger {
   const { adminSerial, adminRenewed } = admins[1] as Ledger;
   const revokedLast = ordered([...ours.proxies, ...theirs.proxies], ({ revoked }) => revoked ?? "");
   const bySerial = new Map(revokedLast.map((entry) => [entry.serial, entry]));
+  const vouchedLast = ordered(revokedLast, ({ vouched }) => (vouched ? `${vouched.at} ${vouched.url}` : ""));
+  const vouchings = new Map(vouchedLast.map(({ serial, vouched }) => [serial, vouched && { vouched }]));
   const proxies: LedgerEntry[] = [];
   for (const entry of ordered(bySerial.values(), ({ issued, serial }) => `${issued} ${serial}`)) {
     // Two servers that could not hear each other have given out one id or name twice. The later token is void.
     const taken = proxies.some(({ id, name, revoked }) => !revoked && (id === entry.id || name === entry.name));
-    proxies.push({ ...entry, revoked: entry.revoked ?? (taken ? entry.issued : null) });
+    proxies.push({ ...entry, revoked: entry.revoked ?? (taken ? entry.issued : null), ...vouchings.get(entry.serial) });
   }
   return { adminSerial, adminRenewed, proxies };
 }

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { postOffer } from "@nearfield/client";
 import { fetchTickets, relayPathOf, TICKETS_PATH } from "@nearfield/control";
 import { expect, onTestFinished, test } from "vitest";
-import { examine } from "../apps/cli/src/doctor/examine.ts";
+import { examine } from "../apps/doctor/src/examine.ts";
 import { adminOf } from "./admin-client.ts";
 import { launchBrowser, openPage, play } from "./browser.ts";
 import { fieldOf } from "./field.ts";

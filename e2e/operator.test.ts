@@ -8,7 +8,7 @@ import { fetchListing, SOCKET_PROTOCOL } from "@nearfield/control";
 import { Keyring } from "@nearfield/server/keyring";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { WebSocket } from "ws";
-import { examine } from "../apps/cli/src/doctor/examine.ts";
+import { examine } from "../apps/doctor/src/examine.ts";
 import { writeCertificate } from "./certificate.ts";
 import { doorOf, joinAs, openSocket } from "./player.ts";
 import { nearfield, type Run, run } from "./world.ts";

@@ -20,6 +20,10 @@ const LIBRARIES: Readonly<Record<string, readonly string[]>> = {
   runtime: [...FOUNDATION, "netsim"],
   control: [...FOUNDATION, "runtime"],
   client: [...FOUNDATION, "client-core", "runtime", "control"],
+  crowd: [...FOUNDATION, "client-core", "bots", "lab", "runtime", "control", "client"],
+  loaders: [...FOUNDATION, "lab", "runtime"],
+  sweeps: [...FOUNDATION, "lab", "runtime", "loaders"],
+  reports: [...FOUNDATION, "lab", "sweeps"],
 };
 
 /** These give the same bytes for the same inputs, in Node, in the simulator and in a browser. */
@@ -30,8 +34,14 @@ const IMPURE_GLOBALS = new Set([
   ...["crypto", "process", "globalThis", "require", "Buffer", "fetch", "WebSocket"],
 ]);
 
-/** The command runs the other Node apps. No other app imports an app. */
-const APPS_OF_CLI = ["server", "proxy", "bench"];
+/** The apps that run other apps, with those that they may import. */
+const APPS: Readonly<Record<string, readonly string[]>> = {
+  supervisor: ["server", "proxy"],
+  load: ["server", "proxy"],
+  doctor: ["proxy"],
+  forecast: ["bench"],
+  cli: ["server", "proxy", "supervisor", "load", "doctor", "bench", "forecast"],
+};
 
 export interface Violation {
   readonly line: number;
@@ -54,7 +64,7 @@ function importFault(path: string, specifier: string): string | undefined {
   const allowed =
     kind === "libs"
       ? LIBRARIES[owner]?.includes(imported)
-      : Object.hasOwn(LIBRARIES, imported) || (owner === "cli" && APPS_OF_CLI.includes(imported));
+      : Object.hasOwn(LIBRARIES, imported) || APPS[owner]?.includes(imported);
   return allowed ? undefined : `${owner} may not import ${imported}`;
 }
 

@@ -12,6 +12,7 @@ test.each([
   ["libs/server-core", 'import "@nearfield/runtime";', "server-core may not import runtime"],
   ["libs/lab", 'await import("@nearfield/server");', "lab may not import server"],
   ["apps/proxy", 'type X = import("@nearfield/server").X;', "proxy may not import server"],
+  ["apps/supervisor", 'import "@nearfield/cli/program";', "supervisor may not import cli"],
   ["apps/proxy", 'import { RTCPeerConnection } from "werift";', "only libs/rtc may import werift"],
   ["libs/bots", 'import { X } from "../../proxy-core/src/index.ts";', "reaches into another package"],
   ["libs/match-core", 'import { createServer } from "node:net";', 'may not import "node:net"'],

@@ -1,10 +1,10 @@
 import { rulebookOf } from "@nearfield/control";
+import { runBots } from "@nearfield/load/bot-run";
+import { readMapText } from "@nearfield/loaders/map-file";
 import { PROTOCOL_VERSION } from "@nearfield/protocol";
 import { createGame } from "@nearfield/rules";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { runBots } from "../src/load/bot-run.ts";
-import { describeBots } from "../src/load/bot-text.ts";
-import { readMapText } from "../src/map-file.ts";
+import { describeBots } from "../src/text/bots.ts";
 
 test("only eight WebRTC bots wait to get in at a time, and the report names the limit that stops them", async () => {
   const { name, text } = await readMapText("duel");

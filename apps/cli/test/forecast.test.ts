@@ -2,10 +2,10 @@ import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { demandsOf, REFERENCE, USUAL_LIMITS } from "@nearfield/capacity";
+import { verificationOf } from "@nearfield/forecast/verification";
 import { InputError } from "@nearfield/world";
 import { afterAll, beforeEach, expect, test, vi } from "vitest";
 import { forecastCommand } from "../src/commands/forecast.ts";
-import { verificationOf } from "../src/forecast/verification.ts";
 
 const [regional, replicated] = ["regional", "replicated"].map((name) =>
   REFERENCE.models.find(({ topology }) => topology === name),

@@ -4,13 +4,13 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, w
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { type PlanOptions, planSweep } from "@nearfield/sweeps/plan";
+import type { withSummary } from "@nearfield/sweeps/result-files";
+import { readResults } from "@nearfield/sweeps/results";
 import { InputError } from "@nearfield/world";
 import { parseHTML } from "linkedom";
 import Papa from "papaparse";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { type PlanOptions, planSweep } from "../src/lab/plan.ts";
-import type { withSummary } from "../src/lab/result-files.ts";
-import { readResults } from "../src/lab/results.ts";
 
 type Saved = ReturnType<typeof withSummary>;
 

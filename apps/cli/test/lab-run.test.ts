@@ -2,10 +2,10 @@ import { cp, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { METRICS } from "@nearfield/lab";
+import { loadScenario, shippedScenarioNames } from "@nearfield/loaders/load-scenario";
 import { InputError } from "@nearfield/world";
 import { afterAll, describe, expect, it, onTestFinished, vi } from "vitest";
-import { loadScenario, shippedScenarioNames } from "../src/lab/load-scenario.ts";
-import { runCommand } from "../src/lab/run.ts";
+import { runCommand } from "../src/commands/lab-run.ts";
 
 const ROOT = join(import.meta.dirname, "../../..");
 const SHORT = ["--set", "warmupSeconds=3", "--set", "seconds=4"];

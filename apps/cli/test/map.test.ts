@@ -2,10 +2,10 @@ import { existsSync } from "node:fs";
 import { mkdtemp, readFile, rm, truncate, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { readMapText } from "@nearfield/loaders/map-file";
 import { InputError } from "@nearfield/world";
 import { afterAll, beforeEach, describe, expect, it, vi } from "vitest";
 import { mapCommand } from "../src/commands/map.ts";
-import { readMapText } from "../src/map-file.ts";
 
 const BENCHMARK_DIRECTORY = join(import.meta.dirname, "../../../../shared/maps");
 

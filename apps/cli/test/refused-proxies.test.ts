@@ -1,12 +1,12 @@
 import { OtherRules, RULES_PATH } from "@nearfield/control";
+import { examine } from "@nearfield/doctor/examine";
+import { runBots } from "@nearfield/load/bot-run";
 import { RunningProxy } from "@nearfield/proxy";
 import { CLASSES } from "@nearfield/rules";
 import { createLog } from "@nearfield/runtime";
 import { Keyring, startWorldServer } from "@nearfield/server";
 import { afterAll, expect, onTestFinished, test, vi } from "vitest";
-import { describe } from "../src/doctor/describe.ts";
-import { examine } from "../src/doctor/examine.ts";
-import { runBots } from "../src/load/bot-run.ts";
+import { describe } from "../src/text/doctor.ts";
 
 const PATIENT = { timeout: 20_000 };
 const HOST = "127.0.0.1";

@@ -1,7 +1,7 @@
 import { BENCHMARKS, type BenchOptions, runBenchmarks, tablesOf } from "@nearfield/bench";
+import { readBoundedText } from "@nearfield/loaders/user-file";
 import { Command, Option } from "commander";
 import { integer, nonEmpty } from "../arguments.ts";
-import { readBoundedText } from "../user-file.ts";
 
 interface BenchFlags extends Omit<BenchOptions, "progress"> {
   readonly from?: string;

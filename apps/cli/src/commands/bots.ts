@@ -1,7 +1,8 @@
+import type { BotRunOptions } from "@nearfield/load/bot-run";
+import { type JoinCodeOptions, readJoinCode } from "@nearfield/loaders/join-code";
 import { Command, Option } from "commander";
 import { address, integer, origin } from "../arguments.ts";
-import { type JoinCodeOptions, joinCodeOption, readJoinCode } from "../join-code.ts";
-import type { BotRunOptions } from "../load/bot-run.ts";
+import { joinCodeOption } from "../join-code-flag.ts";
 
 /** A socket to a proxy that no longer answers must not keep the process alive. */
 const EXIT_WITHIN_MS = 1000;
@@ -11,8 +12,8 @@ type Flags = Omit<BotRunOptions, "code"> & JoinCodeOptions & { readonly json?: b
 async function run(world: string, flags: Flags): Promise<void> {
   const code = readJoinCode(flags);
   const [{ runBots }, { describeBots }] = await Promise.all([
-    import("../load/bot-run.ts"),
-    import("../load/bot-text.ts"),
+    import("@nearfield/load/bot-run"),
+    import("../text/bots.ts"),
   ]);
   const interrupt = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => interrupt.abort());

@@ -1,8 +1,8 @@
+import type { DoctorOptions } from "@nearfield/doctor/examine";
 import { Command, InvalidArgumentError } from "commander";
 import { address, origin } from "../arguments.ts";
-import { describe } from "../doctor/describe.ts";
-import type { DoctorOptions } from "../doctor/examine.ts";
-import { joinCodeOption } from "../join-code.ts";
+import { joinCodeOption } from "../join-code-flag.ts";
+import { describe } from "../text/doctor.ts";
 
 function seconds(text: string): number {
   if (Number(text) > 0 && Number(text) <= 60) return Number(text);
@@ -20,7 +20,7 @@ export function doctorCommand(): Command {
     .addOption(joinCodeOption())
     .option("--json", "print one JSON value")
     .action(async (world: string, options: DoctorOptions & { readonly json?: boolean }) => {
-      const { examine } = await import("../doctor/examine.ts");
+      const { examine } = await import("@nearfield/doctor/examine");
       const report = await examine(world, options);
       console.log(options.json ? JSON.stringify(report) : describe(report));
       process.exitCode = report.ok ? 0 : 1;

@@ -8,16 +8,16 @@ import {
   sideOf,
   USUAL_LIMITS,
 } from "@nearfield/capacity";
+import { answersOf, type Question } from "@nearfield/forecast/answers";
+import { readModels, rounded, writeModels } from "@nearfield/forecast/calibration-file";
+import { makeFolder, writeReport } from "@nearfield/forecast/report";
+import { type Forecast, notesOf, tablesOf } from "@nearfield/forecast/tables";
+import { verificationOf } from "@nearfield/forecast/verification";
+import { readMapText } from "@nearfield/loaders/map-file";
 import { TOPOLOGIES } from "@nearfield/rules";
 import { InputError, parseMap } from "@nearfield/world";
 import { Command, Option } from "commander";
 import { integer, nonEmpty } from "../arguments.ts";
-import { answersOf, type Question } from "../forecast/answers.ts";
-import { readModels, rounded, writeModels } from "../forecast/calibration-file.ts";
-import { makeFolder, writeReport } from "../forecast/report.ts";
-import { type Forecast, notesOf, tablesOf } from "../forecast/tables.ts";
-import { verificationOf } from "../forecast/verification.ts";
-import { readMapText } from "../map-file.ts";
 
 interface ForecastFlags
   extends Record<"players" | "proxies" | "servers" | "cpu" | `${"proxy" | "server" | "player"}Link`, number> {

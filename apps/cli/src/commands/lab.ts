@@ -1,7 +1,7 @@
 import { Command } from "commander";
-import { compareCommand } from "../lab/compare.ts";
-import { reportCommand } from "../lab/report.ts";
-import { runCommand } from "../lab/run.ts";
+import { compareCommand } from "./lab-compare.ts";
+import { reportCommand } from "./lab-report.ts";
+import { runCommand } from "./lab-run.ts";
 
 export function labCommand(): Command {
   const lab = new Command("lab").description("run experiments on the virtual network");

@@ -1,7 +1,7 @@
+import { readMapText } from "@nearfield/loaders/map-file";
+import { blaming, readBoundedText } from "@nearfield/loaders/user-file";
 import { checkMap, InputError, type MapReport, Pathfinder, parseMap, parsePathQueries, Walls } from "@nearfield/world";
 import { Command } from "commander";
-import { readMapText } from "../map-file.ts";
-import { blaming, readBoundedText } from "../user-file.ts";
 
 const MAX_PROBLEMS_SHOWN = 20;
 

@@ -1,7 +1,7 @@
+import type { ServerOptions } from "@nearfield/supervisor/hosted-world";
 import { Command, Option } from "commander";
 import { bareOrigin, integer } from "../arguments.ts";
-import type { ServerOptions } from "../up/hosted-world.ts";
-import { stateOption, withWorldOptions } from "../up/world-options.ts";
+import { stateOption, withWorldOptions } from "../world-flags.ts";
 
 export function serverCommand(): Command {
   return withWorldOptions(new Command("server"), { bots: 0, logLevel: "info", rotates: true })
@@ -27,7 +27,7 @@ export function serverCommand(): Command {
     )
     .option("--admin-port <n>", "health and metrics, on 127.0.0.1; 0 takes a free one", integer(0, 65_535), 9567)
     .action(async (options: ServerOptions) => {
-      const { runHostedWorld } = await import("../up/hosted-world.ts");
+      const { runHostedWorld } = await import("@nearfield/supervisor/hosted-world");
       await runHostedWorld(options);
     });
 }

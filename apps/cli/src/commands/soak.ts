@@ -1,15 +1,15 @@
 import { constants } from "node:os";
+import type { SoakOptions } from "@nearfield/load/soak";
 import { TOPOLOGIES } from "@nearfield/rules";
 import { InputError } from "@nearfield/world";
 import { Command, Option } from "commander";
 import { integer, nonEmpty } from "../arguments.ts";
-import type { SoakOptions } from "../load/soak.ts";
 
 async function run(options: SoakOptions & { readonly json?: boolean }): Promise<never> {
   if (process.platform === "win32") throw new InputError("A soak counts descriptors in /dev/fd, which Windows lacks.");
   const [{ runSoak }, { describeSoak }] = await Promise.all([
-    import("../load/soak.ts"),
-    import("../load/soak-text.ts"),
+    import("@nearfield/load/soak"),
+    import("../text/soak.ts"),
   ]);
   // Unlike a signal's default, an exit stops the world and removes its folder.
   for (const signal of ["SIGINT", "SIGTERM"] as const)

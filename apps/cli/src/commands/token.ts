@@ -1,7 +1,7 @@
 import { Keyring } from "@nearfield/server/keyring";
 import Table from "cli-table3";
 import { Command } from "commander";
-import { stateOption } from "../up/world-options.ts";
+import { stateOption } from "../world-flags.ts";
 
 interface TokenOptions {
   readonly state: string;

@@ -1,8 +1,8 @@
 import { MAX_PROXIES } from "@nearfield/control";
+import type { UpOptions } from "@nearfield/supervisor/local-world";
 import { Command } from "commander";
 import { integer } from "../arguments.ts";
-import type { UpOptions } from "../up/local-world.ts";
-import { withWorldOptions } from "../up/world-options.ts";
+import { withWorldOptions } from "../world-flags.ts";
 
 export function upCommand(): Command {
   return withWorldOptions(new Command("up"), { bots: 12, logLevel: "warn" })
@@ -17,7 +17,7 @@ export function upCommand(): Command {
     .option("--network <name|file>", "emulate the network of a scenario in scenarios/, or of a file")
     .option("--server-delay <ms>", "an extra emulated round trip between proxies and servers", integer(0, 2000))
     .action(async (options: UpOptions) => {
-      const { runLocalWorld } = await import("../up/local-world.ts");
+      const { runLocalWorld } = await import("@nearfield/supervisor/local-world");
       await runLocalWorld(options);
     });
 }

@@ -1,0 +1,166 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { openSocket, type WorldRoute } from "@nearfield/client";
+import type { ClientCore } from "@nearfield/client-core";
+import { checkRules, type Door, fetchListing, fetchTickets, type WorldListing } from "@nearfield/control";
+import type { Figures } from "@nearfield/control/admin-view";
+import { BotCrowd } from "@nearfield/crowd/bot-crowd";
+import { BotWatch } from "@nearfield/crowd/bot-watch";
+import { LIVE_METRICS } from "@nearfield/crowd/live-metrics";
+import { Mean } from "@nearfield/lab";
+import { DEFAULT_LIMITS } from "@nearfield/proxy/settings";
+import { createGame } from "@nearfield/rules";
+import { type Connection, createLog, reasonOf, watchLoad } from "@nearfield/runtime";
+import { InputError } from "@nearfield/world";
+import { openChannel } from "./channel-door.ts";
+import type { Transport } from "./wire.ts";
+
+const LOOK_MS = 100;
+const PROGRESS_SECONDS = 5;
+const GOODBYE_MS = 200;
+
+export interface BotRunOptions {
+  readonly count: number;
+  readonly seconds: number;
+  readonly transport: Transport;
+  readonly route: WorldRoute;
+  /** The local address for UDP. */
+  readonly host: string;
+  readonly code: string | undefined;
+}
+
+interface Range {
+  readonly mean: number | null;
+  readonly max: number | null;
+}
+
+export interface BotReport {
+  /** Every bot was in play at the end. */
+  readonly ok: boolean;
+  readonly endedBy: "time" | "signal" | "new run";
+  readonly seconds: number;
+  readonly bots: number;
+  readonly playing: number;
+  /** Those in play at the end, by proxy. */
+  readonly proxies: readonly { readonly id: number; readonly name: string; readonly bots: number }[];
+  /** From a bot's start to its first view, tickets included. */
+  readonly joinMs: Range;
+  readonly roundTripMs: Range;
+  readonly rejoins: number;
+  /** How often, by cause. */
+  readonly failures: Readonly<Record<string, number>>;
+  /** Payload, without the transport's headers. */
+  readonly bytesPerBotSecond: { readonly down: number; readonly up: number } | null;
+  readonly metrics: Figures;
+  /** Of this process. When it is busy, the delays above are partly its own. */
+  readonly cpuShare: number | null;
+  readonly stallMs: Range;
+}
+
+/** The wire time between the bots is not known here, so the metrics that rest on it are left out. */
+const METRICS = LIVE_METRICS.filter(({ name, source }) => source === "bots" && !name.includes("Limit"));
+
+function rangeOf({ value, max }: Mean): Range {
+  return { mean: value, max };
+}
+
+/** One request for tickets finds a wrong code or a ban, before a crowd asks in vain. */
+async function approach(worldUrl: string, code: string | undefined): Promise<WorldListing> {
+  try {
+    const listing = await fetchListing(worldUrl);
+    await checkRules(worldUrl, createGame(listing.spec));
+    const { proxies } = await fetchTickets(worldUrl, { secret: randomUUID(), code });
+    if (proxies.length === 0) throw new Error("it lists no proxy");
+    return listing;
+  } catch (error) {
+    throw new InputError(`Cannot play at ${worldUrl}: ${reasonOf(error as Error)}`);
+  }
+}
+
+/** Bots play in a running world until the time is up or the signal comes, and then leave it. */
+export async function runBots(
+  worldUrl: string,
+  { count, seconds, transport, route, host, code }: BotRunOptions,
+  interrupt: AbortSignal,
+  progress: (text: string) => void,
+): Promise<BotReport> {
+  const listing = await approach(worldUrl, code);
+  const game = createGame(listing.spec);
+  const watch = new BotWatch(game);
+  watch.follow({ tallies: [0], directMs: [] });
+  const [joinMs, roundTripMs, cpuShare, stallMs] = [new Mean(), new Mean(), new Mean(), new Mean()];
+  const joined = new WeakSet<ClientCore>();
+  const failures: Record<string, number> = {};
+  const bytes = { down: 0, up: 0 };
+  let rejoins = 0;
+
+  const open = async (door: Door): Promise<Connection> => {
+    const inner = await (transport === "webrtc" ? openChannel(door, host) : openSocket(door));
+    const outer: Connection = {
+      send(datagram) {
+        bytes.up += datagram.length;
+        inner.send(datagram);
+      },
+      close: (reason) => inner.close(reason),
+    };
+    inner.onMessage = (datagram) => {
+      bytes.down += datagram.length;
+      outer.onMessage?.(datagram);
+    };
+    inner.onClose = (reason) => outer.onClose?.(reason);
+    return outer;
+  };
+  const crowd = new BotCrowd(game, count, watch, {
+    ...{ worldUrl, world: listing.id, route, code, open, log: createLog("bots", "error") },
+    besidePeople: true,
+    // Handshakes that share one thread all finish late, and all time out together if there are many.
+    waitingLimit: transport === "webrtc" ? DEFAULT_LIMITS.handshakesPerAddress : undefined,
+    onFailure(cause) {
+      failures[cause] = (failures[cause] ?? 0) + 1;
+    },
+    onJoined(client, sinceStartMs) {
+      if (joined.has(client)) rejoins++;
+      else joinMs.add(sinceStartMs);
+      joined.add(client);
+    },
+  });
+
+  const startMs = performance.now();
+  const looking = setInterval(() => watch.look(), LOOK_MS);
+  const stopWatching = watchLoad(1000, (load) => {
+    cpuShare.add(load.cpuShare);
+    stallMs.add(load.stallMs);
+    for (const { client } of crowd.playing) roundTripMs.add(client.pingMs);
+    if (cpuShare.count % PROGRESS_SECONDS === 0) progress(`${crowd.playing.length} of ${count} bots are playing.`);
+  });
+  const timeUp = AbortSignal.timeout(seconds * 1000);
+  await crowd.run(AbortSignal.any([timeUp, interrupt]));
+  clearInterval(looking);
+  stopWatching();
+  const byProxy = Map.groupBy(crowd.playing, ({ stay }) => stay.proxy ?? -1);
+  const playing = crowd.playing.length;
+  const figures = watch.figures()[0]?.[1] ?? {};
+  const { botSeconds } = figures;
+  const report: BotReport = {
+    ok: playing === count,
+    endedBy: timeUp.aborted ? "time" : interrupt.aborted ? "signal" : "new run",
+    seconds: Math.round(performance.now() - startMs) / 1000,
+    ...{ bots: count, playing, rejoins, failures },
+    proxies: [...byProxy]
+      .map(([id, { length }]) => ({
+        id,
+        name: listing.proxies.find((proxy) => proxy.id === id)?.name ?? `${id}`,
+        bots: length,
+      }))
+      .sort((a, b) => a.id - b.id),
+    joinMs: rangeOf(joinMs),
+    roundTripMs: rangeOf(roundTripMs),
+    bytesPerBotSecond: botSeconds ? { down: bytes.down / botSeconds, up: bytes.up / botSeconds } : null,
+    metrics: Object.fromEntries(METRICS.map(({ name }) => [name, botSeconds ? (figures[name] ?? null) : null])),
+    cpuShare: cpuShare.value,
+    stallMs: rangeOf(stallMs),
+  };
+  crowd.leave();
+  await sleep(GOODBYE_MS);
+  return report;
+}

@@ -1,0 +1,178 @@
+/** The servers in this process, and a child process for each proxy and one for the bots. */
+import { existsSync } from "node:fs";
+import { networkInterfaces } from "node:os";
+import { isDeepStrictEqual } from "node:util";
+import { MAX_PROXIES } from "@nearfield/control";
+import type { BotFigures } from "@nearfield/crowd/bot-watch";
+import { proxySitesOf } from "@nearfield/lab";
+import { readJoinCode } from "@nearfield/loaders/join-code";
+import { createLog, isWildcard, urlOf } from "@nearfield/runtime";
+import { Keyring, type MatchDesk, startWorldServer } from "@nearfield/server";
+import { InputError } from "@nearfield/world";
+import { AdminDesk } from "./admin-desk.ts";
+import type { BotsSettings } from "./bots-process.ts";
+import { Child } from "./child.ts";
+import { type EmulatedNetwork, NetworkShelf, routesOf, siteOf } from "./emulated-network.ts";
+import type { ProxyReport, ProxySettings } from "./proxy-process.ts";
+import { watchStalls } from "./stalls.ts";
+import { PAGE_FOLDER, specOf, type WorldOptions } from "./world-options.ts";
+
+export interface UpOptions extends WorldOptions {
+  readonly network?: string;
+  readonly proxies?: number;
+  readonly proxyPort?: number;
+  readonly proxyClients: number;
+  readonly serverDelay?: number;
+}
+
+const DEFAULT_PROXIES = 2;
+const FOLLOW_MATCH_MS = 50;
+/** Leaves room for a number within the 64 characters of a proxy's name. */
+const SITE_NAME_LIMIT = 60;
+
+function urlsForOthers(host: string, port: number): string[] {
+  if (!isWildcard(host)) return [];
+  return Object.values(networkInterfaces())
+    .flatMap((addresses) => addresses ?? [])
+    .filter(({ internal, family }) => !internal && family === "IPv4")
+    .map(({ address }) => urlOf(address, port));
+}
+
+function proxyNamesOf({ proxies }: UpOptions, network: EmulatedNetwork): string[] {
+  if (network.scenario === null)
+    return Array.from({ length: proxies ?? DEFAULT_PROXIES }, (_, id) => `Proxy ${id + 1}`);
+  const count = proxies ?? proxySitesOf(network.settings).length;
+  if (count > MAX_PROXIES) {
+    throw new InputError(
+      `${network.scenario} has ${count} proxies, and a world at most ${MAX_PROXIES}. Give --proxies.`,
+    );
+  }
+  const sites = Array.from({ length: count }, (_, id) => siteOf(network, id).slice(0, SITE_NAME_LIMIT));
+  return sites.map((site, id) => {
+    const earlier = sites.slice(0, id).filter((other) => other === site).length;
+    return earlier === 0 ? site : `${site} ${earlier + 1}`;
+  });
+}
+
+/** Returns once the world is playable. It then runs until a signal ends the process. */
+export async function runLocalWorld(options: UpOptions): Promise<void> {
+  const { host, bots, serverDelay, logLevel } = options;
+  const log = createLog("world", logLevel);
+  const keyring = await Keyring.throwaway();
+  const adminToken = await keyring.adminToken();
+  const spec = await specOf(options);
+  const joinCode = readJoinCode(options);
+  const shelf = await NetworkShelf.open(options.network);
+  const network = await shelf.take(
+    shelf.first.scenario,
+    serverDelay === undefined ? {} : { extraServerMs: serverDelay },
+  );
+  const names = proxyNamesOf(options, network);
+  const passes = await Promise.all(names.map((name) => keyring.issue(name)));
+  if (!existsSync(PAGE_FOLDER)) log.warn('the page is not built; "npm start" builds it');
+  const server = await startWorldServer({
+    host,
+    port: options.port,
+    spec,
+    keyring,
+    trustProxy: options.trustProxy,
+    unlimited: options.unlimited,
+    joinCode,
+    pageFolder: PAGE_FOLDER,
+    log,
+    onServerEvent: (event) => desk.handleServerEvent(event),
+  });
+
+  // With one map and no Redis, the match room is here for good.
+  const match = server.match as MatchDesk;
+  const proxyChildren: Child<ProxySettings, string, ProxyReport>[] = [];
+  let botsChild: Child<BotsSettings, true, BotFigures> | undefined;
+  const desk: AdminDesk = new AdminDesk({
+    world: { ...spec, settings: match.held.game.settings, bots, proxies: names.length },
+    match,
+    shelf,
+    network,
+    onChange() {
+      for (const [id, child] of proxyChildren.entries())
+        child.change({ routes: routesOf(desk.network, id, names.length) });
+      botsChild?.change({ orders: desk.watchOrders });
+    },
+  });
+  server.serveAdmin(() => desk);
+  watchStalls((stallMs) => desk.handleStall("world", stallMs));
+  let teamSizes = match.teamSizes();
+  setInterval(() => {
+    desk.followMatch();
+    if (isDeepStrictEqual(teamSizes, match.teamSizes())) return;
+    teamSizes = match.teamSizes();
+    botsChild?.change({ teamSizes });
+  }, FOLLOW_MATCH_MS).unref();
+
+  let stopping: Promise<unknown> | undefined;
+  const stop = (): Promise<unknown> => {
+    stopping ??= Promise.all([...proxyChildren, botsChild].map((child) => child?.stop())).then(() => server.close());
+    return stopping;
+  };
+  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => stop().then(() => process.exit(0)));
+
+  const startProxy = async ({ id, name, token }: (typeof passes)[number]) => {
+    const settings: ProxySettings = {
+      id,
+      host,
+      port: options.proxyPort === undefined ? 0 : options.proxyPort + id,
+      worldUrl: server.url,
+      token,
+      maxClients: options.proxyClients,
+      trustForwarded: options.trustProxy,
+      routes: routesOf(desk.network, id, names.length),
+      logLevel,
+    };
+    const child = new Child<ProxySettings, string, ProxyReport>(
+      name,
+      new URL("proxy-process.ts", import.meta.url),
+      settings,
+      log,
+    );
+    child.onReport = (report) =>
+      report.type === "world share" ? desk.handleWorldShare(id, report.share) : desk.handleServerEvent(report);
+    child.onStall = (stallMs) => desk.handleStall(`proxy ${id}`, stallMs);
+    proxyChildren.push(child);
+    return { id, name, url: await child.ready, pid: child.pid };
+  };
+
+  const startBots = async (): Promise<void> => {
+    const settings: BotsSettings = {
+      worldUrl: server.url,
+      route: "direct",
+      code: joinCode,
+      players: bots,
+      teamSizes,
+      orders: desk.watchOrders,
+      logLevel,
+    };
+    botsChild = new Child("bots", new URL("bots-process.ts", import.meta.url), settings, log);
+    botsChild.onReport = (figures) => desk.handleBotFigures(figures);
+    botsChild.onStall = (stallMs) => desk.handleStall("bots", stallMs);
+    await botsChild.ready;
+  };
+
+  try {
+    const proxies = await Promise.all(passes.map(startProxy));
+    if (bots > 0) await startBots();
+    const otherUrls = urlsForOthers(host, server.port);
+    // A browser sends a fragment to nobody, so the token reaches no access log.
+    const adminUrl = `${server.url}/admin#token=${adminToken}`;
+    if (options.json) {
+      console.log(JSON.stringify({ url: server.url, otherUrls, adminUrl, adminToken, pid: process.pid, proxies }));
+    } else {
+      console.log(`Nearfield is up. Play at ${server.url}`);
+      for (const url of otherUrls) console.log(`From other machines: ${url}`);
+      console.log(`Admin, for your eyes only: ${adminUrl}`);
+      console.log("Ctrl-C stops it.");
+    }
+  } catch (error) {
+    const interrupted = stopping !== undefined;
+    await stop();
+    if (!interrupted) throw error;
+  }
+}

@@ -1,27 +1,21 @@
-/** Runs inside a test's network namespace: players, and somebody on the same wire who has no key. */
-import { randomUUID } from "node:crypto";
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { promisify } from "node:util";
-import { joinWorld, type Stay } from "@nearfield/client";
-import { ClientCore } from "@nearfield/client-core";
-import { fetchListing } from "@nearfield/control";
-import { createGame } from "@nearfield/rules";
+import { Crowd, type Member, onlyAt } from "@nearfield/crowd/crowd";
 import { createLog } from "@nearfield/runtime";
 import { serve } from "../apps/bench/src/rig/rig.ts";
 
-const players: { client: ClientCore; stay: Stay }[] = [];
+const players: Member[] = [];
 
 const lan = {
   read: async (url: string) => (await fetch(url)).text(),
 
   /** One player at each of these proxies. */
   async join(worldUrl: string, proxies: number[]) {
-    const game = createGame((await fetchListing(worldUrl)).spec);
-    for (const proxy of proxies) {
-      const client = new ClientCore(game, { key: randomUUID(), name: `At ${proxy}`, className: "warrior" });
-      const choose = <Proxy extends { id: number }>(all: readonly Proxy[]) => all.filter(({ id }) => id === proxy);
-      players.push({ client, stay: joinWorld({ worldUrl, client, choose, log: createLog("player", "error") }) });
+    const crowd = await Crowd.open({ worldUrl, log: createLog("player", "error") });
+    const idle = () => () => Number.POSITIVE_INFINITY;
+    for (const [index, proxy] of proxies.entries()) {
+      players.push(crowd.addBot({ index, behaviour: idle, choose: onlyAt(proxy) }));
     }
   },
 
@@ -34,8 +28,8 @@ const lan = {
 
   /** Each keeps to its own row. */
   walkTo(x: number) {
-    for (const { client, stay } of players) {
-      stay.act((nowMs) => client.walkTo(x, client.scene(nowMs)?.focus.y ?? 0, nowMs));
+    for (const { client, session } of players) {
+      session.act((nowMs) => client.walkTo(x, client.scene(nowMs)?.focus.y ?? 0, nowMs));
     }
   },
 

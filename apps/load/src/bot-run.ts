@@ -2,20 +2,17 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { openSocket, type WorldRoute } from "@nearfield/client";
 import type { ClientCore } from "@nearfield/client-core";
-import { checkRules, type Door, fetchListing, fetchTickets, type WorldListing } from "@nearfield/control";
+import { checkRules, type Door, fetchTickets } from "@nearfield/control";
 import type { Figures } from "@nearfield/control/admin-view";
-import { BotCrowd } from "@nearfield/crowd/bot-crowd";
-import { BotWatch } from "@nearfield/crowd/bot-watch";
 import { LIVE_METRICS } from "@nearfield/crowd/live-metrics";
+import { Population, type PopulationOptions } from "@nearfield/crowd/population";
 import { Mean } from "@nearfield/lab";
 import { DEFAULT_LIMITS } from "@nearfield/proxy/settings";
-import { createGame } from "@nearfield/rules";
 import { type Connection, createLog, reasonOf, watchLoad } from "@nearfield/runtime";
 import { InputError } from "@nearfield/world";
 import { openChannel } from "./channel-door.ts";
 import type { Transport } from "./wire.ts";
 
-const LOOK_MS = 100;
 const PROGRESS_SECONDS = 5;
 const GOODBYE_MS = 200;
 
@@ -65,13 +62,14 @@ function rangeOf({ value, max }: Mean): Range {
 }
 
 /** One request for tickets finds a wrong code or a ban, before a crowd asks in vain. */
-async function approach(worldUrl: string, code: string | undefined): Promise<WorldListing> {
+async function approach(options: PopulationOptions): Promise<Population> {
+  const { worldUrl, code } = options;
   try {
-    const listing = await fetchListing(worldUrl);
-    await checkRules(worldUrl, createGame(listing.spec));
+    const population = await Population.open(options);
+    await checkRules(worldUrl, population.crowd.game);
     const { proxies } = await fetchTickets(worldUrl, { secret: randomUUID(), code });
     if (proxies.length === 0) throw new Error("it lists no proxy");
-    return listing;
+    return population;
   } catch (error) {
     throw new InputError(`Cannot play at ${worldUrl}: ${reasonOf(error as Error)}`);
   }
@@ -84,10 +82,6 @@ export async function runBots(
   interrupt: AbortSignal,
   progress: (text: string) => void,
 ): Promise<BotReport> {
-  const listing = await approach(worldUrl, code);
-  const game = createGame(listing.spec);
-  const watch = new BotWatch(game);
-  watch.follow({ tallies: [0], directMs: [] });
   const [joinMs, roundTripMs, cpuShare, stallMs] = [new Mean(), new Mean(), new Mean(), new Mean()];
   const joined = new WeakSet<ClientCore>();
   const failures: Record<string, number> = {};
@@ -110,8 +104,9 @@ export async function runBots(
     inner.onClose = (reason) => outer.onClose?.(reason);
     return outer;
   };
-  const crowd = new BotCrowd(game, count, watch, {
-    ...{ worldUrl, world: listing.id, route, code, open, log: createLog("bots", "error") },
+  const population = await approach({
+    ...{ worldUrl, route, code, open, log: createLog("bots", "error") },
+    players: count,
     besidePeople: true,
     // Handshakes that share one thread all finish late, and all time out together if there are many.
     waitingLimit: transport === "webrtc" ? DEFAULT_LIMITS.handshakesPerAddress : undefined,
@@ -124,21 +119,21 @@ export async function runBots(
       joined.add(client);
     },
   });
+  const { crowd, watch } = population;
+  watch.follow({ tallies: [0], directMs: [] });
 
   const startMs = performance.now();
-  const looking = setInterval(() => watch.look(), LOOK_MS);
   const stopWatching = watchLoad(1000, (load) => {
     cpuShare.add(load.cpuShare);
     stallMs.add(load.stallMs);
-    for (const { client } of crowd.playing) roundTripMs.add(client.pingMs);
-    if (cpuShare.count % PROGRESS_SECONDS === 0) progress(`${crowd.playing.length} of ${count} bots are playing.`);
+    for (const { client } of population.playing) roundTripMs.add(client.pingMs);
+    if (cpuShare.count % PROGRESS_SECONDS === 0) progress(`${population.playing.length} of ${count} bots are playing.`);
   });
   const timeUp = AbortSignal.timeout(seconds * 1000);
-  await crowd.run(AbortSignal.any([timeUp, interrupt]));
-  clearInterval(looking);
+  await population.run(AbortSignal.any([timeUp, interrupt]));
   stopWatching();
-  const byProxy = Map.groupBy(crowd.playing, ({ stay }) => stay.proxy ?? -1);
-  const playing = crowd.playing.length;
+  const byProxy = Map.groupBy(population.playing, ({ session }) => session.proxy ?? -1);
+  const playing = population.playing.length;
   const figures = watch.figures()[0]?.[1] ?? {};
   const { botSeconds } = figures;
   const report: BotReport = {
@@ -149,7 +144,7 @@ export async function runBots(
     proxies: [...byProxy]
       .map(([id, { length }]) => ({
         id,
-        name: listing.proxies.find((proxy) => proxy.id === id)?.name ?? `${id}`,
+        name: crowd.listing.proxies.find((proxy) => proxy.id === id)?.name ?? `${id}`,
         bots: length,
       }))
       .sort((a, b) => a.id - b.id),

@@ -1,14 +1,13 @@
 /** Players who come and go in every way that a proxy must clear up after. */
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Bot } from "@nearfield/bots";
-import { joinWorld, startingAt, type WorldRoute } from "@nearfield/client";
+import { startingAt, type WorldRoute } from "@nearfield/client";
 import { fetchTickets, relayPathOf } from "@nearfield/control";
-import { createLog } from "@nearfield/runtime";
+import type { Crowd } from "@nearfield/crowd/crowd";
 import { createRandom } from "@nearfield/world";
 import type { Urls } from "./soak-world.ts";
 import { until } from "./until.ts";
-import type { Run, Watchers } from "./watchers.ts";
+import type { Watchers } from "./watchers.ts";
 import { TRANSPORTS, type Transport, Wire } from "./wire.ts";
 
 export const ENDINGS = ["leave", "vanish", "abandon", "return"] as const;
@@ -48,54 +47,47 @@ export class Churn {
   readonly failures = new Map<string, number>();
   readonly #urls: Urls;
   readonly #watchers: Watchers;
-  readonly #staySeconds: number;
+  readonly #visitSeconds: number;
   readonly #random = createRandom(1);
-  readonly #log = createLog("soak", "error");
   #started = 0;
 
-  constructor(urls: Urls, watchers: Watchers, staySeconds: number) {
+  constructor(urls: Urls, watchers: Watchers, visitSeconds: number) {
     this.#urls = urls;
     this.#watchers = watchers;
-    this.#staySeconds = staySeconds;
+    this.#visitSeconds = visitSeconds;
   }
 
   /** Keeps this many visits under way until the signal, and resolves when the last has ended. */
   async run(players: number, signal: AbortSignal): Promise<void> {
-    const seat = async (): Promise<void> => {
+    const visitInTurn = async (): Promise<void> => {
       while (!signal.aborted) {
-        const run = await this.#watchers.seated();
+        const crowd = await this.#watchers.ready();
         const visit = visitOf(this.#started++);
         const linger = (): Promise<void> =>
-          sleep((0.5 + this.#random()) * this.#staySeconds * 1000, undefined, { signal }).catch(() => {});
+          sleep((0.5 + this.#random()) * this.#visitSeconds * 1000, undefined, { signal }).catch(() => {});
         try {
-          await (visit.ending === "abandon" ? this.#abandon(visit) : this.#play(visit, run, linger));
+          await (visit.ending === "abandon" ? this.#abandon(visit) : this.#play(visit, crowd, linger));
           this.visits[visit.ending][visit.transport]++;
         } catch (error) {
           // The end of a run ends its visits, through no fault of the world's.
-          if (await until(() => (this.#watchers.run ?? run) !== run, NEW_RUN_WITHIN_MS)) continue;
+          if (await until(() => (this.#watchers.crowd ?? crowd) !== crowd, NEW_RUN_WITHIN_MS)) continue;
           const cause = `${visit.ending} over ${visit.transport}: ${(error as Error).message}`;
           this.failures.set(cause, (this.failures.get(cause) ?? 0) + 1);
         }
       }
     };
-    await Promise.all(Array.from({ length: players }, seat));
+    await Promise.all(Array.from({ length: players }, visitInTurn));
   }
 
   #urlOf(proxy: number, route: WorldRoute): string {
     return (route === "direct" && this.#urls.proxyUrls[proxy]) || this.#urls.worldUrl + relayPathOf(proxy);
   }
 
-  async #play(
-    { index, ending, transport, route }: Visit,
-    { world, game }: Run,
-    linger: () => Promise<void>,
-  ): Promise<void> {
-    const bot = new Bot(game, { key: randomUUID(), index, seed: game.settings.seed });
-    const { client } = bot;
+  async #play({ index, ending, transport, route }: Visit, crowd: Crowd, linger: () => Promise<void>): Promise<void> {
     const wires: Wire[] = [];
     const cut = (): void => wires.forEach((wire) => void wire.cut());
-    const stay = joinWorld({
-      ...{ worldUrl: this.#urls.worldUrl, world, client, core: bot, log: this.#log },
+    const bot = crowd.addBot({
+      index,
       choose: startingAt(Math.floor(this.#random() * 2 ** 16)),
       open: ({ proxy, ticket }) => {
         const wire = new Wire();
@@ -103,13 +95,10 @@ export class Churn {
         return wire.open({ url: this.#urlOf(proxy, route), ticket }, transport);
       },
     });
-    let endedBy: string | undefined;
-    void stay.ended.then((reason) => {
-      endedBy = reason;
-    });
+    const { client, session } = bot;
     const awaitThat = async (holds: () => boolean, fault: string): Promise<void> => {
-      await until(() => endedBy !== undefined || holds(), JOIN_WITHIN_MS);
-      if (endedBy !== undefined) throw new Error(`its stay ended: ${endedBy}`);
+      await until(() => bot.ending !== undefined || holds(), JOIN_WITHIN_MS);
+      if (bot.ending !== undefined) throw new Error(`its session ended: ${bot.ending}`);
       if (!holds()) throw new Error(fault);
     };
     try {
@@ -117,18 +106,18 @@ export class Churn {
       await linger();
       await awaitThat(() => client.playing, "lost its proxy");
       if (ending === "return") {
-        const [proxy, avatar] = [stay.proxy, client.player.avatar];
+        const [proxy, avatar] = [session.proxy, client.player.avatar];
         cut();
-        await awaitThat(() => client.playing && stay.proxy !== proxy, "did not come back through another proxy");
+        await awaitThat(() => client.playing && session.proxy !== proxy, "did not come back through another proxy");
         if (client.player.avatar !== avatar) throw new Error("came back to another avatar");
       }
       if (ending !== "vanish") {
-        stay.leave();
+        session.leave();
         await sleep(GOODBYE_MS);
       }
     } finally {
       cut();
-      stay.stop();
+      crowd.disconnect(bot);
     }
   }
 

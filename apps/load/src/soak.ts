@@ -57,9 +57,9 @@ async function soakIn(
   const watchers = new Watchers(urls.worldUrl, proxies);
   /** Between two runs of the world, its links are down and the figures are too low. */
   const sample = async (): Promise<Map<string, Sample>> => {
-    const run = await watchers.seated();
+    const crowd = await watchers.ready();
     const samples = await probes.sample();
-    return watchers.run === run ? samples : sample();
+    return watchers.crowd === crowd ? samples : sample();
   };
   const before = await sample();
   const firstRound = watchers.round;

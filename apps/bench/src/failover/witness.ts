@@ -1,8 +1,7 @@
-/** A bot that gathers items, and notes all that it is told about them. */
-import { randomUUID } from "node:crypto";
-import { type Behaviour, Bot } from "@nearfield/bots";
+import type { Behaviour } from "@nearfield/bots";
 import type { ClientCore, ClientEvent } from "@nearfield/client-core";
-import type { Address, ClientToProxy, Core, Output } from "@nearfield/protocol";
+import type { Crowd, Member } from "@nearfield/crowd/crowd";
+import type { ClientToProxy } from "@nearfield/protocol";
 import { distance, type Game, ITEMS, ownerAt } from "@nearfield/rules";
 import type { Ledger } from "./ledger.ts";
 
@@ -26,30 +25,30 @@ export type Testimony =
 
 export type Hear = (witness: Witness, testimony: Testimony) => void;
 
-export class Witness implements Core {
+export class Witness {
   readonly name: string;
   /** By item: those that wait for their server's answer, whether or not the player has been told "yours". */
   readonly claims = new Map<number, Claim>();
   gathering = false;
   /** By the match room's last board. */
   boardScore: number | undefined;
-  private readonly bot: Bot;
+  readonly bot: Member;
   private readonly game: Game;
   private readonly ledger: Ledger;
   private readonly hear: Hear;
 
-  constructor(game: Game, index: number, ledger: Ledger, hear: Hear) {
+  constructor(crowd: Crowd, index: number, ledger: Ledger, hear: Hear) {
+    const { game } = crowd;
     this.name = `Witness ${index}`;
     this.game = game;
     this.ledger = ledger;
     this.hear = hear;
-    this.bot = new Bot(game, {
-      key: randomUUID(),
+    this.bot = crowd.addBot({
       index,
-      seed: game.settings.seed,
       behaviour: this.gatherer,
       join: { name: this.name },
       onEvent: (event, nowMs) => this.handle(event, nowMs),
+      afterPoll: () => this.noteGrants(),
     });
     this.client.probe = {
       sent: ({ seq, x, y }) =>
@@ -67,10 +66,6 @@ export class Witness implements Core {
     return this.client.playing && !this.client.player.walker?.route && this.claims.size === 0;
   }
 
-  get wakeAtMs(): number {
-    return this.bot.wakeAtMs;
-  }
-
   /** Keeps back what it says about items, as a stalled line would. The function returned sends it all, in order. */
   holdClaims(): () => void {
     const held: ClientToProxy[] = [];
@@ -83,23 +78,9 @@ export class Witness implements Core {
     };
   }
 
-  connect(proxy: Address, nowMs: number): void {
-    this.bot.connect(proxy, nowMs);
-  }
-
-  disconnect(proxy: Address): void {
-    this.bot.disconnect(proxy);
-  }
-
-  receive(from: Address, bytes: Uint8Array, nowMs: number): void {
-    this.bot.receive(from, bytes, nowMs);
-  }
-
-  poll(nowMs: number): Output[] {
-    const outputs = this.bot.poll(nowMs);
-    // The grant of a leased pickup raises no event, since the player was told long before.
+  /** The grant of a leased pickup raises no event, since the player was told long before. */
+  private noteGrants(): void {
     for (const item of this.claims.keys()) if (!this.client.player.pickups.pending.has(item)) this.answer(item, true);
-    return outputs;
   }
 
   /** Heads for prizes nearby, picked at random so that the players stay spread over all the servers. */

@@ -1,8 +1,6 @@
 /** A crowd of witnesses in a running world. They kill a process, and time its absence as players feel it. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { joinWorld, type Stay, startingAt } from "@nearfield/client";
-import { type Door, fetchListing } from "@nearfield/control";
-import { createGame } from "@nearfield/rules";
+import { Crowd } from "@nearfield/crowd/crowd";
 import { createLog } from "@nearfield/runtime";
 import waitFor from "p-wait-for";
 import { openDataChannel } from "../load/data-channel.ts";
@@ -37,30 +35,33 @@ function namesOf(witnesses: Iterable<Witness>): string {
   return [...witnesses].map(({ name }) => name).join(", ");
 }
 
+function proxyOf({ bot }: Witness): number | undefined {
+  return bot.session.proxy;
+}
+
 export class Witnesses {
   private readonly ledger = new Ledger();
-  private readonly stays = new Map<Witness, Stay>();
+  private readonly all: Witness[] = [];
   private hear: Hear | undefined;
   private asks = 0;
 
   /** They join with tickets and by WebRTC, and change proxy by the same rules as the page. */
   async join(worldUrl: string, players: number, localAddress: string): Promise<void> {
-    const game = createGame((await fetchListing(worldUrl)).spec);
     const log = createLog("witnesses", "error");
-    const open = (door: Door): ReturnType<typeof openDataChannel> => openDataChannel(door, localAddress);
+    const crowd = await Crowd.open({ worldUrl, log, open: (door) => openDataChannel(door, localAddress) });
     for (let index = 0; index < players; index++) {
-      const core = new Witness(game, index, this.ledger, (witness, testimony) => this.hear?.(witness, testimony));
-      this.stays.set(core, joinWorld({ worldUrl, client: core.client, core, log, choose: startingAt(index), open }));
+      const witness = new Witness(crowd, index, this.ledger, (from, testimony) => this.hear?.(from, testimony));
+      this.all.push(witness);
       await until(
-        () => `${core.name} to play`,
-        () => core.client.playing,
+        () => `${witness.name} to play`,
+        () => witness.client.playing,
       );
     }
   }
 
   /** The proxy of each player. */
   proxies(): (number | undefined)[] {
-    return [...this.stays.values()].map(({ proxy }) => proxy);
+    return this.all.map(proxyOf);
   }
 
   roundTripMs(): number {
@@ -70,7 +71,7 @@ export class Witnesses {
   /** Until each of the proxy's players plays again. It throws if one of them has another avatar. */
   async killProxy(blow: Blow, proxy: number): Promise<Outage> {
     const avatars = new Map(
-      this.all.filter((each) => this.proxyOf(each) === proxy).map((each) => [each, each.client.player.avatar]),
+      this.all.filter((each) => proxyOf(each) === proxy).map((each) => [each, each.client.player.avatar]),
     );
     const absent = new Set(avatars.keys());
     const { sinceMs, claimsInFlight } = await this.strike(blow, (witness) => absent.has(witness));
@@ -101,15 +102,11 @@ export class Witnesses {
    */
   async killServer(blow: Blow, rooms: readonly string[]): Promise<ServerOutage> {
     const { sinceMs, claimsInFlight } = await this.strike(blow, (_, { server }) => rooms.includes(roomOf(server)));
-    const silence = new ServerSilence(
-      rooms,
-      sinceMs,
-      this.all.map((witness) => this.proxyOf(witness)),
-    );
-    this.hear = (witness, testimony) => silence.hear(this.proxyOf(witness), testimony);
+    const silence = new ServerSilence(rooms, sinceMs, this.all.map(proxyOf));
+    this.hear = (witness, testimony) => silence.hear(proxyOf(witness), testimony);
     const isOver = (): boolean => {
       for (const witness of this.all)
-        for (const claim of witness.claims.values()) silence.want(this.proxyOf(witness), claim);
+        for (const claim of witness.claims.values()) silence.want(proxyOf(witness), claim);
       if (rooms.includes(MATCH_ROOM)) this.askBoard(this.all[this.asks++ % this.all.length] as Witness);
       return silence.over;
     };
@@ -149,19 +146,11 @@ export class Witnesses {
   }
 
   leave(): void {
-    for (const stay of this.stays.values()) stay.leave();
-  }
-
-  private get all(): Witness[] {
-    return [...this.stays.keys()];
-  }
-
-  private proxyOf(witness: Witness): number | undefined {
-    return this.stays.get(witness)?.proxy;
+    for (const { bot } of this.all) bot.session.leave();
   }
 
   private askBoard(witness: Witness): void {
-    this.stays.get(witness)?.act((nowMs) => witness.client.ask("board", nowMs));
+    witness.bot.session.act((nowMs) => witness.client.ask("board", nowMs));
   }
 
   private async scores(): Promise<Map<string, number>> {
@@ -184,10 +173,10 @@ export class Witnesses {
     const inFlight = (): number =>
       this.all.flatMap((each) => [...each.claims.values()].filter((claim) => matters(each, claim))).length;
     const volley = async (): Promise<boolean> => {
-      const releases = [...this.stays].map(([witness, stay]) => ({ stay, release: witness.holdClaims() }));
+      const releases = this.all.map((witness) => ({ session: witness.bot.session, release: witness.holdClaims() }));
       await sleep(VOLLEY_MS);
       const sent = inFlight();
-      for (const { stay, release } of releases) stay.act(release);
+      for (const { session, release } of releases) session.act(release);
       const dueMs = performance.now() + Math.random() * FLIGHT_MS;
       while (performance.now() < dueMs && inFlight() === sent) await sleep(1);
       return inFlight() > sent / 2;

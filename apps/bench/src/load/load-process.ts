@@ -3,7 +3,9 @@ import { monitorEventLoopDelay } from "node:perf_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fighter } from "@nearfield/bots";
 import { fetchListing, TICKETS_PATH } from "@nearfield/control";
+import { Crowd } from "@nearfield/crowd/crowd";
 import { createGame, type GameSpec } from "@nearfield/rules";
+import { createLog } from "@nearfield/runtime";
 import { serve } from "../rig/rig.ts";
 import type { World } from "../rig/world.ts";
 import { Duels, duellistSite } from "./duels.ts";
@@ -47,6 +49,7 @@ export interface LoadWindow {
 const lag = monitorEventLoopDelay({ resolution: LAG_RESOLUTION_MS });
 const peerPlayers: PeerPlayer[] = [];
 let troupe: Troupe;
+let crowd: Crowd;
 let duels: Duels | undefined;
 const counts = { losses: 0, attacks: 0 };
 
@@ -61,7 +64,7 @@ function joinOne(target: Target, index: number): Promise<void> {
   const { id, url } = world.proxies[siteOf(world.proxies.length)] as World["proxies"][number];
   const mind = duels ?? (fighting ? fighter : troupe.walk);
   return joinOurs(troupe, index, {
-    worldUrl: world.url,
+    crowd,
     proxy: id,
     proxyUrl: url,
     localAddress,
@@ -74,18 +77,19 @@ async function arrive({ target, players, atOnce }: Arrival): Promise<number[]> {
   if (target.side === "ours") {
     const wanted = new Set(target.world.proxies.map(({ id }) => id)).size;
     while ((await fetchListing(target.world.url)).proxies.length < wanted) await sleep(100);
+    crowd ??= await Crowd.open({ worldUrl: target.world.url, log: createLog("load", "error") });
   }
   const waitsMs: number[] = [];
   const first = troupe.watch.players.length;
   const queue = Array.from({ length: players }, (_, index) => first + index).values();
-  const door = async (): Promise<void> => {
+  const joinInTurn = async (): Promise<void> => {
     for (const index of queue) {
       const startMs = performance.now();
       await joinOne(target, index);
       waitsMs.push(performance.now() - startMs);
     }
   };
-  await Promise.all(Array.from({ length: atOnce }, door));
+  await Promise.all(Array.from({ length: atOnce }, joinInTurn));
   return waitsMs;
 }
 

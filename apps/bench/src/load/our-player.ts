@@ -1,17 +1,13 @@
-import { randomUUID } from "node:crypto";
-import { type Behaviour, Bot } from "@nearfield/bots";
-import { joinWorld } from "@nearfield/client";
-import { createLog } from "@nearfield/runtime";
+import type { Behaviour } from "@nearfield/bots";
+import { type Crowd, type Member, onlyAt } from "@nearfield/crowd/crowd";
 import { openDataChannel } from "./data-channel.ts";
 import { Duels, teamOf } from "./duels.ts";
 import { ourDuellist } from "./our-duellist.ts";
 import type { Troupe } from "./troupe.ts";
 import { WatchedBot } from "./watched-bot.ts";
 
-const log = createLog("load", "error");
-
 export interface OurEntry {
-  readonly worldUrl: string;
+  readonly crowd: Crowd;
   readonly proxy: number;
   readonly proxyUrl: string;
   readonly localAddress: string;
@@ -22,15 +18,14 @@ export interface OurEntry {
 
 /** A whole client core, with a ticket, over WebRTC. Resolves once it plays. */
 export function joinOurs(troupe: Troupe, index: number, entry: OurEntry): Promise<void> {
-  const { game } = troupe;
   const joined = Promise.withResolvers<void>();
   const { mind } = entry;
   const behaviour = mind instanceof Duels ? ourDuellist(mind, () => ({ watched, client: bot.client })) : mind;
   const watched: WatchedBot = new WatchedBot(troupe, index, behaviour);
-  const bot: Bot = new Bot(game, {
-    key: randomUUID(),
+  const bot: Member = entry.crowd.addBot({
     index,
-    seed: game.settings.seed,
+    choose: onlyAt(entry.proxy),
+    open: (door) => openDataChannel({ ...door, url: entry.proxyUrl }, entry.localAddress),
     behaviour: watched.behaviour,
     join: mind instanceof Duels ? { className: "warrior", team: teamOf(index) } : {},
     onEvent(event) {
@@ -42,14 +37,6 @@ export function joinOurs(troupe: Troupe, index: number, entry: OurEntry): Promis
     },
   });
   watched.follow(bot.client);
-  const stay = joinWorld({
-    worldUrl: entry.worldUrl,
-    client: bot.client,
-    core: bot,
-    log,
-    choose: (proxies) => proxies.filter(({ id }) => id === entry.proxy),
-    open: (door) => openDataChannel({ ...door, url: entry.proxyUrl }, entry.localAddress),
-  });
-  void stay.ended.then((ending) => joined.reject(new Error(`a player was turned away: ${ending}`)));
+  void bot.session.ended.then((ending) => joined.reject(new Error(`a player was turned away: ${ending}`)));
   return joined.promise;
 }

@@ -22,6 +22,10 @@ class LongestFirst extends BaseSequencer {
 const END_TO_END = { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 20_000 } } };
 
 export default defineConfig({
+  // As in a module that the command loads.
+  resolve: {
+    alias: [{ find: /^nearfield\/(\w+)$/, replacement: join(import.meta.dirname, "apps/library/src/$1.ts") }],
+  },
   test: {
     // The tests start the command hundreds of times, and this halves the cost of a start.
     env: { NODE_COMPILE_CACHE: join(import.meta.dirname, "node_modules/.cache/compiled") },

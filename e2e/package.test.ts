@@ -1,6 +1,15 @@
-/** The package as `npm pack` makes it, installed in an empty folder. The page must be built already. */
+/** The package as `npm pack` makes it, installed in an empty folder. The page and the library must be built already. */
 import { execFile } from "node:child_process";
-import { globSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  globSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
@@ -13,6 +22,7 @@ const COMMAND = join(folder, "node_modules/.bin/nearfield");
 const PATH = process.env.PATH.split(delimiter)
   .filter((entry) => !entry.includes("node_modules"))
   .join(delimiter);
+const SYSTEM_AND_PINNED_NODE = ["node", process.execPath];
 const env = { ...process.env, PATH };
 
 const json = (...path: string[]) => JSON.parse(readFileSync(join(...path), "utf8"));
@@ -21,6 +31,21 @@ const locked = (name: string): string => json(ROOT, "package-lock.json").package
 
 async function output(program: string, line: string, cwd = folder): Promise<string> {
   return (await promisify(execFile)(program, line.split(" "), { cwd, env })).stdout.trim();
+}
+
+/** The blocks of one language in the installed guide to the library. */
+function examples(language: string): string[] {
+  const guide = readFileSync(join(folder, "node_modules/nearfield/docs/library.md"), "utf8");
+  return [...guide.matchAll(/^```(\w+)\n(.*?)^```/gms)].flatMap(([, its, code]) => (its === language ? [code] : []));
+}
+
+function saveExample(entry: string): string {
+  const file = `${entry}.mjs`;
+  writeFileSync(
+    join(folder, file),
+    examples("ts").find((code) => code.includes(`"nearfield/${entry}"`)),
+  );
+  return file;
 }
 
 function start(line: string): Run {
@@ -83,3 +108,64 @@ test("the lab sweeps a shipped scenario in worker threads", async () => {
   await output(COMMAND, `lab compare world ${tiny} --out sweep`);
   expect(json(folder, "sweep/results.json").runs).toMatchObject([{ seed: 1 }, { seed: 2 }]);
 });
+
+test("the guide's client plays in a world, on the system's Node and on the pinned one", async () => {
+  writeFileSync(join(folder, "field.map"), `format: 1\nrules: treasure\nmap\n${`${".".repeat(64)}\n`.repeat(16)}`);
+  const world = await playable(start("up --json --port 0 --proxies 1 --bots 0 --map field.map"));
+  for (const node of SYSTEM_AND_PINNED_NODE) {
+    expect(await output(node, `${saveExample("client")} ${world.url}`)).toMatch(/name: 'Ada'.*ended: left$/s);
+  }
+});
+
+test("the guide's experiment gives the same figures on both", async () => {
+  const line = `${saveExample("lab")} node_modules/nearfield/maps/meadow.map`;
+  const [system, pinned] = await Promise.all(SYSTEM_AND_PINNED_NODE.map((node) => output(node, line)));
+  expect(Number(system.split("\n").at(-1))).toBeGreaterThan(0);
+  expect(system).toBe(pinned);
+});
+
+test("every entry point resolves inside a checkout too", async () => {
+  for (const file of globSync("*.ts", { cwd: join(ROOT, "apps/library/src") })) {
+    const count = `import("nearfield/${file.slice(0, -3)}").then(m=>console.log(Object.keys(m).length+""))`;
+    expect(Number(await output("node", `-e ${count}`, ROOT)), file).toBeGreaterThan(0);
+  }
+});
+
+test("the guide's examples and the shipped ones pass a type check, and a wrong call does not", async () => {
+  writeFileSync(join(folder, "tsconfig.json"), examples("json")[0]);
+  for (const [index, code] of examples("ts").entries()) writeFileSync(join(folder, `example-${index}.ts`), code);
+  for (const file of globSync("*.ts", { cwd: join(ROOT, "examples") })) {
+    writeFileSync(join(folder, file), readFileSync(join(ROOT, "examples", file)));
+  }
+  writeFileSync(join(folder, "wrong.ts"), 'import { fetchListing } from "nearfield/client";\nfetchListing(1);');
+  // Only the types that the guide has its reader install.
+  mkdirSync(join(folder, "types"));
+  symlinkSync(join(ROOT, "node_modules/@types/node"), join(folder, "types/node"));
+  const tsc = `${ROOT}/node_modules/typescript/bin/tsc --typeRoots types --pretty false`;
+  const errors = await output("node", tsc).catch(({ stdout }) => stdout.trim());
+  expect(errors.split("\n")).toEqual([expect.stringMatching(/^wrong\.ts\(2,14\): error TS2345/)]);
+});
+
+test("an extension outside the installation imports the library", async () => {
+  const elsewhere = mkdtempSync(join(tmpdir(), "nearfield-"));
+  onTestFinished(() => rmSync(elsewhere, { recursive: true }));
+  writeFileSync(
+    join(elsewhere, "sites.ts"),
+    `import { type Extension, SITES } from "nearfield/lab";
+    const create = () => ({ observe() {}, value: () => SITES.sites.length });
+    export default { metrics: [{ name: "sites", unit: "count", definition: "Sites", create }] } satisfies Extension;`,
+  );
+  const tiny = "--map duel --players 2 --set seconds=1 --set warmupSeconds=1";
+  const result = await output(COMMAND, `lab run world ${tiny} --set extension=${elsewhere}/sites.ts --json`);
+  expect(JSON.parse(result).metrics.sites).toBe(8);
+});
+
+test.each(["bench cpu-spread", "bench failover", "forecast"])(
+  "node-datachannel is not installed, and %s says how to get it",
+  async (line) => {
+    expect(existsSync(join(folder, "node_modules/node-datachannel"))).toBe(false);
+    const command = start(line);
+    expect(await command.ended).toBe(2);
+    expect(command.stderr()).toContain(`npm install node-datachannel@${locked("node-datachannel")}`);
+  },
+);

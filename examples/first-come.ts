@@ -3,7 +3,7 @@
  *
  * The question: who gets the treasure if a contest goes to the first claim to arrive, as in most games?
  */
-import type { Behaviour, Extension, ExtensionMetric } from "@nearfield/lab";
+import type { Behaviour, Extension, ExtensionMetric } from "nearfield/lab";
 
 /** Makes for the treasure that is nearest to the middle of the map, so that players meet over it. */
 const greedy: Behaviour = ({ game, controls, random }) => {

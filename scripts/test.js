@@ -5,12 +5,12 @@ import { join } from "node:path";
 import { bootstrap } from "./bootstrap.js";
 
 await bootstrap(async () => {
-  const { buildPage, checkSource, runTests } = await import("./tools.ts");
+  const { build, checkSource, runTests } = await import("./tools.ts");
   const args = process.argv.slice(2);
   // On a new machine this is mostly downloading and unpacking, which leaves room for the checks and the build.
   const installer = spawn(process.execPath, [join(import.meta.dirname, "programs.ts")], { stdio: "inherit" });
   if (args.length === 0) checkSource();
-  buildPage();
+  build("web", "library");
   const [status] = await once(installer, "exit");
   if (status !== 0) process.exit(1);
   runTests(args);

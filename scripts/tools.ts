@@ -19,8 +19,8 @@ function run(script: string, args: readonly string[], output: "inherit" | "pipe"
 const TURBO = "node_modules/turbo/bin/turbo";
 
 /** Silent unless it fails, so that standard output stays the command's own. */
-export function buildPage(): void {
-  run(TURBO, ["run", "build"], "pipe");
+export function build(...apps: ("web" | "library")[]): void {
+  run(TURBO, ["run", "build", ...apps.map((app) => `--filter=@nearfield/${app}`)], "pipe");
 }
 
 export function checkSource(): void {

@@ -1,6 +1,7 @@
 /** Where a trial is held: one side's servers and its load, each on a machine of its own. */
 import type { GameSpec } from "@nearfield/rules";
 import type { BenchOptions, Side } from "./benchmark.ts";
+import { checkDataChannelPackage } from "./load/data-channel-package.ts";
 import type { Load, Target } from "./load/load-process.ts";
 import type { Peer } from "./peer/peer-process.ts";
 import { type CertificateFiles, certify } from "./rig/certificate.ts";
@@ -69,6 +70,7 @@ function pathsOf({ players, server, proxies }: Venue["hosts"], distances: Distan
 
 export async function openVenue(rig: Rig, side: Side, layout: Layout, options: BenchOptions): Promise<Venue> {
   const { name, spec, sites, distances, fighting = false } = layout;
+  checkDataChannelPackage();
   const network = await Network.open(rig, distances !== undefined);
   const hosts = { players: await network.add(), server: await network.add(), proxies: [] as Host[] };
   while (side === "ours" && hosts.proxies.length < sites) hosts.proxies.push(await network.add());

@@ -2,7 +2,7 @@ import { type ClientCore, type Parting, Roamer, type RoamStatus } from "@nearfie
 import { busyAmong, type Door, relayPathOf, type TicketedProxy, type TicketsRefused } from "@nearfield/control";
 import { type Address, type Core, indexOf } from "@nearfield/protocol";
 import type { Connection, Logger } from "@nearfield/runtime";
-import { BUSY, Pump } from "@nearfield/runtime";
+import { BUSY, Pump, WorkMeter } from "@nearfield/runtime";
 import { openSocket } from "./dial.ts";
 import { Wallet } from "./ticket-cache.ts";
 
@@ -94,7 +94,8 @@ export function joinWorld(options: JoinOptions): Stay {
     // The pump is in the middle of a poll, whose last packets must still go out.
     onParting: (parting) => queueMicrotask(() => end(parting)),
   });
-  const pump: Pump = new Pump(roamer, log, dial);
+  // Nobody reads a player's meter, and Node 20 has no clock for a thread's CPU time.
+  const pump: Pump = new Pump(roamer, log, dial, new WorkMeter(() => 0));
   pump.onLost = (reason) => reason === BUSY.reason && fail(reason);
   const wallet: Wallet = new Wallet({
     ...{ worldUrl, secret: client.request.key, code, world },

@@ -22,7 +22,7 @@ export class Pump {
   onLost: ((reason: string) => void) | undefined;
   /** All the time spent in the core and in sending what it says. */
   busyMs = 0;
-  readonly work = new WorkMeter();
+  readonly work: WorkMeter;
   readonly #core: Core;
   readonly #log: Logger;
   readonly #dial: Dial | undefined;
@@ -41,7 +41,8 @@ export class Pump {
   #polling = false;
   #stopped = false;
 
-  constructor(core: Core, log: Logger, dial?: Dial) {
+  constructor(core: Core, log: Logger, dial?: Dial, work = new WorkMeter()) {
+    this.work = work;
     this.#core = core;
     this.#log = log;
     this.#dial = dial;

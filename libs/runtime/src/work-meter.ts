@@ -1,6 +1,6 @@
 /** Where a core's time goes, and what it hears and says: the terms of the capacity model (Rokkatan §5.1). */
 import { performance } from "node:perf_hooks";
-import { cpuUsage, threadCpuUsage } from "node:process";
+import { cpuUsage } from "node:process";
 import { type Address, roleOf } from "@nearfield/protocol";
 import { z } from "zod";
 import type { Connection } from "./connection.ts";
@@ -31,11 +31,16 @@ function msOf({ user, system }: NodeJS.CpuUsage): number {
 function threadCpuMs(): number {
   // Linux brings a thread's account up to date at each of its ticks, and when it is asked for the process's.
   cpuUsage();
-  return msOf(threadCpuUsage());
+  return msOf(process.threadCpuUsage());
 }
 
 export class WorkMeter {
   readonly #tasks = this.#each(() => ({ calls: 0, bytes: 0, ms: 0 }));
+  readonly #cpuMs: () => number;
+
+  constructor(cpuMs = threadCpuMs) {
+    this.#cpuMs = cpuMs;
+  }
 
   get reading(): Work {
     const tasks = this.#each((task) => ({ ...this.#tasks[task], ms: Math.round(this.#tasks[task].ms) }));
@@ -53,9 +58,9 @@ export class WorkMeter {
   /** A send wakes its receiver, which on one machine may take the core over. So sends are timed in CPU time. */
   send(to: Address, connection: Connection, bytes: Uint8Array): void {
     const tally = this.#count(SAYING[roleOf(to)], bytes.length);
-    const sinceMs = tally.calls % SENDS_PER_SAMPLE === 0 ? threadCpuMs() : undefined;
+    const sinceMs = tally.calls % SENDS_PER_SAMPLE === 0 ? this.#cpuMs() : undefined;
     connection.send(bytes);
-    if (sinceMs !== undefined) tally.ms += SENDS_PER_SAMPLE * (threadCpuMs() - sinceMs);
+    if (sinceMs !== undefined) tally.ms += SENDS_PER_SAMPLE * (this.#cpuMs() - sinceMs);
   }
 
   #count(task: Task, bytes: number): Tally {

@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import waitFor from "p-wait-for";
 import { type Benchmark, type BenchOptions, type Row, rowAlone } from "../benchmark.ts";
+import { checkDataChannelPackage } from "../load/data-channel-package.ts";
 import { shown } from "../markdown.ts";
 import { LOOPBACK, type Rig, withRig } from "../rig/rig.ts";
 import { starvation } from "../rig/starvation.ts";
@@ -9,7 +10,7 @@ import { Usage } from "../rig/usage.ts";
 import { type Deployment, deploy, type Member } from "./deployment.ts";
 import type { Audit } from "./ledger.ts";
 import { MATCH_ROOM, type Outage } from "./outage.ts";
-import { type Blow, Witnesses } from "./witnesses.ts";
+import type { Blow } from "./witnesses.ts";
 
 const PLAYERS = 40;
 const REPEATS = 2;
@@ -78,6 +79,8 @@ async function holdingsOf({ servers }: Deployment): Promise<Holding[]> {
 }
 
 async function killAll(rig: Rig, { players = PLAYERS, repeats = REPEATS, progress }: BenchOptions): Promise<Row[]> {
+  checkDataChannelPackage();
+  const { Witnesses } = await import("./witnesses.ts");
   const cluster = await startCluster(rig, players);
   const witnesses = new Witnesses();
   rig.onClose(() => witnesses.leave());

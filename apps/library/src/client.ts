@@ -1,0 +1,14 @@
+/** `nearfield/client`: a Node program as a player in a running world. */
+export {
+  type JoinOptions,
+  joinWorld,
+  type ProxyChoice,
+  type Stay,
+  type StayEnding,
+  startingAt,
+  type WorldRoute,
+} from "@nearfield/client";
+export { ClientCore, type ClientEvent, type JoinRequest, type Scene } from "@nearfield/client-core";
+export { fetchListing, type WorldListing } from "@nearfield/control";
+export { createGame } from "@nearfield/rules";
+export { createLog } from "@nearfield/runtime";

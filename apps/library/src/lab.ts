@@ -1,0 +1,2 @@
+/** `nearfield/lab`: experiments on the virtual network. */
+export * from "@nearfield/lab";

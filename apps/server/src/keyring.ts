@@ -158,8 +158,13 @@ export class Keyring {
     return origin;
   }
 
-  vouchedUrlOf({ serial }: ProxyPass): string | undefined {
-    return this.#ledger.proxies.find((entry) => entry.serial === serial)?.vouched?.url ?? undefined;
+  vouchedUrlOf(pass: ProxyPass): string | undefined {
+    return this.#entryOf(pass)?.vouched?.url ?? undefined;
+  }
+
+  /** As the ledger has it now, which may be later than the pass. */
+  nameOf(pass: ProxyPass): string {
+    return (this.#entryOf(pass) ?? pass).name;
   }
 
   /** The same each time, until it is renewed. */
@@ -193,6 +198,10 @@ export class Keyring {
 
   stands({ serial }: ProxyPass): boolean {
     return this.#ledger.proxies.some((entry) => entry.serial === serial && entry.revoked === null);
+  }
+
+  #entryOf({ serial }: ProxyPass): LedgerEntry | undefined {
+    return this.#ledger.proxies.find((entry) => entry.serial === serial);
   }
 
   #amend(name: string, amend: (entry: LedgerEntry) => LedgerEntry): Promise<void> {

@@ -146,7 +146,10 @@ export class MatchDesk implements MatchControls {
   #counter(addressOf: (request: IncomingMessage) => string | undefined): Relay {
     const { keyring, bans, joinCode, isUnlimited } = this.#options;
     const { run, room, core } = this.held;
-    const cards = () => room.lines.filter((line) => !line.draining).map(({ card }) => this.urls.listable(card));
+    const cards = () =>
+      room.lines
+        .filter((line) => !line.draining)
+        .map(({ card }) => ({ ...this.urls.listable(card), name: keyring.nameOf(card) }));
     const relay = openRelay(room, keyring.tickets, { addressOf, isUnlimited });
     const routes: Router = express.Router().use(
       listing({ id: run.id, spec: this.spec, locked: joinCode !== undefined }, cards, () =>
@@ -155,6 +158,7 @@ export class MatchDesk implements MatchControls {
       ticketOffice({
         ...{ keyring, bans, joinCode, addressOf, isUnlimited },
         lastTurnOf: (key) => core.leastPassOf(key),
+        isMuted: (key) => core.players.values().some((player) => player.key === key && player.muted),
         world: () => run.id,
         proxies: (request, key) =>
           this.#markBusy(this.#markBarred(listedFor(request, cards()), addressOf(request)), key),

@@ -1,10 +1,17 @@
-/** Where a player trades its secret, and the join code if there is one, for tickets. */
+/** Where a player trades its secret, and the join code if there is one, for tickets, and hears of its sanctions. */
 import { createHash, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage } from "node:http";
-import { type ListedProxy, refuse, TICKETS_PATH, type Tickets } from "@nearfield/control";
+import {
+  type ListedProxy,
+  refuse,
+  SANCTIONS_PATH,
+  type Sanctions,
+  TICKETS_PATH,
+  type Tickets,
+} from "@nearfield/control";
 import { KEY_LIMIT } from "@nearfield/protocol";
 import { sourceOf } from "@nearfield/runtime";
-import express, { type Request, type Router } from "express";
+import express, { type Request, type Response, type Router } from "express";
 import { RateLimiterMemory } from "rate-limiter-flexible";
 import { z } from "zod";
 import type { BanList } from "./ban-list.ts";
@@ -31,6 +38,7 @@ export interface TicketOfficeOptions {
   isUnlimited(address: string): boolean;
   /** The turn that this player last joined with, if the match room remembers one. */
   lastTurnOf(key: string): number | undefined;
+  isMuted(key: string): boolean;
   world(): string;
   proxies(request: Request, key: string): ListedProxy[];
 }
@@ -56,14 +64,30 @@ export function ticketOffice(options: TicketOfficeOptions): Router {
     return 200;
   };
 
-  return express.Router().post(TICKETS_PATH, express.json({ limit: "2kb" }), async (request, response) => {
+  /** Nothing if it has answered with a refusal. */
+  const callOf = async (request: Request, response: Response) => {
     response.set("Cache-Control", "no-store");
     const address = options.addressOf(request);
     const source = address === undefined ? "bots" : sourceOf(address);
     const limited = address !== undefined && !options.isUnlimited(address);
     if (limited && !(await withinRate(requests, source))) return void response.sendStatus(429);
     const asked = TicketRequest.safeParse(request.body).data;
-    if (!asked) return void response.sendStatus(400);
+    return asked ? { address, source, asked } : void response.sendStatus(400);
+  };
+
+  const body = express.json({ limit: "2kb" });
+  const routes = express.Router().post(SANCTIONS_PATH, body, async (request, response) => {
+    const call = await callOf(request, response);
+    if (!call) return;
+    response.json({
+      banned: bans.has(call.source),
+      muted: options.isMuted(keyOf(call.asked.secret)),
+    } satisfies Sanctions);
+  });
+  return routes.post(TICKETS_PATH, body, async (request, response) => {
+    const call = await callOf(request, response);
+    if (!call) return;
+    const { address, source, asked } = call;
     if (bans.has(source)) return refuse(response, "banned");
     const status = await statusOfCode(asked.code, source);
     if (status === 401) return refuse(response, "code");

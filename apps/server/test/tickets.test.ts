@@ -1,6 +1,6 @@
 import { generateKeyPairSync } from "node:crypto";
 import { EventEmitter } from "node:events";
-import { fetchTickets, TICKETS_PATH, type Tickets, TURN_MARK, ticketCheck } from "@nearfield/control";
+import { fetchSanctions, fetchTickets, TICKETS_PATH, type Tickets, TURN_MARK, ticketCheck } from "@nearfield/control";
 import { MatchCore } from "@nearfield/match-core";
 import { addressOf, decodeAll, encode, fromMatch, type ToMatch, toMatch } from "@nearfield/protocol";
 import { createGame } from "@nearfield/rules";
@@ -29,6 +29,7 @@ async function openOffice(joinCode?: string, lastTurn?: number) {
     addressOf: (request) => request.headers.from,
     isUnlimited: (address) => address === "192.0.2.99",
     lastTurnOf: () => lastTurn,
+    isMuted: (key) => key === KEY,
     world: () => RUN,
     proxies: () => [0, 1].map((id) => ({ id, name: `Proxy ${id}` })),
   });
@@ -120,6 +121,14 @@ test("the office's own refusals are final", async () => {
   await expect(fetchTickets(url, { secret: SECRET })).rejects.toMatchObject({ reason: "code" });
   await bans.add("Loud", "bots");
   await expect(fetchTickets(url, { secret: SECRET })).rejects.toMatchObject({ reason: "banned" });
+});
+
+test("a player hears of its own mute and its address's ban, and of nobody's by a key alone", async () => {
+  const { bans, url } = await openOffice();
+  expect(await fetchSanctions(url, SECRET)).toEqual({ banned: false, muted: true });
+  await bans.add("Loud", "bots");
+  expect(await fetchSanctions(url, KEY)).toEqual({ banned: true, muted: false });
+  await expect(fetchSanctions(url, "short")).rejects.toMatchObject({ cause: 400 });
 });
 
 test("what a join shows counts for nothing once any character of it is changed", () => {

@@ -8,6 +8,7 @@ import {
   directDelaysMs,
   type EmulatedNetwork,
   type NetworkShelf,
+  proxyNamesOf,
   routesOf,
   siteOf,
   viewOfNetwork,
@@ -16,8 +17,6 @@ import { matchCsv, matchJson, type WorldFacts } from "./match-export.ts";
 import { MatchRecord, type Setup } from "./match-record.ts";
 import { Tally } from "./tally.ts";
 
-const SPANS_IN_VIEW = 4;
-
 export interface DeskOptions {
   readonly world: WorldFacts;
   readonly match: MatchControls;
@@ -25,6 +24,8 @@ export interface DeskOptions {
   readonly network: EmulatedNetwork;
   /** The network or the watch's orders have changed, and the child processes must hear of it. */
   onChange(): void;
+  /** By id. */
+  renameProxies(names: readonly string[]): Promise<void>;
 }
 
 /** Carries out the admin's changes, and keeps the record of this match and of the last one. */
@@ -80,6 +81,11 @@ export class AdminDesk implements AdminControls {
     for (const record of [this.#current, this.#last]) record?.handleBotFigures(report);
   }
 
+  handleBotsRestart(): void {
+    this.#current.handleBotsRestart(this.#setup);
+    this.#options.onChange();
+  }
+
   setMode(mode: Mode, cells: Partial<Authority>): void {
     this.#options.match.setMode(mode, cells);
     this.#changed("mode");
@@ -88,6 +94,7 @@ export class AdminDesk implements AdminControls {
   async setNetwork(scenario: string | null, change: object): Promise<void> {
     this.network = await this.#options.shelf.take(scenario, change);
     this.#changed("network");
+    await this.#options.renameProxies(proxyNamesOf(this.network, this.#options.world.proxies));
   }
 
   view(): AdminView {
@@ -99,14 +106,16 @@ export class AdminDesk implements AdminControls {
       bots,
       ...this.#setup,
       network: viewOfNetwork(this.network),
+      scenarioNetwork: viewOfNetwork({ ...this.network, settings: this.network.scenarioSettings }),
       scenarios: shelf.names,
-      proxies: Array.from({ length: world.proxies }, (_, id) => ({
+      proxies: proxyNamesOf(this.network, world.proxies).map((name, id) => ({
         id,
+        name,
         site: siteOf(this.network, id),
         serverRoundTripMs: roundTripMsOf(routesOf(this.network, id, 0).server),
       })),
       catalogue: LIVE_METRICS,
-      match: this.#current.view(SPANS_IN_VIEW),
+      match: this.#current.view(),
       lastMatch: this.#last?.number ?? null,
     };
   }

@@ -20,6 +20,8 @@ export class Child<Settings extends object, Ready, Report> {
   readonly ready: Promise<Ready>;
   onReport: ((report: Report) => void) | undefined;
   onStall: ((stallMs: number) => void) | undefined;
+  /** Comes after the dead process's last report, and before the next one is given its settings. */
+  onRestart: (() => void) | undefined;
   readonly #script: URL;
   #settings: Settings;
   readonly #log: Logger;
@@ -71,7 +73,10 @@ export class Child<Settings extends object, Ready, Report> {
     this.#process.once("exit", (code, signal) => {
       if (!this.#supervised) return;
       this.#log.error({ code, signal }, "child died; restarting it");
-      this.#restart = setTimeout(() => this.#start(), RESTART_MS);
+      this.#restart = setTimeout(() => {
+        this.onRestart?.();
+        this.#start();
+      }, RESTART_MS);
     });
     this.#process.send(this.#settings);
   }

@@ -9,6 +9,8 @@ import { PERFECT, type Route } from "@nearfield/runtime";
 import { InputError } from "@nearfield/world";
 
 const CLIENT = addressOf("client", 0);
+/** Leaves room for a number within the 64 characters of a proxy's name. */
+const SITE_NAME_LIMIT = 60;
 const NO_NETWORK = parseScenario({
   network: { matrix: { sites: ["This machine"], roundTripsMs: [[0]] }, lastMileMs: 0 },
 }).network;
@@ -16,6 +18,8 @@ const NO_NETWORK = parseScenario({
 export interface EmulatedNetwork {
   readonly scenario: string | null;
   readonly settings: ScenarioNetwork;
+  /** Before the admin's changes. */
+  readonly scenarioSettings: ScenarioNetwork;
 }
 
 /** The networks that an admin may choose from. A request can name one, and never a file. */
@@ -31,14 +35,16 @@ export class NetworkShelf {
 
   static async open(nameOrFile: string | undefined): Promise<NetworkShelf> {
     const shipped = await shippedScenarioNames();
-    if (nameOrFile === undefined) return new NetworkShelf(shipped, { scenario: null, settings: NO_NETWORK });
+    if (nameOrFile === undefined)
+      return new NetworkShelf(shipped, { scenario: null, settings: NO_NETWORK, scenarioSettings: NO_NETWORK });
     const settings = (await readScenario(nameOrFile)).network;
     const scenario = shipped.find((name) => name === nameOrFile.toLowerCase()) ?? basename(nameOrFile);
-    return new NetworkShelf([...new Set([...shipped, scenario])], { scenario, settings });
+    return new NetworkShelf([...new Set([...shipped, scenario])], { scenario, settings, scenarioSettings: settings });
   }
 
   async take(scenario: string | null, change: object): Promise<EmulatedNetwork> {
-    return { scenario, settings: changeNetwork(await this.#settingsOf(scenario), change) };
+    const scenarioSettings = await this.#settingsOf(scenario);
+    return { scenario, settings: changeNetwork(scenarioSettings, change), scenarioSettings };
   }
 
   async #settingsOf(scenario: string | null): Promise<ScenarioNetwork> {
@@ -53,6 +59,16 @@ export class NetworkShelf {
 export function siteOf({ settings }: EmulatedNetwork, proxy: number): string {
   const sites = proxySitesOf(settings);
   return sites[proxy % sites.length] as string;
+}
+
+/** A proxy is named after its site, where it has one. */
+export function proxyNamesOf(network: EmulatedNetwork, count: number): string[] {
+  if (network.scenario === null) return Array.from({ length: count }, (_, id) => `Proxy ${id + 1}`);
+  const sites = Array.from({ length: count }, (_, id) => siteOf(network, id).slice(0, SITE_NAME_LIMIT));
+  return sites.map((site, id) => {
+    const earlier = sites.slice(0, id).filter((other) => other === site).length;
+    return earlier === 0 ? site : `${site} ${earlier + 1}`;
+  });
 }
 
 export function routesOf({ settings }: EmulatedNetwork, proxy: number, proxies: number): Routes {

@@ -12,7 +12,7 @@ import { InputError } from "@nearfield/world";
 import { AdminDesk } from "./admin-desk.ts";
 import type { BotsSettings } from "./bots-process.ts";
 import { Child } from "./child.ts";
-import { type EmulatedNetwork, NetworkShelf, routesOf, siteOf } from "./emulated-network.ts";
+import { type EmulatedNetwork, NetworkShelf, proxyNamesOf, routesOf } from "./emulated-network.ts";
 import type { ProxyReport, ProxySettings } from "./proxy-process.ts";
 import { watchStalls } from "./stalls.ts";
 import { PAGE_FOLDER, specOf, type WorldOptions } from "./world-options.ts";
@@ -27,8 +27,6 @@ export interface UpOptions extends WorldOptions {
 
 const DEFAULT_PROXIES = 2;
 const FOLLOW_MATCH_MS = 50;
-/** Leaves room for a number within the 64 characters of a proxy's name. */
-const SITE_NAME_LIMIT = 60;
 
 function urlsForOthers(host: string, port: number): string[] {
   if (!isWildcard(host)) return [];
@@ -38,20 +36,15 @@ function urlsForOthers(host: string, port: number): string[] {
     .map(({ address }) => urlOf(address, port));
 }
 
-function proxyNamesOf({ proxies }: UpOptions, network: EmulatedNetwork): string[] {
-  if (network.scenario === null)
-    return Array.from({ length: proxies ?? DEFAULT_PROXIES }, (_, id) => `Proxy ${id + 1}`);
+function proxyCountOf({ proxies }: UpOptions, network: EmulatedNetwork): number {
+  if (network.scenario === null) return proxies ?? DEFAULT_PROXIES;
   const count = proxies ?? proxySitesOf(network.settings).length;
   if (count > MAX_PROXIES) {
     throw new InputError(
       `${network.scenario} has ${count} proxies, and a world at most ${MAX_PROXIES}. Give --proxies.`,
     );
   }
-  const sites = Array.from({ length: count }, (_, id) => siteOf(network, id).slice(0, SITE_NAME_LIMIT));
-  return sites.map((site, id) => {
-    const earlier = sites.slice(0, id).filter((other) => other === site).length;
-    return earlier === 0 ? site : `${site} ${earlier + 1}`;
-  });
+  return count;
 }
 
 /** Returns once the world is playable. It then runs until a signal ends the process. */
@@ -67,7 +60,7 @@ export async function runLocalWorld(options: UpOptions): Promise<void> {
     shelf.first.scenario,
     serverDelay === undefined ? {} : { extraServerMs: serverDelay },
   );
-  const names = proxyNamesOf(options, network);
+  const names = proxyNamesOf(network, proxyCountOf(options, network));
   const passes = await Promise.all(names.map((name) => keyring.issue(name)));
   if (!existsSync(PAGE_FOLDER)) log.warn('the page is not built; "npm start" builds it');
   const server = await startWorldServer({
@@ -92,6 +85,11 @@ export async function runLocalWorld(options: UpOptions): Promise<void> {
     match,
     shelf,
     network,
+    renameProxies: (renamed) =>
+      keyring.change((ledger) => ({
+        ...ledger,
+        proxies: ledger.proxies.map((entry) => ({ ...entry, name: renamed[entry.id] as string })),
+      })),
     onChange() {
       for (const [id, child] of proxyChildren.entries())
         child.change({ routes: routesOf(desk.network, id, names.length) });
@@ -152,6 +150,7 @@ export async function runLocalWorld(options: UpOptions): Promise<void> {
     };
     botsChild = new Child("bots", new URL("bots-process.ts", import.meta.url), settings, log);
     botsChild.onReport = (figures) => desk.handleBotFigures(figures);
+    botsChild.onRestart = () => desk.handleBotsRestart();
     botsChild.onStall = (stallMs) => desk.handleStall("bots", stallMs);
     await botsChild.ready;
   };

@@ -50,7 +50,7 @@ function prefixed(prefix: string, values: object): Record<string, unknown> {
 
 /** One row for each metric of each span, and of the whole match as span `all`. Only the JSON has the delay matrix. */
 export function matchCsv(world: WorldFacts, record: MatchRecord): string {
-  const { settings, seconds, metrics, spans, ...facts } = describe(world, record);
+  const { settings, seconds, metrics, sinceBotsRestart, spans, ...facts } = describe(world, record);
   const stretches = [
     ...spans.map(({ number, authority, network: { matrix, ...network }, ...span }) => ({
       span: number,

@@ -56,6 +56,12 @@ export class MatchRecord {
     if (this.#spans.length > MAX_SPANS) this.#spans.shift();
   }
 
+  handleBotsRestart(setup: Setup): void {
+    if (this.over) return;
+    this.#whole.handleBotsRestart();
+    this.change("bots", setup);
+  }
+
   end(): void {
     for (const tally of this.openTallies) tally.close();
   }
@@ -77,10 +83,12 @@ export class MatchRecord {
     }
   }
 
-  view(newestSpans: number): MatchView {
+  view(): MatchView {
     const match = this.describe(viewOfNetwork);
-    const spans = match.spans.filter((span) => span.seconds >= BRIEF_SECONDS || span === match.spans.at(-1));
-    return { ...match, spans: spans.slice(-newestSpans) };
+    const spans = match.spans.filter(
+      (span) => span.seconds >= BRIEF_SECONDS || span.cause === "bots" || span === match.spans.at(-1),
+    );
+    return { ...match, spans };
   }
 
   describe<Network>(networkOf: (network: EmulatedNetwork) => Network) {
@@ -95,6 +103,7 @@ export class MatchRecord {
       network: networkOf(network),
       metrics: tally.metrics(),
     }));
-    return { number: this.number, over: this.over, seconds: whole.seconds, metrics: whole.metrics(), spans };
+    const { seconds, sinceBotsRestart } = whole;
+    return { number: this.number, over: this.over, seconds, metrics: whole.metrics(), sinceBotsRestart, spans };
   }
 }

@@ -3,6 +3,12 @@ import { LIVE_METRICS } from "@nearfield/crowd/live-metrics";
 import { Mean, Measures } from "@nearfield/lab";
 import type { ServerEvent } from "@nearfield/server";
 
+const OF_BOTS = LIVE_METRICS.filter(({ source }) => source === "bots");
+/** These add up over several processes. A mean or a percentile does not. */
+const BOT_TOTALS = OF_BOTS.filter(({ name, unit }) => unit === "count" || name === "botSeconds").map(
+  ({ name }) => name,
+);
+
 /** The metrics of one stretch of real time, put together from the servers, the proxies and the bots. */
 export class Tally {
   /** Names it to the bots' process, which keeps its own part. */
@@ -12,6 +18,8 @@ export class Tally {
   readonly #measures: Measures;
   /** By process. */
   readonly #stalls = new Map<string, Mean>();
+  /** The totals of the bots' processes that have died. */
+  #earlierBots: Figures | undefined;
   #pickups = 0;
   #closedMs: number | undefined;
 
@@ -26,6 +34,21 @@ export class Tally {
 
   get seconds(): number {
     return Math.round((this.#closedMs ?? performance.now()) - this.openedMs) / 1000;
+  }
+
+  get sinceBotsRestart(): string[] {
+    return this.#earlierBots ? OF_BOTS.map(({ name }) => name).filter((name) => !BOT_TOTALS.includes(name)) : [];
+  }
+
+  get #botTotals(): Figures {
+    const totalOf = (name: string): number => (this.#earlierBots?.[name] ?? 0) + (this.botFigures[name] ?? 0);
+    return Object.fromEntries(BOT_TOTALS.map((name) => [name, totalOf(name)]));
+  }
+
+  /** The next process counts from nothing. */
+  handleBotsRestart(): void {
+    this.#earlierBots = this.#botTotals;
+    this.botFigures = {};
   }
 
   close(): void {
@@ -55,7 +78,7 @@ export class Tally {
     for (const { value } of this.#stalls.values()) stalls.add(value ?? 0);
     const own: Figures = { ...this.#measures.metrics(), pickups: this.#pickups, stallMs: stalls.max };
     // With no bot in play, a count of zero would pass for a measurement.
-    const bots = this.botFigures.botSeconds ? this.botFigures : { botSeconds: 0 };
+    const bots = this.#botTotals.botSeconds ? { ...this.botFigures, ...this.#botTotals } : { botSeconds: 0 };
     const figures = (source: string): Figures => (source === "bots" ? bots : own);
     return Object.fromEntries(LIVE_METRICS.map(({ name, source }) => [name, figures(source)[name] ?? null]));
   }

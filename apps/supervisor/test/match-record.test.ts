@@ -3,7 +3,7 @@ import { type PickupReport, Pickups } from "@nearfield/lab";
 import { AUTHORITY_TABLE, resolveSettings } from "@nearfield/rules";
 import { createRandom } from "@nearfield/world";
 import Papa from "papaparse";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { NetworkShelf } from "../src/emulated-network.ts";
 import { matchCsv } from "../src/match-export.ts";
 import { MAX_SPANS, MatchRecord } from "../src/match-record.ts";
@@ -26,7 +26,7 @@ test("an item that two players got is one pickup, and nothing counts after the e
   take(2, 1);
   record.end();
   take(1, 2);
-  expect(record.view(1).metrics.pickups).toBe(2);
+  expect(record.view().metrics.pickups).toBe(2);
 });
 
 test("old spans go, and the whole match still counts them", () => {
@@ -37,6 +37,40 @@ test("old spans go, and the whole match still counts them", () => {
   }
   const { spans, metrics } = record.describe(() => undefined);
   expect([spans.length, metrics.fastHandoffs]).toEqual([MAX_SPANS, 3 * MAX_SPANS]);
+});
+
+test("the page is given every span that lasted", () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const record = newRecord();
+  for (const lastedMs of [3000, 100, 3000, 3000, 3000, 3000]) {
+    vi.advanceTimersByTime(lastedMs);
+    record.change("mode", setup);
+  }
+  expect(record.view().spans.map(({ number }) => number)).toEqual([1, 3, 4, 5, 6, 7]);
+});
+
+test("over restarts of the bots their totals add up, and the figures that cannot are named", () => {
+  const record = newRecord();
+  const report = (figures: Record<string, number>) =>
+    record.handleBotFigures(record.openTallies.map(({ id }) => [id, figures]));
+  report({ botSeconds: 60, turnsSeen: 500, turnDelayP99Ms: 90 });
+  expect(record.view().sinceBotsRestart).toEqual([]);
+  for (const _ of [0, 1]) {
+    record.handleBotsRestart(setup);
+    report({ botSeconds: 5, turnsSeen: 20, turnDelayP99Ms: 30 });
+  }
+  const { metrics, sinceBotsRestart } = record.view();
+  expect(metrics).toMatchObject({ botSeconds: 70, turnsSeen: 540, turnDelayP99Ms: 30 });
+  expect(["turnDelayP99Ms", "turnsSeen", "kills"].filter((name) => sinceBotsRestart.includes(name))).toEqual([
+    "turnDelayP99Ms",
+  ]);
+  const { spans } = record.describe(() => undefined);
+  expect(spans.map(({ cause, metrics }) => `${cause} ${metrics.turnsSeen}`)).toEqual([
+    "start 500",
+    "bots 20",
+    "bots 20",
+  ]);
 });
 
 test("a map's name stays text in a spreadsheet", () => {

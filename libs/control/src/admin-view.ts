@@ -26,7 +26,8 @@ export type Figures = Readonly<Record<string, number | null>>;
 /** A stretch of a match in which neither mode nor network changed. */
 export interface SpanView {
   readonly number: number;
-  readonly cause: "start" | "mode" | "network";
+  /** `bots`: their process died, and was started again. */
+  readonly cause: "start" | "mode" | "network" | "bots";
   readonly fromSeconds: number;
   readonly seconds: number;
   readonly mode: Mode;
@@ -40,7 +41,9 @@ export interface MatchView {
   readonly over: boolean;
   readonly seconds: number;
   readonly metrics: Figures;
-  /** The newest few, oldest first. */
+  /** Those of `metrics` that cover only the time since the bots' process was last started again. */
+  readonly sinceBotsRestart: readonly string[];
+  /** Oldest first, without those that lasted only a moment. */
   readonly spans: readonly SpanView[];
 }
 
@@ -63,8 +66,15 @@ export interface MatchSummary {
 /** A world on one machine also emulates a network and measures its matches. */
 export interface AdminView extends MatchSummary {
   readonly network: NetworkView;
+  /** As its scenario has it, before the admin's changes. */
+  readonly scenarioNetwork: NetworkView;
   readonly scenarios: readonly string[];
-  readonly proxies: readonly { readonly id: number; readonly site: string; readonly serverRoundTripMs: number }[];
+  readonly proxies: readonly {
+    readonly id: number;
+    readonly name: string;
+    readonly site: string;
+    readonly serverRoundTripMs: number;
+  }[];
   readonly catalogue: readonly MetricView[];
   readonly match: MatchView;
   /** The number of the last match that was played to its end. */

@@ -3,6 +3,7 @@ import { refusalIn } from "./refusal.ts";
 import type { ListedProxy } from "./world-listing.ts";
 
 export const TICKETS_PATH = "/api/tickets";
+export const SANCTIONS_PATH = `${TICKETS_PATH}/sanctions`;
 /** A WebSocket offers this subprotocol and then its ticket, since a page can set no header and a URL gets logged. */
 export const SOCKET_PROTOCOL = "nearfield";
 /** Stands between the ticket and the turn in a join. */
@@ -48,6 +49,12 @@ export interface Tickets {
   readonly turns: readonly string[];
 }
 
+/** `POST /api/tickets/sanctions`. */
+export interface Sanctions {
+  readonly banned: boolean;
+  readonly muted: boolean;
+}
+
 const REFUSALS = {
   code: "The world asks for a join code, and was given none or a wrong one.",
   banned: "This address is banned from the world.",
@@ -63,14 +70,25 @@ export class TicketsRefused extends Error {
   }
 }
 
-export async function fetchTickets(worldUrl: string, request: TicketRequest): Promise<Tickets> {
-  const response = await fetch(worldUrl + TICKETS_PATH, {
+function post(url: string, request: TicketRequest): Promise<Response> {
+  return fetch(url, {
     method: "POST",
     headers: { "Content-Type": "application/json" },
     body: JSON.stringify(request),
     redirect: "error",
     signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
   });
+}
+
+/** What the world's owner has done to the player with this secret, at this address. */
+export async function fetchSanctions(worldUrl: string, secret: string): Promise<Sanctions> {
+  const response = await post(worldUrl + SANCTIONS_PATH, { secret });
+  if (!response.ok) throw new Error(`${worldUrl} answered ${response.status}`, { cause: response.status });
+  return (await response.json()) as Sanctions;
+}
+
+export async function fetchTickets(worldUrl: string, request: TicketRequest): Promise<Tickets> {
+  const response = await post(worldUrl + TICKETS_PATH, request);
   const refusal = refusalIn(response);
   if (refusal === "code" || refusal === "banned") throw new TicketsRefused(refusal);
   if (!response.ok) throw new Error(`${worldUrl} answered ${response.status}`, { cause: response.status });

@@ -1,6 +1,7 @@
 <script lang="ts">
 import { onMount } from "svelte";
 import AuthorityPanel from "./AuthorityPanel.svelte";
+import Banner from "./Banner.svelte";
 import BlameNotice from "./BlameNotice.svelte";
 import { Desk } from "./desk.svelte.ts";
 import HeadroomPanel from "./HeadroomPanel.svelte";
@@ -14,11 +15,22 @@ import ServerTable from "./ServerTable.svelte";
 
 const desk = new Desk();
 let chosenProxy: number | undefined = $state();
+let outageSeen = $state(false);
 onMount(() => desk.watch());
+$effect(() => {
+  if (desk.status !== "unreachable") outageSeen = false;
+});
+
+/** A double click's first half may have put another button under the pointer, or turned Mute into Unmute. */
+function dropRepeat(event: MouseEvent): void {
+  if (event.detail < 2 || !(event.target as Element).closest("button")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
 </script>
 
 <svelte:head><title>Nearfield admin</title></svelte:head>
-<svelte:window onhashchange={() => desk.unlock()} />
+<svelte:window onhashchange={() => desk.unlock()} onclickcapture={dropRepeat} />
 
 <main>
   <header>
@@ -26,6 +38,9 @@ onMount(() => desk.watch());
     {#if desk.view && desk.status !== "locked"}
       {const { map, people, bots } = $derived(desk.view)}
       <p><bdi>{map}</bdi> · {people} {people === 1 ? "person" : "people"} · {bots} {bots === 1 ? "bot" : "bots"}</p>
+    {/if}
+    {#if desk.status === "unreachable"}
+      <strong>no answer</strong>
     {/if}
   </header>
 
@@ -70,11 +85,14 @@ onMount(() => desk.watch());
     </div>
   {/if}
 
-  {#if desk.status === "unreachable"}
-    <p role="alert">The world does not answer. Trying again…</p>
-  {:else if desk.refusal}
-    <p role="alert">{desk.refusal}</p>
-  {/if}
+  <div class="banners">
+    {#if desk.status === "unreachable" && !outageSeen}
+      <Banner text="The world does not answer. Trying again…" close={() => (outageSeen = true)} />
+    {/if}
+    {#if desk.refusal}
+      <Banner text={desk.refusal} close={() => (desk.refusal = undefined)} />
+    {/if}
+  </div>
 </main>
 
 <style>
@@ -149,14 +167,17 @@ main :global(.note) {
   font-size: 13px;
 }
 
-[role="alert"] {
+header strong {
+  color: #ff8a9a;
+}
+
+.banners {
+  display: grid;
   position: fixed;
-  bottom: 16px;
-  left: 50%;
-  padding: 10px 16px;
-  border-radius: 9px;
-  background: #a32a3a;
-  font-weight: 700;
-  translate: -50%;
+  z-index: 2;
+  inset: auto 16px 16px;
+  gap: 8px;
+  justify-items: center;
+  pointer-events: none;
 }
 </style>

@@ -68,6 +68,7 @@ dialog {
   padding: 18px;
   background: var(--ink);
   color: var(--text);
+  overflow-wrap: anywhere;
 }
 
 dialog::backdrop {

@@ -1,7 +1,7 @@
 <script lang="ts">
 import type { AdminView } from "@nearfield/control/admin-view";
 import type { Desk } from "./desk.svelte.ts";
-import { BUSY_STALL_MS, describeMode, describeNetwork, formatClock, formatFigure } from "./figures.ts";
+import { BUSY_STALL_MS, describeCells, describeNetwork, formatClock, formatFigure } from "./figures.ts";
 
 const HEADLINES = {
   turnDelayMeanMs: "Turn delay",
@@ -19,6 +19,9 @@ const SOURCES = {
 const { desk, view }: { desk: Desk; view: AdminView } = $props();
 const { match, catalogue, lastMatch } = $derived(view);
 const spans = $derived(match.spans.toReversed());
+let room = $state(0);
+let width = $state(0);
+const omitted = $derived((spans[0]?.number ?? 0) - spans.length);
 const stallMs = $derived(spans[0]?.metrics.stallMs ?? 0);
 const exports = $derived([
   { which: "current" as const, label: "this match" },
@@ -63,33 +66,57 @@ const exports = $derived([
     </p>
   {/if}
 
-  <div class="scroll">
-    <table>
+  {#if match.sinceBotsRestart.length > 0}
+    <p class="note">
+      * The bots' process died and was started again. Its totals go on, and these figures cover only the time since.
+    </p>
+  {/if}
+  {#if omitted > 0}
+    <p class="note">
+      {omitted}
+      {omitted === 1 ? "column is" : "columns are"} left out: shorter than 2 s, or before the newest 200. The whole
+      match counts them.
+    </p>
+  {/if}
+  {#if width > room}
+    <p class="note sideways">Scroll sideways for older columns →</p>
+  {/if}
+
+  <div class="scroll" bind:clientWidth={room}>
+    <table aria-label="Metrics" bind:clientWidth={width}>
       <thead>
         <tr>
           <td></td>
+          <th scope="col">Whole match</th>
           {#each spans as span, index (span.number)}
             <th scope="col" class={{ now: index === 0 }}>
-              {describeMode(span)}
+              {span.number}. {span.mode}
+              <small>{describeCells(span)}</small>
               <small><bdi>{describeNetwork(span)}</bdi></small>
               <small>{formatClock(span.fromSeconds)}–{formatClock(span.fromSeconds + span.seconds)}</small>
+              {#if span.cause === "bots"}
+                <small class="restart">bots restarted</small>
+              {/if}
             </th>
           {/each}
-          <th scope="col">Whole match</th>
         </tr>
       </thead>
       {#each Object.entries(SOURCES) as [source, heading] (source)}
         <tbody>
           <tr>
-            <th scope="rowgroup" colspan={spans.length + 2}>{heading}</th>
+            <th scope="rowgroup" colspan={spans.length + 2}><span>{heading}</span></th>
           </tr>
           {#each catalogue.filter((metric) => metric.source === source) as { name, unit, definition } (name)}
             <tr>
-              <th scope="row" title={definition}>{name}</th>
+              <th scope="row" title={definition}>
+                {#each name.split(/(?=[A-Z])/) as word, index (index)}
+                  <span>{word}</span>
+                {/each}
+              </th>
+              <td>{formatFigure(match.metrics[name], unit)}{match.sinceBotsRestart.includes(name) ? "*" : ""}</td>
               {#each spans as span, index (span.number)}
                 <td class={{ now: index === 0 }}>{formatFigure(span.metrics[name], unit)}</td>
               {/each}
-              <td>{formatFigure(match.metrics[name], unit)}</td>
             </tr>
           {/each}
         </tbody>
@@ -178,7 +205,24 @@ td {
   white-space: nowrap;
 }
 
+.sideways {
+  text-align: right;
+}
+
+.restart {
+  color: #ffb454;
+}
+
+thead td,
+th[scope="row"],
+th[scope="rowgroup"] span {
+  position: sticky;
+  left: 0;
+  background: #1b2440;
+}
+
 thead th {
+  min-width: 110px;
   vertical-align: top;
 }
 
@@ -196,6 +240,26 @@ tbody th {
 
 th[scope="row"] {
   cursor: help;
+}
+
+@media (width < 600px) {
+  th[scope="row"] {
+    min-width: 120px;
+    font-size: 12px;
+  }
+
+  /* A name may then break between its words. */
+  th[scope="row"] span {
+    display: inline-block;
+  }
+
+  thead th {
+    min-width: 96px;
+  }
+
+  thead th:first-of-type {
+    min-width: 0;
+  }
 }
 
 th[scope="rowgroup"] {

@@ -1,12 +1,21 @@
 <script lang="ts">
 import type { AdminView, NetworkDials } from "@nearfield/control/admin-view";
 import type { Desk } from "./desk.svelte.ts";
-import { DIALS } from "./dials.ts";
+import { changedDials, DIALS } from "./dials.ts";
 
 const { desk, view }: { desk: Desk; view: AdminView } = $props();
 
 /** Where the hand has put a slider that the world has yet to hear of. A refresh must not move it. */
 const held: Partial<Record<keyof NetworkDials, number>> = $state({});
+/** The same for the menu. Letting go of it puts the menu back if the world has refused the choice. */
+let heldScenario: string | undefined = $state();
+const changed = $derived(changedDials(view));
+
+async function choose(scenario: string): Promise<void> {
+  heldScenario = scenario;
+  await desk.setScenario(scenario || null);
+  if (heldScenario === scenario) heldScenario = undefined;
+}
 
 async function release(dial: keyof NetworkDials, value: number): Promise<void> {
   await desk.setDial(dial, value);
@@ -20,8 +29,8 @@ async function release(dial: keyof NetworkDials, value: number): Promise<void> {
     <label for="scenario">Scenario</label>
     <select
       id="scenario"
-      value={view.network.scenario ?? ""}
-      onchange={(event) => desk.setScenario(event.currentTarget.value || null)}
+      value={heldScenario ?? view.network.scenario ?? ""}
+      onchange={(event) => choose(event.currentTarget.value)}
     >
       <option value="">none</option>
       {#each view.scenarios as name (name)}
@@ -41,17 +50,22 @@ async function release(dial: keyof NetworkDials, value: number): Promise<void> {
         disabled={name === "delayScale" && view.network.scenario === null}
         oninput={(event) => (held[name] = event.currentTarget.valueAsNumber)}
         onchange={(event) => release(name, event.currentTarget.valueAsNumber)}
+        onblur={() => (held[name] = undefined)}
       >
-      <output for={name}>{format(value)}</output>
+      <output for={name} class={{ changed: name in changed }}>{format(value)}</output>
     {/each}
+  </div>
+  <div class="reset">
+    <p class="note">A gold value differs from the scenario's, and stays when you choose another.</p>
+    <button type="button" disabled={Object.keys(changed).length === 0} onclick={() => desk.resetDials()}>Reset</button>
   </div>
 
   <h3>Play at a site</h3>
   <ul>
-    {#each view.proxies as { id, site, serverRoundTripMs } (id)}
+    {#each view.proxies as { id, name, serverRoundTripMs } (id)}
       <li>
         <a href="/?proxy={id}" target="_blank">
-          <bdi>{view.network.scenario === null ? `Proxy ${id + 1}` : site}</bdi>
+          <bdi>{name}</bdi>
           <span>{Math.round(serverRoundTripMs)} ms</span>
         </a>
       </li>
@@ -94,6 +108,23 @@ input {
 output {
   font-variant-numeric: tabular-nums;
   text-align: right;
+}
+
+.changed {
+  color: var(--gold);
+  font-weight: 700;
+}
+
+.reset {
+  display: flex;
+  gap: 10px;
+  align-items: center;
+  justify-content: space-between;
+}
+
+button:disabled {
+  opacity: 0.4;
+  cursor: default;
 }
 
 h3 {

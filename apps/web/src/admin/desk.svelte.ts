@@ -1,10 +1,15 @@
 import type { AdminView, CensusView, MatchSummary, NetworkDials, RosterView } from "@nearfield/control/admin-view";
 import type { Authority, Mode } from "@nearfield/rules";
+import { changedDials } from "./dials.ts";
 import { takeToken } from "./token.ts";
 
 const REFRESH_MS = 1000;
 const TIMEOUT_MS = 10_000;
 const TOKEN_SHAPE = /^[\w.-]+$/;
+const UNANSWERED = "The world did not answer, so that may not have been carried out.";
+
+/** The world's own words on why it would not do something. */
+class Refused extends Error {}
 
 /** The running world as its admin API shows it. */
 export class Desk {
@@ -23,9 +28,9 @@ export class Desk {
     let timer: ReturnType<typeof setTimeout> | undefined;
     let stopped = false;
     const refresh = async (): Promise<void> => {
-      if (this.status !== "locked") await this.#enqueue(() => this.#show("state"));
-      if (this.status === "live") await this.#enqueue(() => this.#showRoster("roster"));
-      if (this.status === "live") await this.#enqueue(() => this.#showCensus());
+      if (this.status !== "locked") await this.#poll(() => this.#show("state"));
+      if (this.status === "live") await this.#poll(() => this.#showRoster("roster"));
+      if (this.status === "live") await this.#poll(() => this.#showCensus());
       if (!stopped) timer = setTimeout(refresh, REFRESH_MS);
     };
     this.unlock();
@@ -54,8 +59,13 @@ export class Desk {
     return this.#change("mode", ({ mode, authority }) => ({ mode, cells: authority }));
   }
 
+  /** The dials that the admin has set stay as they are. */
   setScenario(scenario: string | null): Promise<void> {
-    return this.#change("network", () => ({ scenario }));
+    return this.#change("network", (view) => ({ scenario, ...changedDials(view as AdminView) }));
+  }
+
+  resetDials(): Promise<void> {
+    return this.#change("network", (view) => ({ scenario: (view as AdminView).network.scenario }));
   }
 
   setDial(dial: keyof NetworkDials, value: number): Promise<void> {
@@ -66,20 +76,17 @@ export class Desk {
   }
 
   sanction(avatar: number, action: "mute" | "unmute" | "kick" | "ban", minutes?: number): Promise<void> {
-    this.refusal = undefined;
-    return this.#enqueue(() =>
+    return this.#command(() =>
       this.#showRoster("sanctions", { method: "POST", body: JSON.stringify({ avatar, action, minutes }) }),
     );
   }
 
   lift(ban: string): Promise<void> {
-    this.refusal = undefined;
-    return this.#enqueue(() => this.#showRoster(`bans/${ban}`, { method: "DELETE" }));
+    return this.#command(() => this.#showRoster(`bans/${ban}`, { method: "DELETE" }));
   }
 
   download(which: "current" | "last", format: "json" | "csv"): Promise<void> {
-    this.refusal = undefined;
-    return this.#enqueue(async () => {
+    return this.#command(async () => {
       const response = await this.#request(`matches/${which}.${format}`);
       if (!response) return;
       const link = document.createElement("a");
@@ -91,15 +98,24 @@ export class Desk {
   }
 
   #change(path: string, bodyOf: (view: MatchSummary) => object): Promise<void> {
-    this.refusal = undefined;
-    return this.#enqueue(async () => {
+    return this.#command(async () => {
       if (this.view) await this.#show(path, { method: "PUT", body: JSON.stringify(bodyOf(this.view)) });
     });
   }
 
-  #enqueue(step: () => Promise<void>): Promise<void> {
+  /** Its failure is the world's state, and passes with the next answer. */
+  #poll(step: () => Promise<void>): Promise<void> {
     this.#queue = this.#queue.then(step).catch(() => {
       this.status = "unreachable";
+    });
+    return this.#queue;
+  }
+
+  /** Its failure is shown until the admin closes it or gives another command. */
+  #command(step: () => Promise<void>): Promise<void> {
+    this.refusal = undefined;
+    this.#queue = this.#queue.then(step).catch((error) => {
+      this.refusal = error instanceof Refused ? error.message : UNANSWERED;
     });
     return this.#queue;
   }
@@ -125,8 +141,8 @@ export class Desk {
     const headers = { Authorization: `Bearer ${this.#token}` };
     const response = await fetch(`/api/admin/${path}`, { ...init, headers, signal: AbortSignal.timeout(TIMEOUT_MS) });
     if (response.ok) return response;
-    if (response.status === 401) this.status = "locked";
-    else this.refusal = (await response.json()).error;
+    if (response.status !== 401) throw new Refused((await response.json()).error ?? UNANSWERED);
+    this.status = "locked";
     return undefined;
   }
 }

@@ -1,4 +1,4 @@
-import type { NetworkDials } from "@nearfield/control/admin-view";
+import type { AdminView, NetworkDials } from "@nearfield/control/admin-view";
 
 interface Dial {
   readonly name: keyof NetworkDials;
@@ -17,3 +17,9 @@ export const DIALS: readonly Dial[] = [
   { name: "jitterMs", label: "Jitter", max: 100, step: 5, format: inMs },
   { name: "loss", label: "Loss", max: 0.3, step: 0.01, format: (value) => `${Math.round(value * 1000) / 10}%` },
 ];
+
+/** Those that differ from the scenario's own. */
+export function changedDials({ network, scenarioNetwork }: AdminView): Partial<NetworkDials> {
+  const changed = DIALS.filter(({ name }) => network[name] !== scenarioNetwork[name]);
+  return Object.fromEntries(changed.map(({ name }) => [name, network[name]]));
+}

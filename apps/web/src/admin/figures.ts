@@ -17,16 +17,18 @@ export function formatClock(seconds: number): string {
   return `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
 }
 
-export function describeMode(span: SpanView): string {
-  const { length } = changedCells(span);
-  return length === 0 ? span.mode : `${span.mode}, ${length} ${length === 1 ? "cell" : "cells"}`;
+export function describeCells(span: SpanView): string {
+  return changedCells(span)
+    .map((cell) => `${cell}: ${span.authority[cell]}`)
+    .join(", ");
 }
 
 export function describeNetwork({ network }: SpanView): string {
-  const { scenario, delayScale, extraServerMs, jitterMs, loss } = network;
+  const { scenario, delayScale, lastMileMs, extraServerMs, jitterMs, loss } = network;
   return [
     scenario ?? "no scenario",
     delayScale !== 1 && `× ${delayScale}`,
+    lastMileMs > 0 && `${lastMileMs} ms last mile`,
     extraServerMs > 0 && `+${extraServerMs} ms`,
     jitterMs > 0 && `${jitterMs} ms jitter`,
     loss > 0 && `${Math.round(loss * 1000) / 10}% loss`,

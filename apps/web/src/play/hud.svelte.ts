@@ -37,6 +37,8 @@ export class Hud {
   marks: readonly Timed<Point & { from: Speaker }>[] = $state.raw([]);
   notices: readonly Timed<{ text: string; team?: number }>[] = $state.raw([]);
   muted: readonly Muted[] = $state.raw(savedMutes());
+  /** As last heard. */
+  mutedByHost = $state(false);
   panels = $state({ chat: false, board: false, network: false, menu: false });
   network = $state({
     replicated: false,
@@ -63,6 +65,13 @@ export class Hud {
     saveMutes(this.muted);
     this.chat = this.chat.filter(({ from }) => !this.isMuted(from));
     this.marks = this.marks.filter(({ from }) => !this.isMuted(from));
+  }
+
+  hearOfMute(muted: boolean, nowMs: number): void {
+    // An open chat says so itself.
+    if (muted && !this.panels.chat) this.notify("The host has muted you: that reached nobody", nowMs);
+    else if (!muted && this.mutedByHost) this.notify("The host has unmuted you", nowMs);
+    this.mutedByHost = muted;
   }
 
   notify(text: string, nowMs: number, team?: number): void {

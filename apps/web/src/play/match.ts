@@ -1,4 +1,5 @@
 import { ClientCore, type ClientEvent, type JoinRequest, type Scene } from "@nearfield/client-core";
+import { fetchSanctions, type Sanctions } from "@nearfield/control/ticket-request";
 import type { WorldListing } from "@nearfield/control/world-listing";
 import type { Refusal } from "@nearfield/protocol";
 import { CLASSES, type Game, leadersOf } from "@nearfield/rules";
@@ -57,6 +58,7 @@ export class Match {
   #panelsAtMs = 0;
   #panelsHealth: number | undefined;
   #askedAtMs = 0;
+  #checkingMute = false;
 
   constructor(
     { directory, game, view, surface }: Venue,
@@ -127,6 +129,7 @@ export class Match {
     if (panel === "sound") preferences.general.sound = !preferences.general.sound;
     else if (panel === "menu" && panels.board) panels.board = false;
     else if (panel !== "chat" || this.hud.self) panels[panel] = !panels[panel];
+    if (panel === "chat" && panels.chat) void this.#checkMute();
     this.#askedAtMs = 0;
   }
 
@@ -151,11 +154,13 @@ export class Match {
     this.core.mark(place.x, place.y, performance.now());
     this.connection.pump();
     this.#view.effects.pulse("#ffffff", place, 48, performance.now());
+    void this.#checkMute();
   }
 
   say(text: string): void {
     this.core.say(text, performance.now());
     this.connection.pump();
+    void this.#checkMute();
   }
 
   leave(): void {
@@ -168,7 +173,23 @@ export class Match {
     if (this.#ended.signal.aborted) return;
     this.#ended.abort();
     this.connection.stop();
-    this.#onEnd(ending);
+    // The match room sends a banned player away as it does a kicked one.
+    if (ending === "removed") void this.#sanctions().then((found) => this.#onEnd(found?.banned ? "banned" : ending));
+    else this.#onEnd(ending);
+  }
+
+  /** Nothing if the world does not answer. */
+  #sanctions(): Promise<Sanctions | undefined> {
+    return fetchSanctions(location.origin, this.request.key).catch(() => undefined);
+  }
+
+  /** Asked whenever a mute would matter, so that a quiet player costs the world nothing. */
+  async #checkMute(): Promise<void> {
+    if (this.#checkingMute) return;
+    this.#checkingMute = true;
+    const found = await this.#sanctions();
+    this.#checkingMute = false;
+    if (found) this.hud.hearOfMute(found.muted, performance.now());
   }
 
   #handle(event: ClientEvent): void {

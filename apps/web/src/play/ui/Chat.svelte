@@ -40,6 +40,9 @@ function showNewest(log: HTMLElement): void {
   {/each}
 </div>
 {#if hud.panels.chat}
+  {#if hud.mutedByHost}
+    <p class="muted" role="status">The host has muted you. Your chat and map pings reach nobody.</p>
+  {/if}
   <form onsubmit={send}>
     <input
       type="text"
@@ -78,6 +81,12 @@ p {
   border-radius: 8px;
   background: var(--panel);
   overflow-wrap: anywhere;
+}
+
+.muted {
+  margin-bottom: 3px;
+  background: #a32a3a;
+  font-size: 14px;
 }
 
 button {

@@ -1,7 +1,7 @@
 /** A proxy whose URL is another machine's, as behind a load balancer. All of them are addresses on loopback. */
 import { fetchListing } from "@nearfield/control";
 import { expect, test } from "vitest";
-import { examine } from "../apps/cli/src/doctor/examine.ts";
+import { examine } from "../apps/doctor/src/examine.ts";
 import { newFolder, reverseProxy, startProxy, startServer, token } from "./hosted-world.ts";
 
 test("a URL that leads elsewhere is withheld, with the cause and the remedy, until the owner vouches", async () => {

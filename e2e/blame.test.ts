@@ -33,13 +33,13 @@ async function worldWithRogue(count: number, ...flags: string[]) {
     const response = await fetch(`${url}/api/admin/roster`, { headers: { Authorization: `Bearer ${adminToken}` } });
     return response.ok ? ((await response.json()) as RosterView).proxies.map(({ blame }) => blame) : undefined;
   };
-  const { client, stay } = await joinAs("Ada", servers[0], id);
+  const { client, session } = await joinAs("Ada", servers[0], id);
   expect(await blames(servers[0])).toEqual([null, null]);
 
   const { context } = proxy.membership.core;
   alter(context, TRICKS.teleports(context), () => true);
   let heading = 0;
-  const turning = setInterval(() => stay.act((nowMs) => client.steer(heading++, nowMs)), 60);
+  const turning = setInterval(() => session.act((nowMs) => client.steer(heading++, nowMs)), 60);
   onTestFinished(() => clearInterval(turning));
   await expect.poll(() => blames(servers[0])).toMatchObject([null, { offence: "position" }]);
   clearInterval(turning);

@@ -79,13 +79,13 @@ test("two servers make one world, which outlives a pause, an outage of Redis and
   const eve = (await admin(a, keyringA, "roster")).players.find(({ name }) => name === "Eve");
   await admin(a, keyringA, "sanctions", { avatar: eve.avatar, action: "ban" });
   await expect.poll(async () => (await BanList.open(folderB)).has(EVE)).toBe(true);
-  const seated = async (server: Server) =>
+  const playersAt = async (server: Server) =>
     (await admin(server, keyringA, "roster")).players.filter(({ proxy }) => proxy !== null);
 
   // A frozen process closes no connection, and it is the only server that the proxy was told of.
   a.child.kill("SIGSTOP");
   await expect.poll(() => roomsAt(b)).toHaveLength(4);
-  await expect.poll(() => seated(b)).toEqual([expect.objectContaining({ avatar, name: "Ada", muted: true })]);
+  await expect.poll(() => playersAt(b)).toEqual([expect.objectContaining({ avatar, name: "Ada", muted: true })]);
   expect(await ticketStatus(b, { "X-Forwarded-For": EVE })).toBe(403);
   a.child.kill("SIGCONT");
   await expect.poll(() => roomsAt(a)).toEqual([]);
@@ -107,7 +107,7 @@ test("two servers make one world, which outlives a pause, an outage of Redis and
   await b.stop();
   expect(await b.ended).toBe(0);
   await expect.poll(() => roomsAt(a)).toHaveLength(4);
-  await expect.poll(async () => (await seated(a)).map(({ name }) => name)).toEqual(["Cy"]);
+  await expect.poll(async () => (await playersAt(a)).map(({ name }) => name)).toEqual(["Cy"]);
   expect((await fetchListing(a.url)).id).toBe(world);
   expect((await admin(a, keyringA, "roster")).players).toContainEqual(expect.objectContaining({ avatar, muted: true }));
   expect(proxy.child.exitCode).toBeNull();

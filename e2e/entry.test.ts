@@ -49,19 +49,19 @@ test("a join code lets in a page, its friend, the bots and the doctor, and a fro
   const home = await page.evaluate<number>("nearfield.proxy");
   const choose = (listed) => (home === 0 ? listed : listed.toReversed());
   const node = await joinAs("Node", world, home, { code: CODE, choose });
-  const seats = async (): Promise<{ avatar: number; proxy: number }[]> => {
+  const homes = async (): Promise<{ avatar: number; proxy: number }[]> => {
     const { players } = await (await adminOf(world).request("roster")).json();
     return players.flatMap(({ avatar, proxy }) => (proxy === null ? [] : [{ avatar, proxy }]));
   };
-  await expect.poll(seats).toHaveLength(7);
-  const before = await seats();
+  await expect.poll(homes).toHaveLength(7);
+  const before = await homes();
   // The page cannot ask the world for anything, and the world goes on listing the frozen proxy.
   await page.route(`${world.url}/**`, (route) => route.abort());
   process.kill(world.proxies[home].pid, "SIGSTOP");
   try {
     await page.waitForFunction(`nearfield.playing && nearfield.proxy === ${1 - home}`);
-    await expect.poll(() => node.client.playing && node.stay.proxy).toBe(1 - home);
-    await expect.poll(seats).toEqual(before.map(({ avatar }) => ({ avatar, proxy: 1 - home })));
+    await expect.poll(() => node.client.playing && node.session.proxy).toBe(1 - home);
+    await expect.poll(homes).toEqual(before.map(({ avatar }) => ({ avatar, proxy: 1 - home })));
   } finally {
     process.kill(world.proxies[home].pid, "SIGCONT");
   }
@@ -88,7 +88,7 @@ test("a ban says whom it hits and when it ends, cuts off spectators, and stops t
   expect((await ban(world, loud, 0)).status).toBe(400);
   const { removed, bans } = await (await ban(world, loud, 90)).json();
   expect([removed, Date.parse(bans[0].until) - Date.parse(bans[0].since)]).toEqual([2, 90 * 60_000]);
-  const endings = await Promise.all([loud, neighbour, watcher].map(({ stay }) => stay.ended));
+  const endings = await Promise.all([loud, neighbour, watcher].map(({ session }) => session.ended));
   expect(endings).toEqual(["removed", "removed", "banned"]);
   expect(watcher.client.takeEvents()).toContainEqual({ type: "lost" });
   expect(local.client.playing).toBe(true);

@@ -22,19 +22,19 @@ async function visit(worldUrl: string, name: string, address: string) {
   const game = createGame((await fetchListing(worldUrl)).spec);
   const client = new ClientCore(game, { key: randomUUID(), name, className: "warrior", team: 0 });
   const { url } = await reverseProxy(worldUrl, address);
-  const stay = joinWorld({ worldUrl: url, client, log: createLog(name, "error") });
-  onTestFinished(stay.stop);
+  const session = joinWorld({ worldUrl: url, client, log: createLog(name, "error") });
+  onTestFinished(session.stop);
   const events: ClientEvent[] = [];
   const heard = (): ClientEvent[] => {
     events.push(...client.takeEvents());
     return events;
   };
   return {
-    ended: stay.ended,
-    say: (text: string) => stay.act((nowMs) => client.say(text, nowMs)),
+    ended: session.ended,
+    say: (text: string) => session.act((nowMs) => client.say(text, nowMs)),
     /** The board comes from the match room, so all that was said before has been dealt with there. */
     async settle(): Promise<void> {
-      stay.act((nowMs) => client.ask("board", nowMs));
+      session.act((nowMs) => client.ask("board", nowMs));
       await expect.poll(() => heard().map(({ type }) => type)).toContain("board");
     },
     chat: () => heard().flatMap((event) => (event.type === "chat" ? [event.text] : [])),

@@ -5,7 +5,7 @@ import { CLASSES } from "@nearfield/rules";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { type Deployment, deploy, type Member } from "../apps/bench/src/failover/deployment.ts";
-import { MATCH_ROOM, type Witnesses } from "../apps/bench/src/failover/witnesses.ts";
+import { type FailoverAudit, MATCH_ROOM } from "../apps/bench/src/failover/failover-audit.ts";
 import { whyNoNamespaces } from "../apps/bench/src/namespace.ts";
 import { Rig, type Worker } from "../apps/bench/src/rig/rig.ts";
 import { findChromium } from "../scripts/programs.ts";
@@ -39,7 +39,7 @@ describe.skipIf(obstacle)("a cluster across network namespaces", () => {
   let network: Network;
   let cluster: Deployment;
   let browser: Browser;
-  let crowd: Worker<Witnesses>["call"];
+  let crowd: Worker<FailoverAudit>["call"];
   let ada: Page;
   let bob: Page;
   let adaAsWounded: object;
@@ -112,7 +112,7 @@ describe.skipIf(obstacle)("a cluster across network namespaces", () => {
     browser = await launchBrowser(script, network.serverA.address);
     ({ call: crowd } = await rig.worker(
       network.crowd,
-      new URL("namespaces/crowd-process.ts", import.meta.url),
+      new URL("namespaces/audit-process.ts", import.meta.url),
       cluster.trust,
     ));
   });

@@ -180,13 +180,13 @@ test("proxies come back by themselves when the world starts again", async () => 
 
 test("SIGTERM unlists a proxy, its player keeps the avatar at another, and it exits with 0", async () => {
   const order = [issued.Near.id, issued.Astray.id];
-  const { client, stay } = await joinAs("Ada", server, 0, {
+  const { client, session } = await joinAs("Ada", server, 0, {
     route: "relay",
     choose: (proxies) => order.flatMap((wanted) => proxies.filter(({ id }) => id === wanted)),
   });
   const avatar = client.player.self?.id;
   const door = await doorOf(server.url, issued.Near.id, `http://127.0.0.1:${near.port}`);
-  expect(stay.proxy).toBe(issued.Near.id);
+  expect(session.proxy).toBe(issued.Near.id);
   expect(avatar).toBeGreaterThan(0);
   // Each connection lengthens the drain by 100 ms, which gives time to look at it.
   for (let idle = 0; idle < 19; idle++) await openSocket(door);
@@ -194,7 +194,7 @@ test("SIGTERM unlists a proxy, its player keeps the avatar at another, and it ex
   near.child.kill("SIGTERM");
   await expect.poll(() => readiness(near), { interval: 10 }).toBe("503 draining");
   await expect.poll(listed).toEqual(["Astray", "Guarded"]);
-  await expect.poll(() => client.playing && stay.proxy).toBe(issued.Astray.id);
+  await expect.poll(() => client.playing && session.proxy).toBe(issued.Astray.id);
   expect(client.player.self?.id).toBe(avatar);
   expect(await near.ended).toBe(0);
 });

@@ -67,24 +67,24 @@ test("a proxy that is out of CPU refuses newcomers, who go elsewhere, and takes 
   await expectRefusedByEveryWay(0);
   await expect.poll(() => busyFor(randomUUID())).toEqual([0]);
   const key = randomUUID();
-  const { stay, client } = await joinAs("Ann", world, 0, { choose: startingAt(0) }, { key });
-  expect([stay.proxy, await busyFor(key)]).toEqual([1, []]);
+  const { session, client } = await joinAs("Ann", world, 0, { choose: startingAt(0) }, { key });
+  expect([session.proxy, await busyFor(key)]).toEqual([1, []]);
   const metrics = await metricsOf(busy, 100).metrics();
   expect(metrics).toContain("nearfield_proxy_overloaded 1\n");
   expect(metrics).toContain('nearfield_proxy_refusals_total{reason="overloaded"} 4\n');
 
   const avatar = client.player.self?.id;
   await proxies[1].drain(0);
-  await expect.poll(() => client.playing && stay.proxy).toBe(0);
+  await expect.poll(() => client.playing && session.proxy).toBe(0);
   expect(client.player.self?.id).toBe(avatar);
 });
 
-test("a server that is out of CPU refuses newcomers until it has room, and takes a player who returns", async () => {
+test("a server that is out of CPU refuses newcomers until it has some again, and takes a player who returns", async () => {
   await expect.poll(() => busyFor(randomUUID())).toEqual([]);
   const key = randomUUID();
   const away = await joinAs("Bo", world, 0, {}, { key });
   const relieve = await overload(world.match.admission.limit);
-  away.stay.stop();
+  away.session.stop();
   await expectRefusedByEveryWay(0);
   const metrics = await (await fetch(`${adminUrl}/metrics`)).text();
   expect(metrics).toContain("nearfield_world_overloaded 1\n");
@@ -93,9 +93,9 @@ test("a server that is out of CPU refuses newcomers until it has room, and takes
   await joinAs("Bo", world, 0, { route: "relay" }, { key });
 
   const client = new ClientCore(createGame(spec), { key: randomUUID(), name: "Cy", className: "mage" });
-  const stay = joinWorld({ worldUrl: world.url, client, log });
-  onTestFinished(stay.leave);
-  await expect.poll(() => stay.status).toBe("busy");
+  const session = joinWorld({ worldUrl: world.url, client, log });
+  onTestFinished(session.leave);
+  await expect.poll(() => session.status).toBe("busy");
   relieve();
-  await expect.poll(() => stay.status).toBe("playing");
+  await expect.poll(() => session.status).toBe("playing");
 });

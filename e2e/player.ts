@@ -6,8 +6,8 @@ import {
   joinWorld,
   openSocket as openConnection,
   postOffer,
-  type Stay,
   socketTo,
+  type WorldSession,
 } from "@nearfield/client";
 import { ClientCore, type JoinRequest, type Scene } from "@nearfield/client-core";
 import { type Door, fetchListing, fetchTickets, relayPathOf } from "@nearfield/control";
@@ -44,7 +44,7 @@ export async function openChannel(door: Door): Promise<RtcChannel> {
 
 export interface Player {
   readonly client: ClientCore;
-  readonly stay: Stay;
+  readonly session: WorldSession;
   /** The first that it opened. */
   readonly connection: Connection;
   scene(): Scene;
@@ -63,20 +63,20 @@ export async function joinAs(
   const game = createGame((await fetchListing(world.url)).spec);
   const client = new ClientCore(game, { key: randomUUID(), name, className: "warrior", ...request });
   const connections: Connection[] = [];
-  const stay = joinWorld({
+  const session = joinWorld({
     ...{ worldUrl: world.url, client, log: createLog(name, "error") },
     choose: (proxies) => proxies.filter(({ id }) => id === proxy),
     open: async (door) => connections[connections.push(await openConnection(door)) - 1],
     ...options,
   });
-  onTestFinished(stay.leave);
+  onTestFinished(session.leave);
   await expect.poll(() => client.playing).toBe(true);
   return {
     client,
-    stay,
+    session,
     connection: connections[0],
     scene: () => client.scene(performance.now()) as Scene,
-    walkTo: (x, y) => stay.act((nowMs) => client.walkTo(x, y, nowMs)),
-    leave: stay.leave,
+    walkTo: (x, y) => session.act((nowMs) => client.walkTo(x, y, nowMs)),
+    leave: session.leave,
   };
 }

@@ -50,7 +50,7 @@ test("a page and a program fight across two replicas, and the page outlives its 
   expect(Object.fromEntries(margins)).toEqual({ Ada: false, Bob: true });
 
   const { id, x, y } = (await ada()).avatar;
-  bob.stay.act((nowMs) => bob.client.attack(x, y, nowMs));
+  bob.session.act((nowMs) => bob.client.attack(x, y, nowMs));
   const wounded = { potions: 1, avatar: { id, health: CLASSES.warrior.health - CLASSES.archer.damage } };
   await expect.poll(ada).toMatchObject(wounded);
   await click(page, selfOf(bob).avatar);
@@ -91,7 +91,7 @@ test.each(["SIGSTOP", "SIGKILL"])("after %s, a replica's player and items go on 
     await expect.poll(() => selfOf(player).avatar).toMatchObject({ moving: false, shielded: false });
   }
   const { id, x, y } = selfOf(ada).avatar;
-  bob.stay.act((nowMs) => bob.client.attack(x, y, nowMs));
+  bob.session.act((nowMs) => bob.client.attack(x, y, nowMs));
   const wounded = { potions: 1, avatar: { id, health: CLASSES.warrior.health - CLASSES.archer.damage } };
   await expect.poll(() => selfOf(ada)).toMatchObject(wounded);
   await expect.poll(() => cy.scene().avatars).toContainEqual(expect.objectContaining(wounded.avatar));
@@ -101,7 +101,7 @@ test.each(["SIGSTOP", "SIGKILL"])("after %s, a replica's player and items go on 
   bob.walkTo(15.5, 4.5);
   cy.walkTo(16.5, 4.5);
   await expect.poll(() => selfOf(bob).potions + selfOf(cy).potions).toBe(3);
-  await expect.poll(() => ada.stay.proxy).toBe(1);
+  await expect.poll(() => ada.session.proxy).toBe(1);
   ada.walkTo(11.5, 10.5);
   const moved = { ...wounded.avatar, y: expect.closeTo(10.5, 1) };
   await expect.poll(() => cy.scene().avatars).toContainEqual(expect.objectContaining(moved));

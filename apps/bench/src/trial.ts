@@ -3,13 +3,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { settingsSchema } from "@nearfield/rules";
 import type { BenchOptions, Side } from "./benchmark.ts";
 import type { Measured } from "./comparison.ts";
-import { LONGEST_LEG, USUAL_TURN_MS } from "./load/troupe.ts";
+import { LONGEST_LEG, USUAL_TURN_MS } from "./load/load-context.ts";
 import type { Quality } from "./load/watch.ts";
 import type { Traffic } from "./rig/network.ts";
 import { withRig } from "./rig/rig.ts";
 import { starvation } from "./rig/starvation.ts";
 import { coresUsed, Usage } from "./rig/usage.ts";
-import { type Layout, openVenue, type Venue } from "./venue.ts";
+import { type Layout, openTestbed, type Testbed } from "./testbed.ts";
 
 export const PACES_MS = [USUAL_TURN_MS, 333];
 const { tickRate: TICK_RATE } = settingsSchema.parse({});
@@ -52,10 +52,10 @@ interface Costs {
 
 export type Figures = Costs & Quality;
 
-async function measureWindow(venue: Venue, players: number, seconds: number) {
-  const { hosts, load, serverPid, proxyPids } = venue;
+async function measureWindow(testbed: Testbed, players: number, seconds: number) {
+  const { hosts, load, serverPid, proxyPids } = testbed;
   const read = async () => ({
-    ticks: (await venue.ticks?.()) ?? 0,
+    ticks: (await testbed.ticks?.()) ?? 0,
     usage: new Usage(),
     traffic: [hosts.players, hosts.server, ...hosts.proxies].map((host) => host.traffic()),
   });
@@ -90,13 +90,13 @@ async function measureWindow(venue: Venue, players: number, seconds: number) {
     loadCores: coresUsed([load.pid], from.usage, to.usage),
     loadLagMs: lagMs,
     attacksPerS: attacks / spanS,
-    ...(venue.ticks && { ticksPerS, payloadBytesDown: payloadBytes / spanS / players }),
+    ...(testbed.ticks && { ticksPerS, payloadBytesDown: payloadBytes / spanS / players }),
   };
   const starved = [
     ...starvation(from.usage, to.usage),
     ...(lagMs > TICK_MS ? ["the load ran over a tick late"] : []),
     ...(dropouts > 0 ? ["players lost their connections"] : []),
-    ...(venue.ticks && ticksPerS < 0.95 * TICK_RATE - 1 / spanS ? ["the peer missed ticks"] : []),
+    ...(testbed.ticks && ticksPerS < 0.95 * TICK_RATE - 1 / spanS ? ["the peer missed ticks"] : []),
   ];
   return { costs, starved };
 }
@@ -106,10 +106,10 @@ export function runTrial(side: Side, workload: Workload, options: BenchOptions):
   const { seconds = workload.seconds, warmUp = workload.warmUp, repeats = 3, turnMs: paces = PACES_MS } = options;
   return withRig(async (rig) => {
     options.progress(`${name}: ${side}, ${players} players`);
-    const venue = await openVenue(rig, side, workload, options);
-    const { load, target, profiles } = venue;
+    const testbed = await openTestbed(rig, side, workload, options);
+    const { load, target, profiles } = testbed;
     await load.call.join({ spec, target, players, atOnce: JOINING_AT_ONCE, observers, duelling, standing: true });
-    await venue.startLosing?.();
+    await testbed.startLosing?.();
 
     const measured = [];
     for (const [index, turnMs] of paces.entries()) {
@@ -118,7 +118,7 @@ export function runTrial(side: Side, workload: Workload, options: BenchOptions):
       if (index === 0) profiles.start();
       const windows = [];
       while (windows.length < repeats)
-        windows.push(await measureWindow(venue, players, index === 0 ? seconds : seconds / 2));
+        windows.push(await measureWindow(testbed, players, index === 0 ? seconds : seconds / 2));
       measured.push({ turnMs, windows });
     }
     await sleep(distances?.loss ? LOSSY_TAIL_MS : TAIL_MS);

@@ -61,7 +61,7 @@ test("a hit counts when the later of its two players holds it, and one that is t
   const watch = new Watch();
   const blow = (id) => ({ attacker: 1, victim: 2, id });
   watch.begin(0);
-  for (const id of [1, 2, 3, 4]) watch.struck(blow(id), 100);
+  for (const id of [1, 2, 3, 4]) watch.swung(blow(id), 100);
   watch.end();
   watch.held(1, blow(1), 110);
   watch.held(3, blow(1), 120);

@@ -3,10 +3,10 @@ export {
   type JoinOptions,
   joinWorld,
   type ProxyChoice,
-  type Stay,
-  type StayEnding,
+  type SessionEnding,
   startingAt,
   type WorldRoute,
+  type WorldSession,
 } from "@nearfield/client";
 export { ClientCore, type ClientEvent, type JoinRequest, type Scene } from "@nearfield/client-core";
 export { fetchListing, type WorldListing } from "@nearfield/control";

@@ -1,12 +1,12 @@
 import { CENSUS_MS, type CensusNotice, MAX_CENSUS_REGIONS, type ProxyCensus } from "@nearfield/control";
 import { Replica } from "@nearfield/replica";
 import { watchLoad } from "@nearfield/runtime";
-import type { Entrance } from "./entrance.ts";
 import type { Membership } from "./membership.ts";
+import type { PlayerAdmission } from "./player-admission.ts";
 
-export function connectionsOf(entrance: Entrance | undefined): ProxyCensus["connections"] {
+export function connectionsOf(admission: PlayerAdmission | undefined): ProxyCensus["connections"] {
   const counts = { webrtc: 0, websocket: 0, relayed: 0 };
-  for (const { transport } of entrance?.guests.values() ?? []) counts[transport]++;
+  for (const { transport } of admission?.connected.values() ?? []) counts[transport]++;
   return counts;
 }
 
@@ -19,7 +19,7 @@ function ownedBy({ core, game }: Membership): ProxyCensus["owned"] {
 /** Tells the world how the proxy is doing, until the membership ends. */
 export function reportCensus(membership: Membership, maxPlayers: number, tell: (notice: CensusNotice) => void): void {
   const stop = watchLoad(CENSUS_MS, (load) => {
-    const { core, entrance, pump, queue } = membership;
+    const { core, admission, pump, queue } = membership;
     let sightings = 0;
     for (const { viewers, session } of core.avatars.values())
       sightings += viewers.size - Number(session !== undefined && viewers.has(session));
@@ -33,7 +33,7 @@ export function reportCensus(membership: Membership, maxPlayers: number, tell: (
     };
     tell({
       kind: "census",
-      census: { ...core.census, ...held, load, maxPlayers, connections: connectionsOf(entrance) },
+      census: { ...core.census, ...held, load, maxPlayers, connections: connectionsOf(admission) },
     });
   });
   void membership.ended.then(stop);

@@ -14,7 +14,7 @@ import {
 import cors from "cors";
 import express from "express";
 import { WebSocketServer } from "ws";
-import type { Entrance, Place } from "./entrance.ts";
+import type { Place, PlayerAdmission } from "./player-admission.ts";
 
 /** A page keeps a few TCP connections beside the one that it plays on. */
 const TCP_PER_CONNECTION = 4;
@@ -22,7 +22,7 @@ const TRUST_FLAG = "--trust-forwarded";
 
 export interface FrontDoorOptions {
   /** Nothing until the proxy has heard from the world. */
-  entrance(): Entrance | undefined;
+  admission(): PlayerAdmission | undefined;
   readonly limits: AddressLimits;
   readonly host: string;
   readonly trustForwarded: readonly string[] | undefined;
@@ -30,7 +30,7 @@ export interface FrontDoorOptions {
 }
 
 export function openFrontDoor(server: Server, options: FrontDoorOptions): void {
-  const { entrance, limits, host, trustForwarded, log } = options;
+  const { admission, limits, host, trustForwarded, log } = options;
   const addressOf = addressReader({ host, trusted: trustForwarded, setting: TRUST_FLAG, log });
   limitTcp(server, {
     connectionsPerAddress: TCP_PER_CONNECTION * limits.connectionsPerAddress,
@@ -41,14 +41,14 @@ export function openFrontDoor(server: Server, options: FrontDoorOptions): void {
   const app = express().disable("x-powered-by");
   app.use(cors({ maxAge: 86_400 }));
   app.get("/ping", async (request, response) => {
-    const status = (await entrance()?.ping(addressOf(request))) ?? 503;
+    const status = (await admission()?.ping(addressOf(request))) ?? 503;
     response.set({ "Cache-Control": "no-store", "Timing-Allow-Origin": "*" }).sendStatus(status);
   });
   // Any content type, so that a page can save the round trip of a preflight.
   app.post("/rtc", express.json({ limit: "16kb", type: () => true }), async (request, response) => {
     const offer = Offer.safeParse(request.body);
     if (!offer.success) return void response.sendStatus(400);
-    const answer = await entrance()?.answer(addressOf(request), offer.data.ticket, offer.data.sdp);
+    const answer = await admission()?.answer(addressOf(request), offer.data.ticket, offer.data.sdp);
     if (!answer) response.sendStatus(503);
     else if (answer.status === 200) response.json({ sdp: answer.sdp });
     else response.status(answer.status).type("text").send(answer.reason);
@@ -61,7 +61,7 @@ export function openFrontDoor(server: Server, options: FrontDoorOptions): void {
     server,
     path: "/ws",
     verifyClient({ req: request }, done) {
-      const place = entrance()?.reserve(addressOf(request), ticketOf(request), "websocket");
+      const place = admission()?.reserve(addressOf(request), ticketOf(request), "websocket");
       if (!place || "status" in place) return done(false, place?.status ?? 503);
       request.socket.once("close", place.release);
       place.wait((refusal) => {

@@ -85,7 +85,7 @@ export class JoinQueue {
     this.#log.follow(this.limit, connections, nowMs);
   }
 
-  /** Ends every wait, for a door that has shut and will turn them away itself. */
+  /** Ends every wait, for a proxy that takes no more players and will turn them away itself. */
   flush(): void {
     for (const waiter of this.#waiting) this.#settle(waiter, undefined);
   }

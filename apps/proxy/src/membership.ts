@@ -28,11 +28,11 @@ import {
 } from "@nearfield/runtime";
 import { createRandom, hashInts } from "@nearfield/world";
 import { reportCensus } from "./census.ts";
-import { Entrance } from "./entrance.ts";
 import { JoinQueue } from "./join-queue.ts";
 import { type Locate, locatorFor, worldCanApply } from "./locate.ts";
 import type { Multicast } from "./multicast.ts";
 import { PeerDialler } from "./peer-dialler.ts";
+import { PlayerAdmission } from "./player-admission.ts";
 import { Relay } from "./relay.ts";
 import { RoomDialler, SeatRefused } from "./room-dialler.ts";
 import { type Routes, routeTo } from "./routes.ts";
@@ -69,7 +69,7 @@ export class Membership {
   readonly game: Game;
   readonly core: Proxying;
   readonly pump: Pump;
-  readonly entrance: Entrance;
+  readonly admission: PlayerAdmission;
   readonly queue: JoinQueue;
   readonly #enrolment: Enrolment;
   readonly #options: MembershipOptions;
@@ -109,7 +109,7 @@ export class Membership {
       accept: (peer, connection) => this.#attach(addressOf("proxy", peer), connection),
     });
     this.queue = new JoinQueue((key) => this.#match?.relay.tell({ kind: "lookup", key }), log);
-    this.entrance = new Entrance({
+    this.admission = new PlayerAdmission({
       ...options,
       queue: this.queue,
       isGoodTicket: ticketCheck(enrolment.ticketKey, enrolment.id),
@@ -123,8 +123,8 @@ export class Membership {
     options.watch.onChange = (moved) => this.#follow(moved);
     this.#follow([]);
     const stopWatching = watchBusy((busy) => {
-      const { guests, handshakes } = this.entrance;
-      this.queue.sample(Math.max(busy, endpoint.extraBusyShare), guests.size, handshakes, performance.now());
+      const { connected, handshakes } = this.admission;
+      this.queue.sample(Math.max(busy, endpoint.extraBusyShare), connected.size, handshakes, performance.now());
     });
     void this.ended.then(stopWatching);
     reportCensus(this, maxClients, (notice) => this.#match?.relay.tell(notice));
@@ -138,14 +138,14 @@ export class Membership {
   /** A dismissed player's avatar waits at the servers, and the player returns to it through another proxy. */
   async drain(withinMs: number): Promise<void> {
     this.#draining = true;
-    this.entrance.shut();
+    this.admission.shut();
     this.#match?.relay.tell({ kind: "drain" });
-    await this.entrance.dismissAll(withinMs);
+    await this.admission.dismissAll(withinMs);
   }
 
   stop(): void {
     this.#stopped = true;
-    this.entrance.shut();
+    this.admission.shut();
     this.pump.stop();
     this.#end.resolve();
   }
@@ -169,7 +169,7 @@ export class Membership {
       throw error;
     });
     const { room } = joined;
-    const relay = new Relay(joined, this.entrance, this.#locate, log, {
+    const relay = new Relay(joined, this.admission, this.#locate, log, {
       onLoad: (load) => this.queue.hearLoad(load),
       onPlayer: (key, inMatch) => this.queue.hearOf(key, inMatch),
       onUrl: (reason) => {
@@ -204,7 +204,7 @@ export class Membership {
     const { allow } = guard.limits;
     if (worldCanApply(allow, this.#options.listedAs)) relay.tell({ kind: "allow", ranges: allow });
     if (this.#draining) relay.tell({ kind: "drain" });
-    for (const [session, { address }] of this.entrance.guests) relay.announce(session, address);
+    for (const [session, { address }] of this.admission.connected) relay.announce(session, address);
     tally.matchRoomJoins++;
     log.info({ id: this.#enrolment.id, listedAs: this.#enrolment.name }, "joined the world");
     onListed();

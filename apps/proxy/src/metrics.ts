@@ -26,7 +26,7 @@ export function metricsOf(proxy: RunningProxy, maxPlayers: number): Registry {
     if (name.endsWith("_total")) new Counter(configuration);
     else new Gauge(configuration);
   };
-  const connections = (): Reading => connectionsOf(proxy.membership?.entrance);
+  const connections = (): Reading => connectionsOf(proxy.membership?.admission);
   const links = (): Reading =>
     Object.fromEntries(
       (["match", "server", "proxy"] as const).map((to) => [to, proxy.membership?.pump.count(to) ?? 0]),
@@ -46,7 +46,7 @@ export function metricsOf(proxy: RunningProxy, maxPlayers: number): Registry {
   add("join_queue", "Callers who wait for a vacancy", () => proxy.membership?.queue.length ?? 0);
   add("max_players", "The player cap", () => maxPlayers);
   add("connections", "Open connections of players and spectators", connections, "transport");
-  add("handshakes", "WebRTC handshakes under way", () => proxy.membership?.entrance.handshakes ?? 0);
+  add("handshakes", "WebRTC handshakes under way", () => proxy.membership?.admission.handshakes ?? 0);
   add("links", "Connections to the match room, servers and other proxies", links, "to");
   add("regions", "Regions subscribed to", () => proxy.membership?.core.regions.size ?? 0);
   add("avatars", "Avatars held, other proxies' included", () => proxy.membership?.core.avatars.size ?? 0);

@@ -66,7 +66,7 @@ export class RunningProxy {
     this.ports = ports;
     this.multicast = multicast;
     this.listed = listed.promise;
-    openFrontDoor(ports.server, { entrance: () => this.#membership?.entrance, limits, host, trustForwarded, log });
+    openFrontDoor(ports.server, { admission: () => this.#membership?.admission, limits, host, trustForwarded, log });
     // It has one listener for each of the world's servers.
     setMaxListeners(0, this.#closing.signal);
     this.ended = this.#serve({

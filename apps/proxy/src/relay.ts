@@ -13,8 +13,8 @@ import {
   type WorldLoad,
 } from "@nearfield/control";
 import { BUSY, type Connection, FRAME_BACKLOG_BYTES, type Logger } from "@nearfield/runtime";
-import type { Caller, Entrance } from "./entrance.ts";
 import type { Locate } from "./locate.ts";
+import type { Caller, PlayerAdmission } from "./player-admission.ts";
 import type { JoinedRoom } from "./room-dialler.ts";
 
 /** Lets the match room's refusal reach a banned player before its connection closes. */
@@ -32,17 +32,17 @@ export interface Listener {
 /** Serves players who call the world in place of this proxy. It lasts as long as one connection to the match room. */
 export class Relay {
   readonly #joined: JoinedRoom;
-  readonly #entrance: Entrance;
+  readonly #admission: PlayerAdmission;
   readonly #locate: Locate;
   readonly #listener: Listener;
   /** By the world's number for each. */
   readonly #sockets = new Map<number, Connection>();
 
-  constructor(joined: JoinedRoom, entrance: Entrance, locate: Locate, log: Logger, listener: Listener) {
+  constructor(joined: JoinedRoom, admission: PlayerAdmission, locate: Locate, log: Logger, listener: Listener) {
     this.#locate = locate;
     this.#listener = listener;
     this.#joined = joined;
-    this.#entrance = entrance;
+    this.#admission = admission;
     joined.room.onMessage(NOTICE, (bytes: Uint8Array) => {
       const notice = decodeNotice(NoticeToProxy, bytes);
       if (notice) this.#hear(notice).catch((error: Error) => log.error({ err: error }, "relayed request failed"));
@@ -68,10 +68,10 @@ export class Relay {
 
   async #hear(notice: NoticeToProxy): Promise<void> {
     if (notice.kind === "ping") {
-      this.tell({ kind: "reply", request: notice.request, status: await this.#entrance.ping() });
+      this.tell({ kind: "reply", request: notice.request, status: await this.#admission.ping() });
     } else if (notice.kind === "offer") {
       const { address, ticket, sdp } = notice;
-      const answer = await this.#entrance.answer(address, ticket, sdp, await this.#locate(address));
+      const answer = await this.#admission.answer(address, ticket, sdp, await this.#locate(address));
       const detail = answer.status === 200 ? { sdp: answer.sdp } : { busy: answer.reason === BUSY.reason };
       this.tell({ kind: "reply", request: notice.request, status: answer.status, ...detail });
     } else if (notice.kind === "open") this.#open(notice.socket, notice.address, notice.ticket);
@@ -81,12 +81,12 @@ export class Relay {
     else if (notice.kind === "load") this.#listener.onLoad(notice);
     else if (notice.kind === "url") this.#listener.onUrl(notice.withheld);
     else if (notice.kind === "player") this.#listener.onPlayer(notice.key, notice.inMatch);
-    else setTimeout(() => this.#entrance.guests.get(notice.session)?.dismiss("banned"), FAREWELL_MS).unref();
+    else setTimeout(() => this.#admission.connected.get(notice.session)?.dismiss("banned"), FAREWELL_MS).unref();
   }
 
   #open(socket: number, address: Caller, ticket: string): void {
     this.#lose(socket, "replaced");
-    const place = this.#entrance.reserve(address, ticket, "relayed");
+    const place = this.#admission.reserve(address, ticket, "relayed");
     if ("status" in place) {
       this.tell({ kind: "close", socket });
       return;

@@ -45,7 +45,7 @@ export async function runProxyService(loaded: LoadedSettings, onListening: (at: 
     // A repeat changes nothing: npm passes on a Ctrl-C that the terminal has already sent.
     const stop = async (signal: string): Promise<void> => {
       if (proxy.phase === "draining") return;
-      log.info({ signal, connections: proxy.membership?.entrance.guests.size ?? 0 }, "draining");
+      log.info({ signal, connections: proxy.membership?.admission.connected.size ?? 0 }, "draining");
       await proxy.drain(settings.drainSeconds * 1000);
       await proxy.close();
     };

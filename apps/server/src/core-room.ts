@@ -3,8 +3,8 @@ import { FRAME, type ProxyCard } from "@nearfield/control";
 import { addressOf } from "@nearfield/protocol";
 import { type Connection, FRAME_BACKLOG_BYTES, type Logger, type Pump } from "@nearfield/runtime";
 import type { WebSocket } from "ws";
+import type { CheckedEndpoint } from "./endpoint-check.ts";
 import type { ProxyPass } from "./keyring.ts";
-import type { CheckedDoor } from "./own-door.ts";
 
 /** With no patch rate at all, Colyseus would tick the room's unused clock sixty times a second. */
 const IDLE_PATCH_MS = 60_000;
@@ -22,7 +22,7 @@ export interface RoomSetup {
 }
 
 /** What a proxy said of itself, who its token says that it is, and the address that it called from. */
-export type SignedCard = Omit<ProxyCard, "rules"> & CheckedDoor & ProxyPass & { readonly address: string };
+export type SignedCard = Omit<ProxyCard, "rules"> & CheckedEndpoint & ProxyPass & { readonly address: string };
 
 export interface Seat {
   readonly client: Client;

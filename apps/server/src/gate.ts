@@ -25,11 +25,11 @@ import express, { type Router } from "express";
 import { WebSocket } from "ws";
 import { bearerOf } from "./bearer.ts";
 import type { SignedCard } from "./core-room.ts";
+import type { DirectoryService } from "./directory-service.ts";
+import { checkEndpoint } from "./endpoint-check.ts";
 import type { Keyring, ProxyPass } from "./keyring.ts";
-import { checkDoor } from "./own-door.ts";
+import type { ProxyScreening } from "./proxy-screening.ts";
 import type { RoomHost } from "./room-host.ts";
-import type { Signpost } from "./signpost.ts";
-import type { Vetting } from "./vetting.ts";
 
 /** Colyseus's code for "bytes", then the message type. */
 const HEADER_BYTES = 2;
@@ -72,16 +72,16 @@ export interface Gate {
 
 export interface GateOptions {
   readonly keyring: Keyring;
-  readonly signpost: Signpost;
+  readonly directoryService: DirectoryService;
   readonly rooms: RoomHost;
-  readonly vetting: Vetting;
-  /** That of the signpost's run. */
+  readonly screening: ProxyScreening;
+  /** That of the directory's run. */
   spec(): GameSpec;
   addressOf(request: IncomingMessage): string;
   isLocal(address: string): boolean;
 }
 
-export function openGate({ keyring, signpost, rooms, vetting, spec, addressOf, isLocal }: GateOptions): Gate {
+export function openGate({ keyring, directoryService, rooms, screening, spec, addressOf, isLocal }: GateOptions): Gate {
   const transport = new WebSocketTransport({
     noServer: true,
     maxPayload: HEADER_BYTES + FRAME_LIMIT_BYTES,
@@ -94,7 +94,7 @@ export function openGate({ keyring, signpost, rooms, vetting, spec, addressOf, i
   const routes = express.Router();
   routes.use(["/matchmake", ENROLMENT_PATH, DIRECTORY_PATH], async (request, response, next) => {
     // A server that is starting may not have heard of every revocation.
-    if (!signpost.directory) return void response.sendStatus(503);
+    if (!directoryService.directory) return void response.sendStatus(503);
     const token = bearerOf(request);
     const pass = await keyring.passOf(token);
     if (!pass) return refuse(response, (await keyring.hasSigned(token)) ? "unlisted-token" : "foreign-token");
@@ -107,7 +107,7 @@ export function openGate({ keyring, signpost, rooms, vetting, spec, addressOf, i
     // With 200, since a proxy of any version reads that answer's `protocol`, and retries after an error that it does not know.
     if (Number(request.query.protocol) !== PROTOCOL_VERSION) return void response.json({ protocol: PROTOCOL_VERSION });
     const { id, name }: ProxyPass = response.locals.pass;
-    const directory = signpost.directory as Directory;
+    const directory = directoryService.directory as Directory;
     response.json({
       protocol: PROTOCOL_VERSION,
       id,
@@ -118,20 +118,21 @@ export function openGate({ keyring, signpost, rooms, vetting, spec, addressOf, i
       ticketKey: keyring.tickets.publicKey,
     } satisfies Enrolment);
   });
-  routes.get(DIRECTORY_PATH, (request, response) => signpost.ask(request, response, response.locals.pass));
+  routes.get(DIRECTORY_PATH, (request, response) => directoryService.ask(request, response, response.locals.pass));
   routes.post("/matchmake/joinById/:roomId", express.json({ limit: "32kb" }), async (request, response) => {
     const card = ProxyCard.safeParse(request.body);
     const room = rooms.roomNamed(request.params.roomId);
     if (!card.success) return void response.sendStatus(400);
-    if (card.data.world !== signpost.directory?.world) return void response.sendStatus(409);
+    if (card.data.world !== directoryService.directory?.world) return void response.sendStatus(409);
     if (!room) return void response.sendStatus(404);
-    const refusal = await vetting.refusalOf(response.locals.pass, card.data, room);
+    const refusal = await screening.refusalOf(response.locals.pass, card.data, room);
     if (refusal) return refuse(response, refusal.reason, refusal.message);
     const address = addressOf(request);
     const { rules, url, port, ...said } = card.data;
     // Only the match room's cards are listed.
-    const door = request.params.roomId === nameOf(MATCH) ? await checkDoor({ url, port }, address, isLocal) : {};
-    const signed: SignedCard = { ...said, ...door, ...response.locals.pass, address };
+    const endpoint =
+      request.params.roomId === nameOf(MATCH) ? await checkEndpoint({ url, port }, address, isLocal) : {};
+    const signed: SignedCard = { ...said, ...endpoint, ...response.locals.pass, address };
     response.json(await matchMaker.joinById(room.roomId, signed));
   });
 

@@ -1,9 +1,9 @@
 import type { WithheldUrl } from "@nearfield/control";
 import type { Logger } from "@nearfield/runtime";
 import type { SignedCard } from "./core-room.ts";
+import { explainDoubt } from "./endpoint-check.ts";
 import type { Keyring } from "./keyring.ts";
 import type { MatchRoom } from "./match-room.ts";
-import { explainDoubt } from "./own-door.ts";
 
 /** Decides which doubted URLs are listed, by the ledger of the moment, so that vouching needs no restart. */
 export class ProxyUrls {

@@ -3,7 +3,7 @@ import { isIP, type Server } from "node:net";
 import { limitTcp, rangesOf, UNKNOWN_ADDRESS, within } from "@nearfield/runtime";
 import type { RateLimiterMemory } from "rate-limiter-flexible";
 
-/** Room for 32 pages behind one address, or for a few proxies with a connection to every room. */
+/** Enough for 32 pages behind one address, or for a few proxies with a connection to every room. */
 const TCP_LIMITS = { connectionsPerAddress: 256, attemptsPerMinute: 1200 };
 
 export interface PublicLimitsOptions {
@@ -20,7 +20,7 @@ export interface PublicLimits {
   isLocal(address: string): boolean;
   /** Whether many unrelated players may come from it: a reverse proxy, or this machine, where any tunnel would end. */
   isForwarder(address: string): boolean;
-  guard(server: Server, isFellow: (address: string) => boolean): void;
+  guard(server: Server, isClusterPeer: (address: string) => boolean): void;
 }
 
 export function withinRate(limiter: RateLimiterMemory, source: string): Promise<boolean> {
@@ -40,10 +40,10 @@ export function publicLimits({ host, trustProxy = [], unlimited = [] }: PublicLi
     isUnlimited,
     isLocal,
     isForwarder: (address) => address === UNKNOWN_ADDRESS || isLocal(address) || isTrusted(address),
-    guard: (server, isFellow) =>
+    guard: (server, isClusterPeer) =>
       limitTcp(server, {
         ...TCP_LIMITS,
-        isUnlimited: (address) => isUnlimited(address) || isTrusted(address) || isFellow(address),
+        isUnlimited: (address) => isUnlimited(address) || isTrusted(address) || isClusterPeer(address),
       }),
   };
 }

@@ -6,8 +6,8 @@ import type { Game } from "@nearfield/rules";
 import { type Logger, nameOf, Pump } from "@nearfield/runtime";
 import { ServerCore, type ServerEvent } from "@nearfield/server-core";
 import type { Mesh } from "./cluster/mesh.ts";
+import type { Holding, Host, Load, RoomLoad } from "./cluster/room-scheduler.ts";
 import type { Run } from "./cluster/run.ts";
-import type { Holding, Host, Load, RoomLoad } from "./cluster/tenancy.ts";
 import { CoreRoom } from "./core-room.ts";
 import { MatchRoom } from "./match-room.ts";
 
@@ -74,13 +74,13 @@ export class RoomHost implements Host {
     return this.#held.get(name)?.room;
   }
 
-  async open({ run, room: name, fence, journal }: Holding): Promise<void> {
+  async open({ run, room: name, fence, fencedLog }: Holding): Promise<void> {
     const { games, mesh, onServerEvent: onEvent } = this.#options;
     const game = games[run.map] as Game;
     const addresses = roomsOf(game.settings);
     const address = addresses.find((room) => nameOf(room) === name) as Address;
     const log = this.#options.log.child({ room: name });
-    const saved = journal?.saved;
+    const saved = fencedLog?.saved;
     const reputation = run.reputation ? Buffer.from(run.reputation, "base64") : undefined;
     const core =
       address === MATCH
@@ -89,7 +89,7 @@ export class RoomHost implements Host {
     if (core.damage.size > 0)
       log.warn({ entries: Object.fromEntries(core.damage) }, "unreadable entries in the journal");
     const pump = new Pump(core, log);
-    pump.onStore = (changes) => journal?.append(changes, () => pump.act(() => core.stored()));
+    pump.onStore = (changes) => fencedLog?.append(changes, () => pump.act(() => core.stored()));
     // The match clock goes on from the core's first call, and `saved` has just been dated.
     pump.act(() => {});
     const silenceMs = game.settings.topology === "replicated" ? REPLICA_SILENCE_MS : undefined;

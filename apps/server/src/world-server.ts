@@ -25,21 +25,21 @@ import { BanList } from "./ban-list.ts";
 import { Census } from "./census.ts";
 import { answerLater, Forwarder } from "./cluster/forwarder.ts";
 import type { ClusterOptions } from "./cluster/index.ts";
+import { LocalScheduler } from "./cluster/local-scheduler.ts";
 import { Mesh } from "./cluster/mesh.ts";
+import type { RoomScheduler } from "./cluster/room-scheduler.ts";
 import { type Run, termsOf } from "./cluster/run.ts";
-import { SoleTenancy } from "./cluster/sole-tenancy.ts";
-import type { Tenancy } from "./cluster/tenancy.ts";
+import { DirectoryService } from "./directory-service.ts";
 import { openGate } from "./gate.ts";
 import { inTurn } from "./in-turn.ts";
 import type { Keyring } from "./keyring.ts";
 import { MatchDesk } from "./match-desk.ts";
 import { monitoring } from "./monitoring.ts";
+import { ProxyScreening } from "./proxy-screening.ts";
 import { type PublicLimitsOptions, publicLimits } from "./public-limits.ts";
 import { RoomHost } from "./room-host.ts";
-import { Signpost } from "./signpost.ts";
 import { site } from "./site.ts";
 import { StateWatch } from "./state-watch.ts";
-import { Vetting } from "./vetting.ts";
 import { busiestOther } from "./world-admission.ts";
 
 const ROTATION_CHECK_MS = 100;
@@ -117,7 +117,7 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
   let desk: MatchDesk | undefined;
   let admin: Router | undefined;
   let controlsOf: ((match: MatchDesk) => AdminControls) | undefined;
-  const signpost = new Signpost();
+  const directoryService = new DirectoryService();
   const mesh = new Mesh(self, redis?.presence ?? new LocalPresence());
   const rooms = new RoomHost({
     ...{ games, mesh, log, onServerEvent },
@@ -129,14 +129,15 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
     },
     onDirectory(present, directory) {
       run = present;
-      signpost.follow(directory);
+      directoryService.follow(directory);
       forwarder.follow(directory.rooms[nameOf(MATCH)], present.secret);
     },
   });
-  const tenancy: Tenancy = redis?.member(url, programme, rooms, log) ?? new SoleTenancy(self, programme, rooms);
+  const scheduler: RoomScheduler =
+    redis?.member(url, programme, rooms, log) ?? new LocalScheduler(self, programme, rooms);
   const cluster = (): ClusterView => ({
     ...{ world: run?.id ?? "", map: specs[run?.map ?? 0]?.mapName ?? "", self },
-    ...tenancy.view(),
+    ...scheduler.view(),
   });
   const census = new Census(cluster, () => {
     const { held, moderation } = desk ?? {};
@@ -144,12 +145,12 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
     return { game: held.game, roster: () => moderation.view(), logOf: (id) => held.room.lineTo(id)?.census };
   });
   const rulebooks = games.map(rulebookOf);
-  const vetting = new Vetting(keyring, () => rulebooks[run?.map ?? 0] as Rulebook, log);
+  const screening = new ProxyScreening(keyring, () => rulebooks[run?.map ?? 0] as Rulebook, log);
   const gate = openGate({
     keyring,
-    signpost,
+    directoryService,
     rooms,
-    vetting,
+    screening,
     spec: () => specs[run?.map ?? 0] as GameSpec,
     addressOf: addressOfCaller,
     isLocal: limits.isLocal,
@@ -167,7 +168,7 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
       else forwarder.forward(request, response, addressOfCaller(request));
     });
     app.get(RULES_PATH, (_request, response) => {
-      response.set("Cache-Control", "no-cache").json({ ...vetting.report, withheldUrls: desk?.urls.withheld ?? [] });
+      response.set("Cache-Control", "no-cache").json({ ...screening.report, withheldUrls: desk?.urls.withheld ?? [] });
     });
     app.use((request, response, next) => (desk ? desk.counters[callers].routes(request, response, next) : next()));
     listeners.push(listener.on("request", inTurn(app.use(...routes, answerErrors(log)))));
@@ -191,7 +192,7 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
   serve(server, "players", gate.routes, adminRoutes, site(options.pageFolder));
 
   const enforce = (): void => {
-    for (const door of [...rooms.rooms, signpost]) door.turnOut((pass) => keyring.stands(pass));
+    for (const holder of [...rooms.rooms, directoryService]) holder.turnOut((pass) => keyring.stands(pass));
     desk?.enforce();
   };
   // Apart, so that a slow Redis delays no revocation that was made here.
@@ -199,7 +200,7 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
   const watches = readings.map((read) => new StateWatch(read, enforce, log));
   const rotation = setInterval(() => {
     const opening = desk?.nextOpening;
-    if (desk && opening) tenancy.succeed(desk.held.run, opening);
+    if (desk && opening) scheduler.succeed(desk.held.run, opening);
   }, ROTATION_CHECK_MS).unref();
   const stopWatchingBusy = watchBusy((busy) => desk?.shareLoad(Math.max(busy, busiestOther(cluster()))));
 
@@ -207,7 +208,7 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
     stopWatchingBusy();
     clearInterval(rotation);
     for (const watch of watches) watch.close();
-    await tenancy.leave();
+    await scheduler.leave();
     for (const listener of listeners) listener.close().closeAllConnections();
     await Promise.race([matchMaker.gracefullyShutdown(), sleep(ROOMS_CLOSE_MS, undefined, { ref: false })]);
     for (const part of [gate, census, mesh, redis]) part?.close();
@@ -221,14 +222,14 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
     // A server that was down must hear of revocations before it has a room to admit anybody to.
     await Promise.all(watches.map(({ started }) => started));
     await mesh.listen();
-    await tenancy.start();
+    await scheduler.start();
   } catch (error) {
     await close();
     throw error;
   }
 
   return {
-    ...{ id: self, url, port, failed: tenancy.failed, cluster, close },
+    ...{ id: self, url, port, failed: scheduler.failed, cluster, close },
     get match() {
       return desk;
     },

@@ -2,9 +2,9 @@ import { DIRECTORY_PATH, enrol, TokenRefused } from "@nearfield/control";
 import { listen } from "@nearfield/runtime";
 import express from "express";
 import { expect, onTestFinished, test } from "vitest";
+import { DirectoryService } from "../src/directory-service.ts";
 import { openGate } from "../src/gate.ts";
 import { Keyring } from "../src/keyring.ts";
-import { Signpost } from "../src/signpost.ts";
 
 test("a server with an old copy of the tokens does not disown a newer one", async () => {
   const keyring = await Keyring.throwaway();
@@ -12,8 +12,8 @@ test("a server with an old copy of the tokens does not disown a newer one", asyn
   const { token } = await keyring.issue("Newer");
   const merged = keyring.ledger;
   await keyring.change(() => old);
-  const signpost = new Signpost();
-  const gate = openGate({ keyring, signpost });
+  const directoryService = new DirectoryService();
+  const gate = openGate({ keyring, directoryService });
   const { server, port } = await listen("127.0.0.1", 0);
   server.on("request", express().use(gate.routes));
   onTestFinished(() => {
@@ -26,7 +26,7 @@ test("a server with an old copy of the tokens does not disown a newer one", asyn
 
   expect(await statusFor(token)).toBe(503);
   await keyring.change(() => merged);
-  signpost.follow({ world: "run", serial: 1, servers: [], rooms: {} });
+  directoryService.follow({ world: "run", serial: 1, servers: [], rooms: {} });
   expect([await statusFor(token), await statusFor("another's")]).toEqual([200, 401]);
 
   await keyring.change(() => old);

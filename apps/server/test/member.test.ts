@@ -10,10 +10,10 @@ import { createLog } from "@nearfield/runtime";
 import { Redis } from "ioredis";
 import { type TestContext, test } from "vitest";
 import { startRedis } from "../../bench/src/failover/redis-server.ts";
+import { PATIENCE_MS } from "../src/cluster/failure-detector.ts";
 import { Member } from "../src/cluster/member.ts";
 import { connectRedis } from "../src/cluster/redis.ts";
-import type { Holding } from "../src/cluster/tenancy.ts";
-import { PATIENCE_MS } from "../src/cluster/vigil.ts";
+import type { Holding } from "../src/cluster/room-scheduler.ts";
 
 const PATIENT = { timeout: 20_000 };
 const mapText = `format: 1\nrules: treasure\nmap\n${`${".".repeat(64)}\n`.repeat(16)}`;
@@ -93,11 +93,11 @@ async function cluster({ onTestFinished }: TestContext) {
       store: (room: string, entries: Record<string, string | undefined>) =>
         new Promise<void>((stored) => {
           const changes = Object.entries(entries).map(([key, text]) => [key, text && Buffer.from(text)]);
-          held.get(room).journal.append(new Map(changes), stored);
+          held.get(room).fencedLog.append(new Map(changes), stored);
         }),
       saved: (room: string) =>
         Object.fromEntries(
-          [...held.get(room).journal.saved.entries].map(([key, bytes]) => [key, `${Buffer.from(bytes)}`]),
+          [...held.get(room).fencedLog.saved.entries].map(([key, bytes]) => [key, `${Buffer.from(bytes)}`]),
         ),
     };
   }
@@ -142,13 +142,13 @@ test.concurrent("a server that was cut off loses its rooms, and the fence refuse
   const { pair, client } = await cluster(context);
   const [a, b] = await pair(context);
   await a.store("match-0", { score: "7" });
-  const { journal } = a.held.get("match-0");
+  const { fencedLog } = a.held.get("match-0");
   a.line.pull();
   let confirmed = false;
   void a.store("match-0", { score: "stale" }).then(() => (confirmed = true));
   await expect.poll(b.rooms, PATIENT).toEqual(ROOMS);
   expect(b.saved("match-0")).toEqual({ score: "7" });
-  expect(b.held.get("match-0").journal.saved.ageMs).toBeGreaterThan(PATIENCE_MS - 200);
+  expect(b.held.get("match-0").fencedLog.saved.ageMs).toBeGreaterThan(PATIENCE_MS - 200);
   expect(a.rooms()).toHaveLength(2);
 
   a.line.plug();
@@ -160,7 +160,7 @@ test.concurrent("a server that was cut off loses its rooms, and the fence refuse
   const direct = await connectRedis(a.line.url, "a");
   const changes = new Map([["score", Buffer.from("stale")]]);
   for (const whole of [false, true]) {
-    expect(await direct.registry.write(journal.grip, { number: 2, ageMs: 0, changes, whole })).toBe("fenced");
+    expect(await direct.registry.write(fencedLog.fencing, { number: 2, ageMs: 0, changes, whole })).toBe("fenced");
   }
   direct.close();
   expect(await client.hget("nearfield:room:match-0", ":score")).toBe("7");

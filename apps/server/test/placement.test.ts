@@ -3,15 +3,17 @@ import { expect, test } from "vitest";
 import { nextMove, takersOf } from "../src/cluster/placement.ts";
 
 const LIMIT = 0.7;
-const lease = (holder: string, heir = "") => ({ holder, heir, fence: 1, batch: 0 });
+const assignment = (holder: string, heir = "") => ({ holder, heir, fence: 1, batch: 0 });
 const heartbeat = (id: string, busy = 0, wary = false) => ({ id, url: "", beat: 1, busy, limit: LIMIT, wary });
 
 /** Lets the servers move rooms until none wants to. A third of each room's cost is spent outside its core. */
 function settle(costs: number[], ids: string[], holderOf: (room: number) => string) {
-  const leases = new Map(costs.map((_, room) => [`server-${room}`, lease(holderOf(room))]));
+  const assignments = new Map(costs.map((_, room) => [`server-${room}`, assignment(holderOf(room))]));
   const roomsOf = (id: string) =>
     new Map(
-      [...leases].flatMap(([name, { holder }], room) => (holder === id ? [[name, { busy: costs[room] / 1.5 }]] : [])),
+      [...assignments].flatMap(([name, { holder }], room) =>
+        holder === id ? [[name, { busy: costs[room] / 1.5 }]] : [],
+      ),
     );
   const busyOf = (id: string) => Math.min(1, 1.5 * [...roomsOf(id).values()].reduce((sum, { busy }) => sum + busy, 0));
   let moves = 0;
@@ -19,9 +21,9 @@ function settle(costs: number[], ids: string[], holderOf: (room: number) => stri
     const id = ids[turn % ids.length];
     const others = ids.filter((other) => other !== id).map((other) => heartbeat(other, busyOf(other)));
     const self = heartbeat(id, busyOf(id));
-    const move = nextMove({ self, others, leases, rooms: roomsOf(id), calm: true, overloaded: self.busy > LIMIT });
+    const move = nextMove({ self, others, assignments, rooms: roomsOf(id), calm: true, overloaded: self.busy > LIMIT });
     idle = move ? 0 : idle + 1;
-    if (move) leases.set(move.room, lease(move.to));
+    if (move) assignments.set(move.room, assignment(move.to));
     moves += move ? 1 : 0;
   }
   return { moves, busy: ids.map(busyOf), counts: ids.map((id) => roomsOf(id).size) };
@@ -50,8 +52,10 @@ test("whatever the loads, the rooms come to rest", () => {
 });
 
 test("vacant rooms go to their heirs, and otherwise to the fit server with the fewest", () => {
-  const leases = new Map(Object.entries({ w: lease("a"), x: lease("", "c"), y: lease("", "dead"), z: lease("") }));
+  const assignments = new Map(
+    Object.entries({ w: assignment("a"), x: assignment("", "c"), y: assignment("", "dead"), z: assignment("") }),
+  );
   const servers = [heartbeat("a"), heartbeat("b"), heartbeat("c", 0.9), heartbeat("d", 0, true)];
-  expect(Object.fromEntries(takersOf(servers, leases))).toEqual({ x: "c", y: "b", z: "a" });
-  expect([...takersOf([heartbeat("d", 1, true)], leases).values()]).toEqual(["d", "d", "d"]);
+  expect(Object.fromEntries(takersOf(servers, assignments))).toEqual({ x: "c", y: "b", z: "a" });
+  expect([...takersOf([heartbeat("d", 1, true)], assignments).values()]).toEqual(["d", "d", "d"]);
 });

@@ -6,7 +6,7 @@ import { createLog, watchBusy } from "@nearfield/runtime";
 import { type Parent, runAsChild } from "./child.ts";
 
 const REPORT_MS = 500;
-/** Bots that wait at a door would keep a person waiting behind them. */
+/** Bots that wait to join would keep a person waiting behind them. */
 const WAITING_LIMIT = 50;
 
 export interface BotsSettings {

@@ -21,14 +21,14 @@ const GIVE_UP_MS = 15_000;
 
 const [signal = "SIGSTOP", ...upOptions] = process.argv.slice(2);
 
-interface Witness {
+interface TimedPlayer {
   readonly name: string;
   /** Resolves with the wall clock's time. */
   movedFrom(proxy: number): Promise<number>;
   scene(): Promise<Scene | undefined>;
 }
 
-async function pageWitness(page: Page, world: World, transport: "webrtc" | "websocket"): Promise<Witness> {
+async function pagePlayer(page: Page, world: World, transport: "webrtc" | "websocket"): Promise<TimedPlayer> {
   // Drawing without a GPU would take the cores that the world needs.
   await page.setViewportSize({ width: 320, height: 240 });
   if (transport === "websocket") await page.addInitScript("delete RTCPeerConnection; delete webkitRTCPeerConnection");
@@ -54,12 +54,12 @@ async function round(open: () => Promise<Page>): Promise<[string, number][]> {
   const { pid = Number.NaN } = world.proxies[0] ?? {};
   const game = createGame((await fetchListing(world.url)).spec);
   const client = new ClientCore(game, { key: randomUUID(), name: "Node", className: "mage" });
-  const stay = joinWorld({ worldUrl: world.url, client, log: createLog("bench", "warn") });
-  const node: Witness = {
+  const session = joinWorld({ worldUrl: world.url, client, log: createLog("bench", "warn") });
+  const node: TimedPlayer = {
     name: "Node, websocket",
     async movedFrom(from) {
       const untilMs = Date.now() + GIVE_UP_MS;
-      while (!client.playing || stay.proxy === from) {
+      while (!client.playing || session.proxy === from) {
         if (Date.now() > untilMs) throw new Error("The Node player did not come back.");
         await sleep(LOOK_MS);
       }
@@ -69,7 +69,7 @@ async function round(open: () => Promise<Page>): Promise<[string, number][]> {
   };
   const pages = [await open(), await open()] as const;
   try {
-    const all = [await pageWitness(pages[0], world, "webrtc"), await pageWitness(pages[1], world, "websocket"), node];
+    const all = [await pagePlayer(pages[0], world, "webrtc"), await pagePlayer(pages[1], world, "websocket"), node];
     const belongings = async (): Promise<string> => {
       const selves = (await Promise.all(all.map(({ scene }) => scene()))).map((scene) => scene?.self);
       return JSON.stringify(selves.map((self) => [self?.avatar.id, self?.avatar.health, self?.potions]));
@@ -83,7 +83,7 @@ async function round(open: () => Promise<Page>): Promise<[string, number][]> {
     if ((await belongings()) !== before) throw new Error("A player came back changed.");
     return all.map(({ name }, place) => [name, (movedMs[place] as number) - signalledMs]);
   } finally {
-    stay.stop();
+    session.stop();
     await Promise.all([world.stop(), ...pages.map((page) => page.context().close())]);
   }
 }

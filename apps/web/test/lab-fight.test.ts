@@ -3,8 +3,8 @@ import { expect, test } from "vitest";
 import { FightTrial } from "../src/lab/fight-trial.ts";
 
 test("the lab page's fight tells the three modes apart, and follows its sliders", () => {
-  const weather = { serverMs: 200, peerMs: 70, lossPercent: 0 };
-  const trials = MODES.map((mode) => new FightTrial(mode, 1, weather));
+  const sliders = { serverMs: 200, peerMs: 70, lossPercent: 0 };
+  const trials = MODES.map((mode) => new FightTrial(mode, 1, sliders));
   const after = (ms: number) =>
     trials.map((trial) => {
       trial.runFor(ms);
@@ -20,7 +20,7 @@ test("the lab page's fight tells the three modes apart, and follows its sliders"
   expect(hybrid.killMs).toBeLessThan(100);
   expect([server, client, hybrid].map(({ revoked }) => revoked)).toEqual([0, 0, 0]);
 
-  for (const trial of trials) trial.setWeather({ ...weather, serverMs: 500 });
+  for (const trial of trials) trial.setSliders({ ...sliders, serverMs: 500 });
   const [farServer, , farHybrid] = after(25_000);
   expect(farServer.sameSiteHitMs).toBeGreaterThan(510);
   expect(farHybrid.sameSiteHitMs).toBeLessThan(40);

@@ -4,7 +4,7 @@ import { type Address, type Core, indexOf } from "@nearfield/protocol";
 import type { Connection, Logger } from "@nearfield/runtime";
 import { BUSY, Pump, WorkMeter } from "@nearfield/runtime";
 import { openSocket } from "./dial.ts";
-import { Wallet } from "./ticket-cache.ts";
+import { TicketCache } from "./ticket-cache.ts";
 
 /** What `onFailure` is told where there is no CPU for a newcomer. */
 export const REFUSED_AS_BUSY = "refused: busy";
@@ -12,7 +12,7 @@ export const REFUSED_AS_BUSY = "refused: busy";
 /** By the relay, a program calls no address that a proxy names. */
 export type WorldRoute = "direct" | "relay";
 export type ProxyChoice = (proxies: readonly TicketedProxy[]) => readonly TicketedProxy[];
-export type StayEnding = Parting | TicketsRefused["reason"] | "outdated" | "stopped";
+export type SessionEnding = Parting | TicketsRefused["reason"] | "outdated" | "stopped";
 
 export interface JoinOptions {
   readonly worldUrl: string;
@@ -35,10 +35,10 @@ export interface JoinOptions {
   readonly onFailure?: ((reason: string) => void) | undefined;
 }
 
-export interface Stay {
+export interface WorldSession {
   readonly proxy: number | undefined;
   readonly status: RoamStatus;
-  readonly ended: Promise<StayEnding>;
+  readonly ended: Promise<SessionEnding>;
   /** For a call on the client, such as an input. */
   act(action: (nowMs: number) => void): void;
   /** Gives the avatar up. */
@@ -57,13 +57,13 @@ export function startingAt(index: number): ProxyChoice {
   };
 }
 
-/** Puts a client in a world and keeps it there, on whichever proxy works, until the stay ends. */
-export function joinWorld(options: JoinOptions): Stay {
+/** Puts a client in a world and keeps it there, on whichever proxy works, until the session ends. */
+export function joinWorld(options: JoinOptions): WorldSession {
   const { worldUrl, client, core = client, log, code, world, route, choose, open = openSocket } = options;
-  const ended = Promise.withResolvers<StayEnding>();
+  const ended = Promise.withResolvers<SessionEnding>();
   const dialled = new Map<number, TicketedProxy>();
-  const end = (ending: StayEnding): void => {
-    wallet.close();
+  const end = (ending: SessionEnding): void => {
+    ticketCache.close();
     pump.stop();
     ended.resolve(ending);
   };
@@ -73,7 +73,7 @@ export function joinWorld(options: JoinOptions): Stay {
   };
   const dial = async (to: Address): Promise<Connection> => {
     try {
-      const proxy = wallet.proxy(indexOf(to));
+      const proxy = ticketCache.proxy(indexOf(to));
       if (!proxy) throw new Error("the proxy is no longer listed");
       dialled.set(proxy.id, proxy);
       const url = (route !== "relay" && proxy.url) || worldUrl + relayPathOf(proxy.id);
@@ -88,16 +88,16 @@ export function joinWorld(options: JoinOptions): Stay {
     random: Math.random,
     credentials(proxy) {
       options.onConnect?.(proxy);
-      return wallet.spend(dialled.get(proxy) as TicketedProxy);
+      return ticketCache.spend(dialled.get(proxy) as TicketedProxy);
     },
-    onTrouble: () => wallet.hurry(),
+    onTrouble: () => ticketCache.hurry(),
     // The pump is in the middle of a poll, whose last packets must still go out.
     onParting: (parting) => queueMicrotask(() => end(parting)),
   });
   // Nobody reads a player's meter, and Node 20 has no clock for a thread's CPU time.
   const pump: Pump = new Pump(roamer, log, dial, new WorkMeter(() => 0));
   pump.onLost = (reason) => reason === BUSY.reason && fail(reason);
-  const wallet: Wallet = new Wallet({
+  const ticketCache: TicketCache = new TicketCache({
     ...{ worldUrl, secret: client.request.key, code, world },
     onRenewed(proxies) {
       const chosen = choose?.(proxies) ?? proxies;

@@ -12,7 +12,7 @@ import {
 const RENEW_MS = 300_000;
 const RETRY_MS = 1000;
 
-export interface WalletOptions extends Omit<TicketRequest, "after"> {
+export interface TicketCacheOptions extends Omit<TicketRequest, "after"> {
   readonly worldUrl: string;
   /** The run of the world that the player's core belongs to. Left out, the first that answers. */
   readonly world?: string | undefined;
@@ -24,8 +24,8 @@ export interface WalletOptions extends Omit<TicketRequest, "after"> {
 }
 
 /** Keeps a fresh ticket for every proxy, so that changing proxy asks nothing of the world. */
-export class Wallet {
-  readonly #options: WalletOptions;
+export class TicketCache {
+  readonly #options: TicketCacheOptions;
   #world: string | undefined;
   #key = "";
   #proxies: readonly TicketedProxy[] = [];
@@ -35,7 +35,7 @@ export class Wallet {
   #timer: ReturnType<typeof setTimeout> | undefined;
   #closed = false;
 
-  constructor(options: WalletOptions) {
+  constructor(options: TicketCacheOptions) {
     this.#options = options;
     this.#world = options.world;
     void this.#renew();

@@ -1,7 +1,7 @@
 import { REFUSAL_HEADER, type Tickets } from "@nearfield/control";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { startingAt } from "../src/join-world.ts";
-import { Wallet } from "../src/ticket-cache.ts";
+import { TicketCache } from "../src/ticket-cache.ts";
 
 const PROXY = { id: 4, name: "Oslo", ticket: "ticket" };
 const TICKETS: Tickets = { world: "run", key: "key", proxies: [PROXY], turns: ["1", "2"] };
@@ -10,7 +10,7 @@ beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers().unstubAllGlobals());
 
 /** The world gives these answers in order, and the last from then on. A number is a bare status, and a text a refusal. */
-async function walletWith(...answers: (Tickets | number | string)[]) {
+async function cacheWith(...answers: (Tickets | number | string)[]) {
   const asked: object[] = [];
   vi.stubGlobal("fetch", async (_url: string, { body }: { body: string }) => {
     const answer = answers[Math.min(asked.push(JSON.parse(body)), answers.length) - 1];
@@ -18,27 +18,27 @@ async function walletWith(...answers: (Tickets | number | string)[]) {
     return typeof answer === "number" ? new Response(null, { status: answer }) : { ok: true, json: async () => answer };
   });
   const onEnd = vi.fn();
-  const wallet = new Wallet({ worldUrl: "", secret: "secret", onRenewed() {}, onFailure() {}, onEnd });
+  const ticketCache = new TicketCache({ worldUrl: "", secret: "secret", onRenewed() {}, onFailure() {}, onEnd });
   await vi.advanceTimersByTimeAsync(0);
-  return { wallet, asked, onEnd };
+  return { ticketCache, asked, onEnd };
 }
 
 test("each join spends a turn, the last one lasts, and a renewal asks for later ones", async () => {
-  const { wallet, asked } = await walletWith(TICKETS, { ...TICKETS, turns: ["3"] });
-  expect([1, 2, 3].map(() => wallet.spend(PROXY).ticket)).toEqual(["ticket~1", "ticket~2", "ticket~2"]);
+  const { ticketCache, asked } = await cacheWith(TICKETS, { ...TICKETS, turns: ["3"] });
+  expect([1, 2, 3].map(() => ticketCache.spend(PROXY).ticket)).toEqual(["ticket~1", "ticket~2", "ticket~2"]);
   await vi.advanceTimersByTimeAsync(300_000);
   expect(asked).toEqual([{ secret: "secret" }, { secret: "secret", after: "2" }]);
-  expect(wallet.spend(PROXY)).toEqual({ key: "key", ticket: "ticket~3" });
+  expect(ticketCache.spend(PROXY)).toEqual({ key: "key", ticket: "ticket~3" });
 });
 
 test("tickets are kept while the world is away or lists nobody, and it is asked once a second at most", async () => {
-  const { wallet, asked } = await walletWith(TICKETS, 503, { ...TICKETS, proxies: [] });
+  const { ticketCache, asked } = await cacheWith(TICKETS, 503, { ...TICKETS, proxies: [] });
   for (let waitedMs = 0; waitedMs < 3000; waitedMs += 100) {
-    wallet.hurry();
+    ticketCache.hurry();
     await vi.advanceTimersByTimeAsync(100);
   }
   expect(asked).toHaveLength(4);
-  expect(wallet.proxy(4)).toEqual(PROXY);
+  expect(ticketCache.proxy(4)).toEqual(PROXY);
 });
 
 test.each([
@@ -46,16 +46,16 @@ test.each([
   ["banned", "banned"],
   [{ ...TICKETS, world: "another run" }, "outdated"],
 ])("answer %# ends it for good", async (answer, reason) => {
-  const { asked, onEnd } = await walletWith(TICKETS, answer);
+  const { asked, onEnd } = await cacheWith(TICKETS, answer);
   await vi.advanceTimersByTimeAsync(600_000);
   expect(onEnd.mock.calls).toEqual([[reason]]);
   expect(asked).toHaveLength(2);
 });
 
 test.each([401, 403])("a maintenance page with status %i is neither a wrong code nor a ban", async (status) => {
-  const { wallet, onEnd } = await walletWith(status, TICKETS);
+  const { ticketCache, onEnd } = await cacheWith(status, TICKETS);
   await vi.advanceTimersByTimeAsync(1000);
-  expect([onEnd.mock.calls, wallet.proxy(4)]).toEqual([[], PROXY]);
+  expect([onEnd.mock.calls, ticketCache.proxy(4)]).toEqual([[], PROXY]);
 });
 
 test("the players of one proxy have different second choices", () => {

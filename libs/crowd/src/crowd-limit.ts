@@ -5,7 +5,7 @@ const UNMEASURED_BOTS = 128;
 const KEPT_SHARE = 0.85;
 /** Long enough for every process to have measured the smaller crowd. */
 const CUT_GAP_MS = 5000;
-/** One more bot this often wins back what a passing load took, and finds out if the doors have closed again. */
+/** One more bot this often wins back what a passing load took, and finds out if the proxies refuse newcomers again. */
 const GROWTH_GAP_MS = 3000;
 
 export interface CrowdState {

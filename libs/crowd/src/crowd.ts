@@ -5,9 +5,9 @@ import {
   type JoinOptions,
   joinWorld,
   type ProxyChoice,
-  type Stay,
-  type StayEnding,
+  type SessionEnding,
   startingAt,
+  type WorldSession,
 } from "@nearfield/client";
 import { ClientCore } from "@nearfield/client-core";
 import { fetchListing, type WorldListing } from "@nearfield/control";
@@ -30,9 +30,9 @@ export interface NewBot extends MemberOptions, Pick<BotOptions, "behaviour" | "j
 export interface Member {
   readonly index: number;
   readonly client: ClientCore;
-  readonly session: Stay;
+  readonly session: WorldSession;
   /** Set once the session has ended. */
-  ending?: StayEnding;
+  ending?: SessionEnding;
 }
 
 export function onlyAt(proxy: number): ProxyChoice {

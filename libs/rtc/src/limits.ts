@@ -10,7 +10,7 @@ export const MAX_DATAGRAM_BYTES = 2048;
 /** A peer has one address for each of its interfaces, and gains one whenever its NAT remaps it. */
 export const MAX_ADDRESSES_PER_CHANNEL = 16;
 
-/** Chunks that wait for room in the congestion window: at most 300 kB. */
+/** Chunks that wait for space in the congestion window: at most 300 kB. */
 export const MAX_QUEUED_CHUNKS = 256;
 
 /** Chunks that were sent and are not yet acknowledged or abandoned. */

@@ -1,6 +1,6 @@
 import { MAX_DATAGRAM_BYTES } from "./limits.ts";
 
-/** Room for one packet at a time. Its views are kept, since making one costs as much as filling it. */
+/** Space for one packet at a time. Its views are kept, since making one costs as much as filling it. */
 export class Scratch {
   readonly #bytes = Buffer.alloc(MAX_DATAGRAM_BYTES);
   readonly #views = new Array<Buffer | undefined>(MAX_DATAGRAM_BYTES + 1).fill(undefined);

@@ -27,7 +27,7 @@ export interface Route extends Credentials {
 
 const IPV4_MAPPED_PREFIX = "::ffff:";
 
-/** Room for a burst from every client while the event loop is busy. The kernel may grant less. */
+/** Space for a burst from every client while the event loop is busy. The kernel may grant less. */
 const SOCKET_BUFFER_BYTES = 4 << 20;
 
 /**

@@ -3,7 +3,7 @@ import type { Logger } from "./log.ts";
 
 const SUMMARY_GAP_MS = 10_000;
 
-/** Says when a process runs out of CPU and when it has room again, and sums up its refusals in place of a line for each. */
+/** Says when a process runs out of CPU and when it has some again, and sums up its refusals in place of a line for each. */
 export class OverloadLog {
   readonly #log: Logger;
   readonly #refusals = new Map<string, number>();

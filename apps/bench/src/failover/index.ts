@@ -8,9 +8,9 @@ import { LOOPBACK, type Rig, withRig } from "../rig/rig.ts";
 import { starvation } from "../rig/starvation.ts";
 import { Usage } from "../rig/usage.ts";
 import { type Deployment, deploy, type Member } from "./deployment.ts";
+import type { KillOrder } from "./failover-audit.ts";
 import type { Audit } from "./ledger.ts";
 import { MATCH_ROOM, type Outage } from "./outage.ts";
-import type { Blow } from "./witnesses.ts";
 
 const PLAYERS = 40;
 const REPEATS = 2;
@@ -26,7 +26,7 @@ const FIELD = { width: 128, height: 64 };
 
 interface Kill extends Outage, Audit {
   readonly victim: "proxy" | "server" | "server with the match room";
-  readonly signal: Blow["signal"];
+  readonly signal: KillOrder["signal"];
   readonly starved: readonly string[];
 }
 
@@ -80,19 +80,19 @@ async function holdingsOf({ servers }: Deployment): Promise<Holding[]> {
 
 async function killAll(rig: Rig, { players = PLAYERS, repeats = REPEATS, progress }: BenchOptions): Promise<Row[]> {
   checkDataChannelPackage();
-  const { Witnesses } = await import("./witnesses.ts");
+  const { FailoverAudit } = await import("./failover-audit.ts");
   const cluster = await startCluster(rig, players);
-  const witnesses = new Witnesses();
-  rig.onClose(() => witnesses.leave());
-  await witnesses.join(cluster.url, players, LOOPBACK.address);
+  const auditBots = new FailoverAudit();
+  rig.onClose(() => auditBots.leave());
+  await auditBots.join(cluster.url, players, LOOPBACK.address);
   const kills: Kill[] = [];
   const trial = async (
     victim: Kill["victim"],
     member: Member,
-    signal: Blow["signal"],
-    kill: (blow: Blow) => Promise<Outage>,
+    signal: KillOrder["signal"],
+    kill: (order: KillOrder) => Promise<Outage>,
   ): Promise<void> => {
-    await witnesses.gather();
+    await auditBots.gather();
     const before = new Usage();
     const outage = await kill({ pid: member.pid, signal });
     const starved = starvation(before, new Usage());
@@ -100,7 +100,7 @@ async function killAll(rig: Rig, { players = PLAYERS, repeats = REPEATS, progres
       member.signal("SIGCONT");
       await sleep(AWAKE_MS);
     }
-    const audit = await witnesses.audit();
+    const audit = await auditBots.audit();
     kills.push({ victim, signal, ...outage, ...audit, starved });
     const results = `${outage.claimsInFlight} claims in flight, ${audit.lost} lost and ${audit.doubled} doubled of ${audit.checked}`;
     progress([`failover: ${signal} to a ${victim}: ${shown(outage.ms)} ms, ${results}`, ...audit.faults].join("\n  "));
@@ -113,14 +113,14 @@ async function killAll(rig: Rig, { players = PLAYERS, repeats = REPEATS, progres
     for (const victim of ["server", "server with the match room"] as const) {
       const isVictim = ({ rooms }: Holding): boolean => rooms.includes(MATCH_ROOM) === (victim !== "server");
       const { server, rooms } = (await holdingsOf(cluster)).find(isVictim) as Holding;
-      await trial(victim, server, signal, (blow) => witnesses.killServer(blow, rooms));
+      await trial(victim, server, signal, (order) => auditBots.killServer(order, rooms));
     }
   }
   for (const signal of signals) {
-    const [proxy = 0] = witnesses.proxies();
-    await trial("proxy", cluster.proxies[proxy] as Member, signal, (blow) => witnesses.killProxy(blow, proxy));
+    const [proxy = 0] = auditBots.proxies();
+    await trial("proxy", cluster.proxies[proxy] as Member, signal, (order) => auditBots.killProxy(order, proxy));
   }
-  const proxyLimitMs = PROXY_LIMIT_MS + PROXY_ROUND_TRIPS * witnesses.roundTripMs();
+  const proxyLimitMs = PROXY_LIMIT_MS + PROXY_ROUND_TRIPS * auditBots.roundTripMs();
   return [
     timeRow(
       "proxy-failover",

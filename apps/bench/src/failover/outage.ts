@@ -3,7 +3,7 @@
 import { addressOf, MATCH } from "@nearfield/protocol";
 import { nameOf } from "@nearfield/runtime";
 import { spreadOf } from "../spread.ts";
-import type { Claim, Testimony } from "./witness.ts";
+import type { Claim, Observation } from "./audit-bot.ts";
 
 export const MATCH_ROOM = nameOf(MATCH);
 /** A room is wanted, through a proxy, if a player of that proxy claims one of its items this soon after the kill. */
@@ -90,16 +90,16 @@ export class ServerSilence {
     if (early && this.isDead(server)) wanted.add(routeOf(roomOf(server), proxy));
   }
 
-  hear(proxy: ProxyId, testimony: Testimony): void {
-    if (testimony.type === "joined") this.rejoined++;
-    else if (testimony.type === "board") this.answer(routeOf(MATCH_ROOM, proxy));
-    else if (testimony.type === "turned") {
-      if (this.isDead(testimony.server)) this.turns.set(testimony.turn, { proxy, atMs: performance.now() });
-    } else if (testimony.type === "saw") {
-      const turn = this.turns.get(testimony.turn);
+  hear(proxy: ProxyId, observation: Observation): void {
+    if (observation.type === "joined") this.rejoined++;
+    else if (observation.type === "board") this.answer(routeOf(MATCH_ROOM, proxy));
+    else if (observation.type === "turned") {
+      if (this.isDead(observation.server)) this.turns.set(observation.turn, { proxy, atMs: performance.now() });
+    } else if (observation.type === "saw") {
+      const turn = this.turns.get(observation.turn);
       if (turn && turn.proxy !== proxy) this.turnDelaysMs.push(performance.now() - turn.atMs);
-    } else if (testimony.type === "answer") {
-      const { claim } = testimony;
+    } else if (observation.type === "answer") {
+      const { claim } = observation;
       if (!this.isDead(claim.server) || claim.madeMs <= this.sinceMs) return;
       this.claimsMeanwhile++;
       this.want(proxy, claim);

@@ -3,15 +3,15 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { ProcessSample, Sample } from "@nearfield/capacity";
 import type { Settings } from "@nearfield/rules";
 import { TASKS, type Task, type Work } from "@nearfield/runtime";
-import { USUAL_TURN_MS } from "../load/troupe.ts";
+import { USUAL_TURN_MS } from "../load/load-context.ts";
 import type { Ground } from "../maps.ts";
 import type { Host } from "../rig/network.ts";
 import { type Rig, withRig } from "../rig/rig.ts";
 import { starvation } from "../rig/starvation.ts";
 import { Usage } from "../rig/usage.ts";
 import type { World } from "../rig/world.ts";
+import { openTestbed, type Testbed } from "../testbed.ts";
 import { JOINING_AT_ONCE } from "../trial.ts";
-import { openVenue, type Venue } from "../venue.ts";
 import type { Reader } from "./reader-process.ts";
 
 /** Bots turn this often in all at first, so that the processes compile in seconds what would take them a minute. */
@@ -54,7 +54,7 @@ function ratesOf(from: readonly Work[], to: readonly Work[]): Pick<ProcessSample
 }
 
 /** Players fetch tickets from the server. On a cable of their own, those bytes are not taken for a proxy's. */
-function layTicketCable({ players, server }: Venue["hosts"]): void {
+function layTicketCable({ players, server }: Testbed["hosts"]): void {
   const plug = { name: "tickets" };
   players.namespace.join(server.namespace, plug, plug);
   const route = (from: Host, to: Host): string =>
@@ -64,7 +64,7 @@ function layTicketCable({ players, server }: Venue["hosts"]): void {
 }
 
 /** Returns the function that measures the world as it then is. */
-async function observe(rig: Rig, { hosts, load, certificate }: Venue, world: World) {
+async function observe(rig: Rig, { hosts, load, certificate }: Testbed, world: World) {
   const [reader, { token }] = await Promise.all([
     rig.worker<Reader>(hosts.server, new URL("reader-process.ts", import.meta.url), certificate.trust),
     rig.command<{ token: string }>(hosts.server, ["token", "admin", "--state", world.state]).json,
@@ -126,17 +126,22 @@ export function runSession({
     rig.nodeFlags = nodeFlags;
     const settings = { ...ground.spec.settings, topology, maxPlayers: 2 * Math.max(...stages) };
     const spec = { ...ground.spec, settings };
-    const venue = await openVenue(rig, "ours", { name: "forecast", spec, sites: weights.length }, { progress() {} });
-    const { load, target } = venue;
+    const testbed = await openTestbed(
+      rig,
+      "ours",
+      { name: "forecast", spec, sites: weights.length },
+      { progress() {} },
+    );
+    const { load, target } = testbed;
     if (target.side !== "ours") throw new Error("a forecast has no peer");
-    layTicketCable(venue.hosts);
+    layTicketCable(testbed.hosts);
     const { world } = target;
     const dealt = { ...world, proxies: world.proxies.flatMap((proxy, at) => Array(weights[at]).fill(proxy)) };
     const join = (players: number): Promise<unknown> =>
       load.call.join({ spec, target: { ...target, world: dealt }, players, atOnce: JOINING_AT_ONCE, observers: 1 });
 
     const [first = 0] = stages;
-    const [measure] = await Promise.all([observe(rig, venue, world), join(first)]);
+    const [measure] = await Promise.all([observe(rig, testbed, world), join(first)]);
     await load.call.setPace((1000 * first) / HEATING_TURNS_PER_S);
     await sleep(HEATING_MS);
     await load.call.setPace(USUAL_TURN_MS);

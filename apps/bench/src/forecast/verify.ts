@@ -2,7 +2,7 @@
 import { type Demands, type Deployment, demandsOf, type Model, meanOf, sideAround } from "@nearfield/capacity";
 import { WALK_TILES_PER_S } from "@nearfield/rules";
 import { parseMap } from "@nearfield/world";
-import { USUAL_TURN_MS } from "../load/troupe.ts";
+import { USUAL_TURN_MS } from "../load/load-context.ts";
 import { cornerGround } from "../maps.ts";
 import { type Measured, runSession, WARM_UP_MS } from "./session.ts";
 

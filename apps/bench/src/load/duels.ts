@@ -1,7 +1,7 @@
-/** Warriors in pairs. Each walks to its post and strikes the one who stands opposite, and after a death walks back. */
+/** Warriors in pairs. Each walks to its post and attacks the one who stands opposite, and after a death walks back. */
 import { CLASSES, distance } from "@nearfield/rules";
 import { createRandom, hashInts, type Point } from "@nearfield/world";
-import type { Troupe } from "./troupe.ts";
+import type { LoadContext } from "./load-context.ts";
 import type { Watched } from "./watch.ts";
 
 /** So far apart that no sword reaches the next duel. */
@@ -17,7 +17,7 @@ export interface Duellist extends Pick<Watched, "avatar" | "placeOf"> {
   canFight(nowMs: number): boolean;
   walkTo(post: Point, nowMs: number): void;
   /** Returns the attack's id. */
-  strike(at: Point, nowMs: number): number;
+  attack(at: Point, nowMs: number): number;
 }
 
 function columnsFor(players: number): number {
@@ -48,36 +48,36 @@ export function duellistSite(index: number, sites: number): number {
 }
 
 export class Duels {
-  readonly #troupe: Troupe;
+  readonly #context: LoadContext;
   readonly #columns: number;
   readonly #players = new Map<number, Duellist>();
 
-  constructor(troupe: Troupe, players: number) {
-    this.#troupe = troupe;
+  constructor(context: LoadContext, players: number) {
+    this.#context = context;
     this.#columns = columnsFor(players);
   }
 
   /** Returns its mind, which says how many ms to wait before it thinks again. */
   enter(index: number, player: Duellist): (nowMs: number) => number {
-    const troupe = this.#troupe;
-    const random = createRandom(hashInts(troupe.game.settings.seed, index));
+    const context = this.#context;
+    const random = createRandom(hashInts(context.game.settings.seed, index));
     const rivalIndex = index ^ 1;
     this.#players.set(index, player);
     let engaged = false;
     return (nowMs) => {
-      if (troupe.standing) return WAIT_MS * (0.5 + random());
+      if (context.standing) return WAIT_MS * (0.5 + random());
       if (!this.#isAtPost(index, nowMs)) player.walkTo(this.#postOf(index), nowMs);
       const wasEngaged = engaged;
       engaged = this.#isReady(index, nowMs) && this.#isReady(rivalIndex, nowMs);
       if (!engaged) return WAIT_MS * (0.5 + random());
       // Otherwise both would open at the same moment, and on a far server one blow would often come from the dead.
-      if (!wasEngaged) return random() * troupe.turnMs;
+      if (!wasEngaged) return random() * context.turnMs;
       const victim = (this.#players.get(rivalIndex) as Duellist).avatar;
-      const id = player.strike(this.#postOf(rivalIndex), nowMs);
-      troupe.watch.struck({ attacker: player.avatar, victim, id }, nowMs);
+      const id = player.attack(this.#postOf(rivalIndex), nowMs);
+      context.watch.swung({ attacker: player.avatar, victim, id }, nowMs);
       // A cooldown is counted in ticks, and may end a tick after its time.
-      const leastMs = CLASSES.warrior.cooldownMs + 2 * troupe.game.tickMs;
-      return leastMs + 2 * random() * Math.max(troupe.game.tickMs, troupe.turnMs - leastMs);
+      const leastMs = CLASSES.warrior.cooldownMs + 2 * context.game.tickMs;
+      return leastMs + 2 * random() * Math.max(context.game.tickMs, context.turnMs - leastMs);
     };
   }
 

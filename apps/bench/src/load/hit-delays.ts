@@ -10,16 +10,16 @@ export interface HitFigures {
   readonly missedBlowShare: number;
 }
 
-interface Struck {
+interface Swing {
   readonly atMs: number;
   /** When each of its two players first held it. */
   readonly heldMs: Map<number, number>;
 }
 
 export class HitDelays {
-  readonly #blows = new Map<string, Struck>();
+  readonly #blows = new Map<string, Swing>();
 
-  struck(blow: Blow, nowMs: number): void {
+  swung(blow: Blow, nowMs: number): void {
     this.#blows.set(blowKey(blow), { atMs: nowMs, heldMs: new Map() });
   }
 

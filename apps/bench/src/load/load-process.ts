@@ -9,10 +9,10 @@ import { createLog } from "@nearfield/runtime";
 import { serve } from "../rig/rig.ts";
 import type { World } from "../rig/world.ts";
 import { Duels, duellistSite } from "./duels.ts";
+import { LoadContext } from "./load-context.ts";
 import { joinOurs } from "./our-player.ts";
 import { PeerDuellist } from "./peer-duellist.ts";
 import { PeerPlayer } from "./peer-player.ts";
-import { Troupe } from "./troupe.ts";
 import { LOOK_MS, type Quality } from "./watch.ts";
 
 const JOIN_WITHIN_MS = 60_000;
@@ -48,7 +48,7 @@ export interface LoadWindow {
 
 const lag = monitorEventLoopDelay({ resolution: LAG_RESOLUTION_MS });
 const peerPlayers: PeerPlayer[] = [];
-let troupe: Troupe;
+let context: LoadContext;
 let crowd: Crowd;
 let duels: Duels | undefined;
 const counts = { losses: 0, attacks: 0 };
@@ -56,14 +56,14 @@ const counts = { losses: 0, attacks: 0 };
 function joinOne(target: Target, index: number): Promise<void> {
   const siteOf = (sites: number): number => (duels ? duellistSite(index, sites) : index % sites);
   if (target.side === "peer") {
-    const player = duels ? new PeerDuellist(troupe, index, duels) : new PeerPlayer(troupe, index);
+    const player = duels ? new PeerDuellist(context, index, duels) : new PeerPlayer(context, index);
     peerPlayers.push(player);
     return player.join(target.urls[siteOf(target.urls.length)] as string);
   }
   const { world, localAddress, fighting } = target;
   const { id, url } = world.proxies[siteOf(world.proxies.length)] as World["proxies"][number];
-  const mind = duels ?? (fighting ? fighter : troupe.walk);
-  return joinOurs(troupe, index, {
+  const mind = duels ?? (fighting ? fighter : context.walk);
+  return joinOurs(context, index, {
     crowd,
     proxy: id,
     proxyUrl: url,
@@ -80,7 +80,7 @@ async function arrive({ target, players, atOnce }: Arrival): Promise<number[]> {
     crowd ??= await Crowd.open({ worldUrl: target.world.url, log: createLog("load", "error") });
   }
   const waitsMs: number[] = [];
-  const first = troupe.watch.players.length;
+  const first = context.watch.players.length;
   const queue = Array.from({ length: players }, (_, index) => first + index).values();
   const joinInTurn = async (): Promise<void> => {
     for (const index of queue) {
@@ -96,34 +96,34 @@ async function arrive({ target, players, atOnce }: Arrival): Promise<number[]> {
 const load = {
   /** Adds players, and returns how long each waited to play. */
   async join(arrival: Arrival): Promise<number[]> {
-    troupe ??= new Troupe(createGame(arrival.spec), arrival.players, arrival.observers);
-    if (arrival.duelling) duels ??= new Duels(troupe, arrival.players);
-    troupe.standing = arrival.standing ?? false;
+    context ??= new LoadContext(createGame(arrival.spec), arrival.players, arrival.observers);
+    if (arrival.duelling) duels ??= new Duels(context, arrival.players);
+    context.standing = arrival.standing ?? false;
     const waitsMs = await Promise.race([arrive(arrival), sleep(JOIN_WITHIN_MS, undefined)]);
     if (waitsMs) return waitsMs;
-    const playing = troupe.watch.players.filter((player) => player.playing).length;
+    const playing = context.watch.players.filter((player) => player.playing).length;
     throw new Error(`only ${playing} of ${arrival.players} players joined in ${JOIN_WITHIN_MS / 1000} s`);
   },
   setPace(turnMs: number): void {
-    troupe.turnMs = turnMs;
-    troupe.standing = false;
+    context.turnMs = turnMs;
+    context.standing = false;
   },
   begin(): void {
     Object.assign(counts, { losses: 0, attacks: 0 });
     for (const player of peerPlayers) player.payloadBytes = 0;
     lag.reset();
-    troupe.watch.begin(performance.now());
+    context.watch.begin(performance.now());
   },
   end(): LoadWindow {
-    troupe.watch.end();
+    context.watch.end();
     return {
       lagMs: lag.percentile(99) / 1e6 - LAG_RESOLUTION_MS,
       attacks: counts.attacks,
-      dropouts: counts.losses + troupe.watch.players.filter(({ playing }) => !playing).length,
+      dropouts: counts.losses + context.watch.players.filter(({ playing }) => !playing).length,
       payloadBytes: peerPlayers.reduce((sum, { payloadBytes }) => sum + payloadBytes, 0),
     };
   },
-  takeQuality: (): Quality[] => troupe.watch.take(performance.now()),
+  takeQuality: (): Quality[] => context.watch.take(performance.now()),
 };
 export type Load = typeof load;
 
@@ -136,5 +136,5 @@ globalThis.fetch = (url, init) =>
   );
 
 lag.enable();
-setInterval(() => troupe?.watch.look(performance.now()), LOOK_MS);
+setInterval(() => context?.watch.look(performance.now()), LOOK_MS);
 serve(load);

@@ -18,7 +18,7 @@ export function ourDuellist(duels: Duels, bot: () => { watched: WatchedBot; clie
         return self !== undefined && canBeHurt(game, self.vitals, tickAt(nowMs));
       },
       walkTo: ({ x, y }, nowMs) => controls.walkTo(x, y, nowMs),
-      strike({ x, y }, nowMs) {
+      attack({ x, y }, nowMs) {
         controls.attack(x, y, nowMs);
         return tickAt(nowMs);
       },

@@ -2,8 +2,8 @@ import type { Behaviour } from "@nearfield/bots";
 import { type Crowd, type Member, onlyAt } from "@nearfield/crowd/crowd";
 import { openDataChannel } from "./data-channel.ts";
 import { Duels, teamOf } from "./duels.ts";
+import type { LoadContext } from "./load-context.ts";
 import { ourDuellist } from "./our-duellist.ts";
-import type { Troupe } from "./troupe.ts";
 import { WatchedBot } from "./watched-bot.ts";
 
 export interface OurEntry {
@@ -17,11 +17,11 @@ export interface OurEntry {
 }
 
 /** A whole client core, with a ticket, over WebRTC. Resolves once it plays. */
-export function joinOurs(troupe: Troupe, index: number, entry: OurEntry): Promise<void> {
+export function joinOurs(context: LoadContext, index: number, entry: OurEntry): Promise<void> {
   const joined = Promise.withResolvers<void>();
   const { mind } = entry;
   const behaviour = mind instanceof Duels ? ourDuellist(mind, () => ({ watched, client: bot.client })) : mind;
-  const watched: WatchedBot = new WatchedBot(troupe, index, behaviour);
+  const watched: WatchedBot = new WatchedBot(context, index, behaviour);
   const bot: Member = entry.crowd.addBot({
     index,
     choose: onlyAt(entry.proxy),
@@ -32,8 +32,8 @@ export function joinOurs(troupe: Troupe, index: number, entry: OurEntry): Promis
       if (event.type === "joined") joined.resolve();
       else if (event.type === "lost") entry.counts.losses++;
       else if (event.type === "attack" && event.avatar === watched.avatar) entry.counts.attacks++;
-      else if (event.type === "hit") troupe.watch.held(watched.avatar, event, performance.now());
-      else if (event.type === "revoked" && !event.fatal) troupe.watch.revoked(watched.avatar, event);
+      else if (event.type === "hit") context.watch.held(watched.avatar, event, performance.now());
+      else if (event.type === "revoked" && !event.fatal) context.watch.revoked(watched.avatar, event);
     },
   });
   watched.follow(bot.client);

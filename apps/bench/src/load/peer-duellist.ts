@@ -1,10 +1,10 @@
 import type { Room } from "@colyseus/sdk";
 import { angleTo, type Blow, distance, headingOf } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
-import { type Fighter, type Strike, stepsPerTile } from "../peer/state.ts";
+import { type Attack, type Fighter, stepsPerTile } from "../peer/state.ts";
 import { type Duellist, type Duels, teamOf } from "./duels.ts";
+import type { LoadContext } from "./load-context.ts";
 import { PeerPlayer } from "./peer-player.ts";
-import type { Troupe } from "./troupe.ts";
 
 /** A warrior of the peer. It sends a blow at once, apart from its inputs, and holds a hit from the room's message. */
 export class PeerDuellist extends PeerPlayer implements Duellist {
@@ -12,10 +12,10 @@ export class PeerDuellist extends PeerPlayer implements Duellist {
   #room!: Room;
   #goal: Point | undefined;
   #alive = true;
-  #strikes = 0;
+  #attacks = 0;
 
-  constructor(troupe: Troupe, index: number, duels: Duels) {
-    super(troupe, index, teamOf(index));
+  constructor(context: LoadContext, index: number, duels: Duels) {
+    super(context, index, teamOf(index));
     this.#think = duels.enter(index, this);
   }
 
@@ -31,13 +31,13 @@ export class PeerDuellist extends PeerPlayer implements Duellist {
     this.#goal = post;
   }
 
-  strike({ x, y }: Point): number {
-    this.#room.send("strike", { id: ++this.#strikes, x, y } satisfies Strike);
-    return this.#strikes;
+  attack({ x, y }: Point): number {
+    this.#room.send("attack", { id: ++this.#attacks, x, y } satisfies Attack);
+    return this.#attacks;
   }
 
   protected override play(room: Room): void {
-    const { game, watch } = this.troupe;
+    const { game, watch } = this.context;
     this.#room = room;
     room.onMessage("hit", (hit: Blow & { health: number }) => {
       watch.held(this.avatar, hit, performance.now());

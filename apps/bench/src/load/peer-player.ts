@@ -4,7 +4,7 @@ import { type Cursor, HEADINGS, headingOf, STOP, spawnPlace, step } from "@nearf
 import { createRandom, hashInts, type Point } from "@nearfield/world";
 import { type Input, type State, stepsPerTile } from "../peer/state.ts";
 import { joinRoom } from "../rig/colyseus-client.ts";
-import type { Troupe } from "./troupe.ts";
+import type { LoadContext } from "./load-context.ts";
 import type { Watched } from "./watch.ts";
 
 /** By avatar and then by heading, the number of the last turn to that heading. It saves the wire a counter. */
@@ -18,19 +18,19 @@ export class PeerPlayer implements Watched {
   playing = false;
   /** Of the patches that it has been sent. */
   payloadBytes = 0;
-  protected readonly troupe: Troupe;
+  protected readonly context: LoadContext;
   protected readonly at: Cursor;
   readonly #team: number;
   #state: State | undefined;
   #heading = 0;
 
-  constructor(troupe: Troupe, index: number, team = 0) {
+  constructor(context: LoadContext, index: number, team = 0) {
     this.#team = team;
-    this.troupe = troupe;
+    this.context = context;
     this.avatar = index + 1;
-    this.observer = troupe.observes(index);
-    this.at = { ...spawnPlace(troupe.game, this.avatar, team, 0) };
-    troupe.watch.players.push(this);
+    this.observer = context.observes(index);
+    this.at = { ...spawnPlace(context.game, this.avatar, team, 0) };
+    context.watch.players.push(this);
   }
 
   async join(url: string): Promise<void> {
@@ -54,7 +54,7 @@ export class PeerPlayer implements Watched {
   placeOf(avatar: number): Point | undefined {
     if (avatar === this.avatar) return this.at;
     const held = this.#state?.avatars?.get(`${avatar}`);
-    const steps = stepsPerTile(this.troupe.game.map);
+    const steps = stepsPerTile(this.context.game.map);
     return held && { x: (held.x ?? 0) / steps, y: (held.y ?? 0) / steps };
   }
 
@@ -68,14 +68,14 @@ export class PeerPlayer implements Watched {
         if (headings.get(other) === heading) return;
         headings.set(other, heading);
         const seq = turnNumbers.get(Number(key))?.[heading] ?? 0;
-        this.troupe.watch.saw(this.avatar, Number(key), { seq, life: 0 }, nowMs);
+        this.context.watch.saw(this.avatar, Number(key), { seq, life: 0 }, nowMs);
       });
     });
   }
 
   /** It stands still, and sends nothing, in a tick for which it has no heading. */
   protected sendInputs(room: Room, headingNow: () => number | undefined): void {
-    const { game } = this.troupe;
+    const { game } = this.context;
     const input = room.input<Input>();
     // Clients do not tick in step with each other.
     let dueMs = performance.now() + Math.random() * game.tickMs;
@@ -95,7 +95,7 @@ export class PeerPlayer implements Watched {
   }
 
   protected play(room: Room): void {
-    const random = createRandom(hashInts(this.troupe.game.settings.seed, this.avatar - 1));
+    const random = createRandom(hashInts(this.context.game.settings.seed, this.avatar - 1));
     const numbers = new Uint32Array(HEADINGS);
     turnNumbers.set(this.avatar, numbers);
     let seq = 0;
@@ -105,10 +105,10 @@ export class PeerPlayer implements Watched {
       this.#heading = heading;
       if (seq === 0) this.sendInputs(room, () => this.#heading);
       numbers[heading] = ++seq;
-      this.troupe.watch.turned(this.avatar, { ...this.at, seq, epoch: 0, life: 0, tick: 0, intent: STOP }, nowMs);
+      this.context.watch.turned(this.avatar, { ...this.at, seq, epoch: 0, life: 0, tick: 0, intent: STOP }, nowMs);
     };
     // A wanderer only steers, and looks at nothing but the time.
-    const think = this.troupe.walk({ controls: { steer }, random } as BotSetup);
+    const think = this.context.walk({ controls: { steer }, random } as BotSetup);
     const turn = (): void => void setTimeout(turn, Math.round(think({ nowMs: performance.now() } as Moment)));
     turn();
   }

@@ -60,8 +60,8 @@ export class Watch {
     for (const { turns } of this.#windows) turns.saw(viewer, avatar, record, nowMs);
   }
 
-  struck(blow: Blow, nowMs: number): void {
-    this.#current?.hits.struck(blow, nowMs);
+  swung(blow: Blow, nowMs: number): void {
+    this.#current?.hits.swung(blow, nowMs);
   }
 
   held(viewer: number, blow: Blow, nowMs: number): void {

@@ -1,7 +1,7 @@
 import type { Behaviour } from "@nearfield/bots";
 import type { ClientCore } from "@nearfield/client-core";
 import type { Point } from "@nearfield/world";
-import type { Troupe } from "./troupe.ts";
+import type { LoadContext } from "./load-context.ts";
 import type { Watched } from "./watch.ts";
 
 /** A Nearfield bot under watch, on real sockets or virtual ones. */
@@ -9,13 +9,13 @@ export class WatchedBot implements Watched {
   readonly observer: boolean;
   /** For the bot. Only a record that it sends while it thinks is a turn: the rest are detours and renewals. */
   readonly behaviour: Behaviour;
-  readonly #troupe: Troupe;
+  readonly #context: LoadContext;
   #client: ClientCore | undefined;
   #thinking = false;
 
-  constructor(troupe: Troupe, index: number, mind: Behaviour = troupe.walk) {
-    this.#troupe = troupe;
-    this.observer = troupe.observes(index);
+  constructor(context: LoadContext, index: number, mind: Behaviour = context.walk) {
+    this.#context = context;
+    this.observer = context.observes(index);
     this.behaviour = (setup) => {
       const think = mind(setup);
       return (moment) => {
@@ -40,7 +40,7 @@ export class WatchedBot implements Watched {
   }
 
   follow(client: ClientCore): void {
-    const { watch } = this.#troupe;
+    const { watch } = this.#context;
     this.#client = client;
     watch.players.push(this);
     client.probe = {
@@ -53,7 +53,7 @@ export class WatchedBot implements Watched {
     const track = this.#client?.sightings.get(avatar)?.track;
     if (!this.#client || !track) return undefined;
     const at = { x: 0.5, y: 0.5 };
-    track.between(this.#client.matchMs(nowMs) / this.#troupe.game.tickMs, at);
+    track.between(this.#client.matchMs(nowMs) / this.#context.game.tickMs, at);
     return at;
   }
 }

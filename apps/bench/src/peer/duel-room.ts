@@ -3,7 +3,7 @@
  * arrives, and its viewers are told in the same call, with no wait for a step or a patch.
  */
 import { CLASSES, Flight, type Game, RESPAWN_MS, SHIELD_MS, spawnPlace } from "@nearfield/rules";
-import { Fighter, type Strike } from "./state.ts";
+import { type Attack, Fighter } from "./state.ts";
 import { type Walker, WalkRoom } from "./walk-room.ts";
 
 const { health: FULL_HEALTH, damage: DAMAGE, cooldownMs: COOLDOWN_MS } = CLASSES.warrior;
@@ -13,9 +13,9 @@ export class DuelRoom extends WalkRoom {
 
   override onCreate(options: { game: () => Game }): void {
     super.onCreate(options);
-    this.onMessage("strike", (client, strike: Strike) => {
+    this.onMessage("attack", (client, attack: Attack) => {
       const attacker = this.walkers.get(client);
-      if (attacker) this.#judge(attacker, strike);
+      if (attacker) this.#judge(attacker, attack);
     });
   }
 
@@ -23,7 +23,7 @@ export class DuelRoom extends WalkRoom {
     return this.#revive(new Fighter());
   }
 
-  #judge(attacker: Walker, { id, ...aim }: Strike): void {
+  #judge(attacker: Walker, { id, ...aim }: Attack): void {
     const nowMs = performance.now();
     if ((attacker.avatar as Fighter).health === 0 || nowMs < (this.#readyAtMs.get(attacker) ?? 0)) return;
     this.#readyAtMs.set(attacker, nowMs + COOLDOWN_MS);

@@ -15,7 +15,7 @@ export const Fighter = Avatar.extend({ health: t.uint8(), shielded: t.boolean() 
 export type Fighter = SchemaType<typeof Fighter>;
 
 /** A swing of the sword toward a place. */
-export interface Strike {
+export interface Attack {
   readonly id: number;
   readonly x: number;
   readonly y: number;

@@ -8,9 +8,9 @@ import { LOOPBACK, withRig } from "../rig/rig.ts";
 import { starvation } from "../rig/starvation.ts";
 import { Usage } from "../rig/usage.ts";
 import type { Feeder } from "../tape/feeder-process.ts";
+import type { Recorder } from "../tape/recorder-process.ts";
 import type { Script } from "../tape/recording.ts";
 import type { Region } from "../tape/region-process.ts";
-import type { Studio } from "../tape/studio-process.ts";
 import { checkReplay, type Tape } from "../tape/tape.ts";
 import { PACES_MS, runTrial, TICK_MS } from "../trial.ts";
 
@@ -41,7 +41,7 @@ async function playTape(wanted: number, turnMs: number, options: BenchOptions): 
   options.progress(`${NAME}: recording ${players} players`);
   const { servers, windows } = await withRig(async (rig) =>
     (
-      await rig.worker<Studio>(LOOPBACK, script("studio"), {
+      await rig.worker<Recorder>(LOOPBACK, script("recorder"), {
         NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ""} --max-semi-space-size=128`,
       })
     ).call.record(plan),

@@ -2,10 +2,10 @@
 import { SITES } from "@nearfield/lab";
 import type { Benchmark } from "../benchmark.ts";
 import { compare, onBothSides } from "../comparison.ts";
-import { USUAL_TURN_MS } from "../load/troupe.ts";
+import { USUAL_TURN_MS } from "../load/load-context.ts";
 import { duelGround, spreadGround } from "../maps.ts";
+import type { Distances } from "../testbed.ts";
 import { type Figures, runTrial } from "../trial.ts";
-import type { Distances } from "../venue.ts";
 
 /** Few enough that no process waits for a core, which would count as delay. */
 const PLAYERS = 64;

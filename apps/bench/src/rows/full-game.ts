@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import type { Benchmark, Row } from "../benchmark.ts";
 import { compare } from "../comparison.ts";
-import { USUAL_TURN_MS } from "../load/troupe.ts";
+import { USUAL_TURN_MS } from "../load/load-context.ts";
 import { shippedMapFile } from "../maps.ts";
 import { spreadOf } from "../spread.ts";
 import { runTrial, TICK_MS } from "../trial.ts";

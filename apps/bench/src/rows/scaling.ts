@@ -1,9 +1,9 @@
 /** What the cores cost, with no sockets, as the world grows at one density. */
 import { type Benchmark, rowAlone } from "../benchmark.ts";
-import { USUAL_TURN_MS } from "../load/troupe.ts";
+import { USUAL_TURN_MS } from "../load/load-context.ts";
 import { SPREAD, spreadGround } from "../maps.ts";
 import { LOOPBACK, withRig } from "../rig/rig.ts";
-import type { Studio } from "../tape/studio-process.ts";
+import type { Recorder } from "../tape/recorder-process.ts";
 import { TICK_MS } from "../trial.ts";
 
 const FACTORS = [1, 3, 10];
@@ -16,7 +16,7 @@ export const scaling: Benchmark = {
   run: (options) =>
     withRig(async (rig) => {
       const { players: usual = SPREAD.players, warmUp = 1, seconds = 1, repeats = 3 } = options;
-      const { call } = await rig.worker<Studio>(LOOPBACK, new URL("../tape/studio-process.ts", import.meta.url));
+      const { call } = await rig.worker<Recorder>(LOOPBACK, new URL("../tape/recorder-process.ts", import.meta.url));
       const turnMs = options.turnMs?.[0] ?? USUAL_TURN_MS;
       const costs = [];
       const memories = [];

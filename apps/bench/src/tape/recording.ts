@@ -3,13 +3,13 @@ import { Stage } from "@nearfield/lab";
 import type { Host } from "@nearfield/netsim";
 import { roleOf } from "@nearfield/protocol";
 import { createGame, type Game } from "@nearfield/rules";
-import { Troupe } from "../load/troupe.ts";
+import { LoadContext } from "../load/load-context.ts";
 import { LOOK_MS, type Quality } from "../load/watch.ts";
 import { WatchedBot } from "../load/watched-bot.ts";
 import type { Ground } from "../maps.ts";
 import { type Tape, tap } from "./tape.ts";
 
-const DOORS_OPEN_MS = 300;
+const JOINING_MS = 300;
 const ARRIVALS_MS = 1000;
 const TAIL_MS = 150;
 const OBSERVERS = 64;
@@ -47,9 +47,9 @@ export function record(script: Script, taped: "servers" | "all"): Recording {
   const { shares, warmUp, seconds, repeats, turnMs } = script;
   const game = gameOf(script);
   const players = shares.reduce((sum, share) => sum + share);
-  const troupe = new Troupe(game, players, OBSERVERS);
-  troupe.turnMs = turnMs;
-  const { watch } = troupe;
+  const context = new LoadContext(game, players, OBSERVERS);
+  context.turnMs = turnMs;
+  const { watch } = context;
   const stage = new Stage({
     game,
     proxies: shares.length,
@@ -62,8 +62,8 @@ export function record(script: Script, taped: "servers" | "all"): Recording {
 
   shares.forEach((share, proxy) => {
     for (let place = 0; place < share; place++) {
-      network.agenda.at(DOORS_OPEN_MS + (place / share) * ARRIVALS_MS, () => {
-        const watched = new WatchedBot(troupe, stage.actors.length);
+      network.agenda.at(JOINING_MS + (place / share) * ARRIVALS_MS, () => {
+        const watched = new WatchedBot(context, stage.actors.length);
         watched.follow(stage.join(proxy, { behaviour: watched.behaviour }).host.core.client);
       });
     }
@@ -73,7 +73,7 @@ export function record(script: Script, taped: "servers" | "all"): Recording {
     network.agenda.at(network.nowMs + LOOK_MS, look);
   };
   look();
-  network.runFor(DOORS_OPEN_MS + ARRIVALS_MS + warmUp * 1000);
+  network.runFor(JOINING_MS + ARRIVALS_MS + warmUp * 1000);
 
   const spans = Array.from({ length: repeats }, () => {
     const fromMs = network.nowMs;

@@ -3,7 +3,7 @@ import { type Benchmark, rowAlone } from "../benchmark.ts";
 import { SPREAD, spreadGround } from "../maps.ts";
 import { withRig } from "../rig/rig.ts";
 import { spreadOf } from "../spread.ts";
-import { openVenue } from "../venue.ts";
+import { openTestbed } from "../testbed.ts";
 import { timed } from "./stopwatch.ts";
 
 const ONE_BY_ONE = 10;
@@ -16,7 +16,7 @@ export const joining: Benchmark = {
       const { players = SPREAD.players } = options;
       const { spec } = spreadGround(players + ONE_BY_ONE);
       options.progress(`joining: ${players} players`);
-      const { load, target, profiles } = await openVenue(rig, "ours", { name: "joining", spec, sites: 2 }, options);
+      const { load, target, profiles } = await openTestbed(rig, "ours", { name: "joining", spec, sites: 2 }, options);
       const join = (count: number, atOnce: number): Promise<number[]> =>
         load.call.join({ spec, target, players: count, atOnce, observers: 1 });
 

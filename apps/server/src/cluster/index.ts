@@ -4,9 +4,9 @@ import type { BanList } from "../ban-list.ts";
 import type { Keyring } from "../keyring.ts";
 import { Member } from "./member.ts";
 import { connectRedis } from "./redis.ts";
+import type { Host, RoomScheduler } from "./room-scheduler.ts";
 import type { Programme } from "./run.ts";
 import { shareState } from "./shared-state.ts";
-import type { Host, Tenancy } from "./tenancy.ts";
 
 export interface ClusterOptions {
   readonly redisUrl: string;
@@ -18,7 +18,7 @@ export interface ClusterOptions {
 
 export interface Cluster {
   readonly presence: Presence;
-  member(listeningUrl: string, programme: Programme, host: Host, log: Logger): Tenancy;
+  member(listeningUrl: string, programme: Programme, host: Host, log: Logger): RoomScheduler;
   share(keyring: Keyring, bans: BanList): Promise<void>;
   close(): void;
 }

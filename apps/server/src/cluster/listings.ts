@@ -2,7 +2,7 @@ import type { IRoomCache } from "@colyseus/core";
 import type { RoomView, ServerView } from "@nearfield/control/cluster-view";
 import type { RedisAccess } from "./redis.ts";
 import type { Snapshot } from "./registry.ts";
-import type { Load, RoomLoad } from "./tenancy.ts";
+import type { Load, RoomLoad } from "./room-scheduler.ts";
 
 const FAREWELL_TOPIC = "nearfield:farewell";
 /** Long enough for the operator's page to tell a server that left from one that died. */
@@ -41,9 +41,9 @@ export class Listings {
     this.#known = await driver.findByIds([...all]).catch(() => this.#known);
   }
 
-  view({ servers, leases }: Snapshot): ServerView[] {
+  view({ servers, assignments }: Snapshot): ServerView[] {
     const roomsOf = (server: string): RoomView[] =>
-      [...leases]
+      [...assignments]
         .filter(([, { holder }]) => holder === server)
         .map(([name, { fence }]) => {
           const { clients = 0, metadata = { busy: 0, regions: [] } } = this.#known.get(name) ?? {};

@@ -3,14 +3,14 @@ import { MATCH } from "@nearfield/protocol";
 import { type Logger, nameOf } from "@nearfield/runtime";
 import { InputError } from "@nearfield/world";
 import { admit, disagreement } from "./admission.ts";
-import { Journal } from "./journal.ts";
+import { BEAT_MS, FailureDetector } from "./failure-detector.ts";
+import { FencedLog } from "./fenced-log.ts";
 import { Listings } from "./listings.ts";
 import { nextMove, takersOf } from "./placement.ts";
 import { type RedisAccess, redisFault } from "./redis.ts";
-import type { Grip, Heartbeat, Registry, Snapshot } from "./registry.ts";
+import type { FencingToken, Heartbeat, Registry, Snapshot } from "./registry.ts";
+import type { Host, RoomScheduler } from "./room-scheduler.ts";
 import { differences, newRun, type Opening, type Programme, type Run } from "./run.ts";
-import type { Host, Tenancy } from "./tenancy.ts";
-import { BEAT_MS, Vigil } from "./vigil.ts";
 
 /** Only a hint to beat now. One that is lost costs `BEAT_MS`. */
 const NUDGE_TOPIC = "nearfield:nudge";
@@ -31,18 +31,18 @@ export interface MemberOptions {
   readonly log: Logger;
 }
 
-/** One server's part in a cluster. Each heartbeat reads all leases, and it then takes, drops or gives away rooms. */
-export class Member implements Tenancy {
+/** One server's part in a cluster. Each heartbeat reads all assignments, and it then takes, drops or gives away rooms. */
+export class Member implements RoomScheduler {
   readonly #failure = Promise.withResolvers<never>();
   readonly failed = this.#failure.promise;
   readonly #options: MemberOptions;
   readonly #registry: Registry;
   readonly #listings: Listings;
-  readonly #vigil = new Vigil();
-  readonly #held = new Map<string, Journal>();
+  readonly #detector = new FailureDetector();
+  readonly #held = new Map<string, FencedLog>();
   readonly #ready = Promise.withResolvers<void>();
   #run!: Run;
-  #snapshot: Snapshot = { run: undefined, servers: [], leases: new Map() };
+  #snapshot: Snapshot = { run: undefined, servers: [], assignments: new Map() };
   #holders: Record<string, Holder> = {};
   #beats = 0;
   #loop: Promise<void> | undefined;
@@ -73,11 +73,11 @@ export class Member implements Tenancy {
   }
 
   succeed(run: Run, opening: Opening): void {
-    const grip = this.#held.get(nameOf(MATCH))?.grip;
-    if (grip?.run === run) this.#begin(opening, grip).catch(() => {});
+    const fencing = this.#held.get(nameOf(MATCH))?.fencing;
+    if (fencing?.run === run) this.#begin(opening, fencing).catch(() => {});
   }
 
-  view(): ReturnType<Tenancy["view"]> {
+  view(): ReturnType<RoomScheduler["view"]> {
     return { redis: this.#connected ? "connected" : "away", servers: this.#listings.view(this.#snapshot) };
   }
 
@@ -110,7 +110,7 @@ export class Member implements Tenancy {
       } catch (error) {
         if (this.#connected) log.warn({ reason: (error as Error).message }, "lost Redis");
         this.#connected = false;
-        this.#vigil.interrupt();
+        this.#detector.interrupt();
       }
       await this.#nudge.promise;
       clearTimeout(timer);
@@ -119,14 +119,14 @@ export class Member implements Tenancy {
 
   async #beat(): Promise<void> {
     const heartbeat = this.#heartbeat();
-    const audits = [...this.#held].map(([room, journal]) => [room, journal.audit()] as const);
+    const audits = [...this.#held].map(([room, fencedLog]) => [room, fencedLog.audit()] as const);
     const snapshot = await this.#registry.beat(heartbeat, this.#run);
     if (snapshot.run !== this.#run) return this.#meet(snapshot.run);
-    for (const [room, audit] of audits) audit(snapshot.leases.get(room));
+    for (const [room, audit] of audits) audit(snapshot.assignments.get(room));
     this.#snapshot = snapshot;
     this.#publish();
     await this.#giveUpTheDead(snapshot);
-    if (this.#vigil.steady) {
+    if (this.#detector.steady) {
       await this.#takeRooms(snapshot);
       await this.#giveRoom(snapshot, heartbeat);
     }
@@ -140,9 +140,9 @@ export class Member implements Tenancy {
   #finishStarting({ servers }: Snapshot): void {
     const { self, url } = this.#options;
     const matchHolder = this.#holders[nameOf(MATCH)]?.server ?? "";
-    if (servers.some((other) => other.url === url && this.#vigil.isAlive(other.id))) {
+    if (servers.some((other) => other.url === url && this.#detector.isAlive(other.id))) {
       this.#fail(new InputError(`Another server is already at ${url}. Give each its own --public-url.`));
-    } else if (matchHolder === self || this.#vigil.isAlive(matchHolder)) {
+    } else if (matchHolder === self || this.#detector.isAlive(matchHolder)) {
       this.#started = true;
       this.#ready.resolve();
     }
@@ -154,7 +154,7 @@ export class Member implements Tenancy {
     this.#nudge.resolve();
     if (!found || found.serial < this.#run.serial) {
       log.warn("Redis has lost the run; putting it back");
-      this.#vigil.interrupt();
+      this.#detector.interrupt();
       await this.#registry.restore(this.#run, found);
       return;
     }
@@ -169,29 +169,29 @@ export class Member implements Tenancy {
     }
   }
 
-  async #giveUpTheDead({ servers, leases }: Snapshot): Promise<void> {
+  async #giveUpTheDead({ servers, assignments }: Snapshot): Promise<void> {
     const { self, log } = this.#options;
-    // A holder with no heartbeat at all, and a room with no lease, are watched as counters that never move.
-    const beats = new Map([...leases.values()].map(({ holder }) => [holder, 0]));
+    // A holder with no heartbeat at all, and a room with no assignment, are watched as counters that never move.
+    const beats = new Map([...assignments.values()].map(({ holder }) => [holder, 0]));
     for (const { id, beat } of servers) beats.set(id, beat);
     for (const nobody of ["", self]) beats.delete(nobody);
-    const lost = this.#run.rooms.filter((room) => !leases.has(room));
-    this.#vigil.observe(new Map([...beats, ...lost.map((room) => [room, 0] as const)]), performance.now());
+    const lost = this.#run.rooms.filter((room) => !assignments.has(room));
+    this.#detector.observe(new Map([...beats, ...lost.map((room) => [room, 0] as const)]), performance.now());
     for (const [server, beat] of beats) {
-      if (!this.#vigil.isGone(server) || !(await this.#registry.retire(server, beat))) continue;
+      if (!this.#detector.isGone(server) || !(await this.#registry.retire(server, beat))) continue;
       log.warn({ server }, "server given up");
       await this.#nudgeAll();
     }
-    if (!lost.some((room) => this.#vigil.isGone(room))) return;
+    if (!lost.some((room) => this.#detector.isGone(room))) return;
     log.error({ rooms: lost }, "rooms are lost for good; beginning a new match");
     await this.#begin(this.#run);
   }
 
-  async #takeRooms({ servers, leases }: Snapshot): Promise<void> {
+  async #takeRooms({ servers, assignments }: Snapshot): Promise<void> {
     const { self } = this.#options;
-    const takers = takersOf(servers, leases);
-    // A lease in our name for a room that is not here is left from a claim or a release that went unanswered.
-    const ours = [...leases].filter(([room, { holder }]) => (takers.get(room) ?? holder) === self);
+    const takers = takersOf(servers, assignments);
+    // An assignment in our name for a room that is not here is left from a claim or a release that went unanswered.
+    const ours = [...assignments].filter(([room, { holder }]) => (takers.get(room) ?? holder) === self);
     const missing = ours.filter(([room]) => !this.#held.has(room));
     if (missing.length === 0) return;
     const taken = missing.map(([room, { fence }]) => this.#take({ run: this.#run, room, fence }));
@@ -201,20 +201,20 @@ export class Member implements Tenancy {
     await this.#nudgeAll();
   }
 
-  async #take(seen: Grip): Promise<void> {
+  async #take(seen: FencingToken): Promise<void> {
     const { host, log } = this.#options;
     const claim = await this.#registry.claim(seen);
     if (!claim) return;
     const { run, room, fence } = claim;
-    const journal = new Journal(this.#registry, claim, () => {
-      if (this.#held.get(room) !== journal) return;
+    const fencedLog = new FencedLog(this.#registry, claim, () => {
+      if (this.#held.get(room) !== fencedLog) return;
       void this.#drop(room, "fenced out");
       this.#givenUpMs = performance.now();
       this.#nudge.resolve();
     });
     try {
-      await host.open({ run, room, fence, journal });
-      this.#held.set(room, journal);
+      await host.open({ run, room, fence, fencedLog });
+      this.#held.set(room, fencedLog);
     } catch (error) {
       if (claim.saved.entries.size === 0) return this.#fail(error);
       log.error({ err: error, room }, "cannot read a room's saved state; beginning a new match");
@@ -222,33 +222,33 @@ export class Member implements Tenancy {
     }
   }
 
-  async #giveRoom({ servers, leases }: Snapshot, self: Heartbeat): Promise<void> {
+  async #giveRoom({ servers, assignments }: Snapshot, self: Heartbeat): Promise<void> {
     const nowMs = performance.now();
     if (self.busy <= self.limit) this.#withinLimitMs = nowMs;
     const calm = nowMs - this.#movedMs > CALM_MS;
     const move = nextMove({
-      ...{ self, leases, calm },
-      others: servers.filter(({ id }) => this.#vigil.isAlive(id)),
+      ...{ self, assignments, calm },
+      others: servers.filter(({ id }) => this.#detector.isAlive(id)),
       rooms: this.#options.host.load.rooms,
       overloaded: calm && nowMs - this.#withinLimitMs > CALM_MS,
     });
-    const grip = move && this.#held.get(move.room)?.grip;
-    if (!grip) return;
+    const fencing = move && this.#held.get(move.room)?.fencing;
+    if (!fencing) return;
     await this.#drop(move.room, self.busy > self.limit ? "this server is overloaded" : "evening out");
-    await this.#registry.release(grip, move.to);
+    await this.#registry.release(fencing, move.to);
     await this.#nudgeAll();
   }
 
-  async #begin(opening: Opening, grip?: Grip): Promise<void> {
+  async #begin(opening: Opening, fencing?: FencingToken): Promise<void> {
     const next = newRun(this.#options.programme, opening, this.#run);
-    if (await this.#registry.begin(next, this.#run, grip)) await this.#nudgeAll();
+    if (await this.#registry.begin(next, this.#run, fencing)) await this.#nudgeAll();
   }
 
   async #drop(room: string, reason: string): Promise<void> {
-    const journal = this.#held.get(room);
+    const fencedLog = this.#held.get(room);
     this.#held.delete(room);
     this.#options.host.close(room, reason);
-    await journal?.close();
+    await fencedLog?.close();
   }
 
   async #dropAll(reason: string): Promise<void> {
@@ -258,14 +258,14 @@ export class Member implements Tenancy {
   /** Where Redis knows less than we do, the holder stays as it was. */
   #publish(): void {
     const { self, url, host } = this.#options;
-    const { servers, leases } = this.#snapshot;
+    const { servers, assignments } = this.#snapshot;
     const holders: Record<string, Holder> = {};
     for (const room of this.#run.rooms) {
-      const [known, lease, held] = [this.#holders[room], leases.get(room), this.#held.get(room)];
-      const other = servers.find(({ id }) => id === lease?.holder && id !== self);
-      if (held) holders[room] = { server: self, url, fence: held.grip.fence };
-      else if (known && known.server !== self && known.fence >= (lease?.fence ?? 0)) holders[room] = known;
-      else if (lease && other) holders[room] = { server: other.id, url: other.url, fence: lease.fence };
+      const [known, assignment, held] = [this.#holders[room], assignments.get(room), this.#held.get(room)];
+      const other = servers.find(({ id }) => id === assignment?.holder && id !== self);
+      if (held) holders[room] = { server: self, url, fence: held.fencing.fence };
+      else if (known && known.server !== self && known.fence >= (assignment?.fence ?? 0)) holders[room] = known;
+      else if (assignment && other) holders[room] = { server: other.id, url: other.url, fence: assignment.fence };
       if (holders[room]?.fence !== known?.fence) this.#movedMs = performance.now();
     }
     this.#holders = holders;

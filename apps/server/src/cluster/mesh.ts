@@ -2,8 +2,8 @@ import type { Presence } from "@colyseus/core";
 import type { Directory } from "@nearfield/control";
 import type { Address } from "@nearfield/protocol";
 import { nameOf, type Pump } from "@nearfield/runtime";
+import { BEAT_MS } from "./failure-detector.ts";
 import { type End, type Envelope, RoomLink } from "./room-link.ts";
-import { BEAT_MS } from "./vigil.ts";
 
 /** Presence carries JSON, so a frame is base64. */
 type Published = Omit<Envelope, "frame"> & { readonly frame?: string | undefined };

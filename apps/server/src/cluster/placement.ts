@@ -2,7 +2,7 @@
 
 import { MATCH } from "@nearfield/protocol";
 import { nameOf } from "@nearfield/runtime";
-import type { Heartbeat, Lease } from "./registry.ts";
+import type { Assignment, Heartbeat } from "./registry.ts";
 
 /** Shares of a server's limit. Between the two marks no room moves, so none comes straight back. */
 const RELIEF_MARK = 0.9;
@@ -15,11 +15,11 @@ export interface Move {
   readonly to: string;
 }
 
-export interface Outlook {
+export interface PlacementInput {
   readonly self: Heartbeat;
   /** The others that are known to be alive. */
   readonly others: readonly Heartbeat[];
-  readonly leases: ReadonlyMap<string, Lease>;
+  readonly assignments: ReadonlyMap<string, Assignment>;
   /** The time in the core of each room that is held here. */
   readonly rooms: ReadonlyMap<string, { readonly busy: number }>;
   /** No room has moved for long enough that every load shows the present placement. */
@@ -28,16 +28,19 @@ export interface Outlook {
   readonly overloaded: boolean;
 }
 
-function countOf(leases: ReadonlyMap<string, Lease>, server: string): number {
-  return [...leases.values()].filter(({ holder, heir }) => (holder || heir) === server).length;
+function countOf(assignments: ReadonlyMap<string, Assignment>, server: string): number {
+  return [...assignments.values()].filter(({ holder, heir }) => (holder || heir) === server).length;
 }
 
 /** The taker of each vacant room. Every server works it out alike, so that they seldom race for one. */
-export function takersOf(servers: readonly Heartbeat[], leases: ReadonlyMap<string, Lease>): Map<string, string> {
+export function takersOf(
+  servers: readonly Heartbeat[],
+  assignments: ReadonlyMap<string, Assignment>,
+): Map<string, string> {
   const willing = servers.filter(({ busy, limit, wary }) => busy < limit && !wary);
-  const takers = (willing.length > 0 ? willing : servers).map(({ id }) => ({ id, count: countOf(leases, id) }));
+  const takers = (willing.length > 0 ? willing : servers).map(({ id }) => ({ id, count: countOf(assignments, id) }));
   const taken = new Map<string, string>();
-  for (const [room, { holder, heir }] of leases) {
+  for (const [room, { holder, heir }] of assignments) {
     if (holder !== "") continue;
     if (servers.some(({ id }) => id === heir)) {
       taken.set(room, heir);
@@ -51,9 +54,9 @@ export function takersOf(servers: readonly Heartbeat[], leases: ReadonlyMap<stri
 }
 
 /** The room that this server should give away now, if any. The match room stays, since relayed players hang on it. */
-export function nextMove({ self, others, leases, rooms, calm, overloaded }: Outlook): Move | undefined {
+export function nextMove({ self, others, assignments, rooms, calm, overloaded }: PlacementInput): Move | undefined {
   // Until the rooms of a server that has gone are shared out, the counts mean nothing.
-  if ([...leases.values()].some(({ holder, heir }) => holder === "" && heir === "")) return undefined;
+  if ([...assignments.values()].some(({ holder, heir }) => holder === "" && heir === "")) return undefined;
   // Sockets and Redis cost time outside the cores, and that time moves with the rooms too.
   const inCores = [...rooms.values()].reduce((sum, { busy }) => sum + busy, 0);
   const scale = inCores > 0 ? Math.max(1, self.busy / inCores) : 1;
@@ -66,7 +69,7 @@ export function nextMove({ self, others, leases, rooms, calm, overloaded }: Outl
           move: { room, to: other.id },
           relief: (busy * scale) / self.limit,
           theirLoad: (other.busy + busy * scale) / other.limit,
-          theirCount: countOf(leases, other.id),
+          theirCount: countOf(assignments, other.id),
         })),
     );
   if (overloaded) {
@@ -78,7 +81,7 @@ export function nextMove({ self, others, leases, rooms, calm, overloaded }: Outl
   }
   // Of equally light rooms the last goes first, which keeps neighbouring stripes of the map together.
   const weight = ({ relief }: (typeof options)[number]): number => Math.floor(relief / LIGHT);
-  const places = [...leases.keys()];
+  const places = [...assignments.keys()];
   return options
     .filter(({ theirCount, theirLoad }) => theirCount + 2 <= rooms.size && theirLoad < EVENING_MARK)
     .filter((option) => calm || weight(option) === 0)

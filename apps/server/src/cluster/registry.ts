@@ -15,7 +15,7 @@ export interface Heartbeat {
   readonly wary: boolean;
 }
 
-export interface Lease {
+export interface Assignment {
   /** Empty while the room is vacant. */
   readonly holder: string;
   /** To whom its last holder left a vacant room, if to anyone. */
@@ -28,16 +28,16 @@ export interface Snapshot {
   readonly run: Run | undefined;
   readonly servers: readonly Heartbeat[];
   /** A room of the run that has none has been lost by Redis. */
-  readonly leases: ReadonlyMap<string, Lease>;
+  readonly assignments: ReadonlyMap<string, Assignment>;
 }
 
-export interface Grip {
+export interface FencingToken {
   readonly run: Run;
   readonly room: string;
   readonly fence: number;
 }
 
-export interface Claim extends Grip {
+export interface Claim extends FencingToken {
   readonly batch: number;
   readonly saved: Saved;
 }
@@ -70,12 +70,12 @@ export class Registry {
   async beat(heartbeat: Heartbeat | undefined, known: Run | undefined): Promise<Snapshot> {
     type Reply = [string, string | null, string[], [string, string, string, string, string][]];
     const text = heartbeat ? JSON.stringify(heartbeat) : "";
-    const [id, run, servers, leases] = await this.#call<Reply>("beat", [this.#self, text, known?.id ?? ""]);
+    const [id, run, servers, assignments] = await this.#call<Reply>("beat", [this.#self, text, known?.id ?? ""]);
     return {
       run: id === known?.id ? known : run ? JSON.parse(run) : undefined,
       servers: servers.map((server): Heartbeat => JSON.parse(server)).sort((a, b) => (a.id < b.id ? -1 : 1)),
-      leases: new Map(
-        leases.map(([room, holder, heir, fence, batch]) => [
+      assignments: new Map(
+        assignments.map(([room, holder, heir, fence, batch]) => [
           room,
           { holder, heir, fence: Number(fence), batch: Number(batch) },
         ]),
@@ -83,9 +83,9 @@ export class Registry {
     };
   }
 
-  /** Starts `run` with every room empty and vacant, if `last` is still the run and `grip` still holds. */
-  begin(run: Run, last: Run | undefined, grip?: Grip): Promise<boolean> {
-    return this.#putRun(run, last, true, grip);
+  /** Starts `run` with every room empty and vacant, if `last` is still the run and `fencing` still holds. */
+  begin(run: Run, last: Run | undefined, fencing?: FencingToken): Promise<boolean> {
+    return this.#putRun(run, last, true, fencing);
   }
 
   /** Puts back a run that Redis has lost. Its rooms are for their holders to put back. */
@@ -93,8 +93,8 @@ export class Registry {
     return this.#putRun(run, found, false);
   }
 
-  /** Nothing if the lease has changed since it was seen with that fence. */
-  async claim({ run, room, fence: seen }: Grip): Promise<Claim | undefined> {
+  /** Nothing if the assignment has changed since it was seen with that fence. */
+  async claim({ run, room, fence: seen }: FencingToken): Promise<Claim | undefined> {
     type Reply = [Buffer, Buffer, Buffer, Buffer[]] | null;
     const reply = await this.#call<Reply>("claimBuffer", [run.id, room, seen, this.#self]);
     if (!reply) return undefined;
@@ -107,7 +107,7 @@ export class Registry {
     return { run, room, fence: Number(fence), batch: Number(batch), saved: { entries, ageMs: Number(ageMs) } };
   }
 
-  release({ run, room, fence }: Grip, heir: string): Promise<void> {
+  release({ run, room, fence }: FencingToken, heir: string): Promise<void> {
     return this.#call("release", [run.id, room, fence, heir]);
   }
 
@@ -116,7 +116,7 @@ export class Registry {
     return (await this.#call("retire", [server, seenBeat ?? ""])) === 1;
   }
 
-  write({ run, room, fence }: Grip, { number, ageMs, changes, whole }: Batch): Promise<Verdict> {
+  write({ run, room, fence }: FencingToken, { number, ageMs, changes, whole }: Batch): Promise<Verdict> {
     const deletions: string[] = [];
     const entries: Argument[] = [];
     for (const [key, bytes] of changes) {
@@ -136,9 +136,9 @@ export class Registry {
     return this.#call("writeShared", [name, text]);
   }
 
-  async #putRun(run: Run, last: Run | undefined, fresh: boolean, grip?: Grip): Promise<boolean> {
+  async #putRun(run: Run, last: Run | undefined, fresh: boolean, fencing?: FencingToken): Promise<boolean> {
     const fields = [run.id, run.serial, JSON.stringify(run.rooms), JSON.stringify(run)];
-    const guard = [grip?.room ?? "", grip?.fence ?? ""];
+    const guard = [fencing?.room ?? "", fencing?.fence ?? ""];
     return (await this.#call("begin", [last?.id ?? "", ...fields, Number(fresh), ...guard])) === 1;
   }
 

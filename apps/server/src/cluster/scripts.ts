@@ -3,7 +3,7 @@
  *
  *   nearfield:run        id, serial, rooms, text   the present run
  *   nearfield:servers    ID -> JSON                each server's last heartbeat
- *   nearfield:room:NAME  holder, fence, heir       the lease
+ *   nearfield:room:NAME  holder, fence, heir       the assignment
  *                        batch, storedMs, :KEY...  the core's entries, in the same key so that they are lost together
  *   nearfield:shared:ID  JSON                      tokens and bans
  */
@@ -27,13 +27,13 @@ const STEPS = {
   beat: `
 local server, heartbeat, knownRun = unpack(ARGV)
 if heartbeat ~= '' then redis.call('HSET', SERVERS, server, heartbeat) end
-local leases = {}
+local assignments = {}
 for _, room in ipairs(rooms()) do
-  local lease = redis.call('HMGET', ROOM .. room, 'holder', 'heir', 'fence', 'batch')
-  if lease[1] then table.insert(leases, { room, unpack(lease) }) end
+  local assignment = redis.call('HMGET', ROOM .. room, 'holder', 'heir', 'fence', 'batch')
+  if assignment[1] then table.insert(assignments, { room, unpack(assignment) }) end
 end
 local id = runId()
-return { id, id ~= knownRun and redis.call('HGET', RUN, 'text'), redis.call('HVALS', SERVERS), leases }`,
+return { id, id ~= knownRun and redis.call('HGET', RUN, 'text'), redis.call('HVALS', SERVERS), assignments }`,
 
   begin: `
 local lastRun, id, serial, names, text, fresh, room, fence = unpack(ARGV)

@@ -4,9 +4,9 @@ import { onMount } from "svelte";
 import Legend from "./Legend.svelte";
 import LivePlot from "./LivePlot.svelte";
 import ModePanel from "./ModePanel.svelte";
+import type { NetworkSliders } from "./network-sliders.ts";
 import { type LabScene, SCENES } from "./scenes.ts";
 import type { Sample, Trial } from "./trial.ts";
-import type { Weather } from "./weather.ts";
 
 const MAX_SEED = 0xffff_ffff;
 /** After a hidden tab or a slow frame, virtual time falls behind instead of leaping. */
@@ -19,7 +19,11 @@ const SLIDERS = [
 ] as const;
 
 /** About the round trips of players in Singapore and Tokyo with a server in Virginia. */
-const weather: { -readonly [Key in keyof Weather]: number } = $state({ serverMs: 200, peerMs: 70, lossPercent: 0 });
+const sliders: { -readonly [Key in keyof NetworkSliders]: number } = $state({
+  serverMs: 200,
+  peerMs: 70,
+  lossPercent: 0,
+});
 let scene: LabScene = $state.raw(SCENES.race);
 let seed = $state(1);
 /** The field may hold a number that was never submitted, or none. */
@@ -31,7 +35,7 @@ let trials: Trial[] = $state.raw([]);
 let samples: Sample[] = $state.raw([]);
 
 function restart(withSeed: number): void {
-  trials = MODES.map((mode) => new scene.Trial(mode, withSeed, weather));
+  trials = MODES.map((mode) => new scene.Trial(mode, withSeed, sliders));
   startedSeed = withSeed;
   clockMs = 0;
   samples = trials.flatMap((trial) => trial.samples);
@@ -54,9 +58,9 @@ function advance(ms: number): void {
   if (trials.some(({ done }) => done)) paused = true;
 }
 
-function changeWeather(key: keyof Weather, value: number): void {
-  weather[key] = value;
-  for (const trial of trials) trial.setWeather(weather);
+function changeSliders(key: keyof NetworkSliders, value: number): void {
+  sliders[key] = value;
+  for (const trial of trials) trial.setSliders(sliders);
 }
 
 onMount(() => {
@@ -90,15 +94,15 @@ onMount(() => {
     {#each SLIDERS as { key, label, unit, max, step } (key)}
       <div class="slider">
         <label for={key}>{label}</label>
-        <b>{weather[key]} {unit}</b>
+        <b>{sliders[key]} {unit}</b>
         <input
           id={key}
           type="range"
           min="0"
           {max}
           {step}
-          value={weather[key]}
-          oninput={({ currentTarget }) => changeWeather(key, currentTarget.valueAsNumber)}
+          value={sliders[key]}
+          oninput={({ currentTarget }) => changeSliders(key, currentTarget.valueAsNumber)}
         >
       </div>
     {/each}
@@ -113,7 +117,7 @@ onMount(() => {
 
   <div class="modes">
     {#each trials as trial (trial)}
-      <ModePanel {scene} {trial} {weather} {clockMs} latest={samples.findLast(({ mode }) => mode === trial.mode)} />
+      <ModePanel {scene} {trial} {sliders} {clockMs} latest={samples.findLast(({ mode }) => mode === trial.mode)} />
     {/each}
   </div>
   <Legend fighting={scene === SCENES.fight} />

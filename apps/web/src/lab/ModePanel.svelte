@@ -2,21 +2,21 @@
 import type { Pen } from "../art/brush.ts";
 import { FieldPainter } from "./field-painter.ts";
 import { MODE_LOOKS } from "./looks.ts";
+import type { NetworkSliders } from "./network-sliders.ts";
 import { paintRoutes, ROUTES_SIZE } from "./route-painter.ts";
 import type { LabScene } from "./scenes.ts";
 import type { Sample, Trial } from "./trial.ts";
-import type { Weather } from "./weather.ts";
 
 interface Props {
   scene: LabScene;
   trial: Trial;
-  weather: Weather;
+  sliders: NetworkSliders;
   /** Changes whenever the trial has moved on. */
   clockMs: number;
   latest: Sample | undefined;
 }
 
-const { scene, trial, weather, clockMs, latest }: Props = $props();
+const { scene, trial, sliders, clockMs, latest }: Props = $props();
 const look = $derived(MODE_LOOKS[trial.mode]);
 let cssWidth = $state(0);
 /** Whole pixels to a tile keep the ground sharp. */
@@ -40,7 +40,7 @@ function routes(canvas: HTMLCanvasElement): void {
   const pen = penOf(canvas, ROUTES_SIZE);
   $effect(() => {
     void clockMs;
-    paintRoutes(pen, trial.routes(), weather);
+    paintRoutes(pen, trial.routes(), sliders);
   });
 }
 </script>

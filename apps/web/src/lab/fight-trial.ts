@@ -4,8 +4,8 @@ import { type Actor, changeNetwork, conditionsBetween, parseScenario, Stage } fr
 import type { Host } from "@nearfield/netsim";
 import { attackKey, createGame, type Mode } from "@nearfield/rules";
 import { DUELLISTS, duellistBehaviour, MAP_TEXT, SIGNS } from "./fight.ts";
+import { changeOf, type NetworkSliders, networkOf } from "./network-sliders.ts";
 import { type FieldView, type Readings, type Swing, Trial } from "./trial.ts";
-import { changeOf, networkOf, type Weather } from "./weather.ts";
 import { WindowMean } from "./window-mean.ts";
 
 const DOORS_OPEN_MS = 1500;
@@ -28,15 +28,15 @@ interface Blow extends Swing {
 }
 
 export class FightTrial extends Trial {
-  readonly #change: (weather: Weather) => void;
+  readonly #change: (sliders: NetworkSliders) => void;
   readonly #sameSiteHits = new WindowMean(HIT_WINDOW_MS);
   readonly #twoSiteHits = new WindowMean(HIT_WINDOW_MS);
   readonly #kills = new WindowMean(KILL_WINDOW_MS);
   readonly #revoked = new Set<number>();
   #blows: Blow[] = [];
 
-  constructor(mode: Mode, seed: number, weather: Weather) {
-    let { network } = parseScenario({ network: networkOf(weather) });
+  constructor(mode: Mode, seed: number, sliders: NetworkSliders) {
+    let { network } = parseScenario({ network: networkOf(sliders) });
     const settings = { mode, seed, servers: 1, matchSeconds: 7200, startScore: 1_000_000 };
     const game = createGame({ mapName: "Lab", mapText: MAP_TEXT, settings });
     super(
@@ -74,8 +74,8 @@ export class FightTrial extends Trial {
     this.stage.network.agenda.runUntil(this.nowMs + ms);
   }
 
-  setWeather(weather: Weather): void {
-    this.#change(weather);
+  setSliders(sliders: NetworkSliders): void {
+    this.#change(sliders);
   }
 
   field(): FieldView {

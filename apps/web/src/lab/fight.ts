@@ -1,5 +1,5 @@
 /**
- * The fight: three duels of warriors, one within each site and one between the two. Each strikes on a beat of the match
+ * The fight: three duels of warriors, one within each site and one between the two. Each attacks on a beat of the match
  * clock, so the three modes get the same blows for as long as they agree on who is alive.
  */
 import type { Behaviour } from "@nearfield/lab";

@@ -2,9 +2,9 @@
 import { Experiment, type TraceEvent } from "@nearfield/lab";
 import { distance, type Mode } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
+import { changeOf, type NetworkSliders } from "./network-sliders.ts";
 import { actorBehaviour, MAP_TEXT, type Part, scenarioOf, WARMUP_MS } from "./race.ts";
 import { DUPLICATE_SHOWN_MS, type Duplicate, type FieldView, type Readings, sceneOf, Trial } from "./trial.ts";
-import { changeOf, type Weather } from "./weather.ts";
 import { WindowMean } from "./window-mean.ts";
 
 const GAP_SAMPLE_MS = 17;
@@ -23,8 +23,8 @@ export class RaceTrial extends Trial {
   readonly #confirmed = new Map<number, number>();
   #duplicates: Duplicate[] = [];
 
-  constructor(mode: Mode, seed: number, weather: Weather) {
-    const experiment = new Experiment(scenarioOf(mode, seed, weather), {
+  constructor(mode: Mode, seed: number, sliders: NetworkSliders) {
+    const experiment = new Experiment(scenarioOf(mode, seed, sliders), {
       mapName: "Lab",
       mapText: MAP_TEXT,
       extension: { behaviours: { actor: actorBehaviour(seed, (index) => this.#partOf(index)) } },
@@ -47,8 +47,8 @@ export class RaceTrial extends Trial {
     this.#experiment.runFor(ms);
   }
 
-  setWeather(weather: Weather): void {
-    this.#experiment.setNetwork(changeOf(weather));
+  setSliders(sliders: NetworkSliders): void {
+    this.#experiment.setNetwork(changeOf(sliders));
   }
 
   field(): FieldView {

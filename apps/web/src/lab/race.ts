@@ -5,7 +5,7 @@
 import { type Behaviour, parseScenario, type Scenario } from "@nearfield/lab";
 import type { Mode } from "@nearfield/rules";
 import { createRandom, hashInts, type Point, parseMap } from "@nearfield/world";
-import { networkOf, type Weather } from "./weather.ts";
+import { type NetworkSliders, networkOf } from "./network-sliders.ts";
 
 export const MAP_TEXT = `format: 1
 name: Lab
@@ -49,7 +49,7 @@ const RUN_UP_TILES = 3;
 const REACTION_MS = 60;
 const ROAM_MS = 600;
 
-export function scenarioOf(mode: Mode, seed: number, weather: Weather): Scenario {
+export function scenarioOf(mode: Mode, seed: number, sliders: NetworkSliders): Scenario {
   return parseScenario({
     mode,
     seed,
@@ -58,7 +58,7 @@ export function scenarioOf(mode: Mode, seed: number, weather: Weather): Scenario
     warmupSeconds: WARMUP_MS / 1000,
     seconds: 3600,
     settings: { servers: 1, matchSeconds: 7200 },
-    network: networkOf(weather),
+    network: networkOf(sliders),
   });
 }
 

@@ -4,9 +4,9 @@ import type { Point } from "@nearfield/world";
 import { FONT, fill, line, oval, type Pen, slab } from "../art/brush.ts";
 import { teamLook } from "../art/teams.ts";
 import { ALARM_COLOUR, SITES } from "./looks.ts";
+import type { NetworkSliders } from "./network-sliders.ts";
 import { AFTERGLOW_MS, type Packet } from "./packet-log.ts";
 import type { RouteView } from "./trial.ts";
-import type { Weather } from "./weather.ts";
 
 /** The drawing's own units. */
 export const ROUTES_SIZE = { width: 440, height: 132 } as const;
@@ -83,7 +83,7 @@ function paintPacket(pen: Pen, packet: Packet, start: Point, end: Point, nowMs: 
   );
 }
 
-export function paintRoutes(pen: Pen, { nowMs, packets, clients }: RouteView, weather: Weather): void {
+export function paintRoutes(pen: Pen, { nowMs, packets, clients }: RouteView, sliders: NetworkSliders): void {
   const scale = pen.canvas.width / ROUTES_SIZE.width;
   const places = placeClients(clients);
   const placeOf = (address: Address): Point | undefined => {
@@ -115,9 +115,9 @@ export function paintRoutes(pen: Pen, { nowMs, packets, clients }: RouteView, we
   pen.globalAlpha = 1;
 
   pen.font = `12px ${FONT}`;
-  write(pen, `${weather.serverMs} ms`, { x: 152, y: 46 }, MUTED, "right");
-  write(pen, `${weather.serverMs} ms`, { x: 288, y: 46 }, MUTED, "left");
-  write(pen, `fast path, ${fastPath ? `${weather.peerMs} ms` : "idle"}`, { x: 220, y: 116 }, MUTED);
+  write(pen, `${sliders.serverMs} ms`, { x: 152, y: 46 }, MUTED, "right");
+  write(pen, `${sliders.serverMs} ms`, { x: 288, y: 46 }, MUTED, "left");
+  write(pen, `fast path, ${fastPath ? `${sliders.peerMs} ms` : "idle"}`, { x: 220, y: 116 }, MUTED);
   for (const [index, { site, spectator }] of clients.entries()) {
     const { x, y } = places[index] as Point;
     if (!spectator) fill(pen, oval(x, y, 8), colourOf(site));

@@ -3,18 +3,18 @@ import type { Mode } from "@nearfield/rules";
 import type { GameMap } from "@nearfield/world";
 import { MAP as FIGHT_MAP } from "./fight.ts";
 import { FightTrial } from "./fight-trial.ts";
+import type { NetworkSliders } from "./network-sliders.ts";
 import { MAP as RACE_MAP } from "./race.ts";
 import { RaceTrial } from "./race-trial.ts";
 import { FIGHT_READINGS, RACE_READINGS, type Reading } from "./readings.ts";
 import type { Trial } from "./trial.ts";
-import type { Weather } from "./weather.ts";
 
 export interface LabScene {
   readonly title: string;
   readonly map: GameMap;
   readonly readings: readonly Reading[];
   readonly gists: Readonly<Record<Mode, string>>;
-  readonly Trial: new (mode: Mode, seed: number, weather: Weather) => Trial;
+  readonly Trial: new (mode: Mode, seed: number, sliders: NetworkSliders) => Trial;
 }
 
 export const SCENES = {

@@ -3,9 +3,9 @@ import type { Scene, SceneAvatar } from "@nearfield/client-core";
 import type { Actor, Stage } from "@nearfield/lab";
 import type { Mode } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
+import type { NetworkSliders } from "./network-sliders.ts";
 import { type Packet, PacketLog } from "./packet-log.ts";
 import type { ReadingKey } from "./readings.ts";
-import type { Weather } from "./weather.ts";
 
 export const DUPLICATE_SHOWN_MS = 1800;
 const SAMPLE_MS = 250;
@@ -76,7 +76,7 @@ export abstract class Trial {
 
   abstract get done(): boolean;
   abstract runFor(ms: number): void;
-  abstract setWeather(weather: Weather): void;
+  abstract setSliders(sliders: NetworkSliders): void;
   abstract field(): FieldView;
   protected abstract read(): Readings;
 

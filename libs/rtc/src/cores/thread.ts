@@ -8,7 +8,7 @@ import type { FromWorker, Order, ToWorker, WorkerSetup } from "./notes.ts";
 const PATIENCE_MS = 1000;
 
 /** What becomes of a channel on a worker. Nothing follows `closed`. */
-export interface Tenant {
+export interface ChannelEvents {
   opened(): void;
   received(bytes: Uint8Array): void;
   closed(reason: CloseReason): void;
@@ -25,7 +25,7 @@ export class Thread {
   readonly busy: BusyMeter;
   readonly #worker: Worker;
   readonly #crossing: Crossing<ToWorker, FromWorker>;
-  readonly #tenants = new Map<number, Tenant>();
+  readonly #channelEvents = new Map<number, ChannelEvents>();
   readonly #awaited = new Map<number, () => void>();
   readonly #listening = Promise.withResolvers<void>();
   #lastChannel = 0;
@@ -39,7 +39,10 @@ export class Thread {
     this.#crossing = new Crossing(
       this.#worker,
       { outward, inward },
-      { datagram: (channel, bytes) => this.#tenants.get(channel)?.received(bytes), note: (note) => this.#hear(note) },
+      {
+        datagram: (channel, bytes) => this.#channelEvents.get(channel)?.received(bytes),
+        note: (note) => this.#hear(note),
+      },
     );
     let cause = new Error("its thread ended");
     this.#worker.on("error", (error: Error) => {
@@ -48,7 +51,7 @@ export class Thread {
     this.ended = new Promise((resolve) => {
       this.#worker.once("exit", () => {
         this.port = undefined;
-        for (const channel of this.#tenants.keys()) this.#evict(channel, this.#stopping ? "local" : "failed");
+        for (const channel of this.#channelEvents.keys()) this.#evict(channel, this.#stopping ? "local" : "failed");
         resolve(this.#stopping ? undefined : cause);
       });
     });
@@ -56,16 +59,16 @@ export class Thread {
   }
 
   get channels(): number {
-    return this.#tenants.size;
+    return this.#channelEvents.size;
   }
 
   /** `ready` resolves once the worker waits for the peer, or is no longer worth waiting for. */
-  answer(order: Order, tenant: Tenant): { readonly channel: number; readonly ready: Promise<void> } {
+  answer(order: Order, events: ChannelEvents): { readonly channel: number; readonly ready: Promise<void> } {
     this.#lastChannel = (this.#lastChannel + 1) >>> 0;
     const channel = this.#lastChannel;
     const { promise, resolve } = Promise.withResolvers<void>();
     const timer = setTimeout(resolve, PATIENCE_MS);
-    this.#tenants.set(channel, tenant);
+    this.#channelEvents.set(channel, events);
     this.#awaited.set(channel, resolve);
     this.#crossing.tell({ kind: "answer", channel, order });
     const ready = promise.then(() => {
@@ -80,7 +83,7 @@ export class Thread {
   }
 
   close(channel: number): void {
-    if (this.#tenants.delete(channel)) this.#crossing.tell({ kind: "close", channel });
+    if (this.#channelEvents.delete(channel)) this.#crossing.tell({ kind: "close", channel });
   }
 
   async stop(): Promise<void> {
@@ -98,13 +101,13 @@ export class Thread {
       this.#listening.resolve();
     } else if (note.kind === "closed") this.#evict(note.channel, note.reason);
     else if (note.kind === "answered") this.#awaited.get(note.channel)?.();
-    else this.#tenants.get(note.channel)?.opened();
+    else this.#channelEvents.get(note.channel)?.opened();
   }
 
   #evict(channel: number, reason: CloseReason): void {
-    const tenant = this.#tenants.get(channel);
-    this.#tenants.delete(channel);
+    const events = this.#channelEvents.get(channel);
+    this.#channelEvents.delete(channel);
     this.#awaited.get(channel)?.();
-    tenant?.closed(reason);
+    events?.closed(reason);
   }
 }

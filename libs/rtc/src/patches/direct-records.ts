@@ -46,7 +46,7 @@ export class DirectRecords {
   send(packet: Buffer): void {
     const host = this.#selectedHost();
     if (host === undefined) return;
-    // Not a scratch buffer: the socket keeps it if the kernel has no room.
+    // Not a scratch buffer: the socket keeps it if the kernel has no space.
     const record = Buffer.allocUnsafe(packet.length + this.#cipher.overheadBytes);
     record[0] = APPLICATION_DATA;
     record.writeUInt16BE(DTLS_1_2, 1);

@@ -1,4 +1,4 @@
-import { Wallet } from "@nearfield/client/ticket-cache";
+import { TicketCache } from "@nearfield/client/ticket-cache";
 import { type ClientCore, type ClientEvent, Roamer, type RoamStatus } from "@nearfield/client-core";
 import { busyAmong, type TicketedProxy, type TicketsRefused } from "@nearfield/control/ticket-request";
 import type { ListedProxy, WorldListing } from "@nearfield/control/world-listing";
@@ -32,7 +32,7 @@ export class Connection {
   readonly #core: ClientCore;
   readonly #options: ConnectionOptions;
   readonly #roamer: Roamer;
-  readonly #wallet: Wallet;
+  readonly #wallet: TicketCache;
   readonly #survey: Survey;
   /** By proxy id: the one in use, and a standby. */
   readonly #calls = new Map<number, Call>();
@@ -52,7 +52,7 @@ export class Connection {
       credentials: (id) => this.#wallet.spend((this.#calls.get(id) as Call).proxy),
       onTrouble: () => this.#wallet.hurry(),
     });
-    this.#wallet = new Wallet({
+    this.#wallet = new TicketCache({
       ...{ worldUrl: location.origin, secret: core.request.key, code, world: directory.id },
       onRenewed: (proxies) => {
         this.#listed = proxies;

@@ -6,7 +6,7 @@ import type { ProxyPass } from "./keyring.ts";
 const MAX_WAITING_PER_PROXY = 128;
 
 /** Tells proxies where the rooms are. A proxy's question waits here, so it hears of a move at once. */
-export class Signpost {
+export class DirectoryService {
   readonly #waiting = new Map<Response, ProxyPass>();
   #directory: Directory | undefined;
   #version = "";

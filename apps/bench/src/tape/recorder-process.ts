@@ -71,7 +71,7 @@ function replayAll(script: Script) {
   };
 }
 
-const studio = {
+const recorder = {
   record: (script: Script) => record(script, "servers"),
 
   async weigh(script: Script): Promise<Weights> {
@@ -81,6 +81,6 @@ const studio = {
     return { windows, lastProxy: { ...holdings, bytes: weigh(cores) }, gameBytes: weigh(games) };
   },
 };
-export type Studio = typeof studio;
+export type Recorder = typeof recorder;
 
-serve(studio);
+serve(recorder);

@@ -1,7 +1,7 @@
 /** The contract between a process's rooms and whatever decides which rooms it holds. */
 import type { Directory } from "@nearfield/control";
 import type { ClusterView, RoomView } from "@nearfield/control/cluster-view";
-import type { Journal } from "./journal.ts";
+import type { FencedLog } from "./fenced-log.ts";
 import type { Opening, Run } from "./run.ts";
 
 export interface Holding {
@@ -9,7 +9,7 @@ export interface Holding {
   readonly room: string;
   readonly fence: number;
   /** Without one, the room lives in memory only. */
-  readonly journal?: Journal | undefined;
+  readonly fencedLog?: FencedLog | undefined;
 }
 
 export type RoomLoad = Pick<RoomView, "busy" | "proxies" | "regions" | "work">;
@@ -30,7 +30,7 @@ export interface Host {
   readonly load: Load;
 }
 
-export interface Tenancy {
+export interface RoomScheduler {
   /** Resolves once the world has a match room. */
   start(): Promise<void>;
   /** Rejects if this process can no longer be part of the world. */

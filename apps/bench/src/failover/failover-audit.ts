@@ -1,13 +1,13 @@
-/** A crowd of witnesses in a running world. They kill a process, and time its absence as players feel it. */
+/** A crowd of audit bots in a running world. They kill a process, and time its absence as players feel it. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { Crowd } from "@nearfield/crowd/crowd";
 import { createLog } from "@nearfield/runtime";
 import waitFor from "p-wait-for";
 import { openDataChannel } from "../load/data-channel.ts";
 import { spreadOf } from "../spread.ts";
+import { AuditBot, type Claim, type Hear } from "./audit-bot.ts";
 import { type Audit, Ledger } from "./ledger.ts";
 import { MATCH_ROOM, type Outage, roomOf, type ServerOutage, ServerSilence } from "./outage.ts";
-import { type Claim, type Hear, Witness } from "./witness.ts";
 
 export { MATCH_ROOM };
 
@@ -20,7 +20,7 @@ const FLIGHT_MS = 12;
 /** How long points may be on their way, once every claim has had its answer. */
 const PAYMENT_MS = 5000;
 
-export interface Blow {
+export interface KillOrder {
   readonly pid: number;
   readonly signal: "SIGKILL" | "SIGSTOP";
 }
@@ -31,30 +31,30 @@ async function until(what: () => string, holds: () => boolean | Promise<boolean>
   });
 }
 
-function namesOf(witnesses: Iterable<Witness>): string {
-  return [...witnesses].map(({ name }) => name).join(", ");
+function namesOf(auditBots: Iterable<AuditBot>): string {
+  return [...auditBots].map(({ name }) => name).join(", ");
 }
 
-function proxyOf({ bot }: Witness): number | undefined {
+function proxyOf({ bot }: AuditBot): number | undefined {
   return bot.session.proxy;
 }
 
-export class Witnesses {
+export class FailoverAudit {
   private readonly ledger = new Ledger();
-  private readonly all: Witness[] = [];
+  private readonly all: AuditBot[] = [];
   private hear: Hear | undefined;
   private asks = 0;
 
   /** They join with tickets and by WebRTC, and change proxy by the same rules as the page. */
   async join(worldUrl: string, players: number, localAddress: string): Promise<void> {
-    const log = createLog("witnesses", "error");
+    const log = createLog("audit", "error");
     const crowd = await Crowd.open({ worldUrl, log, open: (door) => openDataChannel(door, localAddress) });
     for (let index = 0; index < players; index++) {
-      const witness = new Witness(crowd, index, this.ledger, (from, testimony) => this.hear?.(from, testimony));
-      this.all.push(witness);
+      const auditBot = new AuditBot(crowd, index, this.ledger, (from, observation) => this.hear?.(from, observation));
+      this.all.push(auditBot);
       await until(
-        () => `${witness.name} to play`,
-        () => witness.client.playing,
+        () => `${auditBot.name} to play`,
+        () => auditBot.client.playing,
       );
     }
   }
@@ -69,19 +69,19 @@ export class Witnesses {
   }
 
   /** Until each of the proxy's players plays again. It throws if one of them has another avatar. */
-  async killProxy(blow: Blow, proxy: number): Promise<Outage> {
+  async killProxy(order: KillOrder, proxy: number): Promise<Outage> {
     const avatars = new Map(
       this.all.filter((each) => proxyOf(each) === proxy).map((each) => [each, each.client.player.avatar]),
     );
     const absent = new Set(avatars.keys());
-    const { sinceMs, claimsInFlight } = await this.strike(blow, (witness) => absent.has(witness));
+    const { sinceMs, claimsInFlight } = await this.signalDuringClaims(order, (auditBot) => absent.has(auditBot));
     const outage = { ms: 0, claimsInFlight, claimsMeanwhile: 0, rejoined: 0 };
-    this.hear = (witness, { type }) => {
+    this.hear = (auditBot, { type }) => {
       if (type !== "joined") return;
       outage.rejoined++;
-      if (!absent.delete(witness)) return;
+      if (!absent.delete(auditBot)) return;
       outage.ms = performance.now() - sinceMs;
-      outage.claimsMeanwhile += [...witness.claims.values()].filter(({ madeMs }) => madeMs > sinceMs).length;
+      outage.claimsMeanwhile += [...auditBot.claims.values()].filter(({ madeMs }) => madeMs > sinceMs).length;
     };
     await until(
       () => `${namesOf(absent)} to play again`,
@@ -100,14 +100,16 @@ export class Witnesses {
    * Until each of the server's `rooms` has answered, through every proxy that wanted it, something asked after the
    * signal: a claim, or for the match room a request for the board.
    */
-  async killServer(blow: Blow, rooms: readonly string[]): Promise<ServerOutage> {
-    const { sinceMs, claimsInFlight } = await this.strike(blow, (_, { server }) => rooms.includes(roomOf(server)));
+  async killServer(order: KillOrder, rooms: readonly string[]): Promise<ServerOutage> {
+    const { sinceMs, claimsInFlight } = await this.signalDuringClaims(order, (_, { server }) =>
+      rooms.includes(roomOf(server)),
+    );
     const silence = new ServerSilence(rooms, sinceMs, this.all.map(proxyOf));
-    this.hear = (witness, testimony) => silence.hear(proxyOf(witness), testimony);
+    this.hear = (auditBot, observation) => silence.hear(proxyOf(auditBot), observation);
     const isOver = (): boolean => {
-      for (const witness of this.all)
-        for (const claim of witness.claims.values()) silence.want(proxyOf(witness), claim);
-      if (rooms.includes(MATCH_ROOM)) this.askBoard(this.all[this.asks++ % this.all.length] as Witness);
+      for (const auditBot of this.all)
+        for (const claim of auditBot.claims.values()) silence.want(proxyOf(auditBot), claim);
+      if (rooms.includes(MATCH_ROOM)) this.askBoard(this.all[this.asks++ % this.all.length] as AuditBot);
       return silence.over;
     };
     await until(() => `an answer from ${silence.silentRoutes.join(", ") || "any region"}`, isOver, ASK_GAP_MS);
@@ -118,9 +120,9 @@ export class Witnesses {
   /** Resolves once they have been granted as many pickups as there are players. */
   async gather(): Promise<void> {
     let granted = 0;
-    for (const witness of this.all) witness.gathering = true;
-    this.hear = (_, testimony) => {
-      if (testimony.type === "answer" && testimony.won) granted++;
+    for (const auditBot of this.all) auditBot.gathering = true;
+    this.hear = (_, observation) => {
+      if (observation.type === "answer" && observation.won) granted++;
     };
     await until(
       () => `pickups, and had ${granted}`,
@@ -131,8 +133,8 @@ export class Witnesses {
 
   /** Stops the players, lets every claim have its answer, and accounts for all that was confirmed since the last audit. */
   async audit(): Promise<Audit> {
-    for (const witness of this.all) witness.gathering = false;
-    const busy = (): Witness[] => this.all.filter(({ idle }) => !idle);
+    for (const auditBot of this.all) auditBot.gathering = false;
+    const busy = (): AuditBot[] => this.all.filter(({ idle }) => !idle);
     await until(
       () => `the claims of ${namesOf(busy())} to be answered`,
       () => busy().length === 0,
@@ -149,15 +151,15 @@ export class Witnesses {
     for (const { bot } of this.all) bot.session.leave();
   }
 
-  private askBoard(witness: Witness): void {
-    witness.bot.session.act((nowMs) => witness.client.ask("board", nowMs));
+  private askBoard(auditBot: AuditBot): void {
+    auditBot.bot.session.act((nowMs) => auditBot.client.ask("board", nowMs));
   }
 
   private async scores(): Promise<Map<string, number>> {
-    for (const witness of this.all) witness.boardScore = undefined;
-    const waiting = (): Witness[] => this.all.filter(({ boardScore }) => boardScore === undefined);
+    for (const auditBot of this.all) auditBot.boardScore = undefined;
+    const waiting = (): AuditBot[] => this.all.filter(({ boardScore }) => boardScore === undefined);
     const haveAll = (): boolean => {
-      for (const witness of waiting()) this.askBoard(witness);
+      for (const auditBot of waiting()) this.askBoard(auditBot);
       return waiting().length === 0;
     };
     await until(() => `the board to reach ${namesOf(waiting())}`, haveAll, 250);
@@ -165,15 +167,15 @@ export class Witnesses {
   }
 
   /** Sends the signal just behind a volley of the claims that `matter`, while most of them have no answer. */
-  private async strike(
-    { pid, signal }: Blow,
-    matters: (witness: Witness, claim: Claim) => boolean,
+  private async signalDuringClaims(
+    { pid, signal }: KillOrder,
+    matters: (auditBot: AuditBot, claim: Claim) => boolean,
   ): Promise<{ sinceMs: number; claimsInFlight: number }> {
-    for (const witness of this.all) witness.gathering = true;
+    for (const auditBot of this.all) auditBot.gathering = true;
     const inFlight = (): number =>
       this.all.flatMap((each) => [...each.claims.values()].filter((claim) => matters(each, claim))).length;
     const volley = async (): Promise<boolean> => {
-      const releases = this.all.map((witness) => ({ session: witness.bot.session, release: witness.holdClaims() }));
+      const releases = this.all.map((auditBot) => ({ session: auditBot.bot.session, release: auditBot.holdClaims() }));
       await sleep(VOLLEY_MS);
       const sent = inFlight();
       for (const { session, release } of releases) session.act(release);
@@ -182,8 +184,8 @@ export class Witnesses {
       return inFlight() > sent / 2;
     };
     await until(() => "a claim that depends on the process", volley);
-    const blow = { sinceMs: performance.now(), claimsInFlight: inFlight() };
+    const order = { sinceMs: performance.now(), claimsInFlight: inFlight() };
     process.kill(pid, signal);
-    return blow;
+    return order;
   }
 }

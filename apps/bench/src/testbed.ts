@@ -30,7 +30,7 @@ export interface Layout {
   readonly fighting?: boolean | undefined;
 }
 
-export interface Venue {
+export interface Testbed {
   readonly hosts: { readonly players: Host; readonly server: Host; readonly proxies: readonly Host[] };
   readonly serverPid: number;
   readonly proxyPids: readonly number[];
@@ -51,7 +51,7 @@ function bothWays(a: string, b: string, roundTripMs: number, loss = 0): Path[] {
 }
 
 /** The server's address for site n is its alias n, by which a player of the peer gets its own site's distance. */
-function pathsOf({ players, server, proxies }: Venue["hosts"], distances: Distances): Path[] {
+function pathsOf({ players, server, proxies }: Testbed["hosts"], distances: Distances): Path[] {
   const { lastMileMs, loss, toServerMs, betweenSitesMs } = distances;
   return [
     ...toServerMs.flatMap((farMs, site) => bothWays(players.address, aliasOf(server, site), lastMileMs + farMs, loss)),
@@ -68,7 +68,7 @@ function pathsOf({ players, server, proxies }: Venue["hosts"], distances: Distan
   ];
 }
 
-export async function openVenue(rig: Rig, side: Side, layout: Layout, options: BenchOptions): Promise<Venue> {
+export async function openTestbed(rig: Rig, side: Side, layout: Layout, options: BenchOptions): Promise<Testbed> {
   const { name, spec, sites, distances, fighting = false } = layout;
   checkDataChannelPackage();
   const network = await Network.open(rig, distances !== undefined);

@@ -8,7 +8,7 @@ const GRACE_MS = 1500;
  * Watches counters stand still. Only time in which this server was itself reading Redis counts, so neither an outage
  * nor a pause of its own makes anyone look dead, and no two clocks are compared.
  */
-export class Vigil {
+export class FailureDetector {
   #watched = new Map<string, { readonly count: number; readonly stillMs: number; readonly moved: boolean }>();
   #lastMs: number | undefined;
   #graceMs = 0;

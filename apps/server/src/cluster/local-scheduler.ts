@@ -1,8 +1,8 @@
+import type { Host, RoomScheduler } from "./room-scheduler.ts";
 import { FIRST_OPENING, newRun, type Opening, type Programme, type Run } from "./run.ts";
-import type { Host, Tenancy } from "./tenancy.ts";
 
 /** A world without Redis: this process holds every room, for as long as it lives. */
-export class SoleTenancy implements Tenancy {
+export class LocalScheduler implements RoomScheduler {
   readonly #failure = Promise.withResolvers<never>();
   readonly failed = this.#failure.promise;
   readonly #self: string;
@@ -25,7 +25,7 @@ export class SoleTenancy implements Tenancy {
     if (run === this.#run) this.#opened = this.#begin(opening).catch(this.#failure.reject);
   }
 
-  view(): ReturnType<Tenancy["view"]> {
+  view(): ReturnType<RoomScheduler["view"]> {
     const { busy, rooms } = this.#host.load;
     const fence = this.#run?.serial ?? 0;
     const views = [...rooms].map(([name, load]) => ({ name, fence, ...load }));

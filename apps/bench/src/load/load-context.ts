@@ -9,7 +9,7 @@ export const LONGEST_LEG = 1.75;
 const SETTING_OUT_MS = 1500;
 
 /** What the players of one load share. */
-export class Troupe {
+export class LoadContext {
   readonly game: Game;
   readonly watch = new Watch();
   turnMs = USUAL_TURN_MS;
@@ -28,7 +28,7 @@ export class Troupe {
     return index % this.#observerStride === 0;
   }
 
-  /** The wanderer, at whatever pace the troupe has now. */
+  /** The wanderer, at whatever pace the load has now. */
   readonly walk: Behaviour = (setup) => {
     const think = wanderer(1)(setup);
     return (moment) => (this.standing ? Math.random() * SETTING_OUT_MS : think(moment) * this.turnMs);

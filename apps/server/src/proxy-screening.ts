@@ -14,7 +14,7 @@ const WAITING_MS = 10_000;
 const IN_USE = "Another proxy is running with this token. Each needs its own; this one joins when the other stops.";
 
 /** Decides whether a proxy with a good token may take a seat, and remembers why not, for the doctor. */
-export class Vetting {
+export class ProxyScreening {
   readonly #keyring: Keyring;
   readonly #rules: () => Rulebook;
   readonly #log: Logger;

@@ -2,7 +2,7 @@
 import type { NetworkChange } from "@nearfield/lab";
 
 /** What the sliders set. */
-export interface Weather {
+export interface NetworkSliders {
   readonly serverMs: number;
   readonly peerMs: number;
   readonly lossPercent: number;
@@ -10,16 +10,16 @@ export interface Weather {
 
 const PEER_UNIT_MS = 100;
 
-export function changeOf({ serverMs, peerMs, lossPercent }: Weather): NetworkChange {
+export function changeOf({ serverMs, peerMs, lossPercent }: NetworkSliders): NetworkChange {
   return { extraServerMs: serverMs, delayScale: peerMs / PEER_UNIT_MS, loss: lossPercent / 100 };
 }
 
 /** As a scenario gives it. */
-export function networkOf(weather: Weather): object {
+export function networkOf(sliders: NetworkSliders): object {
   const roundTripsMs = [
     [0, 0, 0],
     [0, 0, PEER_UNIT_MS],
     [0, PEER_UNIT_MS, 0],
   ];
-  return { matrix: { sites: ["Server", "A", "B"], roundTripsMs }, proxySites: ["A", "B"], ...changeOf(weather) };
+  return { matrix: { sites: ["Server", "A", "B"], roundTripsMs }, proxySites: ["A", "B"], ...changeOf(sliders) };
 }

@@ -34,13 +34,13 @@ export interface Place {
 
 type CallKind = "handshake" | "socket";
 
-export interface Guest {
+export interface Admitted {
   readonly address: Caller;
   readonly transport: Transport;
   dismiss(reason: string): void;
 }
 
-export interface EntranceOptions {
+export interface PlayerAdmissionOptions {
   readonly endpoint: RtcEndpoint;
   readonly guard: AddressGuard;
   readonly queue: JoinQueue;
@@ -54,17 +54,17 @@ export interface EntranceOptions {
   left(session: number): void;
 }
 
-export class Entrance {
+export class PlayerAdmission {
   /** By session. */
-  readonly guests = new Map<number, Guest>();
-  readonly #options: EntranceOptions;
+  readonly connected = new Map<number, Admitted>();
+  readonly #options: PlayerAdmissionOptions;
   #handshakes = 0;
   /** Resolves when the next offer may be answered. Those that wait count as handshakes, which bounds them. */
   #pace: Promise<void> = Promise.resolve();
   #sessionsEver = 0;
   #shut = false;
 
-  constructor(options: EntranceOptions) {
+  constructor(options: PlayerAdmissionOptions) {
     this.#options = options;
   }
 
@@ -150,16 +150,16 @@ export class Entrance {
   /** One at a time, so that the other proxies are not asked for every handshake at once. */
   async dismissAll(withinMs: number): Promise<void> {
     const startMs = performance.now();
-    const gapMs = Math.min(LONGEST_DRAIN_GAP_MS, withinMs / this.guests.size);
-    for (const [place, guest] of [...this.guests.values()].entries()) {
+    const gapMs = Math.min(LONGEST_DRAIN_GAP_MS, withinMs / this.connected.size);
+    for (const [place, admitted] of [...this.connected.values()].entries()) {
       const waitMs = startMs + (place + 1) * gapMs - performance.now();
       if (waitMs > 0) await sleep(waitMs);
-      guest.dismiss("draining");
+      admitted.dismiss("draining");
     }
   }
 
   #lackOfRoom(kind: CallKind): Refusal | undefined {
-    const vacancies = this.#options.maxClients - this.guests.size;
+    const vacancies = this.#options.maxClients - this.connected.size;
     if (this.#shut) return "draining";
     if (vacancies <= 0) return "full";
     // Handshakes do not keep a socket out: a page falls back to one while its own offer is still waiting.
@@ -214,7 +214,7 @@ export class Entrance {
     const session = this.#sessionsEver++;
     const forget = (): void => {
       pass.release();
-      if (this.guests.delete(session)) left(session);
+      if (this.connected.delete(session)) left(session);
     };
     const outer: Connection = {
       send(bytes) {
@@ -240,7 +240,7 @@ export class Entrance {
       outer.onClose?.(reason);
       outer.close(reason);
     };
-    this.guests.set(session, { address, transport, dismiss });
+    this.connected.set(session, { address, transport, dismiss });
     tally.admissions[transport]++;
     arrived(session, address, outer);
   }

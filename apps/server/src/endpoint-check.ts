@@ -3,7 +3,7 @@ import { lookup } from "node:dns/promises";
 import type { ProxyCard } from "@nearfield/control";
 import { isForwarded, sourceOf } from "@nearfield/runtime";
 
-type Door = Pick<ProxyCard, "url" | "port">;
+type PublicEndpoint = Pick<ProxyCard, "url" | "port">;
 
 /** A URL that the world could not tie to its proxy. It is listed only while the world's owner vouches for it. */
 export interface DoubtedUrl {
@@ -11,7 +11,7 @@ export interface DoubtedUrl {
   readonly cause: keyof typeof CAUSES;
 }
 
-export type CheckedDoor = Door & { readonly doubted?: DoubtedUrl };
+export type CheckedEndpoint = PublicEndpoint & { readonly doubted?: DoubtedUrl };
 
 const CAUSES = {
   forwarded: "the proxy calls through a forwarder that `--trust-proxy` does not name, so its address is unknown",
@@ -27,14 +27,14 @@ async function causeOfDoubt(url: string, address: string): Promise<DoubtedUrl["c
 }
 
 /**
- * Keeps the door if it is on the machine that calls from `address`. A proxy on the world's own machine is its owner's,
+ * Keeps the endpoint if it is on the machine that calls from `address`. A proxy on the world's own machine is its owner's,
  * and is believed. A bare `port` is one of that machine's.
  */
-export async function checkDoor(
-  { url, port }: Door,
+export async function checkEndpoint(
+  { url, port }: PublicEndpoint,
   address: string,
   isLocal: (address: string) => boolean,
-): Promise<CheckedDoor> {
+): Promise<CheckedEndpoint> {
   if (isLocal(address)) return { url, port };
   if (url === undefined) return {};
   const cause = await causeOfDoubt(url, address);

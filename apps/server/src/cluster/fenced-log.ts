@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Changes, Saved } from "@nearfield/protocol";
-import type { Claim, Grip, Lease, Registry, Verdict } from "./registry.ts";
+import type { Assignment, Claim, FencingToken, Registry, Verdict } from "./registry.ts";
 
 const RETRY_MS = 100;
 
-/** A room's fenced log, for as long as one lease lasts. It mirrors the entries, to mend a Redis that has lost some. */
-export class Journal {
-  readonly grip: Grip;
+/** Stores a room's journal, for as long as one assignment lasts. It mirrors the entries, to mend a Redis that has lost some. */
+export class FencedLog {
+  readonly fencing: FencingToken;
   readonly #registry: Registry;
   readonly #onFenced: () => void;
   readonly #mirror: Map<string, Uint8Array>;
@@ -18,8 +18,8 @@ export class Journal {
   #writing: Promise<void> | undefined;
   #closed = false;
 
-  constructor(registry: Registry, { saved, batch, ...grip }: Claim, onFenced: () => void) {
-    this.grip = grip;
+  constructor(registry: Registry, { saved, batch, ...fencing }: Claim, onFenced: () => void) {
+    this.fencing = fencing;
     this.#registry = registry;
     this.#onFenced = onFenced;
     this.#mirror = new Map(saved.entries);
@@ -43,12 +43,12 @@ export class Journal {
     this.#write();
   }
 
-  /** Call it before asking Redis for the lease, and what it returns with the answer. */
-  audit(): (lease: Lease | undefined) => void {
+  /** Call it before asking Redis for the assignment, and what it returns with the answer. */
+  audit(): (assignment: Assignment | undefined) => void {
     const storedBatch = this.#storedBatch;
-    return (lease) => {
-      if (lease && lease.fence > this.grip.fence) this.#onFenced();
-      else if (lease?.fence !== this.grip.fence || lease.batch < storedBatch) {
+    return (assignment) => {
+      if (assignment && assignment.fence > this.fencing.fence) this.#onFenced();
+      else if (assignment?.fence !== this.fencing.fence || assignment.batch < storedBatch) {
         this.#behind = true;
         this.#write();
       }
@@ -72,7 +72,7 @@ export class Journal {
       const whole = this.#behind || !pending;
       const changes = whole ? this.#mirror : pending.changes;
       const verdict = await this.#registry
-        .write(this.grip, { number, whole, changes, ageMs: this.saved.ageMs })
+        .write(this.fencing, { number, whole, changes, ageMs: this.saved.ageMs })
         .catch((): Verdict => "later");
       if (this.#closed) break;
       if (verdict === "later") await sleep(RETRY_MS);

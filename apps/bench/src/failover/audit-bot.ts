@@ -15,7 +15,7 @@ export interface Claim {
   readonly madeMs: number;
 }
 
-export type Testimony =
+export type Observation =
   | { readonly type: "answer"; readonly claim: Claim; readonly won: boolean }
   /** A turn of its own, or one of another player's that has reached it. `turn` names avatar and record. */
   | { readonly type: "turned"; readonly turn: string; readonly server: number }
@@ -23,9 +23,9 @@ export type Testimony =
   /** `board` is the match room's answer to a request. */
   | { readonly type: "joined" | "board" };
 
-export type Hear = (witness: Witness, testimony: Testimony) => void;
+export type Hear = (auditBot: AuditBot, observation: Observation) => void;
 
-export class Witness {
+export class AuditBot {
   readonly name: string;
   /** By item: those that wait for their server's answer, whether or not the player has been told "yours". */
   readonly claims = new Map<number, Claim>();
@@ -39,7 +39,7 @@ export class Witness {
 
   constructor(crowd: Crowd, index: number, ledger: Ledger, hear: Hear) {
     const { game } = crowd;
-    this.name = `Witness ${index}`;
+    this.name = `Auditor ${index}`;
     this.game = game;
     this.ledger = ledger;
     this.hear = hear;

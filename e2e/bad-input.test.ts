@@ -3,13 +3,13 @@ import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { connect } from "node:net";
 import { postOffer } from "@nearfield/client";
-import type { Door } from "@nearfield/control";
+import type { ProxyEndpoint } from "@nearfield/control";
 import { RtcEndpoint } from "@nearfield/rtc";
 import { DATAGRAM_LIMIT_BYTES } from "@nearfield/runtime";
 import { createRandom } from "@nearfield/world";
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { fieldOf } from "./field.ts";
-import { doorOf, joinAs, openChannel, openSocket } from "./player.ts";
+import { endpointOf, joinAs, openChannel, openSocket } from "./player.ts";
 import { startWorldOn, type World } from "./world.ts";
 
 const MAP = fieldOf(32, 16, {
@@ -34,12 +34,12 @@ const BAD_DATAGRAMS: [string, Uint8Array][] = [
 
 let world: World;
 let proxyUrl: string;
-let door: Door;
+let endpoint: ProxyEndpoint;
 
 beforeAll(async () => {
   world = await startWorldOn(MAP, "--rules", "treasure");
   proxyUrl = world.proxies[0].url;
-  door = await doorOf(world.url);
+  endpoint = await endpointOf(world.url);
 });
 afterAll(() => world.stop());
 
@@ -66,7 +66,7 @@ test.each([
   ["without a ticket", '{"sdp":"hello"}', 401],
   ["too large", JSON.stringify({ sdp: "v".repeat(20_000) }), 413],
 ])("an offer that is %s is refused, readably from any origin", async (_name, body, status) => {
-  const response = await fetch(`${proxyUrl}/rtc`, { method: "POST", body: body.replace("TICKET", door.ticket) });
+  const response = await fetch(`${proxyUrl}/rtc`, { method: "POST", body: body.replace("TICKET", endpoint.ticket) });
   expect(response.status).toBe(status);
   expect(response.headers.get("access-control-allow-origin")).toBe("*");
 });
@@ -85,14 +85,14 @@ test.each([
   ["too much", new Uint8Array(DATAGRAM_LIMIT_BYTES + 1)],
   ["text", "hello"],
 ])("a WebSocket that sends %s is closed", async (_name, message) => {
-  const socket = await openSocket(door);
+  const socket = await openSocket(endpoint);
   socket.send(message);
   // Well before the proxy would close it for its silence.
   await expect.poll(() => socket.readyState, { timeout: 4000 }).toBe(socket.CLOSED);
 });
 
 test.each(BAD_DATAGRAMS)("a data channel that sends %s is closed", async (_name, bytes) => {
-  const channel = await openChannel(door);
+  const channel = await openChannel(endpoint);
   channel.send(bytes);
   await expect.poll(() => channel.state, { timeout: 4000 }).toBe("closed");
 });
@@ -108,19 +108,19 @@ test("a player who turns to sending noise loses the connection", async () => {
 });
 
 test("a WebSocket that never speaks is closed", async () => {
-  const socket = await openSocket(door);
+  const socket = await openSocket(endpoint);
   await expect.poll(() => socket.readyState).toBe(socket.CLOSED);
 });
 
-async function udpPortOf(door: Door): Promise<number> {
-  const endpoint = await RtcEndpoint.listen({ host: "127.0.0.1", port: 0 });
-  onTestFinished(() => endpoint.close());
-  const sdp = await postOffer(door, (await endpoint.offer()).sdp);
+async function udpPortOf(endpoint: ProxyEndpoint): Promise<number> {
+  const rtc = await RtcEndpoint.listen({ host: "127.0.0.1", port: 0 });
+  onTestFinished(() => rtc.close());
+  const sdp = await postOffer(endpoint, (await rtc.offer()).sdp);
   return Number(/ 127\.0\.0\.1 (\d+) typ host/.exec(sdp)?.[1]);
 }
 
 test("noise on the UDP port gets no answer", async () => {
-  const port = await udpPortOf(door);
+  const port = await udpPortOf(endpoint);
   const random = createRandom(2);
   const socket = createSocket("udp4");
   onTestFinished(() => void socket.close());
@@ -132,6 +132,6 @@ test("noise on the UDP port gets no answer", async () => {
     const noise = Array.from({ length: first === 0 ? 9000 : first }, () => Math.floor(random() * 256));
     socket.send(Uint8Array.of(first, ...noise), port, "127.0.0.1");
   }
-  await openChannel(door);
+  await openChannel(endpoint);
   expect(answers).toEqual([]);
 });

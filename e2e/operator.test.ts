@@ -10,7 +10,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { WebSocket } from "ws";
 import { examine } from "../apps/doctor/src/examine.ts";
 import { writeCertificate } from "./certificate.ts";
-import { doorOf, joinAs, openSocket } from "./player.ts";
+import { endpointOf, joinAs, openSocket } from "./player.ts";
 import { nearfield, type Run, run } from "./world.ts";
 
 interface RunningProxy extends Run {
@@ -65,7 +65,7 @@ async function allReady(): Promise<void> {
 
 /** 101 for a socket that opened, which stays open until the test ends. */
 async function upgrade(forwardedFor: string): Promise<number | undefined> {
-  const { ticket } = await doorOf(server.url, issued.Guarded.id);
+  const { ticket } = await endpointOf(server.url, issued.Guarded.id);
   const headers = { "X-Forwarded-For": forwardedFor };
   const socket = new WebSocket(`ws://127.0.0.1:${guarded.port}/ws`, [SOCKET_PROTOCOL, ticket], { headers });
   onTestFinished(() => socket.terminate());
@@ -185,11 +185,11 @@ test("SIGTERM unlists a proxy, its player keeps the avatar at another, and it ex
     choose: (proxies) => order.flatMap((wanted) => proxies.filter(({ id }) => id === wanted)),
   });
   const avatar = client.player.self?.id;
-  const door = await doorOf(server.url, issued.Near.id, `http://127.0.0.1:${near.port}`);
+  const endpoint = await endpointOf(server.url, issued.Near.id, `http://127.0.0.1:${near.port}`);
   expect(session.proxy).toBe(issued.Near.id);
   expect(avatar).toBeGreaterThan(0);
   // Each connection lengthens the drain by 100 ms, which gives time to look at it.
-  for (let idle = 0; idle < 19; idle++) await openSocket(door);
+  for (let idle = 0; idle < 19; idle++) await openSocket(endpoint);
 
   near.child.kill("SIGTERM");
   await expect.poll(() => readiness(near), { interval: 10 }).toBe("503 draining");

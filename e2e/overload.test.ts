@@ -11,7 +11,7 @@ import { Keyring, startWorldServer, type WorldServer } from "@nearfield/server";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { metricsOf } from "../apps/proxy/src/metrics.ts";
 import { fieldOf } from "./field.ts";
-import { doorOf, joinAs, openChannel } from "./player.ts";
+import { endpointOf, joinAs, openChannel } from "./player.ts";
 
 const log = createLog("test", "silent");
 const spec = { mapName: "field", mapText: fieldOf(20, 12, {}), settings: { rules: "treasure" as const } };
@@ -55,8 +55,8 @@ async function busyFor(secret: string): Promise<number[]> {
 
 async function expectRefusedByEveryWay(proxy: number): Promise<void> {
   for (const url of [undefined, world.url + relayPathOf(proxy)]) {
-    await expect(openChannel(await doorOf(world.url, proxy, url))).rejects.toThrow(/^busy$/);
-    const [code] = await once(socketTo(await doorOf(world.url, proxy, url)), "close");
+    await expect(openChannel(await endpointOf(world.url, proxy, url))).rejects.toThrow(/^busy$/);
+    const [code] = await once(socketTo(await endpointOf(world.url, proxy, url)), "close");
     expect(code).toBe(1013);
   }
 }

@@ -10,7 +10,7 @@ import {
   type WorldSession,
 } from "@nearfield/client";
 import { ClientCore, type JoinRequest, type Scene } from "@nearfield/client-core";
-import { type Door, fetchListing, fetchTickets, relayPathOf } from "@nearfield/control";
+import { fetchListing, fetchTickets, type ProxyEndpoint, relayPathOf } from "@nearfield/control";
 import { type RtcChannel, RtcEndpoint } from "@nearfield/rtc";
 import { createGame } from "@nearfield/rules";
 import { type Connection, createLog } from "@nearfield/runtime";
@@ -19,25 +19,25 @@ import type { WebSocket } from "ws";
 import type { World } from "./world.ts";
 
 /** A new player's way into one proxy: by `url`, or else by the proxy's own, or else by the relay. */
-export async function doorOf(worldUrl: string, proxy = 0, url?: string): Promise<Door> {
+export async function endpointOf(worldUrl: string, proxy = 0, url?: string): Promise<ProxyEndpoint> {
   const { proxies } = await fetchTickets(worldUrl, { secret: randomUUID() });
   const listed = proxies.find(({ id }) => id === proxy);
   if (!listed) throw new Error(`Proxy ${proxy} is not listed.`);
   return { url: url ?? listed.url ?? worldUrl + relayPathOf(proxy), ticket: listed.ticket };
 }
 
-export async function openSocket(door: Door): Promise<WebSocket> {
-  const socket = socketTo(door, 20_000);
+export async function openSocket(endpoint: ProxyEndpoint): Promise<WebSocket> {
+  const socket = socketTo(endpoint, 20_000);
   await once(socket, "open");
   onTestFinished(() => socket.terminate());
   return socket;
 }
 
-export async function openChannel(door: Door): Promise<RtcChannel> {
-  const endpoint = await RtcEndpoint.listen({ host: "127.0.0.1", port: 0 });
-  onTestFinished(() => endpoint.close());
-  const { sdp, channel, accept } = await endpoint.offer();
-  await accept(await postOffer(door, sdp));
+export async function openChannel(endpoint: ProxyEndpoint): Promise<RtcChannel> {
+  const rtc = await RtcEndpoint.listen({ host: "127.0.0.1", port: 0 });
+  onTestFinished(() => rtc.close());
+  const { sdp, channel, accept } = await rtc.offer();
+  await accept(await postOffer(endpoint, sdp));
   await expect.poll(() => channel.state).toBe("open");
   return channel;
 }
@@ -66,7 +66,7 @@ export async function joinAs(
   const session = joinWorld({
     ...{ worldUrl: world.url, client, log: createLog(name, "error") },
     choose: (proxies) => proxies.filter(({ id }) => id === proxy),
-    open: async (door) => connections[connections.push(await openConnection(door)) - 1],
+    open: async (endpoint) => connections[connections.push(await openConnection(endpoint)) - 1],
     ...options,
   });
   onTestFinished(session.leave);

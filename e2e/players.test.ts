@@ -5,7 +5,7 @@ import { fetchListing } from "@nearfield/control";
 import { ITEMS } from "@nearfield/rules";
 import { expect, onTestFinished, test } from "vitest";
 import { fieldOf } from "./field.ts";
-import { doorOf, joinAs, openChannel, openSocket } from "./player.ts";
+import { endpointOf, joinAs, openChannel, openSocket } from "./player.ts";
 import { ROOT, startWorld, startWorldOn, type World } from "./world.ts";
 
 const BERLIN = "../shared/maps/Berlin_0_256.map";
@@ -61,12 +61,12 @@ test("bots make room for people, down to the last, and come back", async () => {
 
 test("a full proxy answers 503 on both transports, until someone leaves", async () => {
   const world = await during(startWorld("--proxies", "1", "--proxy-clients", "1"));
-  const door = await doorOf(world.url);
+  const endpoint = await endpointOf(world.url);
   const ada = await joinAs("Ada", world);
-  await expect(openChannel(door)).rejects.toThrow("503");
-  await expect(openSocket(door)).rejects.toThrow("503");
+  await expect(openChannel(endpoint)).rejects.toThrow("503");
+  await expect(openSocket(endpoint)).rejects.toThrow("503");
   ada.leave();
-  await expect.poll(async () => (await openChannel(door)).state).toBe("open");
+  await expect.poll(async () => (await openChannel(endpoint)).state).toBe("open");
 });
 
 test("a Moving AI map is playable", async ({ skip }) => {

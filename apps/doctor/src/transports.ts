@@ -1,7 +1,7 @@
 /** The two ways in which a page connects. `url` has `/rtc` and `/ws` under it: a proxy's own port, or the relay. */
 import { once } from "node:events";
 import { saysBusy, sendOffer, socketTo } from "@nearfield/client";
-import type { Door } from "@nearfield/control";
+import type { ProxyEndpoint } from "@nearfield/control";
 import { whenOpen } from "@nearfield/proxy/data-channel";
 import { coresIn, RtcEndpoint } from "@nearfield/rtc";
 import { BUSY, type Connection, datagramsOver, reasonOf } from "@nearfield/runtime";
@@ -9,7 +9,7 @@ import { InputError } from "@nearfield/world";
 import { candidatesIn, explainSilence, placesIn } from "./candidates.ts";
 import { Fault } from "./fault.ts";
 
-export interface Call extends Door {
+export interface Call extends ProxyEndpoint {
   /** The local address for UDP. */
   readonly host: string;
   readonly timeoutMs: number;

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { openSocket, type WorldRoute } from "@nearfield/client";
 import type { ClientCore } from "@nearfield/client-core";
-import { checkRules, type Door, fetchTickets } from "@nearfield/control";
+import { checkRules, fetchTickets, type ProxyEndpoint } from "@nearfield/control";
 import type { Figures } from "@nearfield/control/admin-view";
 import { LIVE_METRICS } from "@nearfield/crowd/live-metrics";
 import { Population, type PopulationOptions } from "@nearfield/crowd/population";
@@ -10,7 +10,7 @@ import { Mean } from "@nearfield/lab";
 import { DEFAULT_LIMITS } from "@nearfield/proxy/settings";
 import { type Connection, createLog, reasonOf, watchLoad } from "@nearfield/runtime";
 import { InputError } from "@nearfield/world";
-import { openChannel } from "./channel-door.ts";
+import { openChannel } from "./data-channel.ts";
 import type { Transport } from "./wire.ts";
 
 const PROGRESS_SECONDS = 5;
@@ -88,8 +88,8 @@ export async function runBots(
   const bytes = { down: 0, up: 0 };
   let rejoins = 0;
 
-  const open = async (door: Door): Promise<Connection> => {
-    const inner = await (transport === "webrtc" ? openChannel(door, host) : openSocket(door));
+  const open = async (endpoint: ProxyEndpoint): Promise<Connection> => {
+    const inner = await (transport === "webrtc" ? openChannel(endpoint, host) : openSocket(endpoint));
     const outer: Connection = {
       send(datagram) {
         bytes.up += datagram.length;

@@ -1,9 +1,9 @@
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { socketTo } from "@nearfield/client";
-import type { Door } from "@nearfield/control";
+import type { ProxyEndpoint } from "@nearfield/control";
 import { type Connection, datagramsOver } from "@nearfield/runtime";
-import { openChannel } from "./channel-door.ts";
+import { openChannel } from "./data-channel.ts";
 
 export const LOOPBACK = "127.0.0.1";
 export const TRANSPORTS = ["webrtc", "websocket"] as const;
@@ -27,8 +27,10 @@ export class Wire {
     this.#datagramsLeft = datagrams;
   }
 
-  async open(door: Door, transport: Transport): Promise<Connection> {
-    return transport === "webrtc" ? openChannel(door, LOOPBACK, (answer) => this.#detour(answer)) : this.#socket(door);
+  async open(endpoint: ProxyEndpoint, transport: Transport): Promise<Connection> {
+    return transport === "webrtc"
+      ? openChannel(endpoint, LOOPBACK, (answer) => this.#detour(answer))
+      : this.#socket(endpoint);
   }
 
   /** It must follow every `open`. */
@@ -42,8 +44,8 @@ export class Wire {
     else this.#onCut = action;
   }
 
-  async #socket(door: Door): Promise<Connection> {
-    const socket = socketTo(door);
+  async #socket(endpoint: ProxyEndpoint): Promise<Connection> {
+    const socket = socketTo(endpoint);
     const connection = datagramsOver(socket);
     await once(socket, "open");
     this.#whenCut(() => {

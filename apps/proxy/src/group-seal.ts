@@ -6,7 +6,7 @@
  * Under one key, a proxy's term and count together only rise, even when it starts again.
  */
 import { createCipheriv, createDecipheriv, createHash, createSecretKey, type KeyObject } from "node:crypto";
-import type { GroupPass } from "@nearfield/control";
+import type { GroupSecret } from "@nearfield/control";
 import { DATAGRAM_LIMIT_BYTES } from "@nearfield/runtime";
 
 const CIPHER = "aes-256-gcm";
@@ -22,7 +22,7 @@ export class GroupSeal {
   readonly #newest = new Map<number, Buffer>();
   #count = 0;
 
-  constructor(proxy: number, { key, term }: GroupPass) {
+  constructor(proxy: number, { key, term }: GroupSecret) {
     this.#key = createSecretKey(key, "hex");
     createHash("sha256").update(key).digest().copy(this.#header, 0, 0, AT.proxy);
     this.#header.writeUInt8(proxy, AT.proxy);

@@ -177,7 +177,7 @@ export class Membership {
         else log.warn({ reason }, "listed without publicUrl");
       },
       onRoll: (roll) => this.#peers.hearRoll(roll),
-      onGroupPass: (pass) => multicast && this.pump.attach(GROUP, multicast.connect(this.#enrolment.id, pass)),
+      onGroupSecret: (pass) => multicast && this.pump.attach(GROUP, multicast.connect(this.#enrolment.id, pass)),
     });
     this.#match = { room, relay };
     room.onMessage(SIGNAL, (bytes: Uint8Array) => {

@@ -1,6 +1,6 @@
 import { createSocket, type Socket } from "node:dgram";
 import { once } from "node:events";
-import type { GroupPass } from "@nearfield/control";
+import type { GroupSecret } from "@nearfield/control";
 import { type Connection, DATAGRAM_BACKLOG_BYTES, systemFault } from "@nearfield/runtime";
 import { GroupSeal } from "./group-seal.ts";
 
@@ -50,7 +50,7 @@ export class Multicast {
   }
 
   /** It takes the place of the last one. */
-  connect(proxy: number, pass: GroupPass): Connection {
+  connect(proxy: number, pass: GroupSecret): Connection {
     const seal = new GroupSeal(proxy, pass);
     const connection: Connection = {
       send: (bytes) => this.#send(seal.seal(bytes)),

@@ -4,9 +4,9 @@ import { isIP } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Enrolment, OtherVersion, TokenRefused } from "@nearfield/control";
 import { AddressGuard, type AddressLimits, isWildcard, type Logger, reasonOf, urlOf } from "@nearfield/runtime";
-import { openFrontDoor } from "./front-door.ts";
 import { Membership, type MembershipOptions } from "./membership.ts";
 import { Multicast, type MulticastOptions } from "./multicast.ts";
+import { openPlayerPort } from "./player-port.ts";
 import { openPorts, type PortOptions, type Ports } from "./ports.ts";
 import type { Routes } from "./routes.ts";
 import { DEFAULT_LIMITS } from "./settings.ts";
@@ -66,7 +66,7 @@ export class RunningProxy {
     this.ports = ports;
     this.multicast = multicast;
     this.listed = listed.promise;
-    openFrontDoor(ports.server, { admission: () => this.#membership?.admission, limits, host, trustForwarded, log });
+    openPlayerPort(ports.server, { admission: () => this.#membership?.admission, limits, host, trustForwarded, log });
     // It has one listener for each of the world's servers.
     setMaxListeners(0, this.#closing.signal);
     this.ended = this.#serve({

@@ -3,7 +3,7 @@ import {
   decodeRelayed,
   encodeNotice,
   encodeRelayed,
-  type GroupPass,
+  type GroupSecret,
   NOTICE,
   NoticeToProxy,
   type NoticeToWorld,
@@ -23,7 +23,7 @@ const FAREWELL_MS = 1000;
 /** For the notices that are not about a relayed player. */
 export interface Listener {
   onRoll(roll: Roll): void;
-  onGroupPass(pass: GroupPass): void;
+  onGroupSecret(pass: GroupSecret): void;
   onLoad(load: WorldLoad): void;
   onUrl(withheld: string | undefined): void;
   onPlayer(key: string, inMatch: boolean): void;
@@ -77,7 +77,7 @@ export class Relay {
     } else if (notice.kind === "open") this.#open(notice.socket, notice.address, notice.ticket);
     else if (notice.kind === "close") this.#lose(notice.socket, "socket closed");
     else if (notice.kind === "roll") this.#listener.onRoll(notice.proxies);
-    else if (notice.kind === "group") this.#listener.onGroupPass(notice.pass);
+    else if (notice.kind === "group") this.#listener.onGroupSecret(notice.pass);
     else if (notice.kind === "load") this.#listener.onLoad(notice);
     else if (notice.kind === "url") this.#listener.onUrl(notice.withheld);
     else if (notice.kind === "player") this.#listener.onPlayer(notice.key, notice.inMatch);

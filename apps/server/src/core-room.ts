@@ -4,7 +4,7 @@ import { addressOf } from "@nearfield/protocol";
 import { type Connection, FRAME_BACKLOG_BYTES, type Logger, type Pump } from "@nearfield/runtime";
 import type { WebSocket } from "ws";
 import type { CheckedEndpoint } from "./endpoint-check.ts";
-import type { ProxyPass } from "./keyring.ts";
+import type { ProxyIdentity } from "./keyring.ts";
 
 /** With no patch rate at all, Colyseus would tick the room's unused clock sixty times a second. */
 const IDLE_PATCH_MS = 60_000;
@@ -22,7 +22,7 @@ export interface RoomSetup {
 }
 
 /** What a proxy said of itself, who its token says that it is, and the address that it called from. */
-export type SignedCard = Omit<ProxyCard, "rules"> & CheckedEndpoint & ProxyPass & { readonly address: string };
+export type SignedCard = Omit<ProxyCard, "rules"> & CheckedEndpoint & ProxyIdentity & { readonly address: string };
 
 export interface Seat {
   readonly client: Client;
@@ -80,7 +80,7 @@ export class CoreRoom extends Room {
   }
 
   /** Cuts off each proxy whose token has been revoked, without waiting for it to agree. */
-  turnOut(stands: (pass: ProxyPass) => boolean): void {
+  turnOut(stands: (pass: ProxyIdentity) => boolean): void {
     for (const { client, card } of [...this.seats.values()]) {
       if (stands(card)) continue;
       this.#log.warn({ proxy: card.id }, "proxy cut off: its token is revoked");

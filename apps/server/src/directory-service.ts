@@ -1,13 +1,13 @@
 import { DIRECTORY_WAIT_MS, type Directory, refuse } from "@nearfield/control";
 import type { Request, Response } from "express";
 import { digestOf } from "./cluster/run.ts";
-import type { ProxyPass } from "./keyring.ts";
+import type { ProxyIdentity } from "./keyring.ts";
 
 const MAX_WAITING_PER_PROXY = 128;
 
 /** Tells proxies where the rooms are. A proxy's question waits here, so it hears of a move at once. */
 export class DirectoryService {
-  readonly #waiting = new Map<Response, ProxyPass>();
+  readonly #waiting = new Map<Response, ProxyIdentity>();
   #directory: Directory | undefined;
   #version = "";
 
@@ -23,7 +23,7 @@ export class DirectoryService {
     for (const response of this.#waiting.keys()) this.#answer(response);
   }
 
-  ask(request: Request, response: Response, pass: ProxyPass): void {
+  ask(request: Request, response: Response, pass: ProxyIdentity): void {
     if (request.query.after !== this.#version) this.#answer(response);
     else if (
       this.#waiting
@@ -42,7 +42,7 @@ export class DirectoryService {
     }
   }
 
-  turnOut(stands: (pass: ProxyPass) => boolean): void {
+  turnOut(stands: (pass: ProxyIdentity) => boolean): void {
     for (const [response, pass] of this.#waiting) {
       if (!stands(pass) && this.#waiting.delete(response)) refuse(response, "revoked");
     }

@@ -27,7 +27,7 @@ import { bearerOf } from "./bearer.ts";
 import type { SignedCard } from "./core-room.ts";
 import type { DirectoryService } from "./directory-service.ts";
 import { checkEndpoint } from "./endpoint-check.ts";
-import type { Keyring, ProxyPass } from "./keyring.ts";
+import type { Keyring, ProxyIdentity } from "./keyring.ts";
 import type { ProxyScreening } from "./proxy-screening.ts";
 import type { RoomHost } from "./room-host.ts";
 
@@ -106,7 +106,7 @@ export function openGate({ keyring, directoryService, rooms, screening, spec, ad
     response.set("Cache-Control", "no-store");
     // With 200, since a proxy of any version reads that answer's `protocol`, and retries after an error that it does not know.
     if (Number(request.query.protocol) !== PROTOCOL_VERSION) return void response.json({ protocol: PROTOCOL_VERSION });
-    const { id, name }: ProxyPass = response.locals.pass;
+    const { id, name }: ProxyIdentity = response.locals.pass;
     const directory = directoryService.directory as Directory;
     response.json({
       protocol: PROTOCOL_VERSION,

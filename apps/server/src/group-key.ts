@@ -1,12 +1,12 @@
 import { randomBytes } from "node:crypto";
-import { GROUP_KEY_BYTES, type GroupPass, MAX_GROUP_TERM } from "@nearfield/control";
+import { GROUP_KEY_BYTES, type GroupSecret, MAX_GROUP_TERM } from "@nearfield/control";
 import type { Keyring } from "./keyring.ts";
 import type { ProxyLine } from "./proxy-line.ts";
 
 /** The key of the replicas' multicast. It lasts for one run at most, and only until a token is revoked. */
 export class GroupKey {
   readonly #keyring: Keyring;
-  #pass: GroupPass | undefined;
+  #pass: GroupSecret | undefined;
   #revocations = 0;
   #told = new WeakSet<ProxyLine>();
 
@@ -26,7 +26,7 @@ export class GroupKey {
       if (this.#told.has(line) || !this.#keyring.stands(line.card)) continue;
       this.#pass = { ...this.#pass, term: this.#pass.term + 1 };
       this.#told.add(line);
-      line.tellGroupPass(this.#pass);
+      line.tellGroupSecret(this.#pass);
     }
   }
 }

@@ -7,7 +7,7 @@ import { InputError } from "@nearfield/world";
 import { errors, exportJWK, generateKeyPair, importJWK, jwtVerify, SignJWT } from "jose";
 import { z } from "zod";
 import { openStore, type Store } from "./store.ts";
-import { TicketPress } from "./ticket-press.ts";
+import { TicketIssuer } from "./ticket-issuer.ts";
 
 const ALGORITHM = "Ed25519";
 const KEY_FILE = "key.json";
@@ -36,7 +36,7 @@ type Key = Awaited<ReturnType<typeof importJWK>>;
 
 export type LedgerEntry = z.infer<typeof Entry>;
 /** Who a token says that its holder is. */
-export type ProxyPass = Pick<LedgerEntry, "id" | "name" | "serial">;
+export type ProxyIdentity = Pick<LedgerEntry, "id" | "name" | "serial">;
 
 async function newKey(): Promise<z.infer<typeof KeyFile>> {
   const { privateKey } = await generateKeyPair(ALGORITHM, { extractable: true });
@@ -62,14 +62,14 @@ function originOf(url: string): string {
 }
 
 export class Keyring {
-  readonly tickets: TicketPress;
+  readonly tickets: TicketIssuer;
   readonly #privateKey: Key;
   readonly #publicKey: Key;
   readonly #store: Store<Ledger>;
   #ledger: Ledger;
   #turn: Promise<unknown> = Promise.resolve();
 
-  private constructor(privateKey: Key, publicKey: Key, store: Store<Ledger>, ledger: Ledger, tickets: TicketPress) {
+  private constructor(privateKey: Key, publicKey: Key, store: Store<Ledger>, ledger: Ledger, tickets: TicketIssuer) {
     this.tickets = tickets;
     this.#privateKey = privateKey;
     this.#publicKey = publicKey;
@@ -98,7 +98,7 @@ export class Keyring {
       await importJWK(publicKey, ALGORITHM),
       store,
       await store.read(),
-      new TicketPress(key),
+      new TicketIssuer(key),
     );
   }
 
@@ -158,12 +158,12 @@ export class Keyring {
     return origin;
   }
 
-  vouchedUrlOf(pass: ProxyPass): string | undefined {
+  vouchedUrlOf(pass: ProxyIdentity): string | undefined {
     return this.#entryOf(pass)?.vouched?.url ?? undefined;
   }
 
   /** As the ledger has it now, which may be later than the pass. */
-  nameOf(pass: ProxyPass): string {
+  nameOf(pass: ProxyIdentity): string {
     return (this.#entryOf(pass) ?? pass).name;
   }
 
@@ -185,7 +185,7 @@ export class Keyring {
   }
 
   /** Nothing for a token that is not in the ledger. One that is may still be revoked: ask `stands`. */
-  async passOf(token: string): Promise<ProxyPass | undefined> {
+  async passOf(token: string): Promise<ProxyIdentity | undefined> {
     const serial = await this.#serialOf("proxy", token);
     const entry = this.#ledger.proxies.find((proxy) => proxy.serial === serial);
     return entry && { id: entry.id, name: entry.name, serial: entry.serial };
@@ -196,11 +196,11 @@ export class Keyring {
     return (await this.#serialOf("proxy", token)) !== undefined;
   }
 
-  stands({ serial }: ProxyPass): boolean {
+  stands({ serial }: ProxyIdentity): boolean {
     return this.#ledger.proxies.some((entry) => entry.serial === serial && entry.revoked === null);
   }
 
-  #entryOf({ serial }: ProxyPass): LedgerEntry | undefined {
+  #entryOf({ serial }: ProxyIdentity): LedgerEntry | undefined {
     return this.#ledger.proxies.find((entry) => entry.serial === serial);
   }
 

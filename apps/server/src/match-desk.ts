@@ -13,7 +13,7 @@ import { ProxyUrls } from "./proxy-urls.ts";
 import { openRelay, type Relay } from "./relay.ts";
 import type { HeldMatch } from "./room-host.ts";
 import { distancesOf, listedFor, listing } from "./site.ts";
-import { ticketOffice } from "./ticket-office.ts";
+import { ticketRouter } from "./ticket-router.ts";
 import { WorldAdmission } from "./world-admission.ts";
 
 /** A match that could not be ended in this time, for want of Redis, is played out on the same map. */
@@ -155,7 +155,7 @@ export class MatchDesk implements MatchControls {
       listing({ id: run.id, spec: this.spec, locked: joinCode !== undefined }, cards, () =>
         room.lines.map(distancesOf),
       ),
-      ticketOffice({
+      ticketRouter({
         ...{ keyring, bans, joinCode, addressOf, isUnlimited },
         lastTurnOf: (key) => core.leastPassOf(key),
         isMuted: (key) => core.players.values().some((player) => player.key === key && player.muted),

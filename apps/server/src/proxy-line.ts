@@ -4,7 +4,7 @@ import {
   decodeRelayed,
   encodeNotice,
   encodeRelayed,
-  type GroupPass,
+  type GroupSecret,
   NOTICE,
   type NoticeToProxy,
   NoticeToWorld,
@@ -91,7 +91,7 @@ export class ProxyLine {
     return true;
   }
 
-  tellGroupPass(pass: GroupPass): void {
+  tellGroupSecret(pass: GroupSecret): void {
     this.#notify({ kind: "group", pass });
   }
 

@@ -7,7 +7,7 @@ import {
 } from "@nearfield/control";
 import type { Logger } from "@nearfield/runtime";
 import type { CoreRoom } from "./core-room.ts";
-import type { Keyring, ProxyPass } from "./keyring.ts";
+import type { Keyring, ProxyIdentity } from "./keyring.ts";
 
 /** A proxy that waits for its token asks more often than this. One with other rules has exited, and asks no more. */
 const WAITING_MS = 10_000;
@@ -19,7 +19,7 @@ export class ProxyScreening {
   readonly #rules: () => Rulebook;
   readonly #log: Logger;
   /** The last refusal, by proxy id. */
-  readonly #refused = new Map<number, { pass: ProxyPass; refusal: RefusedProxy; untilMs: number }>();
+  readonly #refused = new Map<number, { pass: ProxyIdentity; refusal: RefusedProxy; untilMs: number }>();
 
   constructor(keyring: Keyring, rules: () => Rulebook, log: Logger) {
     this.#keyring = keyring;
@@ -35,7 +35,7 @@ export class ProxyScreening {
   }
 
   /** Nothing if it may. The proxy that holds a seat keeps it for as long as it answers. */
-  async refusalOf(pass: ProxyPass, card: ProxyCard, room: CoreRoom): Promise<RefusedProxy | undefined> {
+  async refusalOf(pass: ProxyIdentity, card: ProxyCard, room: CoreRoom): Promise<RefusedProxy | undefined> {
     const differences = describeDifferences(this.#rules(), card.rules, "at the proxy");
     const taken = await room.isHeldByAnother(pass.id, card.instance);
     const untilMs = taken ? performance.now() + WAITING_MS : Number.POSITIVE_INFINITY;
@@ -45,7 +45,7 @@ export class ProxyScreening {
     return undefined;
   }
 
-  #keep(pass: ProxyPass, reason: RefusedProxy["reason"], message: string, untilMs: number): RefusedProxy {
+  #keep(pass: ProxyIdentity, reason: RefusedProxy["reason"], message: string, untilMs: number): RefusedProxy {
     const refusal = { id: pass.id, name: pass.name, reason, message };
     const last = this.#refused.get(pass.id);
     const isNews = last?.refusal.message !== message || performance.now() >= last.untilMs;

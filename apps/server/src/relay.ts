@@ -5,14 +5,14 @@
  */
 import { type IncomingMessage, STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
-import { DOOR_SOCKET_OPTIONS, Offer, ticketOf } from "@nearfield/control";
+import { LISTENER_SOCKET_OPTIONS, Offer, ticketOf } from "@nearfield/control";
 import { BUSY, type Connection, datagramsOver, sourceOf } from "@nearfield/runtime";
 import express, { type Router } from "express";
 import { RateLimiterMemory } from "rate-limiter-flexible";
 import { type WebSocket, WebSocketServer } from "ws";
 import type { MatchRoom } from "./match-room.ts";
 import { withinRate } from "./public-limits.ts";
-import type { TicketPress } from "./ticket-press.ts";
+import type { TicketIssuer } from "./ticket-issuer.ts";
 
 /** Enough for 20 pages behind one address to measure three proxies each, and join. `duration` is in seconds. */
 const REQUESTS_PER_SOURCE = { points: 200, duration: 10 };
@@ -46,7 +46,7 @@ export interface Callers {
   isUnlimited(address: string): boolean;
 }
 
-export function openRelay(match: MatchRoom, tickets: TicketPress, { addressOf, isUnlimited }: Callers): Relay {
+export function openRelay(match: MatchRoom, tickets: TicketIssuer, { addressOf, isUnlimited }: Callers): Relay {
   /** What a caller's limits are counted by, if it has any. */
   const limitedSource = (address: string | undefined): string | undefined =>
     address === undefined || isUnlimited(address) ? undefined : sourceOf(address);
@@ -80,7 +80,7 @@ export function openRelay(match: MatchRoom, tickets: TicketPress, { addressOf, i
   });
   routes.use("/relay", (_request, response) => void response.sendStatus(404));
 
-  const sockets = new WebSocketServer({ ...DOOR_SOCKET_OPTIONS, noServer: true, clientTracking: false });
+  const sockets = new WebSocketServer({ ...LISTENER_SOCKET_OPTIONS, noServer: true, clientTracking: false });
   const openBySource = new Map<string, number>();
   const count = (source: string, change: number): void => {
     const open = (openBySource.get(source) ?? 0) + change;

@@ -1,13 +1,13 @@
-import type { GroupPass } from "@nearfield/control";
+import type { GroupSecret } from "@nearfield/control";
 import { expect, test } from "vitest";
 import { GroupKey } from "../src/group-key.ts";
 import { Keyring } from "../src/keyring.ts";
 import type { ProxyLine } from "../src/proxy-line.ts";
 
 async function lineWith(keyring: Keyring, token: string) {
-  const told: GroupPass[] = [];
-  const line = { card: await keyring.passOf(token), told, tellGroupPass: (pass: GroupPass) => told.push(pass) };
-  return line as unknown as ProxyLine & { told: GroupPass[] };
+  const told: GroupSecret[] = [];
+  const line = { card: await keyring.passOf(token), told, tellGroupSecret: (pass: GroupSecret) => told.push(pass) };
+  return line as unknown as ProxyLine & { told: GroupSecret[] };
 }
 
 test("the key is shared once with each connection, and changes with a revocation and with the run", async () => {

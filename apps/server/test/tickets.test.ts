@@ -12,19 +12,19 @@ import { BanList } from "../src/ban-list.ts";
 import { Keyring } from "../src/keyring.ts";
 import { Moderation } from "../src/moderation.ts";
 import { publicLimits } from "../src/public-limits.ts";
-import { ticketOffice } from "../src/ticket-office.ts";
-import { keyOf, TICKET_LIFE_S, TicketPress } from "../src/ticket-press.ts";
+import { keyOf, TICKET_LIFE_S, TicketIssuer } from "../src/ticket-issuer.ts";
+import { ticketRouter } from "../src/ticket-router.ts";
 
 const SECRET = "a secret of enough length";
 const KEY = keyOf(SECRET);
 const RUN = "run";
 const HOUR_MS = 3_600_000;
 const keyring = await Keyring.throwaway();
-const press = keyring.tickets;
+const issuer = keyring.tickets;
 
-async function openOffice(joinCode?: string, lastTurn?: number) {
+async function openRouter(joinCode?: string, lastTurn?: number) {
   const bans = await BanList.open();
-  const office = ticketOffice({
+  const router = ticketRouter({
     ...{ keyring, bans, joinCode },
     addressOf: (request) => request.headers.from,
     isUnlimited: (address) => address === "192.0.2.99",
@@ -34,7 +34,7 @@ async function openOffice(joinCode?: string, lastTurn?: number) {
     proxies: () => [0, 1].map((id) => ({ id, name: `Proxy ${id}` })),
   });
   const { server, port } = await listen("127.0.0.1", 0);
-  server.on("request", express().use(office));
+  server.on("request", express().use(router));
   onTestFinished(() => server.close().closeAllConnections());
   const ask = (body: object, from = "192.0.2.1") =>
     fetch(`http://127.0.0.1:${port}${TICKETS_PATH}`, {
@@ -50,27 +50,27 @@ async function openOffice(joinCode?: string, lastTurn?: number) {
   };
 }
 
-describe("the ticket office", () => {
+describe("the ticket route", () => {
   test("gives a ticket that opens one proxy of this world, for fifteen minutes, and holds no secret", async () => {
-    const text = await (await (await openOffice()).ask({})).text();
+    const text = await (await (await openRouter()).ask({})).text();
     const { key, proxies }: Tickets = JSON.parse(text);
     const { ticket } = proxies[1];
     expect(key).toBe(KEY);
     expect(text).not.toContain(SECRET);
-    expect(ticketCheck(press.publicKey, 1)(ticket)).toBe(true);
-    expect(ticketCheck(press.publicKey, 0)(ticket)).toBe(false);
+    expect(ticketCheck(issuer.publicKey, 1)(ticket)).toBe(true);
+    expect(ticketCheck(issuer.publicKey, 0)(ticket)).toBe(false);
     expect(ticketCheck((await Keyring.throwaway()).tickets.publicKey, 1)(ticket)).toBe(false);
     vi.setSystemTime(Date.now() + TICKET_LIFE_S * 1000);
     onTestFinished(() => void vi.useRealTimers());
-    expect(ticketCheck(press.publicKey, 1)(ticket)).toBe(false);
+    expect(ticketCheck(issuer.publicKey, 1)(ticket)).toBe(false);
   });
 
   test("a proxy that asks with a player's key gets tickets for another player", async () => {
-    expect((await (await (await openOffice()).ask({ secret: KEY })).json()).key).not.toBe(KEY);
+    expect((await (await (await openRouter()).ask({ secret: KEY })).json()).key).not.toBe(KEY);
   });
 
   test("refuses a short secret, and a banned address with its whole /64", async () => {
-    const { bans, status } = await openOffice();
+    const { bans, status } = await openRouter();
     await bans.add("Loud", "2001:db8::/64");
     expect(await status({ secret: "short" })).toBe(400);
     expect(await status({}, "2001:db8::7")).toBe(403);
@@ -78,7 +78,7 @@ describe("the ticket office", () => {
   });
 
   test("takes ten wrong codes from an address, unlimited or not, and then not even the right one", async () => {
-    const { status } = await openOffice("open sesame");
+    const { status } = await openRouter("open sesame");
     for (let time = 0; time < 12; time++) {
       expect([await status({}), await status({ code: "open sesame" })]).toEqual([401, 200]);
     }
@@ -91,8 +91,8 @@ describe("the ticket office", () => {
 
 test("turns keep rising when the next server's clock is behind", () => {
   const jwk = generateKeyPairSync("ed25519").privateKey.export({ format: "jwk" });
-  const held = new TicketPress(jwk).turns(RUN, KEY, 2 * HOUR_MS);
-  const next = new TicketPress(jwk).turns(RUN, KEY, HOUR_MS, { after: held.at(-1) });
+  const held = new TicketIssuer(jwk).turns(RUN, KEY, 2 * HOUR_MS);
+  const next = new TicketIssuer(jwk).turns(RUN, KEY, HOUR_MS, { after: held.at(-1) });
   expect(Number.parseInt(next[0], 10)).toBe(Number.parseInt(held.at(-1), 10) + 1);
 });
 
@@ -101,30 +101,30 @@ describe("a reloaded page, which holds no turn, gets later ones", () => {
     (await (await ask({})).json()).turns.map((turn: string) => Number.parseInt(turn, 10));
 
   test("after the clock has stepped back", async () => {
-    const office = await openOffice();
-    const before = await turnsFrom(office);
+    const router = await openRouter();
+    const before = await turnsFrom(router);
     vi.setSystemTime(Date.now() - 60_000);
     onTestFinished(() => void vi.useRealTimers());
-    expect((await turnsFrom(office))[0]).toBeGreaterThan(before.at(-1));
+    expect((await turnsFrom(router))[0]).toBeGreaterThan(before.at(-1));
   });
 
   test("than it got from a server whose clock was ahead", async () => {
     const ahead = (await Keyring.throwaway()).tickets
       .turns(RUN, KEY, Date.now() + HOUR_MS)
       .map((turn) => Number.parseInt(turn, 10));
-    expect((await turnsFrom(await openOffice(undefined, ahead[0])))[0]).toBeGreaterThan(ahead.at(-1));
+    expect((await turnsFrom(await openRouter(undefined, ahead[0])))[0]).toBeGreaterThan(ahead.at(-1));
   });
 });
 
-test("the office's own refusals are final", async () => {
-  const { bans, url } = await openOffice("open sesame");
+test("the route's own refusals are final", async () => {
+  const { bans, url } = await openRouter("open sesame");
   await expect(fetchTickets(url, { secret: SECRET })).rejects.toMatchObject({ reason: "code" });
   await bans.add("Loud", "bots");
   await expect(fetchTickets(url, { secret: SECRET })).rejects.toMatchObject({ reason: "banned" });
 });
 
 test("a player hears of its own mute and its address's ban, and of nobody's by a key alone", async () => {
-  const { bans, url } = await openOffice();
+  const { bans, url } = await openRouter();
   expect(await fetchSanctions(url, SECRET)).toEqual({ banned: false, muted: true });
   await bans.add("Loud", "bots");
   expect(await fetchSanctions(url, KEY)).toEqual({ banned: true, muted: false });
@@ -133,12 +133,12 @@ test("a player hears of its own mute and its address's ban, and of nobody's by a
 
 test("what a join shows counts for nothing once any character of it is changed", () => {
   const address = "via:2001:1db8:1111:2222:3333:4444:5555:6666";
-  const shown = press.ticket(KEY, 3, HOUR_MS) + TURN_MARK + press.turns(RUN, KEY, HOUR_MS, { address })[0];
-  expect(press.turnOf(RUN, shown, KEY, 3)).toEqual({ number: expect.any(Number), address });
+  const shown = issuer.ticket(KEY, 3, HOUR_MS) + TURN_MARK + issuer.turns(RUN, KEY, HOUR_MS, { address })[0];
+  expect(issuer.turnOf(RUN, shown, KEY, 3)).toEqual({ number: expect.any(Number), address });
   const altered = fc
     .tuple(fc.nat(shown.length - 1), fc.oneof(fc.stringMatching(/^[\w.~-]{0,2}$/), fc.string({ unit: "binary" })))
     .map(([place, other]) => [...shown].with(place, other).join(""));
-  const refused = (text: string) => text === shown || press.turnOf(RUN, text, KEY, 3) === undefined;
+  const refused = (text: string) => text === shown || issuer.turnOf(RUN, text, KEY, 3) === undefined;
   fc.assert(fc.property(fc.oneof(altered, fc.string()), refused), { seed: 1, numRuns: 1000 });
 });
 
@@ -146,8 +146,8 @@ describe("the match room", () => {
   const mapText = `format: 1\nrules: treasure\nmap\n${`${".".repeat(16)}\n`.repeat(16)}`;
   const game = createGame({ mapName: "field", mapText, settings: {} });
   const issuedMs = Date.now() - 5 * HOUR_MS;
-  const tickets = [0, 1].map((proxy) => press.ticket(KEY, proxy, issuedMs));
-  const turns = press.turns(RUN, KEY, issuedMs);
+  const tickets = [0, 1].map((proxy) => issuer.ticket(KEY, proxy, issuedMs));
+  const turns = issuer.turns(RUN, KEY, issuedMs);
 
   /** With `entries` it starts from what an earlier room stored there, and stores there itself. */
   async function openRoom(entries = new Map<string, Uint8Array>(), world = RUN) {
@@ -187,7 +187,7 @@ describe("the match room", () => {
     expect(admit(0, tickets[0], "")).toBe("removed");
     expect(admit(0, tickets[1], turns[0])).toBe("removed");
     expect(admit(0, tickets[0], turns[0], other)).toBe("removed");
-    expect(admit(0, tickets[0], press.turns(RUN, other, issuedMs)[0])).toBe("removed");
+    expect(admit(0, tickets[0], issuer.turns(RUN, other, issuedMs)[0])).toBe("removed");
     expect(admit(0, tickets[0], turns[0])).toBe("admitted");
   });
 
@@ -214,7 +214,7 @@ describe("the match room", () => {
   });
 
   test("bans the address that the world gave the turns to, which a proxy cannot change", async () => {
-    const { turns }: Tickets = await (await (await openOffice()).ask({}, "192.0.2.1")).json();
+    const { turns }: Tickets = await (await (await openRouter()).ask({}, "192.0.2.1")).json();
     const admit = await openRoom();
     expect(admit(0, tickets[0], turns[0].replace("192.0.2.1", "192.0.2.7"))).toBe("removed");
     expect(admit(0, tickets[0], turns[0])).toBe("admitted");

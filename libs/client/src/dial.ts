@@ -1,27 +1,31 @@
 /** The two ways into a proxy, as a Node program calls them. */
 import { once } from "node:events";
-import { type Door, Offer, SOCKET_PROTOCOL } from "@nearfield/control";
+import { Offer, type ProxyEndpoint, SOCKET_PROTOCOL } from "@nearfield/control";
 import type { Connection } from "@nearfield/runtime";
 import { BUSY, DATAGRAM_SOCKET_OPTIONS, datagramsOver } from "@nearfield/runtime";
 import { WebSocket } from "ws";
 
 const TIMEOUT_MS = 5000;
 
-export function socketTo({ url, ticket }: Door, timeoutMs: number = TIMEOUT_MS): WebSocket {
+export function socketTo({ url, ticket }: ProxyEndpoint, timeoutMs: number = TIMEOUT_MS): WebSocket {
   return new WebSocket(`${url}/ws`, [SOCKET_PROTOCOL, ticket], {
     ...DATAGRAM_SOCKET_OPTIONS,
     handshakeTimeout: timeoutMs,
   });
 }
 
-export async function openSocket(door: Door): Promise<Connection> {
-  const socket = socketTo(door);
+export async function openSocket(endpoint: ProxyEndpoint): Promise<Connection> {
+  const socket = socketTo(endpoint);
   const connection = datagramsOver(socket);
   await once(socket, "open");
   return connection;
 }
 
-export function sendOffer({ url, ticket }: Door, sdp: string, timeoutMs: number = TIMEOUT_MS): Promise<Response> {
+export function sendOffer(
+  { url, ticket }: ProxyEndpoint,
+  sdp: string,
+  timeoutMs: number = TIMEOUT_MS,
+): Promise<Response> {
   const body = JSON.stringify({ sdp, ticket });
   return fetch(`${url}/rtc`, { method: "POST", body, redirect: "manual", signal: AbortSignal.timeout(timeoutMs) });
 }
@@ -31,9 +35,9 @@ export async function saysBusy(response: Response): Promise<boolean> {
 }
 
 /** Resolves with the proxy's answer. If it has no CPU for a newcomer, the error's message is `BUSY.reason`. */
-export async function postOffer(door: Door, sdp: string): Promise<string> {
-  const response = await sendOffer(door, sdp);
+export async function postOffer(endpoint: ProxyEndpoint, sdp: string): Promise<string> {
+  const response = await sendOffer(endpoint, sdp);
   if (await saysBusy(response)) throw new Error(BUSY.reason);
-  if (!response.ok) throw new Error(`${door.url} answered ${response.status}`);
+  if (!response.ok) throw new Error(`${endpoint.url} answered ${response.status}`);
   return Offer.parse(await response.json()).sdp;
 }

@@ -1,5 +1,11 @@
 import { type ClientCore, type Parting, Roamer, type RoamStatus } from "@nearfield/client-core";
-import { busyAmong, type Door, relayPathOf, type TicketedProxy, type TicketsRefused } from "@nearfield/control";
+import {
+  busyAmong,
+  type ProxyEndpoint,
+  relayPathOf,
+  type TicketedProxy,
+  type TicketsRefused,
+} from "@nearfield/control";
 import { type Address, type Core, indexOf } from "@nearfield/protocol";
 import type { Connection, Logger } from "@nearfield/runtime";
 import { BUSY, Pump, WorkMeter } from "@nearfield/runtime";
@@ -28,7 +34,7 @@ export interface JoinOptions {
   /** Those that it may use, best first. */
   readonly choose?: ProxyChoice | undefined;
   /** A WebSocket by default. It must settle. */
-  readonly open?: ((door: Door & { readonly proxy: number }) => Promise<Connection>) | undefined;
+  readonly open?: ((endpoint: ProxyEndpoint & { readonly proxy: number }) => Promise<Connection>) | undefined;
   /** Called before each join. */
   readonly onConnect?: ((proxy: number) => void) | undefined;
   /** A dial or a request for tickets failed, and will be tried again. */

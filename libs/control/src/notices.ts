@@ -23,8 +23,8 @@ export const GROUP_KEY_BYTES = 32;
 export const MAX_GROUP_TERM = 2 ** 24 - 1;
 
 /** What a replica seals its multicast with. No other holder of this key has this term, and a later one has a higher. */
-const GroupPass = z.object({ key: z.hex().length(2 * GROUP_KEY_BYTES), term: serial.max(MAX_GROUP_TERM) });
-export type GroupPass = z.infer<typeof GroupPass>;
+const GroupSecret = z.object({ key: z.hex().length(2 * GROUP_KEY_BYTES), term: serial.max(MAX_GROUP_TERM) });
+export type GroupSecret = z.infer<typeof GroupSecret>;
 
 /** `vacancies` is how many newcomers one proxy may admit in each `ADMISSION_SAMPLE_MS`. */
 export interface WorldLoad {
@@ -51,7 +51,7 @@ export const NoticeToProxy = z.discriminatedUnion("kind", [
     proxies: z.array(z.object({ id: serial, serial: z.string().max(64) })).max(MAX_PROXIES),
   }),
   /** Only in a replicated world. A new one comes whenever a token is revoked. */
-  z.object({ kind: z.literal("group"), pass: GroupPass }),
+  z.object({ kind: z.literal("group"), pass: GroupSecret }),
   /** Sent when it changes. */
   z.object({ kind: z.literal("load"), vacancies: serial, overloaded: z.boolean() }),
   /** Why the proxy's URL is not listed. Sent when that changes, and with no `withheld` once it is. */

@@ -9,7 +9,7 @@ export const TicketText = z.string().max(255);
 export const Offer = z.object({ sdp: z.string(), ticket: TicketText.default("") });
 
 /** For a listener's `WebSocketServer`. It never echoes the ticket. */
-export const DOOR_SOCKET_OPTIONS = { ...DATAGRAM_SOCKET_OPTIONS, handleProtocols: (): string => SOCKET_PROTOCOL };
+export const LISTENER_SOCKET_OPTIONS = { ...DATAGRAM_SOCKET_OPTIONS, handleProtocols: (): string => SOCKET_PROTOCOL };
 
 /** Empty if the upgrade shows none. */
 export function ticketOf({ headers }: IncomingMessage): string {

@@ -32,7 +32,7 @@ export function busyAmong(proxies: readonly TicketedProxy[]): number[] {
   return proxies.filter(({ busy }) => busy).map(({ id }) => id);
 }
 
-export interface Door {
+export interface ProxyEndpoint {
   /** A proxy's own URL, or its relay's. `/rtc` and `/ws` are under it. */
   readonly url: string;
   readonly ticket: string;

@@ -48,7 +48,7 @@ export class Population {
   static async open(options: PopulationOptions): Promise<Population> {
     const { open = openSocket } = options;
     const intake = new Intake();
-    const crowd = await Crowd.open({ ...options, open: async (door) => intake.limit(await open(door)) });
+    const crowd = await Crowd.open({ ...options, open: async (endpoint) => intake.limit(await open(endpoint)) });
     return new Population(crowd, options);
   }
 

@@ -48,7 +48,7 @@ export class FailoverAudit {
   /** They join with tickets and by WebRTC, and change proxy by the same rules as the page. */
   async join(worldUrl: string, players: number, localAddress: string): Promise<void> {
     const log = createLog("audit", "error");
-    const crowd = await Crowd.open({ worldUrl, log, open: (door) => openDataChannel(door, localAddress) });
+    const crowd = await Crowd.open({ worldUrl, log, open: (endpoint) => openDataChannel(endpoint, localAddress) });
     for (let index = 0; index < players; index++) {
       const auditBot = new AuditBot(crowd, index, this.ledger, (from, observation) => this.hear?.(from, observation));
       this.all.push(auditBot);

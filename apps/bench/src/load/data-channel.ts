@@ -1,7 +1,7 @@
 /** A WebRTC client that shares no code with the proxy's: libdatachannel, which is also cheap enough for a load. */
 
 import { postOffer } from "@nearfield/client";
-import type { Door } from "@nearfield/control";
+import type { ProxyEndpoint } from "@nearfield/control";
 import type { Connection } from "@nearfield/runtime";
 import { PeerConnection, setSctpSettings } from "node-datachannel";
 
@@ -11,12 +11,12 @@ const OPEN_WITHIN_MS = 10_000;
 setSctpSettings({ delayedSackTime: 200 });
 
 /** The `open` of `joinWorld`, for a client at `localAddress`. It calls no STUN server. */
-export async function openDataChannel(door: Door, localAddress = "127.0.0.1"): Promise<Connection> {
+export async function openDataChannel(endpoint: ProxyEndpoint, localAddress = "127.0.0.1"): Promise<Connection> {
   const peer = new PeerConnection("player", { iceServers: [], bindAddress: localAddress });
   const opened = Promise.withResolvers<void>();
   const timer = setTimeout(opened.reject, OPEN_WITHIN_MS, new Error("the data channel did not open"));
   peer.onLocalDescription((offer) => {
-    postOffer(door, offer)
+    postOffer(endpoint, offer)
       .then((answer) => peer.setRemoteDescription(answer, "answer"))
       .catch(opened.reject);
   });

@@ -25,7 +25,7 @@ export function joinOurs(context: LoadContext, index: number, entry: OurEntry): 
   const bot: Member = entry.crowd.addBot({
     index,
     choose: onlyAt(entry.proxy),
-    open: (door) => openDataChannel({ ...door, url: entry.proxyUrl }, entry.localAddress),
+    open: (endpoint) => openDataChannel({ ...endpoint, url: entry.proxyUrl }, entry.localAddress),
     behaviour: watched.behaviour,
     join: mind instanceof Duels ? { className: "warrior", team: teamOf(index) } : {},
     onEvent(event) {

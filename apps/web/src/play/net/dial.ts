@@ -1,4 +1,4 @@
-import type { Door } from "@nearfield/control/ticket-request";
+import type { ProxyEndpoint } from "@nearfield/control/ticket-request";
 import type { NoRoom } from "./signalling.ts";
 import type { Opener, Transport, TransportName } from "./transports.ts";
 
@@ -16,7 +16,7 @@ export interface DialListener {
 
 /** Connects to one proxy by the best transport that works. Returns the function that hangs up. */
 export function dial(
-  door: Door,
+  door: ProxyEndpoint,
   openers: Readonly<Record<TransportName, Opener>>,
   listener: DialListener,
   fallbackAfterMs: number = FALLBACK_AFTER_MS,

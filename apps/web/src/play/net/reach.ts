@@ -1,5 +1,5 @@
 /** By which URL the page can call a proxy, its own or the world's relay, and how far away that proxy is. */
-import type { Door } from "@nearfield/control/ticket-request";
+import type { ProxyEndpoint } from "@nearfield/control/ticket-request";
 import { type ListedProxy, relayPathOf } from "@nearfield/control/world-listing";
 import { answerTo, CHANNEL_CONFIG, PEER_CONFIG } from "./signalling.ts";
 
@@ -60,7 +60,7 @@ export async function reach(proxy: ListedProxy): Promise<Reach> {
  * The round trip by UDP, from a short WebRTC connection. A relayed ping goes round by the world, which is the way
  * that a WebSocket would take and not the way that WebRTC does.
  */
-export async function pingByUdp(door: Door): Promise<number> {
+export async function pingByUdp(door: ProxyEndpoint): Promise<number> {
   const signal = AbortSignal.timeout(UDP_PING_TIMEOUT_MS);
   const peer = new RTCPeerConnection(PEER_CONFIG);
   try {

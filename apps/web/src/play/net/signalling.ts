@@ -1,5 +1,5 @@
 /** How the page and a proxy agree on a WebRTC channel: one offer, one answer. */
-import type { Door } from "@nearfield/control/ticket-request";
+import type { ProxyEndpoint } from "@nearfield/control/ticket-request";
 import { BUSY } from "@nearfield/runtime/busy";
 
 /** The proxy has a public address, so no STUN server is needed, and none is told of the player. */
@@ -12,7 +12,7 @@ export type NoRoom = "full" | "busy";
 /** If the proxy has no room, the error's cause is a `NoRoom`. */
 export async function answerTo(
   sdp: string | undefined,
-  { url, ticket }: Door,
+  { url, ticket }: ProxyEndpoint,
   signal: AbortSignal,
 ): Promise<{ type: "answer"; sdp: string }> {
   // As plain text, which costs no preflight.

@@ -1,5 +1,5 @@
 /** The two ways to carry datagrams to a proxy. */
-import { type Door, SOCKET_PROTOCOL } from "@nearfield/control/ticket-request";
+import { type ProxyEndpoint, SOCKET_PROTOCOL } from "@nearfield/control/ticket-request";
 import { BUSY } from "@nearfield/runtime/busy";
 import Peer from "simple-peer/simplepeer.min.js";
 import { answerTo, CHANNEL_CONFIG, type NoRoom, PEER_CONFIG } from "./signalling.ts";
@@ -21,7 +21,7 @@ export interface Listener {
   closed(noRoom?: NoRoom): void;
 }
 
-export type Opener = (door: Door, listener: Listener) => Transport;
+export type Opener = (door: ProxyEndpoint, listener: Listener) => Transport;
 
 const BUFFER_LIMIT_BYTES = 64 * 1024;
 

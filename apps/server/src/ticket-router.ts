@@ -17,7 +17,7 @@ import { z } from "zod";
 import type { BanList } from "./ban-list.ts";
 import type { Keyring } from "./keyring.ts";
 import { withinRate } from "./public-limits.ts";
-import { keyOf } from "./ticket-press.ts";
+import { keyOf } from "./ticket-issuer.ts";
 
 /** Enough for 32 players behind one address to ask three times a second. `duration` is in seconds. */
 const REQUESTS_PER_SOURCE = { points: 100, duration: 1 };
@@ -29,7 +29,7 @@ const TicketRequest = z.object({
   after: z.string().optional(),
 });
 
-export interface TicketOfficeOptions {
+export interface TicketRouterOptions {
   readonly keyring: Keyring;
   readonly bans: BanList;
   readonly joinCode: string | undefined;
@@ -48,7 +48,7 @@ function hashOf(code: string): Buffer {
   return createHash("sha256").update(code.normalize("NFC")).digest();
 }
 
-export function ticketOffice(options: TicketOfficeOptions): Router {
+export function ticketRouter(options: TicketRouterOptions): Router {
   const { keyring, bans, joinCode } = options;
   const requests = new RateLimiterMemory(REQUESTS_PER_SOURCE);
   const guesses = new RateLimiterMemory(GUESSES_PER_SOURCE);

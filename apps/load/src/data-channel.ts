@@ -1,5 +1,5 @@
 import { postOffer } from "@nearfield/client";
-import type { Door } from "@nearfield/control";
+import type { ProxyEndpoint } from "@nearfield/control";
 import { whenOpen } from "@nearfield/proxy/data-channel";
 import { RtcEndpoint } from "@nearfield/rtc";
 import type { Connection } from "@nearfield/runtime";
@@ -8,25 +8,25 @@ const HANDSHAKE_MS = 5000;
 
 /** Calls a proxy over WebRTC, from a UDP port on `host` that lasts as long as the channel. */
 export async function openChannel(
-  door: Door,
+  endpoint: ProxyEndpoint,
   host: string,
   amend: (answer: string) => Promise<string> | string = (answer) => answer,
 ): Promise<Connection> {
-  const endpoint = await RtcEndpoint.listen({ host, port: 0, handshakeTimeoutMs: HANDSHAKE_MS });
+  const rtc = await RtcEndpoint.listen({ host, port: 0, handshakeTimeoutMs: HANDSHAKE_MS });
   try {
-    const { sdp, channel, accept } = await endpoint.offer();
+    const { sdp, channel, accept } = await rtc.offer();
     const opened = Promise.withResolvers<Connection>();
     const settled = whenOpen(channel, opened.resolve);
     const { onClose } = channel;
     channel.onClose = (reason) => {
       onClose(reason);
-      void endpoint.close();
+      void rtc.close();
     };
-    await accept(await amend(await postOffer(door, sdp)));
+    await accept(await amend(await postOffer(endpoint, sdp)));
     if (!(await settled)) throw new Error("the WebRTC channel did not open");
     return await opened.promise;
   } catch (error) {
-    await endpoint.close();
+    await rtc.close();
     throw error;
   }
 }

@@ -1,6 +1,6 @@
 /** A proxy's HTTP port, where players measure their ping and connect. */
 import type { IncomingMessage, Server } from "node:http";
-import { DOOR_SOCKET_OPTIONS, Offer, ticketOf } from "@nearfield/control";
+import { LISTENER_SOCKET_OPTIONS, Offer, ticketOf } from "@nearfield/control";
 import {
   type AddressLimits,
   addressReader,
@@ -20,7 +20,7 @@ import type { Place, PlayerAdmission } from "./player-admission.ts";
 const TCP_PER_CONNECTION = 4;
 const TRUST_FLAG = "--trust-forwarded";
 
-export interface FrontDoorOptions {
+export interface PlayerPortOptions {
   /** Nothing until the proxy has heard from the world. */
   admission(): PlayerAdmission | undefined;
   readonly limits: AddressLimits;
@@ -29,7 +29,7 @@ export interface FrontDoorOptions {
   readonly log: Logger;
 }
 
-export function openFrontDoor(server: Server, options: FrontDoorOptions): void {
+export function openPlayerPort(server: Server, options: PlayerPortOptions): void {
   const { admission, limits, host, trustForwarded, log } = options;
   const addressOf = addressReader({ host, trusted: trustForwarded, setting: TRUST_FLAG, log });
   limitTcp(server, {
@@ -57,7 +57,7 @@ export function openFrontDoor(server: Server, options: FrontDoorOptions): void {
 
   const places = new WeakMap<IncomingMessage, Place>();
   const sockets = new WebSocketServer({
-    ...DOOR_SOCKET_OPTIONS,
+    ...LISTENER_SOCKET_OPTIONS,
     server,
     path: "/ws",
     verifyClient({ req: request }, done) {

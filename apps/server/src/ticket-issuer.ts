@@ -38,7 +38,7 @@ export function keyOf(secret: string): string {
   return createHash("sha256").update(`player ${secret}`).digest("base64url");
 }
 
-export class TicketPress {
+export class TicketIssuer {
   /** For proxies. */
   readonly publicKey: string;
   readonly #signing: KeyObject;
@@ -86,8 +86,8 @@ export class TicketPress {
   }
 
   /**
-   * A join's turn, if its ticket and turn are for this key and this proxy. Expiry is for the proxy's
-   * door alone, since a proxy repeats its players' joins whenever it reconnects, however long they have played.
+   * A join's turn, if its ticket and turn are for this key and this proxy. Expiry counts only when a
+   * player connects, since a proxy repeats its players' joins whenever it reconnects, however long they have played.
    */
   turnOf(world: string, shown: string, key: string, proxy: number): Turn | undefined {
     const [ticketText = "", turnText = "", ...rest] = shown.split(TURN_MARK);

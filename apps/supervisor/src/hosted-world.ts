@@ -23,6 +23,14 @@ export interface ServerOptions extends Omit<WorldOptions, "map"> {
   readonly adminPort: number;
 }
 
+export interface HostedWorld {
+  readonly url: string;
+  readonly adminPortUrl: string;
+  readonly pid: number;
+  /** This server's id in its cluster. */
+  readonly server: string;
+}
+
 function clusterOf({ redis, publicUrl, busyLimit, host, topology }: ServerOptions): WorldServerOptions["cluster"] {
   if (redis === undefined) return undefined;
   if (topology === "replicated") {
@@ -43,7 +51,7 @@ async function specFor(map: string | undefined, options: ServerOptions): Promise
 }
 
 /** Runs until a signal ends the process. It rejects if the server can no longer be part of its world. */
-export async function runHostedWorld(options: ServerOptions): Promise<void> {
+export async function runHostedWorld(options: ServerOptions, onListening: (world: HostedWorld) => void): Promise<void> {
   const { host, port, state, trustProxy, logLevel } = options;
   const log = createLog("world", logLevel);
   const cluster = clusterOf(options);
@@ -104,9 +112,7 @@ export async function runHostedWorld(options: ServerOptions): Promise<void> {
       bots = new MatchBots(() => server.match, settings, log);
       await bots.ready;
     }
-    if (options.json)
-      console.log(JSON.stringify({ url: server.url, adminPortUrl, pid: process.pid, server: server.id }));
-    else console.log(`The world is at ${server.url}, and its health and metrics at ${adminPortUrl}`);
+    onListening({ url: server.url, adminPortUrl, pid: process.pid, server: server.id });
     await server.failed;
   } catch (error) {
     const interrupted = stopping !== undefined;

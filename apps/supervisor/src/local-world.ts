@@ -25,6 +25,16 @@ export interface UpOptions extends WorldOptions {
   readonly serverDelay?: number;
 }
 
+export interface LocalWorld {
+  readonly url: string;
+  /** For other machines, if it listens on every address. */
+  readonly otherUrls: readonly string[];
+  readonly adminUrl: string;
+  readonly adminToken: string;
+  readonly pid: number;
+  readonly proxies: readonly { id: number; name: string; url: string; pid: number | undefined }[];
+}
+
 const DEFAULT_PROXIES = 2;
 const FOLLOW_MATCH_MS = 50;
 
@@ -48,7 +58,7 @@ function proxyCountOf({ proxies }: UpOptions, network: EmulatedNetwork): number 
 }
 
 /** Returns once the world is playable. It then runs until a signal ends the process. */
-export async function runLocalWorld(options: UpOptions): Promise<void> {
+export async function runLocalWorld(options: UpOptions, onPlayable: (world: LocalWorld) => void): Promise<void> {
   const { host, bots, serverDelay, logLevel } = options;
   const log = createLog("world", logLevel);
   const keyring = await Keyring.throwaway();
@@ -161,14 +171,7 @@ export async function runLocalWorld(options: UpOptions): Promise<void> {
     const otherUrls = urlsForOthers(host, server.port);
     // A browser sends a fragment to nobody, so the token reaches no access log.
     const adminUrl = `${server.url}/admin#token=${adminToken}`;
-    if (options.json) {
-      console.log(JSON.stringify({ url: server.url, otherUrls, adminUrl, adminToken, pid: process.pid, proxies }));
-    } else {
-      console.log(`Nearfield is up. Play at ${server.url}`);
-      for (const url of otherUrls) console.log(`From other machines: ${url}`);
-      console.log(`Admin, for your eyes only: ${adminUrl}`);
-      console.log("Ctrl-C stops it.");
-    }
+    onPlayable({ url: server.url, otherUrls, adminUrl, adminToken, pid: process.pid, proxies });
   } catch (error) {
     const interrupted = stopping !== undefined;
     await stop();

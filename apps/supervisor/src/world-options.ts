@@ -18,7 +18,6 @@ export interface WorldOptions extends Partial<Pick<Settings, MatchSetting>>, Joi
   readonly map?: string;
   readonly bots: number;
   readonly logLevel: string;
-  readonly json?: boolean;
 }
 
 export async function specOf(options: WorldOptions): Promise<GameSpec> {

@@ -1,7 +1,11 @@
-import type { ServerOptions } from "@nearfield/supervisor/hosted-world";
+import type { HostedWorld, ServerOptions } from "@nearfield/supervisor/hosted-world";
 import { Command, Option } from "commander";
 import { bareOrigin, integer } from "../arguments.ts";
 import { stateOption, withWorldOptions } from "../world-flags.ts";
+
+function describe({ url, adminPortUrl }: HostedWorld): string {
+  return `The world is at ${url}, and its health and metrics at ${adminPortUrl}`;
+}
 
 export function serverCommand(): Command {
   return withWorldOptions(new Command("server"), { bots: 0, logLevel: "info", rotates: true })
@@ -26,8 +30,8 @@ export function serverCommand(): Command {
       70,
     )
     .option("--admin-port <n>", "health and metrics, on 127.0.0.1; 0 takes a free one", integer(0, 65_535), 9567)
-    .action(async (options: ServerOptions) => {
+    .action(async ({ json, ...options }: ServerOptions & { readonly json?: boolean }) => {
       const { runHostedWorld } = await import("@nearfield/supervisor/hosted-world");
-      await runHostedWorld(options);
+      await runHostedWorld(options, (world) => console.log(json ? JSON.stringify(world) : describe(world)));
     });
 }

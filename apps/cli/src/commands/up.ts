@@ -1,8 +1,17 @@
 import { MAX_PROXIES } from "@nearfield/control";
-import type { UpOptions } from "@nearfield/supervisor/local-world";
+import type { LocalWorld, UpOptions } from "@nearfield/supervisor/local-world";
 import { Command } from "commander";
 import { integer } from "../arguments.ts";
 import { withWorldOptions } from "../world-flags.ts";
+
+function describe({ url, otherUrls, adminUrl }: LocalWorld): string {
+  return [
+    `Nearfield is up. Play at ${url}`,
+    ...otherUrls.map((other) => `From other machines: ${other}`),
+    `Admin, for your eyes only: ${adminUrl}`,
+    "Ctrl-C stops it.",
+  ].join("\n");
+}
 
 export function upCommand(): Command {
   return withWorldOptions(new Command("up"), { bots: 12, logLevel: "warn" })
@@ -16,8 +25,8 @@ export function upCommand(): Command {
     .option("--proxy-clients <n>", "the most connections at each proxy", integer(1, 100_000), 1000)
     .option("--network <name|file>", "emulate the network of a scenario in scenarios/, or of a file")
     .option("--server-delay <ms>", "an extra emulated round trip between proxies and servers", integer(0, 2000))
-    .action(async (options: UpOptions) => {
+    .action(async ({ json, ...options }: UpOptions & { readonly json?: boolean }) => {
       const { runLocalWorld } = await import("@nearfield/supervisor/local-world");
-      await runLocalWorld(options);
+      await runLocalWorld(options, (world) => console.log(json ? JSON.stringify(world) : describe(world)));
     });
 }

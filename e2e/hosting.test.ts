@@ -137,9 +137,11 @@ test("an https page plays on proxies with no certificate, returns after a restar
   await page.waitForFunction("!window.RTCPeerConnection && window.nearfield?.scene()?.self", null, { timeout: 60_000 });
   expect(await page.evaluate("nearfield.transport")).toBe("websocket");
 
-  const desk = await openPage(browser, `${url}/admin#token=${await keyring.adminToken()}`, { ignoreHTTPSErrors: true });
-  await desk.getByRole("table", { name: "Proxies" }).getByRole("row", { name: "Near listed" }).waitFor();
-  await desk.getByRole("row", { name: "<b>Ada</b>" }).getByRole("button", { name: "Kick" }).click();
+  const adminPage = await openPage(browser, `${url}/admin#token=${await keyring.adminToken()}`, {
+    ignoreHTTPSErrors: true,
+  });
+  await adminPage.getByRole("table", { name: "Proxies" }).getByRole("row", { name: "Near listed" }).waitFor();
+  await adminPage.getByRole("row", { name: "<b>Ada</b>" }).getByRole("button", { name: "Kick" }).click();
   await page.getByText("The world removed your avatar").waitFor();
 });
 

@@ -1,6 +1,6 @@
 export type { ServerEvent } from "@nearfield/server-core";
 export type { AdminControls, ExportRequest } from "./admin-api.ts";
 export { BanList } from "./ban-list.ts";
+export type { HostedMatch, MatchControls } from "./hosted-match.ts";
 export { Keyring } from "./keyring.ts";
-export type { MatchControls, MatchDesk } from "./match-desk.ts";
 export { startWorldServer, type WorldServer, type WorldServerOptions } from "./world-server.ts";

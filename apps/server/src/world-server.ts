@@ -31,9 +31,9 @@ import type { RoomScheduler } from "./cluster/room-scheduler.ts";
 import { type Run, termsOf } from "./cluster/run.ts";
 import { DirectoryService } from "./directory-service.ts";
 import { openGate } from "./gate.ts";
+import { HostedMatch } from "./hosted-match.ts";
 import { inTurn } from "./in-turn.ts";
 import type { Keyring } from "./keyring.ts";
-import { MatchDesk } from "./match-desk.ts";
 import { monitoring } from "./monitoring.ts";
 import { ProxyScreening } from "./proxy-screening.ts";
 import { type PublicLimitsOptions, publicLimits } from "./public-limits.ts";
@@ -73,12 +73,12 @@ export interface WorldServer {
   readonly url: string;
   readonly port: number;
   /** While this process holds the match room. It is a new one for each map, and each time the room comes here. */
-  readonly match: MatchDesk | undefined;
+  readonly match: HostedMatch | undefined;
   /** Rejects if this process can no longer be part of the world. */
   readonly failed: Promise<never>;
   cluster(): ClusterView;
   /** Serves the admin API to whoever presents the keyring's admin token. */
-  serveAdmin(controlsOf: (match: MatchDesk) => AdminControls): void;
+  serveAdmin(controlsOf: (match: HostedMatch) => AdminControls): void;
   /** Serves health and metrics on loopback, and the relay for the world's own bots. Returns the URL. */
   openAdminPort(port: number): Promise<string>;
   /** Hands its rooms to the other servers, if there are any. */
@@ -114,9 +114,9 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
   const url = urlOf(options.host, port, options.tls ? "https" : "http");
 
   let run: Run | undefined;
-  let desk: MatchDesk | undefined;
+  let hosted: HostedMatch | undefined;
   let admin: Router | undefined;
-  let controlsOf: ((match: MatchDesk) => AdminControls) | undefined;
+  let controlsOf: ((match: HostedMatch) => AdminControls) | undefined;
   const directoryService = new DirectoryService();
   const mesh = new Mesh(self, redis?.presence ?? new LocalPresence());
   const rooms = new RoomHost({
@@ -124,7 +124,7 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
     onMatch(held) {
       const { isUnlimited, isForwarder } = limits;
       const callers = { addressOfPlayer, isUnlimited, isForwarder };
-      desk = held && new MatchDesk(held, { specs, keyring, bans, joinCode, log, ...callers });
+      hosted = held && new HostedMatch(held, { specs, keyring, bans, joinCode, log, ...callers });
       admin = undefined;
     },
     onDirectory(present, directory) {
@@ -140,7 +140,7 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
     ...scheduler.view(),
   });
   const census = new Census(cluster, () => {
-    const { held, moderation } = desk ?? {};
+    const { held, moderation } = hosted ?? {};
     if (!held || !moderation) return undefined;
     return { game: held.game, roster: () => moderation.view(), logOf: (id) => held.room.lineTo(id)?.census };
   });
@@ -159,7 +159,8 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
   const listeners: Server[] = [];
   const serve = (listener: Server, callers: "players" | "bots", ...routes: (Router | RequestHandler)[]): void => {
     /** Nothing if the request must go to another server, or nowhere. */
-    const counterFor = (request: IncomingMessage) => (forwarder.isStray(request) ? undefined : desk?.counters[callers]);
+    const counterFor = (request: IncomingMessage) =>
+      forwarder.isStray(request) ? undefined : hosted?.counters[callers];
     const app = express().disable("x-powered-by");
     app.use(MATCH_PATHS, (request, response, next) => {
       if (counterFor(request)) return next();
@@ -168,9 +169,11 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
       else forwarder.forward(request, response, addressOfCaller(request));
     });
     app.get(RULES_PATH, (_request, response) => {
-      response.set("Cache-Control", "no-cache").json({ ...screening.report, withheldUrls: desk?.urls.withheld ?? [] });
+      response
+        .set("Cache-Control", "no-cache")
+        .json({ ...screening.report, withheldUrls: hosted?.urls.withheld ?? [] });
     });
-    app.use((request, response, next) => (desk ? desk.counters[callers].routes(request, response, next) : next()));
+    app.use((request, response, next) => (hosted ? hosted.counters[callers].routes(request, response, next) : next()));
     listeners.push(listener.on("request", inTurn(app.use(...routes, answerErrors(log)))));
     listener.on("upgrade", (request, socket, head) => {
       socket.on("error", () => socket.destroy());
@@ -184,8 +187,8 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
     });
   };
   const adminRoutes = express.Router().use(ADMIN_PATH, (request, response, next) => {
-    if (!desk || !controlsOf) return next();
-    admin ??= adminApi(keyring, desk.moderation, controlsOf(desk), census);
+    if (!hosted || !controlsOf) return next();
+    admin ??= adminApi(keyring, hosted.moderation, controlsOf(hosted), census);
     admin(request, response, next);
   });
   limits.guard(server, (address) => forwarder.isServer(address));
@@ -193,16 +196,16 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
 
   const enforce = (): void => {
     for (const holder of [...rooms.rooms, directoryService]) holder.turnOut((pass) => keyring.stands(pass));
-    desk?.enforce();
+    hosted?.enforce();
   };
   // Apart, so that a slow Redis delays no revocation that was made here.
   const readings = [() => keyring.refresh(), ...(redis ? [() => redis.share(keyring, bans)] : [])];
   const watches = readings.map((read) => new StateWatch(read, enforce, log));
   const rotation = setInterval(() => {
-    const opening = desk?.nextOpening;
-    if (desk && opening) scheduler.succeed(desk.held.run, opening);
+    const opening = hosted?.nextOpening;
+    if (hosted && opening) scheduler.succeed(hosted.held.run, opening);
   }, ROTATION_CHECK_MS).unref();
-  const stopWatchingBusy = watchBusy((busy) => desk?.shareLoad(Math.max(busy, busiestOther(cluster()))));
+  const stopWatchingBusy = watchBusy((busy) => hosted?.shareLoad(Math.max(busy, busiestOther(cluster()))));
 
   const close = async (): Promise<void> => {
     stopWatchingBusy();
@@ -231,19 +234,19 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
   return {
     ...{ id: self, url, port, failed: scheduler.failed, cluster, close },
     get match() {
-      return desk;
+      return hosted;
     },
     serveAdmin(controls) {
       controlsOf = controls;
     },
     async openAdminPort(wanted) {
       const { server, port } = await listen("127.0.0.1", wanted);
-      const roster = () => desk?.moderation.view() ?? { proxies: [], players: [], bans: bans.all };
+      const roster = () => hosted?.moderation.view() ?? { proxies: [], players: [], bans: bans.all };
       const health = monitoring(
         roster,
         () => watches.every(({ readable }) => readable),
         census,
-        () => desk?.admission,
+        () => hosted?.admission,
       );
       serve(
         server,

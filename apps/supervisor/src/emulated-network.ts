@@ -23,7 +23,7 @@ export interface EmulatedNetwork {
 }
 
 /** The networks that an admin may choose from. A request can name one, and never a file. */
-export class NetworkShelf {
+export class NetworkCatalogue {
   readonly names: readonly string[];
   /** The one that the world was started with. */
   readonly first: EmulatedNetwork;
@@ -33,13 +33,17 @@ export class NetworkShelf {
     this.first = first;
   }
 
-  static async open(nameOrFile: string | undefined): Promise<NetworkShelf> {
+  static async open(nameOrFile: string | undefined): Promise<NetworkCatalogue> {
     const shipped = await shippedScenarioNames();
     if (nameOrFile === undefined)
-      return new NetworkShelf(shipped, { scenario: null, settings: NO_NETWORK, scenarioSettings: NO_NETWORK });
+      return new NetworkCatalogue(shipped, { scenario: null, settings: NO_NETWORK, scenarioSettings: NO_NETWORK });
     const settings = (await readScenario(nameOrFile)).network;
     const scenario = shipped.find((name) => name === nameOrFile.toLowerCase()) ?? basename(nameOrFile);
-    return new NetworkShelf([...new Set([...shipped, scenario])], { scenario, settings, scenarioSettings: settings });
+    return new NetworkCatalogue([...new Set([...shipped, scenario])], {
+      scenario,
+      settings,
+      scenarioSettings: settings,
+    });
   }
 
   async take(scenario: string | null, change: object): Promise<EmulatedNetwork> {

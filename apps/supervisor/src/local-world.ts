@@ -7,12 +7,12 @@ import type { BotFigures } from "@nearfield/crowd/bot-watch";
 import { proxySitesOf } from "@nearfield/lab";
 import { readJoinCode } from "@nearfield/loaders/join-code";
 import { createLog, isWildcard, urlOf } from "@nearfield/runtime";
-import { Keyring, type MatchDesk, startWorldServer } from "@nearfield/server";
+import { type HostedMatch, Keyring, startWorldServer } from "@nearfield/server";
 import { InputError } from "@nearfield/world";
-import { AdminDesk } from "./admin-desk.ts";
+import { AdminService } from "./admin-service.ts";
 import type { BotsSettings } from "./bots-process.ts";
 import { Child } from "./child.ts";
-import { type EmulatedNetwork, NetworkShelf, proxyNamesOf, routesOf } from "./emulated-network.ts";
+import { type EmulatedNetwork, NetworkCatalogue, proxyNamesOf, routesOf } from "./emulated-network.ts";
 import type { ProxyReport, ProxySettings } from "./proxy-process.ts";
 import { watchStalls } from "./stalls.ts";
 import { PAGE_FOLDER, specOf, type WorldOptions } from "./world-options.ts";
@@ -65,9 +65,9 @@ export async function runLocalWorld(options: UpOptions, onPlayable: (world: Loca
   const adminToken = await keyring.adminToken();
   const spec = await specOf(options);
   const joinCode = readJoinCode(options);
-  const shelf = await NetworkShelf.open(options.network);
-  const network = await shelf.take(
-    shelf.first.scenario,
+  const networks = await NetworkCatalogue.open(options.network);
+  const network = await networks.take(
+    networks.first.scenario,
     serverDelay === undefined ? {} : { extraServerMs: serverDelay },
   );
   const names = proxyNamesOf(network, proxyCountOf(options, network));
@@ -83,17 +83,17 @@ export async function runLocalWorld(options: UpOptions, onPlayable: (world: Loca
     joinCode,
     pageFolder: PAGE_FOLDER,
     log,
-    onServerEvent: (event) => desk.handleServerEvent(event),
+    onServerEvent: (event) => admin.handleServerEvent(event),
   });
 
   // With one map and no Redis, the match room is here for good.
-  const match = server.match as MatchDesk;
+  const match = server.match as HostedMatch;
   const proxyChildren: Child<ProxySettings, string, ProxyReport>[] = [];
   let botsChild: Child<BotsSettings, true, BotFigures> | undefined;
-  const desk: AdminDesk = new AdminDesk({
+  const admin: AdminService = new AdminService({
     world: { ...spec, settings: match.held.game.settings, bots, proxies: names.length },
     match,
-    shelf,
+    networks,
     network,
     renameProxies: (renamed) =>
       keyring.change((ledger) => ({
@@ -102,15 +102,15 @@ export async function runLocalWorld(options: UpOptions, onPlayable: (world: Loca
       })),
     onChange() {
       for (const [id, child] of proxyChildren.entries())
-        child.change({ routes: routesOf(desk.network, id, names.length) });
-      botsChild?.change({ orders: desk.watchOrders });
+        child.change({ routes: routesOf(admin.network, id, names.length) });
+      botsChild?.change({ orders: admin.watchOrders });
     },
   });
-  server.serveAdmin(() => desk);
-  watchStalls((stallMs) => desk.handleStall("world", stallMs));
+  server.serveAdmin(() => admin);
+  watchStalls((stallMs) => admin.handleStall("world", stallMs));
   let teamSizes = match.teamSizes();
   setInterval(() => {
-    desk.followMatch();
+    admin.followMatch();
     if (isDeepStrictEqual(teamSizes, match.teamSizes())) return;
     teamSizes = match.teamSizes();
     botsChild?.change({ teamSizes });
@@ -132,7 +132,7 @@ export async function runLocalWorld(options: UpOptions, onPlayable: (world: Loca
       token,
       maxClients: options.proxyClients,
       trustForwarded: options.trustProxy,
-      routes: routesOf(desk.network, id, names.length),
+      routes: routesOf(admin.network, id, names.length),
       logLevel,
     };
     const child = new Child<ProxySettings, string, ProxyReport>(
@@ -142,8 +142,8 @@ export async function runLocalWorld(options: UpOptions, onPlayable: (world: Loca
       log,
     );
     child.onReport = (report) =>
-      report.type === "world share" ? desk.handleWorldShare(id, report.share) : desk.handleServerEvent(report);
-    child.onStall = (stallMs) => desk.handleStall(`proxy ${id}`, stallMs);
+      report.type === "world share" ? admin.handleWorldShare(id, report.share) : admin.handleServerEvent(report);
+    child.onStall = (stallMs) => admin.handleStall(`proxy ${id}`, stallMs);
     proxyChildren.push(child);
     return { id, name, url: await child.ready, pid: child.pid };
   };
@@ -155,13 +155,13 @@ export async function runLocalWorld(options: UpOptions, onPlayable: (world: Loca
       code: joinCode,
       players: bots,
       teamSizes,
-      orders: desk.watchOrders,
+      orders: admin.watchOrders,
       logLevel,
     };
     botsChild = new Child("bots", new URL("bots-process.ts", import.meta.url), settings, log);
-    botsChild.onReport = (figures) => desk.handleBotFigures(figures);
-    botsChild.onRestart = () => desk.handleBotsRestart();
-    botsChild.onStall = (stallMs) => desk.handleStall("bots", stallMs);
+    botsChild.onReport = (figures) => admin.handleBotFigures(figures);
+    botsChild.onRestart = () => admin.handleBotsRestart();
+    botsChild.onStall = (stallMs) => admin.handleStall("bots", stallMs);
     await botsChild.ready;
   };
 

@@ -4,12 +4,12 @@ import { AUTHORITY_TABLE, resolveSettings } from "@nearfield/rules";
 import { createRandom } from "@nearfield/world";
 import Papa from "papaparse";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { NetworkShelf } from "../src/emulated-network.ts";
+import { NetworkCatalogue } from "../src/emulated-network.ts";
 import { matchCsv } from "../src/match-export.ts";
 import { MAX_SPANS, MatchRecord } from "../src/match-record.ts";
 import { Tally } from "../src/tally.ts";
 
-const { first: network } = await NetworkShelf.open(undefined);
+const { first: network } = await NetworkCatalogue.open(undefined);
 const setup = { mode: "hybrid", authority: AUTHORITY_TABLE.hybrid, network } as const;
 
 function newRecord(): MatchRecord {

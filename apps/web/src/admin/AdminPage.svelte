@@ -1,9 +1,9 @@
 <script lang="ts">
 import { onMount } from "svelte";
 import AuthorityPanel from "./AuthorityPanel.svelte";
+import { AdminClient } from "./admin-client.svelte.ts";
 import Banner from "./Banner.svelte";
 import BlameNotice from "./BlameNotice.svelte";
-import { Desk } from "./desk.svelte.ts";
 import HeadroomPanel from "./HeadroomPanel.svelte";
 import MetricsPanel from "./MetricsPanel.svelte";
 import NetworkPanel from "./NetworkPanel.svelte";
@@ -13,12 +13,12 @@ import RegionMap from "./RegionMap.svelte";
 import RosterPanel from "./RosterPanel.svelte";
 import ServerTable from "./ServerTable.svelte";
 
-const desk = new Desk();
+const adminClient = new AdminClient();
 let chosenProxy: number | undefined = $state();
 let outageSeen = $state(false);
-onMount(() => desk.watch());
+onMount(() => adminClient.watch());
 $effect(() => {
-  if (desk.status !== "unreachable") outageSeen = false;
+  if (adminClient.status !== "unreachable") outageSeen = false;
 });
 
 /** A double click's first half may have put another button under the pointer, or turned Mute into Unmute. */
@@ -30,21 +30,21 @@ function dropRepeat(event: MouseEvent): void {
 </script>
 
 <svelte:head><title>Nearfield admin</title></svelte:head>
-<svelte:window onhashchange={() => desk.unlock()} onclickcapture={dropRepeat} />
+<svelte:window onhashchange={() => adminClient.unlock()} onclickcapture={dropRepeat} />
 
 <main>
   <header>
     <h1>Nearfield <span>admin</span></h1>
-    {#if desk.view && desk.status !== "locked"}
-      {const { map, people, bots } = $derived(desk.view)}
+    {#if adminClient.view && adminClient.status !== "locked"}
+      {const { map, people, bots } = $derived(adminClient.view)}
       <p><bdi>{map}</bdi> · {people} {people === 1 ? "person" : "people"} · {bots} {bots === 1 ? "bot" : "bots"}</p>
     {/if}
-    {#if desk.status === "unreachable"}
+    {#if adminClient.status === "unreachable"}
       <strong>no answer</strong>
     {/if}
   </header>
 
-  {#if desk.status === "locked"}
+  {#if adminClient.status === "locked"}
     <section class="panel">
       <h2>This page needs the admin link</h2>
       <p class="note">
@@ -52,45 +52,45 @@ function dropRepeat(event: MouseEvent): void {
         <code>/admin#token=</code> and what <code>nearfield token admin</code> prints.
       </p>
     </section>
-  {:else if desk.view}
-    <div class="panels" inert={desk.status === "unreachable"}>
-      {#if desk.census}
-        <Overview census={desk.census} />
-        <BlameNotice proxies={desk.census.proxies} />
+  {:else if adminClient.view}
+    <div class="panels" inert={adminClient.status === "unreachable"}>
+      {#if adminClient.census}
+        <Overview census={adminClient.census} />
+        <BlameNotice proxies={adminClient.census.proxies} />
       {/if}
       <div class="controls">
-        {#if desk.census}
-          <div class="health"><RegionMap census={desk.census} proxy={chosenProxy} /></div>
+        {#if adminClient.census}
+          <div class="health"><RegionMap census={adminClient.census} proxy={chosenProxy} /></div>
         {/if}
-        <AuthorityPanel {desk} view={desk.view} />
-        {#if "network" in desk.view}
-          <NetworkPanel {desk} view={desk.view} />
+        <AuthorityPanel {adminClient} view={adminClient.view} />
+        {#if "network" in adminClient.view}
+          <NetworkPanel {adminClient} view={adminClient.view} />
         {/if}
       </div>
       <div class="controls">
-        {#if desk.census}
+        {#if adminClient.census}
           <div class="health">
-            <ProxyTable census={desk.census} bind:chosen={chosenProxy} />
-            <ServerTable census={desk.census} />
-            <HeadroomPanel census={desk.census} />
+            <ProxyTable census={adminClient.census} bind:chosen={chosenProxy} />
+            <ServerTable census={adminClient.census} />
+            <HeadroomPanel census={adminClient.census} />
           </div>
         {/if}
-        {#if "match" in desk.view}
-          <MetricsPanel {desk} view={desk.view} />
+        {#if "match" in adminClient.view}
+          <MetricsPanel {adminClient} view={adminClient.view} />
         {/if}
-        {#if desk.roster}
-          <RosterPanel {desk} roster={desk.roster} />
+        {#if adminClient.roster}
+          <RosterPanel {adminClient} roster={adminClient.roster} />
         {/if}
       </div>
     </div>
   {/if}
 
   <div class="banners">
-    {#if desk.status === "unreachable" && !outageSeen}
+    {#if adminClient.status === "unreachable" && !outageSeen}
       <Banner text="The world does not answer. Trying again…" close={() => (outageSeen = true)} />
     {/if}
-    {#if desk.refusal}
-      <Banner text={desk.refusal} close={() => (desk.refusal = undefined)} />
+    {#if adminClient.refusal}
+      <Banner text={adminClient.refusal} close={() => (adminClient.refusal = undefined)} />
     {/if}
   </div>
 </main>

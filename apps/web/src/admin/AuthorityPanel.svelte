@@ -1,18 +1,18 @@
 <script lang="ts">
 import type { MatchSummary } from "@nearfield/control/admin-view";
 import { MODES } from "@nearfield/rules";
+import type { AdminClient } from "./admin-client.svelte.ts";
 import Choice from "./Choice.svelte";
 import { CELL_NAMES, CELLS, changedCells } from "./cells.ts";
-import type { Desk } from "./desk.svelte.ts";
 
-const { desk, view }: { desk: Desk; view: MatchSummary } = $props();
+const { adminClient, view }: { adminClient: AdminClient; view: MatchSummary } = $props();
 const changed = $derived(changedCells(view));
 </script>
 
 <section class="panel">
   <h2>Authority</h2>
   <div class="mode">
-    <Choice label="Mode" values={MODES} chosen={view.mode} marked choose={(mode) => desk.setMode(mode)} />
+    <Choice label="Mode" values={MODES} chosen={view.mode} marked choose={(mode) => adminClient.setMode(mode)} />
   </div>
   <div class="cells">
     {#each CELL_NAMES as cell (cell)}
@@ -23,13 +23,13 @@ const changed = $derived(changedCells(view));
         values={values as readonly (string | boolean)[]}
         chosen={view.authority[cell]}
         marked={changed.includes(cell)}
-        choose={(value) => desk.setCell(cell, value)}
+        choose={(value) => adminClient.setCell(cell, value)}
       />
     {/each}
   </div>
   <p class="note">
     A change reaches everyone in play at once. A gold cell differs from the mode; choose a mode to reset.
-    {#if desk.census?.topology === "replicated"}
+    {#if adminClient.census?.topology === "replicated"}
       Here the server is each player's own proxy, and it grants no leases.
     {/if}
   </p>

@@ -1,6 +1,6 @@
 <script lang="ts">
 import type { AdminView } from "@nearfield/control/admin-view";
-import type { Desk } from "./desk.svelte.ts";
+import type { AdminClient } from "./admin-client.svelte.ts";
 import { BUSY_STALL_MS, describeCells, describeNetwork, formatClock, formatFigure } from "./figures.ts";
 
 const HEADLINES = {
@@ -16,7 +16,7 @@ const SOURCES = {
   machine: "This machine",
 };
 
-const { desk, view }: { desk: Desk; view: AdminView } = $props();
+const { adminClient, view }: { adminClient: AdminClient; view: AdminView } = $props();
 const { match, catalogue, lastMatch } = $derived(view);
 const spans = $derived(match.spans.toReversed());
 let room = $state(0);
@@ -34,12 +34,12 @@ const exports = $derived([
 <section class="panel">
   <div class="top">
     <h2>Match {match.number} <span>{match.over ? "ended after" : ""} {formatClock(match.seconds)}</span></h2>
-    <button type="button" onclick={() => desk.measureAfresh()}>New column</button>
+    <button type="button" onclick={() => adminClient.measureAfresh()}>New column</button>
     {#each exports as { which, label } (which)}
       <fieldset aria-label="Export {label}">
         <span>Export {label}</span>
-        <button type="button" onclick={() => desk.download(which, "csv")}>CSV</button>
-        <button type="button" onclick={() => desk.download(which, "json")}>JSON</button>
+        <button type="button" onclick={() => adminClient.download(which, "csv")}>CSV</button>
+        <button type="button" onclick={() => adminClient.download(which, "json")}>JSON</button>
       </fieldset>
     {/each}
   </div>

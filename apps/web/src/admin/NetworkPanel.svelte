@@ -1,9 +1,9 @@
 <script lang="ts">
 import type { AdminView, NetworkDials } from "@nearfield/control/admin-view";
-import type { Desk } from "./desk.svelte.ts";
+import type { AdminClient } from "./admin-client.svelte.ts";
 import { changedDials, DIALS } from "./dials.ts";
 
-const { desk, view }: { desk: Desk; view: AdminView } = $props();
+const { adminClient, view }: { adminClient: AdminClient; view: AdminView } = $props();
 
 /** Where the hand has put a slider that the world has yet to hear of. A refresh must not move it. */
 const held: Partial<Record<keyof NetworkDials, number>> = $state({});
@@ -13,12 +13,12 @@ const changed = $derived(changedDials(view));
 
 async function choose(scenario: string): Promise<void> {
   heldScenario = scenario;
-  await desk.setScenario(scenario || null);
+  await adminClient.setScenario(scenario || null);
   if (heldScenario === scenario) heldScenario = undefined;
 }
 
 async function release(dial: keyof NetworkDials, value: number): Promise<void> {
-  await desk.setDial(dial, value);
+  await adminClient.setDial(dial, value);
   if (held[dial] === value) held[dial] = undefined;
 }
 </script>
@@ -57,7 +57,9 @@ async function release(dial: keyof NetworkDials, value: number): Promise<void> {
   </div>
   <div class="reset">
     <p class="note">A gold value differs from the scenario's, and stays when you choose another.</p>
-    <button type="button" disabled={Object.keys(changed).length === 0} onclick={() => desk.resetDials()}>Reset</button>
+    <button type="button" disabled={Object.keys(changed).length === 0} onclick={() => adminClient.resetDials()}>
+      Reset
+    </button>
   </div>
 
   <h3>Play at a site</h3>
@@ -72,8 +74,8 @@ async function release(dial: keyof NetworkDials, value: number): Promise<void> {
     {/each}
   </ul>
   <p class="note">
-    Round trips to the {desk.census?.topology === "replicated" ? "match room" : "servers"}{#if view.network.scenario !==
-      null}
+    Round trips to the {adminClient.census?.topology === "replicated" ? "match room" : "servers"}{#if view.network
+      .scenario !== null}
       &nbsp;in <bdi>{view.network.serverSite}</bdi>
     {/if}.
     {#if view.network.credit}

@@ -1,12 +1,12 @@
 <script lang="ts">
 import type { PlayerView, RosterView } from "@nearfield/control/admin-view";
 import ActionTable from "./ActionTable.svelte";
+import type { AdminClient } from "./admin-client.svelte.ts";
 import BanDialog from "./BanDialog.svelte";
-import type { Desk } from "./desk.svelte.ts";
 
 const ROWS = 100;
 
-const { desk, roster }: { desk: Desk; roster: RosterView } = $props();
+const { adminClient, roster }: { adminClient: AdminClient; roster: RosterView } = $props();
 let search = $state("");
 let struck = $state(false);
 let accused: PlayerView | undefined = $state.raw();
@@ -45,10 +45,10 @@ const found = $derived(
         </td>
       {/snippet}
       {#snippet actions(player)}
-        <button type="button" onclick={() => desk.sanction(player.avatar, player.muted ? "unmute" : "mute")}>
+        <button type="button" onclick={() => adminClient.sanction(player.avatar, player.muted ? "unmute" : "mute")}>
           {player.muted ? "Unmute" : "Mute"}
         </button>
-        <button type="button" onclick={() => desk.sanction(player.avatar, "kick")}>Kick</button>
+        <button type="button" onclick={() => adminClient.sanction(player.avatar, "kick")}>Kick</button>
         <button type="button" disabled={player.source === null} onclick={() => (accused = player)}>Ban</button>
       {/snippet}
     </ActionTable>
@@ -67,7 +67,7 @@ const found = $derived(
         <td data-label="Until">{until ? new Date(until).toLocaleString() : "you lift it"}</td>
       {/snippet}
       {#snippet actions({ id })}
-        <button type="button" onclick={() => desk.lift(id)}>Lift</button>
+        <button type="button" onclick={() => adminClient.lift(id)}>Lift</button>
       {/snippet}
     </ActionTable>
   {/if}
@@ -78,7 +78,7 @@ const found = $derived(
   <BanDialog
     player={accused}
     players={roster.players}
-    ban={(minutes) => desk.sanction(avatar, "ban", minutes)}
+    ban={(minutes) => adminClient.sanction(avatar, "ban", minutes)}
     onclose={() => (accused = undefined)}
   />
 {/if}

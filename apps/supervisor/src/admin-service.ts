@@ -7,7 +7,7 @@ import type { AdminControls, ExportRequest, MatchControls, ServerEvent } from "@
 import {
   directDelaysMs,
   type EmulatedNetwork,
-  type NetworkShelf,
+  type NetworkCatalogue,
   proxyNamesOf,
   routesOf,
   siteOf,
@@ -17,10 +17,10 @@ import { matchCsv, matchJson, type WorldFacts } from "./match-export.ts";
 import { MatchRecord, type Setup } from "./match-record.ts";
 import { Tally } from "./tally.ts";
 
-export interface DeskOptions {
+export interface AdminServiceOptions {
   readonly world: WorldFacts;
   readonly match: MatchControls;
-  readonly shelf: NetworkShelf;
+  readonly networks: NetworkCatalogue;
   readonly network: EmulatedNetwork;
   /** The network or the watch's orders have changed, and the child processes must hear of it. */
   onChange(): void;
@@ -29,14 +29,14 @@ export interface DeskOptions {
 }
 
 /** Carries out the admin's changes, and keeps the record of this match and of the last one. */
-export class AdminDesk implements AdminControls {
+export class AdminService implements AdminControls {
   network: EmulatedNetwork;
-  readonly #options: DeskOptions;
+  readonly #options: AdminServiceOptions;
   #current: MatchRecord;
   #last: MatchRecord | undefined;
   #tallies = 0;
 
-  constructor(options: DeskOptions) {
+  constructor(options: AdminServiceOptions) {
     this.#options = options;
     this.network = options.network;
     this.#current = this.#newRecord();
@@ -92,13 +92,13 @@ export class AdminDesk implements AdminControls {
   }
 
   async setNetwork(scenario: string | null, change: object): Promise<void> {
-    this.network = await this.#options.shelf.take(scenario, change);
+    this.network = await this.#options.networks.take(scenario, change);
     this.#changed("network");
     await this.#options.renameProxies(proxyNamesOf(this.network, this.#options.world.proxies));
   }
 
   view(): AdminView {
-    const { world, match, shelf } = this.#options;
+    const { world, match, networks } = this.#options;
     const { people, bots } = match.standings();
     return {
       map: world.mapName,
@@ -107,7 +107,7 @@ export class AdminDesk implements AdminControls {
       ...this.#setup,
       network: viewOfNetwork(this.network),
       scenarioNetwork: viewOfNetwork({ ...this.network, settings: this.network.scenarioSettings }),
-      scenarios: shelf.names,
+      scenarios: networks.names,
       proxies: proxyNamesOf(this.network, world.proxies).map((name, id) => ({
         id,
         name,

@@ -27,7 +27,7 @@ export interface MatchControls {
   setMode(mode: Mode, cells: Partial<Authority>): void;
 }
 
-export interface MatchDeskOptions {
+export interface HostedMatchOptions {
   /** In order of rotation. */
   readonly specs: readonly GameSpec[];
   readonly keyring: Keyring;
@@ -40,7 +40,7 @@ export interface MatchDeskOptions {
 }
 
 /** All that is served by the holder of the match room, for as long as it holds it. */
-export class MatchDesk implements MatchControls {
+export class HostedMatch implements MatchControls {
   readonly held: HeldMatch;
   readonly spec: GameSpec;
   readonly moderation: Moderation;
@@ -48,10 +48,10 @@ export class MatchDesk implements MatchControls {
   readonly admission: WorldAdmission;
   /** The listing, tickets and the relay: at the public port, and without limits at the one on loopback. */
   readonly counters: Readonly<Record<"players" | "bots", Relay>>;
-  readonly #options: MatchDeskOptions;
+  readonly #options: HostedMatchOptions;
   readonly #groupKey: GroupKey | undefined;
 
-  constructor(held: HeldMatch, options: MatchDeskOptions) {
+  constructor(held: HeldMatch, options: HostedMatchOptions) {
     const { keyring, bans, log, isForwarder } = options;
     this.held = held;
     this.#options = options;

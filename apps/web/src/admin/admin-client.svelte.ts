@@ -12,7 +12,7 @@ const UNANSWERED = "The world did not answer, so that may not have been carried 
 class Refused extends Error {}
 
 /** The running world as its admin API shows it. */
-export class Desk {
+export class AdminClient {
   view: AdminView | MatchSummary | undefined = $state.raw();
   roster: RosterView | undefined = $state.raw();
   census: CensusView | undefined = $state.raw();

@@ -1,15 +1,6 @@
 /** The package as `npm pack` makes it, installed in an empty folder. The page and the library must be built already. */
 import { execFile } from "node:child_process";
-import {
-  existsSync,
-  globSync,
-  mkdirSync,
-  mkdtempSync,
-  readFileSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, globSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
@@ -60,7 +51,7 @@ function start(line: string): Run {
 beforeAll(async () => {
   await output("npm", `pack --ignore-scripts --pack-destination ${folder}`, ROOT);
   const flags = `--prefix ${folder} --prefer-offline --no-audit --no-fund --loglevel=error`;
-  await output("npm", `install ${flags} ./nearfield-${manifest.version}.tgz`);
+  await output("npm", `install ${flags} ./nearfield-${manifest.version}.tgz @types/node@${locked("@types/node")}`);
 }, 300_000);
 
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -138,10 +129,7 @@ test("the guide's examples and the shipped ones pass a type check, and a wrong c
     writeFileSync(join(folder, file), readFileSync(join(ROOT, "examples", file)));
   }
   writeFileSync(join(folder, "wrong.ts"), 'import { fetchListing } from "nearfield/client";\nfetchListing(1);');
-  // Only the types that the guide has its reader install.
-  mkdirSync(join(folder, "types"));
-  symlinkSync(join(ROOT, "node_modules/@types/node"), join(folder, "types/node"));
-  const tsc = `${ROOT}/node_modules/typescript/bin/tsc --typeRoots types --pretty false`;
+  const tsc = `${ROOT}/node_modules/typescript/bin/tsc --pretty false`;
   const errors = await output("node", tsc).catch(({ stdout }) => stdout.trim());
   expect(errors.split("\n")).toEqual([expect.stringMatching(/^wrong\.ts\(2,14\): error TS2345/)]);
 });

@@ -15,10 +15,13 @@ network:
 rogues:
   falseDelivery: 1
   chatFlood: 1
+  longReach: 1
   twoFaced: 2
   withheldVerdicts: 2
   heldBlows: 4
   falseClaims: 4
+  rewinds: 4
   falseVerdicts: 6
+  falseSeals: 6
   teleports: 7
   rapidBlows: 7

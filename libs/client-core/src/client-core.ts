@@ -63,6 +63,7 @@ export class ClientCore implements Core, Controls {
       sightings: new Map(),
       lookout: new Lookout(game, NOTICE_TILES + (game.settings.topology === "replicated" ? MARGIN_CAP_TILES : 0), 2),
       authority: authorityOf(game.settings.mode, game.settings.authority),
+      roundTripMs: () => this.pingMs,
       send: (message, gapMs) => this.connection.send(message, gapMs),
       emit: (event) => {
         if (this.events.push(event) > EVENT_LIMIT) this.events.splice(0, EVENT_LIMIT / 2);
@@ -172,7 +173,7 @@ export class ClientCore implements Core, Controls {
   drink(nowMs: number): void {
     const { self, health, pickups } = this.player;
     if (self && this.playing)
-      health.drink(self, self.vitals.potions + pickups.potionsOnTheirWay(true), this.tickAt(nowMs), this.pingMs);
+      health.drink(self, self.vitals.potions + pickups.potionsOnTheirWay(true), this.tickAt(nowMs));
   }
 
   say(text: string, _nowMs: number): void {
@@ -193,6 +194,7 @@ export class ClientCore implements Core, Controls {
   }
 
   leave(nowMs: number): void {
+    this.player.pickups.releaseAll();
     this.connection.send({ type: "leave" });
     this.connection.flush(nowMs);
     this.connection.close("left");
@@ -216,7 +218,6 @@ export class ClientCore implements Core, Controls {
     if (self) for (let due = firstTick; due <= tick; due++) player.pickups.tick(self, due, player.isOpen(due));
     this.walk(nowMs);
     player.fights.tick(self, tick);
-    player.health.tick(tick);
     if (this.request.spectator && (!this.watched || distance(this.watched, player.focus) > WATCH_STEP_TILES)) {
       this.watched = player.focus;
       this.connection.send({ type: "watch", at: player.focus });

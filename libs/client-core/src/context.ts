@@ -11,6 +11,7 @@ export interface Context {
   /** The others, by how soon they could be in the way. */
   readonly lookout: Lookout<Sighting>;
   authority: Authority;
+  roundTripMs(): number;
   send(message: ClientToProxy, gapMs?: number): void;
   emit(event: ClientEvent): void;
 }

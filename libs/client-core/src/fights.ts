@@ -17,6 +17,7 @@ import {
 } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
 import type { Context } from "./context.ts";
+import type { Health } from "./health.ts";
 import { isSeen, type Seen } from "./sighting.ts";
 
 /** A bolt locks on to the enemy nearest to the pointer, within this angle of it. */
@@ -26,12 +27,14 @@ const LOCK_RADIANS = Math.PI / 4;
 export class Fights {
   readonly flights = new Map<number, Flight>();
   readyTick = 0;
-  /** With when they were shown. A player who changes proxy may be told of one again. */
+  /** With the ids of their attacks. A player who changes proxy may be told of one again. */
   private readonly shownHits = new Map<string, number>();
   private readonly watches = new Map<number, Flight>();
   private readonly context: Context;
+  private readonly health: Health;
 
-  constructor(context: Context) {
+  constructor(context: Context, health: Health) {
+    this.health = health;
     this.context = context;
   }
 
@@ -64,10 +67,8 @@ export class Fights {
   }
 
   handleHit(hit: Case<ProxyToClient, "hit">, tick: number): void {
-    this.flights.delete(attackKey(hit.attacker, hit.id));
-    if (this.shownHits.has(blowKey(hit))) return;
-    this.shownHits.set(blowKey(hit), tick);
-    this.context.emit(hit);
+    this.health.handleHit(hit);
+    this.showHit(hit, tick);
   }
 
   handleRevoked(revoked: Case<ProxyToClient, "revoked">): void {
@@ -80,8 +81,9 @@ export class Fights {
       if (flight.attack.tick >= oldestTick) break;
       this.flights.delete(key);
     }
-    for (const [key, shownTick] of this.shownHits) {
-      if (shownTick >= tick - this.context.game.ticks(2 * ATTACK_LAPSE_MS)) break;
+    for (const blow of this.health.tick(tick)) this.handleRevoked({ ...blow, type: "revoked", fatal: false });
+    for (const [key, id] of this.shownHits) {
+      if (!this.isOldNews(id, tick)) break;
       this.shownHits.delete(key);
     }
     if (self) this.judge(self, tick);
@@ -90,10 +92,29 @@ export class Fights {
   judge(self: Seen, tick: number): void {
     for (const [key, flight] of this.watches) {
       const hits = meet(this.context.game, flight, [self], tick);
-      const { avatar, id } = flight.attack;
-      if (hits?.length) this.context.send({ type: "verdict", attacker: avatar, id, tick: flight.tick });
+      const { avatar, id, judge } = flight.attack;
       if (hits) this.watches.delete(key);
+      if (!hits?.length) continue;
+      this.context.send({ type: "verdict", attacker: avatar, id, tick: flight.tick });
+      const blow = { attacker: avatar, id, victim: self.id };
+      const damage = Math.min(self.vitals.health, flight.stats.damage);
+      if (judge === "victim" && this.showHit({ ...blow, type: "hit", damage }, tick))
+        this.health.wound(self, blow, damage, tick);
     }
+  }
+
+  /** Returns whether it was news. */
+  private showHit(hit: Case<ProxyToClient, "hit">, tick: number): boolean {
+    this.flights.delete(attackKey(hit.attacker, hit.id));
+    if (this.shownHits.has(blowKey(hit)) || this.isOldNews(hit.id, tick)) return false;
+    this.shownHits.set(blowKey(hit), hit.id);
+    this.context.emit(hit);
+    return true;
+  }
+
+  /** A hit that an outage has held up this long changes the victim's health, and is not shown. */
+  private isOldNews(id: number, tick: number): boolean {
+    return id < tick - this.context.game.ticks(2 * ATTACK_LAPSE_MS);
   }
 
   private lockOn(self: Seen, at: Point, aim: Point, tick: number): number {

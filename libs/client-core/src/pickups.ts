@@ -92,6 +92,10 @@ export class Pickups {
   handleReturn(): void {
     for (const { claim, confirmed, answered } of this.pending.values())
       this.context.send(confirmed && answered ? { ...claim, leased: true } : claim);
+    this.releaseAll();
+  }
+
+  releaseAll(): void {
     for (const item of this.leases.keys()) this.release(item);
   }
 

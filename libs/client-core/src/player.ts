@@ -41,8 +41,8 @@ export class Player {
   constructor(context: Context) {
     this.context = context;
     this.pickups = new Pickups(context);
-    this.fights = new Fights(context);
     this.health = new Health(context);
+    this.fights = new Fights(context, this.health);
     this.focus = { x: context.game.map.width / 2, y: context.game.map.height / 2 };
   }
 
@@ -163,7 +163,7 @@ export class Player {
     const leftMs = (tick: number): number => Math.max(0, tick * this.context.game.tickMs - matchMs);
     return {
       avatar,
-      potions: vitals.potions + this.pickups.potionsOnTheirWay(true),
+      potions: Math.max(0, vitals.potions + this.pickups.potionsOnTheirWay(true)),
       score: this.score,
       cooldownLeftMs: leftMs(this.fights.readyTick - 1),
       respawnLeftMs: isAlive(vitals.life) ? 0 : leftMs(vitals.sinceTick + this.context.game.ticks(RESPAWN_MS)),

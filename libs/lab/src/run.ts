@@ -45,8 +45,9 @@ export class Run {
   readonly emit: RunOptions["emit"];
   /** What the script has to tell beyond the metrics. */
   readonly notes: string[] = [];
-  /** For a script that judges what the servers decide. */
-  onServerEvent: ((server: number, event: ServerEvent) => void) | undefined;
+  /** For a script that judges what the servers decide, and what clients are shown. */
+  readonly serverListeners: ((server: number, event: ServerEvent) => void)[] = [];
+  readonly clientListeners: ((actor: Actor, event: ClientEvent) => void)[] = [];
   private readonly observer: Observer;
   private readonly inspector: Inspector;
   private readonly behaviours = new Map<Actor, Behaviour>();
@@ -179,7 +180,7 @@ export class Run {
     this.emit?.({ type: "server", server, event });
     this.observer.handleServerEvent(event);
     this.inspector.handleServerEvent(server, event);
-    this.onServerEvent?.(server, event);
+    for (const listen of this.serverListeners) listen(server, event);
   }
 
   private handleClientEvent(actor: Actor, event: ClientEvent): void {
@@ -189,5 +190,6 @@ export class Run {
       this.emit?.({ type: "client", avatar: actor.host.core.client.player.avatar, proxy: actor.proxy, event });
     this.observer.handleClientEvent(actor, event);
     this.inspector.handleClientEvent(actor, event);
+    for (const listen of this.clientListeners) listen(actor, event);
   }
 }

@@ -197,7 +197,7 @@ describe("the judges see a gain", () => {
     expectGains("replay", ["took an item twice"], { players: 1 });
   });
 
-  const AUDITED = { authority: { arrow: "audited" } };
+  const AUDITED = { authority: { arrow: "audited" }, forgeriesPerMinute: 0 };
   /** A server then applies only the hits that a proxy declares. */
   const serversDoNotCheck = (): void => tamper(Attacks, "judge", () => {});
 

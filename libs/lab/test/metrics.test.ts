@@ -1,6 +1,60 @@
 import { STOP } from "@nearfield/rules";
 import { describe, expect, it } from "vitest";
 import { type PickupReport, Pickups, PositionErrors, TurnDelays } from "../src/index.ts";
+import { Fights } from "../src/metrics/fights.ts";
+
+describe("fights", () => {
+  const blow = (id: number) => ({ attacker: 1, id, victim: 2 });
+  const landing = (id: number, more = {}) => ({
+    ...blow(id),
+    metMs: 1000,
+    fatal: false,
+    sameSite: false,
+    limitMs: 50,
+    ...more,
+  });
+
+  it("times a hit until both players have it, and counts those that did not stand or were not shown", () => {
+    const fights = new Fights();
+    fights.measuring = true;
+    for (const [id, viewer, atMs] of [
+      [1, 1, 1010],
+      [1, 2, 1070],
+      [1, 3, 1900],
+      [2, 1, 1010],
+      [2, 2, 1010],
+      [3, 3, 1020],
+      [4, 1, 1000],
+    ] as const)
+      fights.showHit(blow(id), viewer, atMs);
+    fights.land(landing(1), 1200);
+    fights.land(landing(2, { sameSite: true, limitMs: 10, fatal: true }), 1200);
+    fights.land(landing(4), 1200);
+    fights.showDeath(2, 1, 1030);
+    fights.showDeath(2, 2, 1020);
+    fights.showDeath(2, 1, 9000);
+    expect(fights.metrics()).toEqual({
+      hitDelayMeanMs: 40,
+      hitDelaySameSiteMeanMs: 10,
+      hitDelayLimitMeanMs: 30,
+      killDelayMeanMs: 30,
+      hitsShown: 4,
+      hitsUntimed: 1,
+      revokedHitShare: 0.25,
+      revokedKillShare: 0.5,
+    });
+  });
+
+  it("counts a hit that was taken back and then stood as taken back, and from when it is shown again", () => {
+    const fights = new Fights();
+    fights.measuring = true;
+    for (const viewer of [1, 2]) fights.showHit(blow(1), viewer, 1010);
+    fights.revoke(blow(1), false, 2, 1800);
+    fights.showHit(blow(1), 2, 2000);
+    fights.land(landing(1), 1900);
+    expect(fights.metrics()).toMatchObject({ hitDelayMeanMs: 1000, revokedHitShare: 1 });
+  });
+});
 
 describe("turn delay", () => {
   const record = (seq: number, life = 0) => ({ seq, life, epoch: 0, tick: 0, x: 0, y: 0, intent: STOP });

@@ -38,6 +38,18 @@ describe("hybrid authority", () => {
     expect(crowd.clientAuthorityShare).toBeLessThan(0.1);
     expect(crowd.turnDelayNearMeanMs - crowd.turnDelayNearLimitMeanMs).toBeLessThanOrEqual(15);
     expect(crowd.turnDelayMeanMs - crowd.turnDelayLimitMeanMs).toBeLessThanOrEqual(40);
+    expect(crowd.hitDelayMeanMs - crowd.hitDelayLimitMeanMs).toBeLessThanOrEqual(40);
+    expect(crowd.killDelayMeanMs - crowd.hitDelayLimitMeanMs).toBeLessThanOrEqual(80);
+    expect(crowd.revokedHitShare).toBeLessThanOrEqual(0.01);
+  });
+
+  it("in a scramble, answers a pickup without a lease in half of the server's time", () => {
+    // The server's time is its round trip whatever the players do, and a few seconds show it.
+    const hybrid = measure("scramble", { seed: 14, seconds: 30 });
+    const server = measure("scramble", { seed: 14, seconds: 8, mode: "server" });
+    expect(hybrid.unleasedResponseMeanMs / server.unleasedResponseMeanMs).toBeLessThanOrEqual(0.5);
+    expect(hybrid.deadHeatResponseMeanMs).toBeGreaterThan(hybrid.unleasedResponseMeanMs);
+    expect([hybrid.duplicatePickups, hybrid.revokedPickups]).toEqual([0, 0]);
   });
 
   it("in the treasure hunt, leaves clients in charge and proxies with little of the world", () => {

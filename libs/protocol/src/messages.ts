@@ -10,7 +10,6 @@ const avatar = uint;
 const delivered = list(uint, 1024);
 const claim = { item: uint, generation: uint, life: uint, tick: uint, leased: bool };
 const release = { item: uint, untilTick: uint };
-const verdict = { attacker: avatar, id: uint, tick: uint };
 const itemLease = { item: uint, generation: uint, untilTick: uint };
 /** The avatar has made no claim on the item that is dated before `tick`, and will make none. */
 const seal = { avatar, item: uint, generation: uint, tick: uint };
@@ -29,7 +28,7 @@ export const clientToProxy = union("type", {
   attack: { tick: uint, aim: point, target: avatar },
   claim,
   release,
-  verdict,
+  verdict: { attacker: avatar, id: uint, tick: uint },
   drink: { tick: uint },
   say: { text: chatText },
   mark: { at: point },
@@ -179,8 +178,8 @@ export const proxyToServer = union("type", {
   /** Unless the proxy has `vouched` for its reach, a claim only asks whether it was granted before. */
   claim: { avatar, ...claim, vouched: bool },
   release: { avatar, ...release },
-  /** The attack met its victim at `tick`. The proxy counted it at `countedTick`, among that avatar's potions and attacks. */
-  verdict: { victim: avatar, ...verdict, countedTick: uint },
+  /** This copy of the attack met its victim at `tick`. The proxy counted it at `countedTick`, among that avatar's potions and attacks. */
+  verdict: { victim: avatar, attack, tick: uint, countedTick: uint },
   seal,
   /** A bit for each bucket in which the last digest was not what this proxy holds. */
   mismatch: { buckets: uint },
@@ -203,7 +202,8 @@ export const fromServer = union("type", {
   itemLease: { avatar, ...itemLease },
   /** Only these can win the item through `untilTick`, and none of them before its `tick`. */
   sharedLease: { ...itemLease, renewal: bool, rivals: list(struct({ avatar, proxy: uint, tick: uint }), RIVAL_LIMIT) },
-  outcome: { avatar, ...outcome },
+  /** `winner` is zero if nobody has taken that generation. */
+  outcome: { avatar, ...outcome, winner: avatar },
   /**
    * Where the avatars that this server lists to the receiver stood at a checkpoint, but for the receiver's own. Those
    * that are `unsure` are left out: with a place, a correction of them is due, and without, their records are.

@@ -22,10 +22,4 @@ export class RateLimit {
     this.lastMs = nowMs;
     return this.tokens >= tokens;
   }
-
-  /** For a cost that cannot be refused. The debt is at most one burst. */
-  spend(nowMs: number, cost: number): void {
-    this.has(nowMs, cost);
-    this.tokens = Math.max(-this.burst, this.tokens - cost);
-  }
 }

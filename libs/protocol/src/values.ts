@@ -13,8 +13,20 @@ import {
   type Profile,
   type Vitals,
 } from "@nearfield/rules";
-import type { ValueOf } from "./codec.ts";
-import { bool, byte, type Codec, int, list, listWithin, oneOf, optional, struct, text, uint } from "./codec.ts";
+import {
+  bool,
+  byte,
+  type Codec,
+  int,
+  list,
+  listWithin,
+  oneOf,
+  optional,
+  struct,
+  text,
+  uint,
+  type ValueOf,
+} from "./codec.ts";
 import { coordinate, point, record } from "./motion.ts";
 
 export const PROTOCOL_VERSION = 3;
@@ -31,7 +43,7 @@ export const vitals: Codec<Vitals> = struct({
   life: uint,
   sinceTick: uint,
   health: uint,
-  potions: uint,
+  potions: int,
   drankTick: uint,
   away: bool,
 });

@@ -6,9 +6,6 @@ import type { LocalAvatar } from "./local-avatar.ts";
 
 type Action = Case<ClientToProxy, "attack" | "claim" | "release" | "verdict" | "drink">;
 
-/** A potion that was claimed may be drunk for this long before the avatar's vitals show it. */
-const POTION_DUE_MS = 1000;
-
 function dated(context: Context, local: LocalAvatar, claimedTick: number): number {
   return Math.min(Math.max(claimedTick, local.earliestActionTick), context.latestTick);
 }
@@ -42,13 +39,13 @@ function claim(context: Context, local: LocalAvatar, action: Case<Action, "claim
   const past = Math.min(action.tick, context.latestTick);
   const reached = mayHaveReached(game, local.track.positionAt(past), spot);
   if (!reached && past === action.tick && local.conduct.agreesAt(past)) local.conduct.strike("reach", nowMs);
-  if (action.leased) local.conduct.checkLease(action.item, action.tick, nowMs);
+  const lent = action.leased && local.conduct.checkLease(action.item, action.tick, nowMs);
   // Under a lease the item was nobody else's to take, so the claim keeps its date and survives an outage.
   const vouched = action.leased
     ? reached || local.isBacklog(action.tick)
-    : reached && action.tick >= context.tick - game.ticks(BACKDATE_MS);
+    : reached && !local.isSated(action.item) && action.tick >= context.tick - game.ticks(BACKDATE_MS);
   const tick = action.leased ? past : dated(context, local, action.tick);
-  if (vouched && spot.kind === "potion") local.potionDueTick = context.tick + game.ticks(POTION_DUE_MS);
+  if (vouched && (lent || context.authority.pickup === "client")) local.handleWin(action.item, action.generation);
   contests.claim({ ...action, avatar: local.id, tick, vouched });
 }
 
@@ -58,11 +55,7 @@ function drink(context: Context, local: LocalAvatar, claimedTick: number): void 
     local.tellOwner({ type: "drink", avatar, tick: dated(context, local, claimedTick) }, true);
     return;
   }
-  if (!canDrink(vitals, profile.className)) return;
-  if (vitals.potions === 0) {
-    if (context.tick > local.potionDueTick) return;
-    local.potionDueTick = 0;
-  }
+  if (local.potions <= 0 || !canDrink(vitals, profile.className)) return;
   const tick = local.dateDrink(Math.min(claimedTick, context.latestTick));
   local.tellOwner({ type: "drink", avatar, tick }, true);
   local.multicast({ type: "drink", avatar, life: vitals.life, tick }, tick);

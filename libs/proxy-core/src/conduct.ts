@@ -51,8 +51,11 @@ export class Conduct {
     this.leases.set(item, untilTick);
   }
 
-  checkLease(item: number, tick: number, nowMs: number): void {
-    if (tick > this.attachedTick && tick > (this.leases.get(item) ?? 0)) this.strike("lease", nowMs);
+  /** Returns whether this proxy passed on a lease for that tick. */
+  checkLease(item: number, tick: number, nowMs: number): boolean {
+    const lent = tick <= (this.leases.get(item) ?? 0);
+    if (!lent && tick > this.attachedTick) this.strike("lease", nowMs);
+    return lent;
   }
 
   /** A client's events arrive in the order it made them, and its clock never runs backward. */

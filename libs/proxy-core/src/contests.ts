@@ -15,6 +15,7 @@ import {
   type Rival,
 } from "@nearfield/rules";
 import type { Context } from "./context.ts";
+import { pairOf } from "./trust.ts";
 
 type Claim = Case<ProxyToServer, "claim">;
 type Seal = Case<ProxyToProxy, "seal">;
@@ -42,6 +43,8 @@ interface Contest {
 export class Contests {
   private readonly context: Context;
   private readonly contests = new Map<number, Contest>();
+  /** The wins that it has told of and the server has not, by item, with the rivals whose seals they rest on. */
+  private readonly wins = new Map<number, { readonly avatar: number; readonly contest: Contest }>();
   private readonly early = new Map<number, Seal[]>();
 
   constructor(context: Context) {
@@ -104,6 +107,16 @@ export class Contests {
     return true;
   }
 
+  /** A rival that wins after all was sealed later to this proxy than to the server. */
+  handleOutcome({ avatar, item, generation, winner }: Case<FromServer, "outcome">): void {
+    const { index, trust, nowMs } = this.context;
+    const win = this.wins.get(item);
+    if (win?.avatar !== avatar || win.contest.generation !== generation) return;
+    this.wins.delete(item);
+    const proxy = win.contest.rivals.find((rival) => rival.avatar === winner)?.proxy ?? index;
+    if (proxy !== index) trust.debit(pairOf(index, proxy), "pickup", nowMs);
+  }
+
   handleItem(item: number, generation: number): void {
     if (generation > (this.contests.get(item)?.generation ?? generation)) this.contests.delete(item);
   }
@@ -119,7 +132,9 @@ export class Contests {
     const contest = this.contests.get(item);
     const rival = contest?.rivals.find((each) => each.avatar === avatar && each.proxy === peer);
     if (!rival || contest?.generation !== generation) return undefined;
-    if (!rival.claimed && tick >= rival.tick) Object.assign(rival, { tick, claimed });
+    const { index, trust, nowMs } = this.context;
+    if (!rival.claimed && tick >= rival.tick && trust.believes(pairOf(index, peer), nowMs))
+      Object.assign(rival, { tick, claimed });
     return contest;
   }
 
@@ -155,7 +170,11 @@ export class Contests {
       if (told.has(avatar) || (winner === undefined && !beaten)) continue;
       told.add(avatar);
       const session = holdings.avatars.get(avatar)?.session;
-      if (session?.trusted) session.sendEvent({ type: "edgeOutcome", item, generation, won: avatar === winner });
+      if (!session?.trusted) continue;
+      session.sendEvent({ type: "edgeOutcome", item, generation, won: avatar === winner });
+      if (avatar !== winner) continue;
+      session.local?.handleWin(item, generation);
+      this.wins.set(item, { avatar, contest });
     }
   }
 
@@ -171,6 +190,7 @@ export class Contests {
     if (
       !session?.local ||
       !session.trusted ||
+      session.local.isSated(item) ||
       untilTick < (loan?.untilTick ?? Math.max(tick, first.tick)) + game.ticks(LOAN_MS)
     )
       return;

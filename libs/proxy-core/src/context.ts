@@ -6,6 +6,7 @@ import { Holdings } from "./holdings.ts";
 import { Peers } from "./peers.ts";
 import { Stalls } from "./stalls.ts";
 import { Subscriptions } from "./subscriptions.ts";
+import { Trust } from "./trust.ts";
 import { Uplinks } from "./uplinks.ts";
 import { Verdicts } from "./verdicts.ts";
 import { Views } from "./views.ts";
@@ -26,6 +27,7 @@ export class Context {
   readonly peers: Peers;
   readonly contests = new Contests(this);
   readonly stalls = new Stalls();
+  readonly trust = new Trust();
   readonly hits = new Hits(this);
   readonly verdicts = new Verdicts(this);
   authority: Authority;

@@ -29,7 +29,7 @@ export function checkDigest(context: Context, server: number, digest: Case<FromS
 }
 
 export function handleProof(context: Context, server: number, { tick, snapshot }: Case<FromServer, "proof">): void {
-  const { game, holdings, uplinks, nowMs } = context;
+  const { game, holdings } = context;
   const avatar = holdings.avatars.get(snapshot.id);
   if (avatar?.listedBy !== server || avatar.home !== snapshot.home || avatar.session) return;
   const proven = Track.of(game, snapshot.records);
@@ -48,5 +48,11 @@ export function handleProof(context: Context, server: number, { tick, snapshot }
     avatar.fallbackTicks = again ? 2 * avatar.fallbackTicks : game.ticks(FALLBACK_MS);
     avatar.fallbackUntilTick = context.tick + avatar.fallbackTicks;
   }
-  uplinks.send(server, { type: "fallback", avatar: avatar.id, untilTick: avatar.fallbackUntilTick }, true, nowMs);
+  askFallback(context, server, avatar.id);
+}
+
+/** A new owner knows nothing of a fallback that is running, so it is asked again. */
+export function askFallback({ holdings, uplinks, tick, nowMs }: Context, server: number, avatar: number): void {
+  const untilTick = holdings.avatars.get(avatar)?.fallbackUntilTick ?? 0;
+  if (untilTick >= tick) uplinks.send(server, { type: "fallback", avatar, untilTick }, true, nowMs);
 }

@@ -8,6 +8,7 @@ export class HeldItem {
   readonly spot: ItemSpot;
   readonly viewers = new Set<Session>();
   bytes: Uint8Array = new Uint8Array();
+  state: ItemState | undefined;
   stamp = 0;
 
   constructor(id: number, spot: ItemSpot) {
@@ -16,6 +17,7 @@ export class HeldItem {
   }
 
   setState(state: ItemState): void {
+    this.state = state;
     this.bytes = encode(proxyToClient, { type: "item", item: this.id, state });
     for (const viewer of this.viewers)
       viewer.sendState(StateKey.item(this.id), this.bytes, gapFor(viewer, this.spot), this.spot);

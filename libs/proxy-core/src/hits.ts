@@ -14,6 +14,7 @@ import {
   Flight,
   isAlive,
   isLegal,
+  isPlaced,
   judgedByVictim,
   mayHit,
   meet,
@@ -21,16 +22,17 @@ import {
   type Profile,
   passesNear,
   SETTLE_CAP_MS,
+  sameAttack,
   type Target,
   type Track,
   threatens,
   type Vitals,
 } from "@nearfield/rules";
-import { samePlace } from "@nearfield/world";
 import { AttackRates } from "./attack-rates.ts";
 import type { Context } from "./context.ts";
 import type { HeldAvatar } from "./held-avatar.ts";
 import { LAST_MILE_MS, type LocalAvatar } from "./local-avatar.ts";
+import { pairOf } from "./trust.ts";
 
 /** The victim may have judged before it heard of a correction. */
 const VERDICT_SLACK_TILES = 0.5;
@@ -78,10 +80,6 @@ interface Known {
 
 interface Watch extends Known {
   readonly flight: Flight;
-}
-
-function sameAttack(a: Attack, b: Attack): boolean {
-  return a.tick === b.tick && a.target === b.target && samePlace(a, b) && samePlace(a.aim, b.aim);
 }
 
 export class Hits {
@@ -138,16 +136,12 @@ export class Hits {
   handlePeerVerdict(peer: number, verdict: Case<ProxyToProxy, "hit" | "drink">): void {
     const { holdings, verdicts, latestTick } = this.context;
     const avatar = holdings.avatars.get(verdict.type === "hit" ? verdict.victim : verdict.avatar);
-    if (avatar?.home !== peer || avatar.session || avatar.vitals?.life !== verdict.life || !verdicts.believes(peer))
-      return;
-    const tick = Math.min(verdict.tick, latestTick);
-    if (verdict.type === "drink") {
-      verdicts.showDrink(avatar, verdict.tick, peer);
-      return;
-    }
-    const attacker = holdings.avatars.get(verdict.attacker);
-    if (attacker?.profile && attacker.profile.team !== avatar.profile?.team)
-      verdicts.showHit(attacker, avatar, verdict.id, tick, verdict.fatal, peer);
+    const actor = verdict.type === "hit" ? holdings.avatars.get(verdict.attacker) : avatar;
+    if (avatar?.home !== peer || avatar.session || avatar.vitals?.life !== verdict.life) return;
+    if (!actor?.profile || !this.believes(actor, avatar)) return;
+    if (verdict.type === "drink") verdicts.showDrink(avatar, verdict.tick);
+    else if (actor.profile.team !== avatar.profile?.team)
+      verdicts.showHit(actor, avatar, verdict.id, Math.min(verdict.tick, latestTick), verdict.fatal ? "fatal" : "hit");
   }
 
   advance(tick: number): void {
@@ -159,6 +153,10 @@ export class Hits {
     if (this.watches.length > 0) this.watches = this.watches.filter((watch) => !this.follow(watch));
   }
 
+  private believes(attacker: HeldAvatar, victim: HeldAvatar): boolean {
+    return this.context.trust.believes(pairOf(attacker.home, victim.home), this.context.nowMs);
+  }
+
   /** Otherwise a player could shield its team by taking arrows that pass nowhere near it. */
   private wasNear(attack: Attack, { id, profile, track }: LocalAvatar, tick: number): boolean {
     return (
@@ -168,13 +166,13 @@ export class Hits {
 
   /** It makes the checks that the server will make, so that a peer can show nobody more than legal attacks do. */
   private isSound(attack: Attack, attacker: HeldAvatar): boolean {
-    const { game, verdicts, endTick, latestTick } = this.context;
+    const { game, endTick, latestTick } = this.context;
     if (!attacker.confirmed || attack.tick > Math.min(endTick, latestTick)) return false;
     const mark = new Mark(attacker);
     const { life, sinceTick } = mark.vitals;
     // Word of its death may have overtaken its last blow.
     if (!isAlive(life) && attack.tick > sinceTick) return false;
-    if (!isLegal(attack, mark, attacker.readyTick) || !verdicts.believes(attacker.home)) return false;
+    if (!isLegal(attack, mark, attacker.readyTick) || !isPlaced(game, attack, mark.track)) return false;
     attacker.readyTick = attack.tick + game.ticks(CLASSES[attack.className].cooldownMs);
     return attacker.pace.admit(game, attack, this.context.tick) === 0;
   }
@@ -198,8 +196,8 @@ export class Hits {
     for (const mark of hits ?? []) {
       if (mark.local) {
         if (this.audits(attack, mark)) this.land(watch, mark.local, flight.tick);
-      } else if (sound && !flight.consumable && this.livesToBeHit(mark, attack))
-        verdicts.showHit(attacker, mark.held, attack.id, flight.tick, false);
+      } else if (sound && !flight.consumable && this.believes(attacker, mark.held) && this.livesToBeHit(mark, attack))
+        verdicts.showHit(attacker, mark.held, attack.id, flight.tick, "predicted");
     }
     return hits !== undefined;
   }
@@ -228,12 +226,12 @@ export class Hits {
     if (verdicts.isTold(blow) || !canBeHurt(game, victim.vitals, metTick) || metTick > endTick) return;
     const fatal = health <= CLASSES[attack.className].damage;
     const tick = victim.dateHit(metTick, fatal);
-    const verdict = { ...blow, type: "verdict", tick: metTick, countedTick: tick } as const;
+    const verdict = { type: "verdict", victim: victim.id, attack, tick: metTick, countedTick: tick } as const;
     const server = ownerAt(game, attack.x, attack.y);
     uplinks.send(server, verdict, true, nowMs);
-    if (!sound || !uplinks.isConnected(server)) return;
+    if (!sound || !uplinks.isConnected(server) || !this.believes(attacker, victim.held)) return;
     victim.multicast({ ...blow, type: "hit", life, tick, fatal }, tick);
-    verdicts.showHit(attacker, victim.held, attack.id, tick, fatal, attacker.session ? undefined : attacker.home);
+    verdicts.showHit(attacker, victim.held, attack.id, tick, fatal ? "fatal" : "hit");
     if (fatal) victim.halt();
   }
 }

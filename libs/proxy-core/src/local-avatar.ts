@@ -20,6 +20,7 @@ import {
   type Offence,
   ownerAt,
   POSITION_TOLERANCE_TILES,
+  POTION_LIMIT,
   type Profile,
   SEQS_PER_TICK,
   SETTLE_CAP_MS,
@@ -57,8 +58,8 @@ export class LocalAvatar {
   readonly conduct: Conduct;
   /** When it may attack again. */
   readyTick: number;
-  /** Until then it may have a potion that its vitals do not show yet. */
-  potionDueTick = 0;
+  /** The potions that are its own for sure and that its server has not answered for, by item. */
+  readonly potionsDue = new Set<number>();
   private readonly context: Context;
   private readonly session: Session;
   private leaseUntilTick = 0;
@@ -66,6 +67,8 @@ export class LocalAvatar {
   /** The dates of its last attack, and of its last hit or potion. */
   private attackTick = 0;
   private countedTick = 0;
+  /** The stamp of its last attack. No later record may move it from where it made that. */
+  private attackStampTick = 0;
   /** Its client's last record was dropped, so the position in the next one proves nothing. */
   private passedOver = false;
   /** Until this tick the client was not heard, so `track` may not show where it walked. */
@@ -95,6 +98,10 @@ export class LocalAvatar {
 
   get vitals(): Vitals {
     return this.held.vitals as Vitals;
+  }
+
+  get potions(): number {
+    return this.vitals.potions + this.potionsDue.size;
   }
 
   /** By the server's word and by this proxy's own. */
@@ -148,7 +155,10 @@ export class LocalAvatar {
     this.passedOver = claimed.life !== life || !isAlive(life);
     if (this.passedOver) return;
     const lateMs = this.session.lateMs((tick - claimed.tick) * game.tickMs, nowMs);
-    const bounded = Math.min(Math.max(claimed.tick, tick - game.ticks(lateMs)), this.context.latestTick);
+    const bounded = Math.min(
+      Math.max(claimed.tick, tick - game.ticks(lateMs), this.attackStampTick),
+      this.context.latestTick,
+    );
     const record = this.accept(claimed.seq, bounded, this.alive ? claimed.intent : STOP);
     const redated = record.tick !== claimed.tick || !this.alive;
     // A client that has not heard of a base yet replays its intents on it by itself.
@@ -195,6 +205,18 @@ export class LocalAvatar {
     }
   }
 
+  /** Whether it can take no item of that kind now. */
+  isSated(item: number): boolean {
+    return !this.alive || (this.context.game.items[item]?.kind === "potion" && this.potions >= POTION_LIMIT);
+  }
+
+  /** It has an item that nobody can take from it any more. */
+  handleWin(item: number, generation: number): void {
+    const held = this.context.subscriptions.itemOf(item);
+    if (held?.spot.kind === "potion" && held.state?.present && held.state.generation === generation)
+      this.potionsDue.add(item);
+  }
+
   handleLease(untilTick: number): void {
     if (!this.session.trusted) return;
     const { game, tick, nowMs } = this.context;
@@ -228,6 +250,7 @@ export class LocalAvatar {
   launch(attack: Attack): void {
     const delivered = this.multicast({ type: "attack", attack }, attack.tick);
     this.attackTick = attack.tick;
+    this.attackStampTick = attack.id;
     this.tellOwner({ type: "attack", attack, delivered }, true);
     if (delivered.length > 0) this.context.hits.show(attack);
   }

@@ -8,8 +8,8 @@ const UNSEEN_TILES = 0.5;
 const NEAR_TILES = 8;
 const ARMS_LENGTH_TILES = 2;
 const CROWD_AVATARS = 24;
-const CROWD_NEAR_GAP_MS = 26;
-const CROWD_FAR_GAP_MS = 64;
+const CROWD_NEAR_GAP_MS = 24;
+const CROWD_FAR_GAP_MS = 44;
 /** For what the eye does not time. */
 export const UNHURRIED_GAP_MS = 100;
 

@@ -146,6 +146,7 @@ export class ProxyCore implements Core {
       for (const message of decodeAll(fromMatch, bytes)) handleMatchMessage(context, clients, message);
       clients.setMatchConnected(this.ready);
     } else if (context.uplinks.isConnected(indexOf(from))) {
+      context.stalls.handleFrame(indexOf(from), context.nowMs);
       for (const message of decodeAll(fromServer, bytes)) handleServerMessage(context, clients, indexOf(from), message);
     }
   }

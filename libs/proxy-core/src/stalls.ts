@@ -3,19 +3,27 @@ import { CHECKPOINT_MS } from "@nearfield/rules";
 /** A server's digests come a checkpoint apart, give or take this. */
 const JITTER_MS = 80;
 const MEMORY_MS = 20_000;
-/** After a longer gap a server has had no avatar to list, or has been lost. */
+/** After a longer gap a server has been lost. */
 const LONGEST_MS = 3000;
 
 /** How long the servers' streams have lately been held up, as by a lost packet. No other proxy has a say in that. */
 export class Stalls {
   private readonly heardMs = new Map<number, number>();
+  /** By server: how long after its own tick its last digest came, on this proxy's clock. */
+  private readonly lagsMs = new Map<number, number>();
   private worstMs = 0;
   private worstAtMs = 0;
 
-  handleDigest(server: number, nowMs: number): void {
-    const stallMs = this.presentMs(server, nowMs);
+  handleFrame(server: number, nowMs: number): void {
     this.heardMs.set(server, nowMs);
-    if (stallMs < this.recentMs(nowMs)) return;
+  }
+
+  /** A gap between two digests says nothing by itself, since a server that lists no avatar sends none. */
+  handleDigest(server: number, datedMs: number, nowMs: number): void {
+    const lagMs = nowMs - datedMs;
+    const stallMs = lagMs - (this.lagsMs.get(server) ?? lagMs) - JITTER_MS;
+    this.lagsMs.set(server, lagMs);
+    if (stallMs < this.recentMs(nowMs) || stallMs > LONGEST_MS) return;
     this.worstMs = stallMs;
     this.worstAtMs = nowMs;
   }

@@ -63,6 +63,11 @@ export class Subscriptions {
     }
   }
 
+  itemOf(id: number): HeldItem | undefined {
+    const spot = this.game.items[id];
+    return spot && this.regions.get(this.game.regions.at(spot.x, spot.y))?.items.find((held) => held.id === id);
+  }
+
   setItem(id: number, state: ItemState): void {
     const spot = this.game.items[id];
     const items = spot && this.regions.get(this.game.regions.at(spot.x, spot.y))?.items;

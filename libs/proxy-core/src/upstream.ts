@@ -12,7 +12,7 @@ import {
 import { isBlamed, type MotionRecord } from "@nearfield/rules";
 import type { Clients } from "./clients.ts";
 import type { Context } from "./context.ts";
-import { checkDigest, handleProof } from "./cross-check.ts";
+import { askFallback, checkDigest, handleProof } from "./cross-check.ts";
 import { UNHURRIED_GAP_MS } from "./pacing.ts";
 import { StateKey } from "./session.ts";
 
@@ -35,7 +35,9 @@ export function handleServerMessage(context: Context, clients: Clients, server: 
       break;
     case "avatar": {
       const { snapshot } = message;
+      const listedBy = holdings.avatars.get(snapshot.id)?.listedBy;
       holdings.addSnapshot(snapshot, server, nowMs);
+      if (listedBy !== server) askFallback(context, server, snapshot.id);
       const session = clients.byAvatar.get(snapshot.id);
       if (!session) break;
       for (const record of snapshot.records) session.local?.handleServerRecord(record);
@@ -62,7 +64,7 @@ export function handleServerMessage(context: Context, clients: Clients, server: 
       break;
     }
     case "digest":
-      context.stalls.handleDigest(server, nowMs);
+      context.stalls.handleDigest(server, message.tick * context.game.tickMs, nowMs);
       checkDigest(context, server, message);
       break;
     case "proof":
@@ -92,6 +94,8 @@ export function handleServerMessage(context: Context, clients: Clients, server: 
       break;
     case "outcome":
       context.uplinks.handleOutcome(server, message);
+      context.contests.handleOutcome(message);
+      clients.byAvatar.get(message.avatar)?.local?.potionsDue.delete(message.item);
       clients.byAvatar.get(message.avatar)?.sendEvent(message);
       break;
     case "attack":

@@ -2,7 +2,7 @@
  * Verdicts at the edge, from when they are shown until the server confirms them. Viewers are told an avatar's vitals as
  * its server last gave them, with its open verdicts applied in order. One that the server does not confirm is taken back.
  */
-import { type Case, encode, type FromServer, type ProxyToClient, proxyToClient, RateLimit } from "@nearfield/protocol";
+import { type Case, encode, type FromServer, type ProxyToClient, proxyToClient } from "@nearfield/protocol";
 import {
   ATTACK_LAPSE_MS,
   afterDeath,
@@ -18,13 +18,12 @@ import {
 } from "@nearfield/rules";
 import type { Context } from "./context.ts";
 import type { HeldAvatar } from "./held-avatar.ts";
+import { pairOf } from "./trust.ts";
 
-/** Past the server's round trip, its settling and its wait for the victim's proxy. */
-const SPARE_MS = 200;
+/** Past the server's round trip and its settling. The server confirms a prediction after its wait for the victim's proxy. */
+const WAIT_MS = { verdict: 300, prediction: EDGE_WAIT_MS + 200 };
 /** More than can be open on one avatar, if its proxy is honest. */
 const OPEN_LIMIT = 16;
-/** A peer is believed while it has credit. Each of its words that is taken back costs some, and time restores it. */
-const CREDIT = { perSecond: 0.5, most: 12, hit: 1, death: 6 };
 
 interface Verdict {
   /** Nothing for a potion. */
@@ -33,8 +32,8 @@ interface Verdict {
   readonly life: number;
   tick: number;
   fatal: boolean;
-  /** The peer on whose word it rests. */
-  readonly source: number | undefined;
+  /** The two proxies on whose word it rests. */
+  readonly pair: number;
   readonly untilMs: number;
   /** The server has said so, and the vitals that count it come next. */
   confirmed: boolean;
@@ -46,23 +45,26 @@ export class Verdicts {
   /** Every hit that viewers have been told of, oldest first, so that none is shown twice. */
   private readonly told = new Map<string, { readonly atMs: number; revoked: boolean }>();
   /** The blows that deaths were shown for, until the server tells of the death. */
-  private readonly deaths = new WeakMap<HeldAvatar, Blow>();
-  private readonly credits = new Map<number, RateLimit>();
+  private readonly deaths = new WeakMap<HeldAvatar, Blow & { readonly pair: number }>();
 
   constructor(context: Context) {
     this.context = context;
-  }
-
-  /** What a peer that is not believed says waits for the server. That is no blame, since loss looks the same. */
-  believes(peer: number): boolean {
-    return this.credits.get(peer)?.has(this.context.nowMs, CREDIT.death) ?? true;
   }
 
   isTold(blow: Blow): boolean {
     return this.told.has(blowKey(blow));
   }
 
-  showHit(attacker: HeldAvatar, victim: HeldAvatar, id: number, tick: number, fatal: boolean, source?: number): void {
+  /** A hit is `predicted` by the attacker's proxy, and otherwise the word of the victim's. */
+  showHit(
+    attacker: HeldAvatar,
+    victim: HeldAvatar,
+    id: number,
+    tick: number,
+    kind: "predicted" | "hit" | "fatal",
+  ): void {
+    const pair = pairOf(attacker.home, victim.home);
+    const fatal = kind === "fatal";
     const blow = { attacker: attacker.id, id, victim: victim.id };
     const { life, health } = victim.vitals as Vitals;
     const { className, name, team } = attacker.profile as Profile;
@@ -70,22 +72,26 @@ export class Verdicts {
     if (!isAlive(life)) return;
     if (!this.isTold(blow)) {
       const { damage } = CLASSES[className];
-      verdict = this.add(victim, blow, damage, tick, source);
+      verdict = this.add(
+        victim,
+        { blow, damage, tick, pair },
+        WAIT_MS[kind === "predicted" ? "prediction" : "verdict"],
+      );
       if (verdict) this.tellHit(victim, { ...blow, type: "hit", damage: Math.min(health, damage) });
     }
     if (verdict && fatal) {
       Object.assign(verdict, { fatal, tick });
-      this.deaths.set(victim, blow);
+      this.deaths.set(victim, { ...blow, pair });
       const dead = { ...(victim.profile as Profile), id: victim.id };
       this.tellAll(victim, { type: "kill", killer: { id: attacker.id, name, team }, victim: dead, className });
     }
     this.show(victim);
   }
 
-  showDrink(avatar: HeldAvatar, tick: number, source?: number): void {
+  showDrink(avatar: HeldAvatar, tick: number): void {
     const known = this.open.get(avatar)?.some((verdict) => !verdict.blow && verdict.tick === tick);
-    if (known || tick <= (avatar.listedVitals as Vitals).drankTick) return;
-    this.add(avatar, undefined, 0, tick, source);
+    if (known || !isAlive((avatar.vitals as Vitals).life) || tick <= (avatar.listedVitals as Vitals).drankTick) return;
+    this.add(avatar, { blow: undefined, damage: 0, tick, pair: pairOf(avatar.home, avatar.home) }, WAIT_MS.verdict);
     this.show(avatar);
   }
 
@@ -126,17 +132,15 @@ export class Verdicts {
 
   private add(
     avatar: HeldAvatar,
-    blow: Blow | undefined,
-    damage: number,
-    tick: number,
-    source: number | undefined,
+    word: Pick<Verdict, "blow" | "damage" | "tick" | "pair">,
+    waitMs: number,
   ): Verdict | undefined {
     const { nowMs, clock } = this.context;
     const open = this.open.get(avatar) ?? [];
     if (open.length >= OPEN_LIMIT) return undefined;
-    const untilMs = nowMs + clock.roundTripMs + SETTLE_CAP_MS + EDGE_WAIT_MS + SPARE_MS;
+    const untilMs = nowMs + clock.roundTripMs + SETTLE_CAP_MS + waitMs;
     const { life } = avatar.vitals as Vitals;
-    const verdict = { blow, damage, life, tick, fatal: false, source, untilMs, confirmed: false };
+    const verdict = { ...word, life, fatal: false, untilMs, confirmed: false };
     this.open.set(avatar, [...open, verdict]);
     return verdict;
   }
@@ -150,15 +154,17 @@ export class Verdicts {
     return open.filter(chosen);
   }
 
-  private takeBack(avatar: HeldAvatar, { blow, fatal, source, life }: Verdict): void {
+  private takeBack(avatar: HeldAvatar, { blow, pair, life }: Verdict): void {
     const told = blow && this.told.get(blowKey(blow));
     if (told) told.revoked = true;
     if (blow) this.tellAll(avatar, { ...blow, type: "revoked", fatal: false });
     // One who has died of something else meanwhile proves nothing against anyone's word.
-    if (source === undefined || life !== avatar.listedVitals?.life) return;
-    const credit = this.credits.get(source) ?? new RateLimit(CREDIT.perSecond, CREDIT.most);
-    this.credits.set(source, credit);
-    credit.spend(this.context.nowMs, fatal ? CREDIT.death : CREDIT.hit);
+    if (life === avatar.listedVitals?.life) this.debit(pair, "hit");
+  }
+
+  private debit(pair: number, kind: "hit" | "death"): void {
+    const { index, trust, nowMs } = this.context;
+    if (pair !== pairOf(index, index)) trust.debit(pair, kind, nowMs);
   }
 
   private show(avatar: HeldAvatar): void {
@@ -175,7 +181,9 @@ export class Verdicts {
     const death = before && vitals.life !== before.life && isAlive(vitals.life) && this.deaths.get(avatar);
     if (!death) return;
     this.deaths.delete(avatar);
-    if (vitals.life < before.life) this.tellAll(avatar, { ...death, type: "revoked", fatal: true });
+    if (vitals.life > before.life) return;
+    this.tellAll(avatar, { ...death, type: "revoked", fatal: true });
+    this.debit(death.pair, "death");
   }
 
   private tellHit(victim: HeldAvatar, hit: Case<ProxyToClient, "hit">): void {

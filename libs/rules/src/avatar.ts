@@ -25,6 +25,7 @@ export interface Vitals {
   readonly sinceTick: number;
   /** Of the dead: what it comes back with, or zero for all. */
   readonly health: number;
+  /** Below zero where one is drunk that its owner has yet to count. */
   readonly potions: number;
   /** The date of its last potion in this life, by which those who showed it early know that it is counted. */
   readonly drankTick: number;
@@ -38,7 +39,7 @@ export function canDrink(vitals: Vitals, className: ClassName): boolean {
 
 export function afterDrink(vitals: Vitals, className: ClassName, tick: number): Vitals {
   const health = Math.min(CLASSES[className].health, vitals.health + POTION_HEALTH);
-  return { ...vitals, health, potions: Math.max(0, vitals.potions - 1), drankTick: Math.max(vitals.drankTick, tick) };
+  return { ...vitals, health, potions: vitals.potions - 1, drankTick: Math.max(vitals.drankTick, tick) };
 }
 
 export function afterDeath(vitals: Vitals, tick: number): Vitals {

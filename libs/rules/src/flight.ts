@@ -1,4 +1,4 @@
-import type { Point } from "@nearfield/world";
+import { type Point, samePlace } from "@nearfield/world";
 import type { Authority } from "./authority.ts";
 import { CLASSES, type ClassName, type ClassStats } from "./classes.ts";
 import type { Game } from "./game.ts";
@@ -25,6 +25,11 @@ export const FLIGHT_MS = 2000;
 /** One number for an attack. An attacker's ids would have to be 2^20 ticks apart to collide. */
 export function attackKey(avatar: number, id: number): number {
   return avatar * 2 ** 20 + (id % 2 ** 20);
+}
+
+/** Whether two copies of one attack fly the same way. */
+export function sameAttack(a: Attack, b: Attack): boolean {
+  return a.tick === b.tick && a.target === b.target && samePlace(a, b) && samePlace(a.aim, b.aim);
 }
 
 /** One attack on one victim. */

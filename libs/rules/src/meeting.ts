@@ -5,13 +5,13 @@ import { CLASSES } from "./classes.ts";
 import { type Attack, Flight } from "./flight.ts";
 import type { Game } from "./game.ts";
 import { angleTo, distance } from "./geometry.ts";
-import { isAlive, WALK_TILES_PER_S } from "./motion.ts";
-import { SETTLE_CAP_MS } from "./timeline.ts";
+import { isAlive, POSITION_TOLERANCE_TILES, WALK_TILES_PER_S } from "./motion.ts";
+import { BACKDATE_MS, SETTLE_CAP_MS } from "./timeline.ts";
 import type { Track } from "./track.ts";
 
 /** Allows for a correction of the victim's position while the attack flies. */
 export const THREAT_SLACK_TILES = 1;
-/** An attacker may have been corrected since its proxy placed the attack. */
+/** A late record may have moved an attacker since its attack came. */
 export const ORIGIN_SLACK_TILES = 2;
 /** How long a server leaves a hit to the victim's proxy, before it applies its own judgement. */
 export const EDGE_WAIT_MS = 240;
@@ -46,6 +46,15 @@ export function isLegal(attack: Attack, { profile, track, vitals }: Target, read
   if (attack.tick < readyTick || (isAlive(vitals.life) && attack.tick < vitals.sinceTick)) return false;
   if (attack.team !== profile.team || attack.className !== profile.className) return false;
   return distance(attack, track.positionAt(attack.tick)) <= ORIGIN_SLACK_TILES;
+}
+
+/**
+ * Whether an attack that has just come begins where its attacker's records so far lead. It can be off only by a
+ * correction that its proxy had not heard of.
+ */
+export function isPlaced(game: Game, attack: Attack, track: Track): boolean {
+  const offTiles = distance(attack, track.positionAt(attack.tick)) - POSITION_TOLERANCE_TILES;
+  return offTiles <= 0 || offTiles <= track.correctedTiles(attack.tick - game.ticks(BACKDATE_MS));
 }
 
 /** Attacks that are dated a cooldown apart must also take effect about that far apart, however they are held back. */

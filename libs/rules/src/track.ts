@@ -1,4 +1,4 @@
-import type { Point } from "@nearfield/world";
+import { distance, type Point } from "@nearfield/world";
 import type { Cursor } from "./geometry.ts";
 import { Leg } from "./leg.ts";
 import type { Intent, MotionRecord, Mover } from "./motion.ts";
@@ -117,6 +117,20 @@ export class Track {
   passed(wanted: (at: Point) => boolean, fromTick: number, toTick: number): boolean {
     for (let tick = toTick; tick >= fromTick; tick--) if (wanted(this.positionAt(tick))) return true;
     return false;
+  }
+
+  /** How far the bases from `tick` on have moved it in all, within one life. */
+  correctedTiles(tick: number): number {
+    const led = { x: 0.5, y: 0.5 };
+    let tiles = 0;
+    for (let index = Math.max(1, this.indexAt(tick - 1) + 1); index < this.legs.length; index++) {
+      const before = this.legs[index - 1] as Leg;
+      const { record } = this.legs[index] as Leg;
+      if (record.epoch === before.record.epoch || record.life !== before.record.life) continue;
+      before.locate(record.tick, led);
+      tiles += distance(led, record);
+    }
+    return tiles;
   }
 
   private trim(count: number): void {

@@ -8,12 +8,15 @@ import {
   EDGE_WAIT_MS,
   FLIGHT_MS,
   Flight,
+  judgedByVictim,
   mayHit,
   meet,
   passesNear,
   SETTLE_CAP_MS,
+  sameAttack,
   threatens,
 } from "@nearfield/rules";
+import { distance } from "@nearfield/world";
 import type { Body } from "./body.ts";
 import type { Context } from "./context.ts";
 import type { Errands } from "./errands.ts";
@@ -22,7 +25,10 @@ import { Quota } from "./quota.ts";
 type Attacker = Case<Errand, "strike">["by"];
 type Verdict = Case<ProxyToServer, "verdict"> & { readonly from: Address };
 
-/** A verdict harms only its proxy's own player, so it is believed even where corrections have moved that one since. */
+/**
+ * A verdict harms only its proxy's own player, so a proxy's is believed up to this far out of range, and a client's
+ * up to this far from the flight. A correction can have moved that player since, and a homing flight with it.
+ */
 const BELIEVED_TILES = 2;
 /** A projectile is spent on a victim whose proxy says so, if it passes at least this near by the server's own records. */
 const SPENT_TILES = 0.3;
@@ -102,7 +108,7 @@ export class Attacks {
     const { game, tick } = this.context;
     const oldestTick = tick - game.ticks(ATTACK_LAPSE_MS);
     this.verdicts = this.verdicts.filter((verdict) => {
-      const launched = this.launched.get(attackKey(verdict.attacker, verdict.id));
+      const launched = this.launched.get(attackKey(verdict.attack.avatar, verdict.attack.id));
       // A verdict can overtake its attack, which has to pass the attacker's owner first.
       if (!launched || Math.max(verdict.tick, verdict.countedTick) > tick) return verdict.tick >= oldestTick;
       this.apply(launched, verdict);
@@ -119,13 +125,18 @@ export class Attacks {
     }
   }
 
-  private apply(launched: Launched, { victim: id, tick }: Verdict): void {
+  private apply(launched: Launched, { victim: id, tick, attack: judged }: Verdict): void {
     const { game, bodies } = this.context;
     const { flight, struck } = launched;
     const { attack } = flight;
     const victim = bodies.get(id);
     if (!victim || attack.judge === "server" || struck.has(id) || !flight.threatens(id, victim.profile.team)) return;
-    if (!canBeHurt(game, victim.vitals, tick) || !passesNear(game, attack, victim.track, tick, BELIEVED_TILES)) return;
+    // The attacker's proxy may have shown the victim's proxy a better attack than it told this server of.
+    if (!sameAttack(attack, judged)) return;
+    const reachTiles = flight.stats.rangeTiles + flight.stats.hitRadiusTiles + BELIEVED_TILES;
+    if (tick < attack.tick || distance(attack, victim.track.positionAt(tick)) > reachTiles) return;
+    if (!canBeHurt(game, victim.vitals, tick)) return;
+    if (judgedByVictim(attack) && !passesNear(game, attack, victim.track, tick, BELIEVED_TILES)) return;
     if (flight.consumable && passesNear(game, attack, victim.track, tick, SPENT_TILES))
       launched.spentTick = Math.min(launched.spentTick, tick);
     this.strike(launched, victim, tick);

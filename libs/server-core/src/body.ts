@@ -65,6 +65,8 @@ export class Body {
   jumpedTick = 0;
   /** It came from a failure, and no record has since: holders may know of intents that this server never heard. */
   unheard = false;
+  /** Until then its records may come by way of its last owner, or be repeats of those that were lost there. */
+  repeatsUntilTick = 0;
   /** What its proxy last said of a crossing. */
   crossing: { readonly region: number; readonly fast: boolean } | undefined;
 

@@ -29,6 +29,7 @@ import type { Point } from "@nearfield/world";
 import type { Body } from "./body.ts";
 import type { ServerEvent } from "./events.ts";
 import { Horizon } from "./horizon.ts";
+import { ProxyClocks } from "./proxy-clocks.ts";
 import { Members } from "./replicated/members.ts";
 import { RoundKeeper } from "./round-keeper.ts";
 
@@ -42,6 +43,7 @@ export class Context {
   readonly policy: Policy;
   readonly room: Room;
   readonly horizon: Horizon;
+  readonly proxyClocks = new ProxyClocks(this);
   readonly estates: Shelf<Estate>;
   /** Its own avatars and its shadows. */
   readonly bodies = new Map<number, Body>();

@@ -25,10 +25,12 @@ export class Dispatch {
 
   handleProxy(from: Address, message: ProxyToServer, nowMs: number): void {
     const { audiences, errands, ownership, items, attacks, digests } = this.simulation;
+    const { game, proxyClocks } = this.context;
     const proxy = indexOf(from);
     const speaksFor = (avatar: number): boolean => (this.context.bodies.get(avatar)?.home ?? proxy) === proxy;
     switch (message.type) {
       case "record":
+        proxyClocks.handleRecord(proxy, message.avatar, message.record.tick);
         errands.route(message.avatar, {
           type: "record",
           proxy,
@@ -37,6 +39,7 @@ export class Dispatch {
         });
         break;
       case "attack":
+        proxyClocks.observe(proxy, message.attack.tick);
         errands.route(message.attack.avatar, { ...message, proxy });
         break;
       case "drink":
@@ -49,7 +52,7 @@ export class Dispatch {
         items.handleClaim(from, { ...message, vouched: message.vouched && speaksFor(message.avatar) });
         break;
       case "release":
-        if (speaksFor(message.avatar)) items.handleRelease(message);
+        if (speaksFor(message.avatar)) items.handleRelease(proxy, message);
         break;
       case "verdict":
         if (speaksFor(message.victim) && !this.context.isBlamed(proxy)) attacks.handleVerdict({ ...message, from });
@@ -71,6 +74,7 @@ export class Dispatch {
         break;
       case "stamp":
         ownership.handleStamp(proxy);
+        proxyClocks.observe(proxy, Math.floor(message.matchMs / game.tickMs));
         this.context.horizon.observe(
           proxy,
           this.clock.matchMs(nowMs) - message.matchMs + message.clientLagMs,

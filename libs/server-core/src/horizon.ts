@@ -39,7 +39,8 @@ export class Horizon {
   }
 
   private update(): void {
-    const slowestMs = Math.max(0, ...[...this.delaysMs.values()].flat());
+    let slowestMs = 0;
+    for (const delaysMs of this.delaysMs.values()) slowestMs = Math.max(slowestMs, ...delaysMs);
     // A record that took the fast path waits at its proxy for up to a tick, to share a frame.
     this.lagMs = Math.min(SETTLE_CAP_MS, slowestMs + this.tickMs + JITTER_MS);
   }

@@ -21,7 +21,7 @@ export abstract class ItemKeeper {
   }
 
   abstract handleClaim(proxy: Address, claim: Case<ProxyToServer, "claim">): void;
-  abstract handleRelease(release: Case<ProxyToServer, "release">): void;
+  abstract handleRelease(proxy: number, release: Case<ProxyToServer, "release">): void;
   abstract handleSeal(proxy: number, seal: Case<ProxyToServer, "seal">): void;
   abstract settle(): void;
   /** For a new round. */

@@ -1,5 +1,5 @@
 import { addressOf } from "@nearfield/protocol";
-import { distance, ITEMS } from "@nearfield/rules";
+import { earliestArrival, ITEMS } from "@nearfield/rules";
 import type { Body } from "./body.ts";
 import type { Context } from "./context.ts";
 import type { Item } from "./item.ts";
@@ -21,7 +21,7 @@ export function leaseItem(context: Context, rivals: Rivals, item: Item, body: Bo
   const { reachTiles, guardTiles } = ITEMS[kind];
   const rivalTiles = rivals.nearestTiles(item, body);
   const safeTicks = Math.max(0, Math.floor((rivalTiles - guardTiles) / game.stepTiles) - 1);
-  const walkTicks = Math.ceil((distance(body, item) - reachTiles) / game.stepTiles);
+  const walkTicks = earliestArrival(game, body, 0, item, reachTiles);
   const leadTicks = Math.max(walkTicks, rivals.deliveryTicks(body));
   const ticks = Math.floor(
     policy.leaseTicks({ subject: kind, avatar: body.id, tick, rivalTiles, safeTicks, leadTicks }),

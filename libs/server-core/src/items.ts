@@ -128,10 +128,13 @@ export class Items extends ItemKeeper {
     }
   }
 
-  handleRelease({ avatar, item: id, untilTick }: Case<ProxyToServer, "release">): void {
+  handleRelease(proxy: number, { avatar, item: id, untilTick }: Case<ProxyToServer, "release">): void {
     const item = this.itemOf(id);
     // The release of a lease that has since been renewed does not end the renewal.
     if (item.lease?.avatar === avatar && item.lease.untilTick <= untilTick) this.endLease(item);
+    // Its player has moved, so the proxy that lent it the item will never hear of this, nor seal it again.
+    const rival = item.sharedLease?.rivals.find((each) => each.avatar === avatar && each.proxy !== proxy);
+    if (rival && !rival.claimed) rival.tick = Number.MAX_SAFE_INTEGER;
   }
 
   handleSeal(proxy: number, { avatar, item: id, generation, tick }: Case<ProxyToServer, "seal">): void {
@@ -284,7 +287,8 @@ export class Items extends ItemKeeper {
   }
 
   private answer(item: Item, { proxies, avatar, generation }: Claim, won: boolean): void {
-    const outcome = { type: "outcome", avatar, item: item.id, generation, won } as const;
+    const winner = item.takings.find((taking) => taking.generation === generation)?.avatar ?? 0;
+    const outcome = { type: "outcome", avatar, item: item.id, generation, won, winner } as const;
     for (const proxy of proxies) {
       if (won) this.context.announce(proxy, outcome);
       else this.context.send(proxy, outcome);

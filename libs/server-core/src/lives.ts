@@ -167,6 +167,7 @@ export class Lives {
     this.ownership.stopAwaiting(body);
     body.home = proxy;
     body.leaseCheckTick = 0;
+    body.repeatsUntilTick = Number.POSITIVE_INFINITY;
     this.halt(body);
     context.sendAll(body.holders, { type: "avatar", snapshot: body.snapshot(context.tick) });
     audiences.update(body);

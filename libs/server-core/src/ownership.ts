@@ -160,6 +160,7 @@ export class Ownership {
     const { game, tick } = this.context;
     const body = this.adopt(snapshot);
     Object.assign(body, rest, { inheritedTick: settledTick, correctedTick: settledTick });
+    body.repeatsUntilTick = Number.POSITIVE_INFINITY;
     if (stale) {
       // Its newest record again, as a base that outranks any other. Every holder replays the later intents on it.
       const { newest } = body.track;

@@ -35,8 +35,9 @@ export function acceptRecord(context: Context, audiences: Audiences, body: Body,
   body.unheard = false;
   if (said.epoch > track.newest.epoch || said.life !== body.vitals.life) return;
   if (said.seq > context.latestTick * SEQS_PER_TICK) return;
-  const sound = said.tick <= context.latestTick && follows(game, track, said);
-  const soundTick = Math.max(track.newest.tick, Math.min(said.tick, tick));
+  const backdated = said.seq > track.newest.seq && said.tick < context.proxyClocks.earliestTick(body);
+  const sound = !backdated && said.tick <= context.latestTick && follows(game, track, said);
+  const soundTick = Math.max(track.newest.tick, backdated ? tick : Math.min(said.tick, tick));
   const record = sound ? said : { ...said, tick: soundTick, ...track.positionAt(soundTick) };
   const added = track.add(record);
   if (added && record.tick < tick) body.jumpedTick = tick;

@@ -1,5 +1,5 @@
 import type { Case, Errand, Order } from "@nearfield/protocol";
-import { CHECKPOINT_MS, checkpointAt, HISTORY_MS } from "@nearfield/rules";
+import { CHECKPOINT_MS, checkpointAt, HISTORY_MS, isPlaced } from "@nearfield/rules";
 import { Attacks } from "./attacks.ts";
 import { Audiences } from "./audiences.ts";
 import type { Body } from "./body.ts";
@@ -139,24 +139,35 @@ export class Simulation {
         this.evidence.checkRecord(body, errand.record);
         acceptRecord(context, this.audiences, body, errand);
         break;
-      case "attack": {
-        const { attack, delivered } = errand;
-        this.evidence.checkAttack(body, attack);
-        const waitTicks =
-          attack.tick > context.latestTick ? undefined : body.pace.admit(context.game, attack, context.tick);
-        if (waitTicks === undefined) break;
-        // Nobody is hit by what it was never shown, whatever the attacker's proxy says that it has delivered.
-        const victims = delivered.length > 1 && attack.judge !== "victim" ? this.attacks.threatenedBy(attack) : [];
-        const spared = delivered.filter((proxy) => proxy === body.home || victims.every(({ home }) => home !== proxy));
-        if (body.alive) this.audiences.relay(body, { type: "attack", attack }, spared);
-        this.deferred.push({ avatar, tick: Math.max(attack.tick, context.tick) + waitTicks, errand });
+      case "attack":
+        this.evidence.checkAttack(body, errand.attack);
+        if (errand.attack.tick <= context.latestTick) this.acceptAttack(body, errand);
         break;
-      }
       case "drink":
       case "strike":
         this.deferred.push({ avatar, tick: Math.min(errand.tick, context.latestTick), errand });
         break;
     }
+  }
+
+  private acceptAttack(body: Body, errand: Case<Errand, "attack">): void {
+    const { game, tick } = this.context;
+    const waitTicks = body.pace.admit(game, errand.attack, tick);
+    if (waitTicks === undefined) return;
+    const placed = isPlaced(game, errand.attack, body.track);
+    const attack = placed ? errand.attack : { ...errand.attack, ...body.track.positionAt(errand.attack.tick) };
+    const peers = placed ? errand.delivered.filter((proxy) => proxy !== body.home) : [];
+    // Nobody is hit by what it was never shown, whatever the attacker's proxy says that it has delivered.
+    const victims = peers.length > 0 && attack.judge !== "victim" ? this.attacks.threatenedBy(attack) : [];
+    const spared = errand.delivered.filter(
+      (proxy) => proxy === body.home || (peers.includes(proxy) && victims.every(({ home }) => home !== proxy)),
+    );
+    if (body.alive) this.audiences.relay(body, { type: "attack", attack }, spared);
+    this.deferred.push({
+      avatar: body.id,
+      tick: Math.max(attack.tick, tick) + waitTicks,
+      errand: { ...errand, attack },
+    });
   }
 
   private obey(body: Body, order: Order): void {

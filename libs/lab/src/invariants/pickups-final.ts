@@ -11,7 +11,7 @@ interface Confirmation {
 /** One appearance of an item. */
 interface Find {
   readonly confirmations: Confirmation[];
-  /** A client took it on its own word, or a server gave it on a client's. */
+  /** A client took it on its own word, or a server gave it on a client's or an altered proxy's. */
   trusted: boolean;
   /** The avatars that a server gave it to, each with whether that server can still tell the others. */
   readonly grants: Map<number, () => boolean>;
@@ -19,7 +19,7 @@ interface Find {
 
 /**
  * A pickup that a player was told it has is confirmed to nobody else, and is not taken back. Only clients that decide
- * pickups excuse either, or an outage that kept the claim or its grant from being heard while the item was reserved.
+ * pickups excuse either, or the false seal of an altered proxy whose player was first, or an outage that kept the claim or its grant from being heard while the item was reserved.
  */
 export const pickupsFinal: Invariant = (stage, { fail }, outages) => {
   const finds = new Map<string, Find>();
@@ -30,6 +30,12 @@ export const pickupsFinal: Invariant = (stage, { fail }, outages) => {
     const find = finds.get(name) ?? { confirmations: [], trusted: false, grants: new Map() };
     finds.set(name, find);
     return find;
+  }
+
+  function isRogues(avatar: number): boolean {
+    return stage.actors.some(
+      ({ host, proxy }) => stage.rogueProxies.has(proxy) && host.core.client.player.avatar === avatar,
+    );
   }
 
   function isExcused({ trusted, grants }: Find, { actor, avatar, atMs }: Confirmation): boolean {
@@ -45,7 +51,7 @@ export const pickupsFinal: Invariant = (stage, { fail }, outages) => {
       const core = stage.servers[server]?.core;
       if (event.type !== "take" || !core) return;
       const find = findOf(nameOf(event));
-      find.trusted ||= core.authority.pickup === "client";
+      find.trusted ||= core.authority.pickup === "client" || isRogues(event.avatar);
       find.grants.set(event.avatar, () => !stage.isLostReplica(core));
     },
 

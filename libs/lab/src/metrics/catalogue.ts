@@ -23,6 +23,7 @@ const TABLE = {
   hitDelayLimitMeanMs: ["ms", "The wire time from attacker to victim by the direct route, for the same hits"],
   killDelayMeanMs: ["ms", "From the tick at which a fatal attack meets its victim until both players show the death"],
   hitsShown: ["count", "Hits that any client showed"],
+  hitsUntimed: ["count", "Hits that stood and are left out of hit delay, since one of the two was never shown them"],
   revokedHitShare: ["share", "Of the hits that any client showed, those that were taken back or did not stand"],
   revokedKillShare: ["share", "The same for deaths"],
   pickups: ["count", "Items taken"],
@@ -67,7 +68,8 @@ const TABLE = {
   meshBytesPerS: ["B/s", "Among servers and the match room, in all, with headers"],
   meshPacketsPerS: ["1/s", "Among servers and the match room, in all"],
   cheatsCaughtShare: ["share", "Of the cheating bots that got to try their cheat, those that gained nothing by it"],
-  falseViewMaxMs: ["ms", "The longest that an honest proxy showed a rogue's player three tiles off, or falsely dead"],
+  falseViewMaxMs: ["ms", "The longest that an honest proxy showed a rogue's player three tiles off, or a false health"],
+  rogueGains: ["count", "Hits and steps that stood for the players of altered proxies, and that no legal input gives"],
   honestStrikes: ["count", "Strikes against players who did not cheat"],
   violations: ["count", "Broken invariants that the mode promises"],
 } as const satisfies Record<string, readonly [unit: string, definition: string]>;

@@ -78,17 +78,19 @@ export class Fights {
   metrics() {
     const [delay, sameSite, limit, killDelay] = [new Mean(), new Mean(), new Mean(), new Mean()];
     const [revokedHits, revokedKills] = [new Mean(), new Mean()];
+    let hitsUntimed = 0;
     const counted = (all: Iterable<Iterable<Showing>>): Showing[] =>
-      [...all].flatMap((showings) => [...showings]).filter(({ counts, shown }) => counts && shown);
-    for (const { delayMs, landing, revoked } of counted(this.hits.values().map((hits) => hits.values()))) {
-      revokedHits.add(revoked || !landing ? 1 : 0);
+      [...all].flatMap((showings) => [...showings]).filter(({ counts }) => counts);
+    for (const { delayMs, landing, revoked, shown } of counted(this.hits.values().map((hits) => hits.values()))) {
+      if (shown) revokedHits.add(revoked || !landing ? 1 : 0);
+      if (delayMs === undefined && landing) hitsUntimed++;
       if (delayMs === undefined || !landing) continue;
       delay.add(delayMs);
       limit.add(landing.limitMs);
       if (landing.sameSite) sameSite.add(delayMs);
     }
-    for (const { delayMs, landing, revoked } of counted(this.deaths.values())) {
-      revokedKills.add(revoked || !landing ? 1 : 0);
+    for (const { delayMs, landing, revoked, shown } of counted(this.deaths.values())) {
+      if (shown) revokedKills.add(revoked || !landing ? 1 : 0);
       if (delayMs !== undefined) killDelay.add(delayMs);
     }
     return {
@@ -97,6 +99,7 @@ export class Fights {
       hitDelayLimitMeanMs: limit.value,
       killDelayMeanMs: killDelay.value,
       hitsShown: revokedHits.count,
+      hitsUntimed,
       revokedHitShare: revokedHits.value,
       revokedKillShare: revokedKills.value,
     };

@@ -19,6 +19,7 @@ export class Measures {
   readonly avatarShare = new Mean();
   /** For each look at a false view of a rogue's player, how long it had lasted. */
   readonly falseViewMs = new Mean();
+  rogueGains: number | null = null;
   readonly inWall = new Mean();
   readonly correctionTiles = new Mean();
   readonly jumpTiles = { handoff: new Mean(), authority: new Mean(), control: new Mean() };
@@ -64,6 +65,7 @@ export class Measures {
       ...this.traffic.metrics(this.seconds, playerSeconds),
       cheatsCaughtShare: ratio(cheats.filter(({ caught }) => caught).length, cheats.length),
       falseViewMaxMs: this.falseViewMs.max,
+      rogueGains: this.rogueGains,
     };
   }
 }

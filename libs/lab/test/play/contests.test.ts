@@ -130,3 +130,29 @@ test("a policy that picks its own winners gets every contest", () => {
   race(40);
   expect(waitedMs(a)).toBeGreaterThan(240);
 });
+
+test.each(["leaves", "changes proxy"])("an item that was lent to a player who %s is soon free for the next", (how) => {
+  const world = table(
+    field([
+      ["S", 10, 16],
+      ["S", 34, 16],
+      ["$", 22, 16],
+    ]),
+    { rules: "treasure" },
+    { serverMs: [60, 60, 60] },
+  );
+  const [a, b] = [world.join(0), world.join(1)];
+  a.do("walkTo", 20.5, 16.5);
+  b.go(25.5, 16.5);
+  world.run(1000);
+  if (how === "leaves") world.stage.leave(a.actor);
+  else {
+    a.actor.host.act((bot) => bot.client.connection.close("moved"));
+    world.stage.network.dial(a.actor.host, world.stage.proxies[2], () => true);
+  }
+  b.do("walkTo", 22.5, 16.5);
+  world.run(8000);
+  const events = b.events("pickup");
+  expect(events.at(-1).outcome).toBe("confirmed");
+  expect(events.at(-1).atMs - events[0].atMs).toBeLessThan(1500);
+});

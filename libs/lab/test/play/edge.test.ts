@@ -110,6 +110,63 @@ test.each([-30, 30])(
   },
 );
 
+test("a potion that was just picked up heals once, however often it is pressed", () => {
+  const { world, a, b, strike } = duel(["warrior", "warrior"]);
+  for (let blow = 0; blow < 4; blow++) strike(a, b, 700);
+  b.do("walkTo", 36.5, 26.5);
+  while (!b.events("pickup").some(({ outcome }) => outcome === "confirmed")) world.run(10);
+  const healths = new Set();
+  for (let ms = 0; ms < 2000; ms += 40) {
+    b.do("drink");
+    world.run(40);
+    healths.add(b.me().health);
+  }
+  expect([[...healths], world.truth(b).vitals, b.scene().self.potions]).toMatchObject([
+    [68],
+    { health: 68, potions: 0 },
+    0,
+  ]);
+});
+
+test("a claim on a potion that has gone heals nobody", () => {
+  const { world, a, b, strike } = duel(["warrior", "warrior"], { proxies: [0, 1] });
+  strike(a, b);
+  a.go(36.5, 26.5);
+  a.go(33.5, 26.5);
+  b.go(36.5, 26.5);
+  const send = b.client.intercept((message) => message);
+  const tick = Math.floor(world.stage.matchMs / 40) + 1;
+  b.actor.host.act(() => {
+    send({ type: "claim", item: 1, generation: 0, life: 0, tick, leased: false });
+    send({ type: "drink", tick });
+  });
+  world.run(100);
+  expect([b.me().health, a.sees(b).health]).toEqual([132, 132]);
+});
+
+test.each([
+  ["client", 142],
+  ["hybrid", 170],
+])("in %s mode a victim who is cut off while an arrow flies is left with %i health", (mode, health) => {
+  const { world, a, b, strike } = duel(["archer", "warrior"], { mode, apart: 8 });
+  strike(a, b, 200);
+  const mend = world.cut(b.actor.host);
+  world.run(600);
+  expect(b.me().health).toBe(health);
+  mend();
+  world.run(2000);
+  expect([b.me().health, b.events("hit").length]).toEqual([142, 1]);
+});
+
+test("a hit whose word an outage holds up for many seconds is not shown a second time", () => {
+  const { world, a, b, strike } = duel(["warrior", "warrior"]);
+  strike(a, b, 9000);
+  const hit = a.events("hit")[0];
+  a.client.player.handle(hit, world.stage.matchMs);
+  world.run(100);
+  expect(a.events("hit")).toHaveLength(1);
+});
+
 describe("an altered proxy", () => {
   test.each([
     ["archer", 6],
@@ -133,8 +190,8 @@ describe("an altered proxy", () => {
       expect(a.sees(b)).toMatchObject({ alive: true, health: 80 });
       return !alive;
     });
-    expect(seemsDead).toEqual([true, true, false, false]);
-    expect(a.events("revoked").filter(({ fatal }) => fatal)).toHaveLength(2);
+    expect(seemsDead).toEqual([true, false, false, false]);
+    expect(a.events("revoked").filter(({ fatal }) => fatal)).toHaveLength(1);
     expect([a.events("respawn"), a.events("heal"), a.client.standings.scores]).toEqual([[], [], [100, 100]]);
   });
 

@@ -49,6 +49,101 @@ test("a victim is shown an attack that was listed as delivered and was not, befo
   expect(victim.events("hit")[0].atMs - victim.events("attack")[0].atMs).toBeGreaterThan(200);
 });
 
+test.each([
+  [2.25, 132],
+  [3.5, 170],
+  [5.5, 170],
+])("a sword that is said to begin nearer, from %f tiles, leaves %i health", (apart, health) => {
+  const { world, victim, run, strike } = against("longReach", { apart });
+  strike();
+  run(2000);
+  expect([victim.me().health, world.truth(victim).vitals.health]).toEqual([health, health]);
+});
+
+test("a verdict on another copy of an attack than the server's counts for nothing", () => {
+  const aimed = (aim) => (message) => [
+    message.type === "attack" ? { ...message, attack: { ...message.attack, aim } } : message,
+  ];
+  const { world, victim, run, strike } = against(
+    { toServer: aimed({ x: 46.5, y: 14 }) },
+    { className: "archer", apart: 8 },
+  );
+  strike();
+  run(3000);
+  expect([victim.me().health, world.truth(victim).vitals.health]).toEqual([170, 170]);
+});
+
+test("a walk that is dated back by seconds begins when the server hears of it", () => {
+  const { world, own, run } = against("rewinds");
+  run(5000);
+  own.do("steer", 0);
+  run(600);
+  expect(world.truth(own).x - 54.5).toSatisfy((tiles) => tiles > 0.5 && tiles < 3);
+});
+
+test("blows that a rogue keeps from the server cost two honest proxies none of their trust in each other", () => {
+  const world = table(BATTLE, {}, { serverMs: [120, 120, 120] });
+  const [victim, own, third] = [0, 1, 1].map((team, proxy) => world.join(proxy, { className: "warrior", team }));
+  victim.go(58.75, 12.5);
+  own.go(60.5, 12.5);
+  third.go(57, 12.5);
+  alter(
+    world.stage.proxies[1].core.context,
+    { toServer: (message) => (message.type === "attack" ? [] : [message]) },
+    () => true,
+  );
+  for (let blow = 0; blow < 40; blow++) {
+    own.do("attack", 58.75, 12.5);
+    world.run(640);
+  }
+  expect(victim.events("hit").length).toBeLessThan(13);
+  world.run(1500);
+  third.do("attack", 58.75, 12.5);
+  world.run(80);
+  expect([victim.me().health, third.sees(victim).health]).toEqual([132, 132]);
+});
+
+test("a hit that is called fatal and is not costs its proxy the say on the next ones", () => {
+  const fatal = { toPeers: (message) => [message.type === "hit" ? { ...message, fatal: true } : message] };
+  const { victim, own, run } = against(fatal);
+  for (let blow = 0; blow < 4; blow++) {
+    victim.do("attack", own.me().x, own.me().y);
+    run(1300);
+  }
+  expect([victim.events("revoked").length, victim.sees(own).health]).toEqual([1, 18]);
+});
+
+test("a false seal has one pickup taken back, and the next contests with that proxy are the server's", () => {
+  const treasures = [16, 22].map((y) => ["$", 22, y]);
+  const world = table(
+    field([["S", 10, 16], ["S", 34, 16], ...treasures]),
+    { rules: "treasure" },
+    { serverMs: [120, 120] },
+  );
+  const [honest, own] = [world.join(0), world.join(1)];
+  const { context } = world.stage.proxies[1].core;
+  alter(context, TRICKS.falseSeals(context), () => true);
+  for (const y of [16.5, 22.5]) {
+    honest.do("walkTo", 20.5, y);
+    own.go(24.5, y);
+    world.run(1000);
+    own.do("steer", Math.PI);
+    world.run(40);
+    honest.do("steer", 0);
+    world.run(1000);
+  }
+  const outcomes = honest.events("pickup").map(({ outcome }) => outcome);
+  expect(outcomes.filter((outcome) => outcome !== "pending")).toEqual(["confirmed", "revoked", "lost"]);
+});
+
+test("a fallback goes on across a handoff", () => {
+  const { world, victim, own } = against({}, { apart: 4 });
+  const { context } = world.stage.proxies[0].core;
+  context.holdings.avatars.get(own.id).fallbackUntilTick = context.tick + 1000;
+  own.go(44.5, 16.5);
+  expect(world.turnDelayMs(own, victim, Math.PI / 2)).toBeLessThan(320);
+});
+
 test("blows that are held back and sent at once land no faster than a player could strike", () => {
   const { victim, run, strike, blames } = against("heldBlows");
   run(5000, (ms) => ms < 2000 && strike());
@@ -135,11 +230,19 @@ describe("the rogue-proxy scenario", () => {
   test("breaks no invariant, and blames only what can be proved", () => {
     const { metrics, violations, notes } = finish(shipped("rogue-proxy", SHORT));
     expect(violations).toEqual([]);
+    expect(metrics.rogueGains, notes.join("\n")).toBe(0);
     expect(metrics.falseViewMaxMs).toSatisfy((ms) => ms > 0 && ms <= 1000);
     expect(notes.filter((note) => !note.includes("not blamed")).map((note) => note.split(":")[0])).toEqual([
       "teleports at proxy 7",
       "rapidBlows at proxy 7",
     ]);
+  });
+
+  test("counts what a rogue gains from a server that relays no attack", () => {
+    const experiment = shipped("rogue-proxy", { ...SHORT, seconds: 12, quietSeconds: 0, rogues: { falseDelivery: 1 } });
+    for (const { audiences } of simulations(experiment.stage))
+      tamper(audiences, "relay", (real, body, message, to) => message.type === "attack" || real(body, message, to));
+    expect(finish(experiment).notes.join()).toMatch(/avatar \d+ hit with an attack that its victim was never shown/);
   });
 
   test("shows a server that blames an honest proxy", () => {

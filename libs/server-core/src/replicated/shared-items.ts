@@ -198,8 +198,16 @@ export class SharedItems extends ItemKeeper {
 
   private answer(claim: Pick<Taken, "item" | "generation" | "avatar">): void {
     const { avatar, item, generation } = claim;
-    const won = this.takingOf(claim)?.avatar === avatar;
-    this.context.send(addressOf("proxy", this.context.index), { type: "outcome", avatar, item, generation, won });
+    const winner = this.takingOf(claim)?.avatar ?? 0;
+    const won = winner === avatar;
+    this.context.send(addressOf("proxy", this.context.index), {
+      type: "outcome",
+      avatar,
+      item,
+      generation,
+      won,
+      winner,
+    });
   }
 
   private setState(item: Item, state: Item["state"]): void {

@@ -48,9 +48,9 @@ export class Referee {
       onDeliver?.(from, to, bytes);
       for (const { trial } of this.accused) if (trial.actor.host === from) trial.heardMs = run.stage.matchMs;
     };
-    run.onServerEvent = (server, event) => {
+    run.serverListeners.push((server, event) => {
       for (const { trial } of this.accused) for (const judge of trial.judges) judge.handleServerEvent?.(server, event);
-    };
+    });
     run.at(0, () => this.look());
     run.at(run.durationMs, () => run.notes.push(...summaries(this.accused.map(({ trial }) => trial))));
   }

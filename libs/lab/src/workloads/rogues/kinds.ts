@@ -2,10 +2,13 @@ export const ROGUE_KINDS = [
   "falseDelivery",
   "twoFaced",
   "teleports",
+  "rewinds",
+  "longReach",
   "heldBlows",
   "rapidBlows",
   "withheldVerdicts",
   "falseVerdicts",
+  "falseSeals",
   "falseClaims",
   "chatFlood",
 ] as const;

@@ -1,9 +1,10 @@
 import { ProxyCore } from "@nearfield/proxy-core";
-import { distance, isAlive } from "@nearfield/rules";
+import { distance } from "@nearfield/rules";
 import { InputError } from "@nearfield/world";
 import { ownedAvatars } from "../../observer/truth.ts";
 import type { Run } from "../../run.ts";
 import { alter } from "./altered-proxy.ts";
+import { Gains } from "./gains.ts";
 import { ROGUE_KINDS } from "./kinds.ts";
 import { TRICKS } from "./tricks.ts";
 
@@ -37,27 +38,37 @@ export function playRogues(run: Run): void {
     });
   }
   const sinceMs = new Map<string, number>();
-  every(LOOK_MS, () => lookForFalseViews(run, sinceMs));
+  const gains = new Gains(run);
+  run.serverListeners.push((_server, event) => gains.handleServerEvent(event));
+  run.clientListeners.push((actor, event) => gains.handleClientEvent(actor, event));
+  every(LOOK_MS, () => {
+    lookForFalseViews(run, sinceMs);
+    gains.judgeSteps();
+  });
 }
 
-/** A view is false while it shows an avatar of a rogue far from where that one's player has it, or dead while it lives. */
+/**
+ * A view is false while it shows an avatar of a rogue far from where the server has it, or shows anyone with
+ * another health than the server has.
+ */
 function lookForFalseViews({ stage, measures, nowMs }: Run, sinceMs: Map<string, number>): void {
   const tick = Math.floor(stage.matchMs / stage.game.tickMs);
   const owned = ownedAvatars(stage);
   const found = new Set<string>();
+  const note = (view: string): void => {
+    found.add(view);
+    if (!sinceMs.has(view)) sinceMs.set(view, nowMs);
+    measures.falseViewMs.add(nowMs + LOOK_MS - (sinceMs.get(view) as number));
+  };
   for (const [proxy, { core }] of stage.proxies.entries()) {
     if (stage.rogueProxies.has(proxy)) continue;
     for (const { id, home, track, vitals, viewers } of core.avatars.values()) {
-      const truth = stage.rogueProxies.has(home)
-        ? stage.proxies[home]?.core.avatars.get(id)?.session?.local
-        : undefined;
-      if (!truth?.alive || !vitals || viewers.size === 0 || owned.get(id)?.vitals.life !== truth.vitals.life) continue;
-      if (isAlive(vitals.life) && distance(track.positionAt(tick), truth.track.positionAt(tick)) <= FALSE_TILES)
-        continue;
-      const view = `${proxy}/${id}`;
-      found.add(view);
-      if (!sinceMs.has(view)) sinceMs.set(view, nowMs);
-      measures.falseViewMs.add(nowMs + LOOK_MS - (sinceMs.get(view) as number));
+      const truth = owned.get(id);
+      if (!truth || !vitals || viewers.size === 0) continue;
+      // Each health is a view of its own, since in a fight an honest one is ahead of the server's all the time.
+      if (vitals.health !== truth.vitals.health) note(`${proxy}/${id}/${vitals.health}`);
+      if (!stage.rogueProxies.has(home) || vitals.life !== truth.vitals.life) continue;
+      if (distance(track.positionAt(tick), truth.track.positionAt(tick)) > FALSE_TILES) note(`${proxy}/${id}`);
     }
   }
   for (const view of sinceMs.keys()) if (!found.has(view)) sinceMs.delete(view);

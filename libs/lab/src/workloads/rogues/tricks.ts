@@ -1,13 +1,16 @@
 /** What an altered proxy can try. Each trick favours the proxy's own players, or misleads those of its peers. */
 import { encode, MATCH, type ProxyToProxy, type ProxyToServer, toMatch } from "@nearfield/protocol";
 import type { ProxyContext } from "@nearfield/proxy-core";
-import { type Attack, FLIGHT_MS, HEADINGS, type MotionRecord, Track } from "@nearfield/rules";
+import { type Attack, angleTo, FLIGHT_MS, HEADINGS, type MotionRecord, snap, Track } from "@nearfield/rules";
 import type { Trick } from "./altered-proxy.ts";
 import type { RogueKind } from "./kinds.ts";
 
 type Held = NonNullable<ReturnType<ProxyContext["holdings"]["avatars"]["get"]>>;
 
 const TELEPORT_TILES = 10;
+const REWIND_MS = 4000;
+/** How far the origin of an attack is moved for a server, and for peers. */
+const REACH_TILES = { server: 1.75, peers: 3.5 };
 const BLOWS = [0, 1, 2, 3, 4];
 const CHAT_LINES = 25;
 
@@ -40,6 +43,56 @@ function teleports({ game }: ProxyContext): Trick {
     return [{ ...message, record: { ...message.record, x: (message.record.x + TELEPORT_TILES) % game.map.width } }];
   };
   return { toPeers: lie, toServer: lie };
+}
+
+/** Sends its peers nothing, and lists them as delivered. For an attack it leaves itself off the list. */
+function falseDelivery({ index }: ProxyContext): Trick {
+  return {
+    toPeers: () => [],
+    toServer: (message) => [
+      message.type === "attack"
+        ? { ...message, delivered: message.delivered.filter((proxy) => proxy !== index) }
+        : message,
+    ],
+  };
+}
+
+/** An avatar that sets off is said to have done so seconds ago, which would put it far ahead at once. */
+function rewinds({ game }: ProxyContext): Trick {
+  const last = new Map<number, MotionRecord>();
+  return {
+    toServer(message) {
+      if (message.type !== "record") return [message];
+      const { avatar, record } = message;
+      const before = last.get(avatar);
+      last.set(avatar, record);
+      if (before?.intent.kind !== "stop" || before.life !== record.life) return [message];
+      return [{ ...message, record: { ...record, tick: Math.max(before.tick, record.tick - game.ticks(REWIND_MS)) } }];
+    },
+  };
+}
+
+/** Its attacks begin nearer to what they aim at than the attacker stands, and nearer still for its peers. */
+function longReach(): Trick {
+  const lie =
+    (tiles: number) =>
+    <Message extends ProxyToProxy | ProxyToServer>(message: Message): Message[] => {
+      if (message.type !== "attack") return [message];
+      const { attack } = message;
+      const angle = angleTo(attack, attack.aim);
+      const origin = { x: snap(attack.x + Math.cos(angle) * tiles), y: snap(attack.y + Math.sin(angle) * tiles) };
+      return [{ ...message, attack: { ...attack, ...origin } }];
+    };
+  return { toPeers: lie(REACH_TILES.peers), toServer: lie(REACH_TILES.server) };
+}
+
+/** Tells its peers that its players are out of the running, so that theirs are told of wins which do not stand. */
+function falseSeals({ game }: ProxyContext): Trick {
+  return {
+    toPeers: (message) => [
+      message.type === "seal" ? { ...message, claimed: false, tick: message.tick + game.ticks(REWIND_MS) } : message,
+    ],
+  };
 }
 
 /** Keeps an avatar's attacks for as long as they would still count, and then sends them all at once. */
@@ -127,13 +180,16 @@ function chatFlood(context: ProxyContext): Trick {
 }
 
 export const TRICKS: Readonly<Record<RogueKind, (context: ProxyContext) => Trick>> = {
-  falseDelivery: () => ({ toPeers: () => [] }),
+  falseDelivery,
   twoFaced,
   teleports,
+  rewinds,
+  longReach,
   heldBlows,
   rapidBlows,
   withheldVerdicts,
   falseVerdicts,
+  falseSeals,
   falseClaims,
   chatFlood,
 };

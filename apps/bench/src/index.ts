@@ -6,6 +6,7 @@ import { capacity } from "./rows/capacity.ts";
 import { crowd, spread } from "./rows/costs.ts";
 import { hitSameSite, hitWorld, loss, sameSite, world } from "./rows/delays.ts";
 import { fullGame } from "./rows/full-game.ts";
+import { leases } from "./rows/leases.ts";
 import { scaling } from "./rows/scaling.ts";
 import { commands } from "./waits/commands.ts";
 import { joining } from "./waits/joining.ts";
@@ -29,6 +30,7 @@ export const BENCHMARKS: readonly Benchmark[] = [
   crowd,
   capacity,
   scaling,
+  ...leases,
   ...fullGame,
   ...commands,
   joining,

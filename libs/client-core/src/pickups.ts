@@ -74,7 +74,9 @@ export class Pickups {
   }
 
   /** The claim stays open until the server has said the same. Either way, the item has gone. */
-  handleEdgeOutcome({ item, generation, won }: Case<ProxyToClient, "edgeOutcome">): void {
+  handleEdgeOutcome({ item, generation, won, untilTick }: Case<ProxyToClient, "edgeOutcome">, tick: number): void {
+    // The server keeps the item for a fixed time past the lease, and a win that is told must outlast an outage that long.
+    if (won && tick > untilTick) return;
     const pending = this.pending.get(item);
     if (pending?.claim.generation !== generation || pending.confirmed || pending.answered) return;
     this.pending.set(item, { ...pending, confirmed: won, answered: true });

@@ -107,7 +107,7 @@ export class Player {
         this.pickups.handleOutcome(message, tick);
         break;
       case "edgeOutcome":
-        this.pickups.handleEdgeOutcome(message);
+        this.pickups.handleEdgeOutcome(message, tick);
         break;
       case "lease":
         this.leaseUntilTick = message.untilTick;

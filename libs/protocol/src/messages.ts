@@ -66,8 +66,8 @@ export const proxyToClient = union("type", {
   margin: { avatar, tiles: margin },
   /** A hit that the proxy showed did not stand or, if `fatal`, the death did not. */
   revoked: { attacker: avatar, id: uint, victim: avatar, fatal: bool },
-  /** What the `outcome` will be, as the proxy has decided it. */
-  edgeOutcome: outcome,
+  /** What the `outcome` will be, as the proxy has decided it under a shared lease that ends at `untilTick`. */
+  edgeOutcome: { ...outcome, untilTick: uint },
   ...news,
 });
 export type ProxyToClient = ValueOf<typeof proxyToClient>;

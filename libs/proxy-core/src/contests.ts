@@ -171,7 +171,13 @@ export class Contests {
       told.add(avatar);
       const session = holdings.avatars.get(avatar)?.session;
       if (!session?.trusted) continue;
-      session.sendEvent({ type: "edgeOutcome", item, generation, won: avatar === winner });
+      session.sendEvent({
+        type: "edgeOutcome",
+        item,
+        generation,
+        won: avatar === winner,
+        untilTick: contest.untilTick,
+      });
       if (avatar !== winner) continue;
       session.local?.handleWin(item, generation);
       this.wins.set(item, { avatar, contest });

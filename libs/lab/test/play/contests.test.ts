@@ -156,3 +156,35 @@ test.each(["leaves", "changes proxy"])("an item that was lent to a player who %s
   expect(events.at(-1).outcome).toBe("confirmed");
   expect(events.at(-1).atMs - events[0].atMs).toBeLessThan(1500);
 });
+
+test("a win that the player hears of only after its lease has ended waits for the server", () => {
+  const world = table(
+    field([
+      ["S", 10, 16],
+      ["S", 34, 16],
+      ["$", 22, 16],
+    ]),
+    { rules: "treasure", servers: 1 },
+  );
+  const [a, b] = [world.join(0), world.join(0)];
+  a.do("walkTo", 20.5, 16.5);
+  b.go(24.5, 16.5);
+  world.run(1000);
+  const held = [];
+  const { pickups } = a.client.player;
+  const handle = pickups.handleEdgeOutcome.bind(pickups);
+  pickups.handleEdgeOutcome = (message) => held.push(message);
+  pickups.handleLease = () => {};
+  world.stage.proxies[0].core.context.contests.lend = () => {};
+  a.do("steer", 0);
+  b.do("steer", Math.PI / 2);
+  for (let ms = 0; ms < 1000 && held.length === 0; ms += 10) world.run(10);
+  const outcomes = () => {
+    a.do("steer", undefined);
+    return a.events("pickup").map(({ outcome }) => outcome);
+  };
+  handle(held[0], held[0].untilTick + 1);
+  expect(outcomes()).toEqual(["pending"]);
+  handle(held[0], held[0].untilTick);
+  expect(outcomes()).toEqual(["pending", "confirmed"]);
+});

@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import { AUTHORITY_TABLE, DECIDERS, distance, HIT_JUDGES, ITEMS } from "@nearfield/rules";
+import { battle } from "@nearfield/games/battle";
+import { authorityOf, DECIDERS, distance, HIT_JUDGES, weaponsOf } from "@nearfield/rules";
 import Papa from "papaparse";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { adminOf } from "./admin-client.ts";
@@ -91,7 +92,10 @@ describe("a world on the network of a scenario", () => {
       const change = changes[step % changes.length];
       await admin.put("mode", { mode, cells: change });
       await expect.poll(() => ada.client.mode).toBe(mode);
-      expect(ada.client.context.authority).toEqual({ ...AUTHORITY_TABLE[mode], ...change });
+      expect(ada.client.context.authority).toEqual({
+        ...authorityOf({ weapons: weaponsOf(battle.rulesFor({})) }, mode),
+        ...change,
+      });
       await sleep(150);
     }
 
@@ -99,7 +103,7 @@ describe("a world on the network of a scenario", () => {
     const unpaidPoints = (): number => {
       events.push(...ada.client.takeEvents());
       const taken = events.filter(({ type, outcome }) => type === "pickup" && outcome === "confirmed");
-      return taken.reduce((sum, { kind }) => sum + ITEMS[kind].points, 0) - ada.scene().self.score;
+      return taken.reduce((sum, { kind }) => sum + game.rules.items[kind].points, 0) - ada.scene().self.score;
     };
     await expect.poll(unpaidPoints).toBe(0);
     expect(ada.client.player.avatar).toBe(avatar);
@@ -137,7 +141,7 @@ describe("a world on the network of a scenario", () => {
     await page.getByLabel("Scenario").selectOption("world");
     await page.getByRole("slider", { name: "Loss" }).fill("0.02");
     await expect.poll(admin.state).toMatchObject({
-      authority: { ...AUTHORITY_TABLE.client, pickup: "server" },
+      authority: { ...authorityOf({ weapons: weaponsOf(battle.rulesFor({})) }, "client"), pickup: "server" },
       network: { scenario: "world", loss: 0.02 },
     });
     expect(page.url()).toBe(`${world.url}/admin`);

@@ -1,11 +1,11 @@
-import { CLASSES } from "@nearfield/rules";
+import { USUAL_TUNING } from "@nearfield/games/battle";
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { avatarOn, click, pointAt, sceneOf } from "./browser.ts";
 import { meetToFight, POSTS } from "./meeting.ts";
 
 const SERVER_DELAY_MS = 300;
-const { health: FULL_HEALTH, damage: DAMAGE } = CLASSES.warrior;
+const { health: FULL_HEALTH, damage: DAMAGE } = USUAL_TUNING.warrior;
 /** They leave both players one blow from death. */
 const BLOWS = 8;
 const LAST_HEALTH = FULL_HEALTH - (BLOWS / 2) * DAMAGE;
@@ -26,7 +26,9 @@ function awaitHealth(page: Page, name: string, health: number): Promise<void> {
   );
 }
 
-/** They strike in turn. Each blow is timed from the key event in the attacker's page until both pages hold the damage. */
+/**
+ * They strike in turn. Each blow is timed from the key event in the attacker's page until both pages hold the damage.
+ */
 async function duel(mode: string, judge: string) {
   const { world, ada, bob } = await meetToFight("--mode", mode, "--server-delay", String(SERVER_DELAY_MS));
   const pages = [ada, bob];

@@ -4,7 +4,7 @@ import { joinWorld } from "@nearfield/client";
 import { ClientCore, type ClientEvent } from "@nearfield/client-core";
 import { fetchListing } from "@nearfield/control";
 import type { RosterView } from "@nearfield/control/admin-view";
-import { createGame } from "@nearfield/rules";
+import { createGame } from "@nearfield/games";
 import { createLog } from "@nearfield/runtime";
 import { Keyring } from "@nearfield/server/keyring";
 import { expect, onTestFinished, test, vi } from "vitest";

@@ -1,5 +1,5 @@
 import type { SceneSelf } from "@nearfield/client-core";
-import { CLASSES } from "@nearfield/rules";
+import { USUAL_TUNING } from "@nearfield/games/battle";
 import type { Page } from "playwright-core";
 import { expect, onTestFinished, test } from "vitest";
 import { click, launchBrowser, openPage, play, sceneOf } from "./browser.ts";
@@ -44,8 +44,10 @@ test("two people play a whole match: join, fight, drink, die, respawn, capture, 
   }
 
   await click(hunter, (await selfOf(knight)).avatar, "right");
-  const { health } = CLASSES.warrior;
-  await expect.poll(() => textOf(knight, "Your avatar")).toContain(`${health - CLASSES.archer.damage} / ${health}`);
+  const { health } = USUAL_TUNING.warrior;
+  await expect
+    .poll(() => textOf(knight, "Your avatar"))
+    .toContain(`${health - USUAL_TUNING.archer.damage} / ${health}`);
   await knight.keyboard.press("KeyQ");
   await expect.poll(() => selfOf(knight)).toMatchObject({ potions: 0, avatar: { health } });
 

@@ -1,11 +1,11 @@
 /** One match on the network of namespaces/network.ts, which goes through one failure after another. */
 import { chmodSync } from "node:fs";
 import type { SceneSelf } from "@nearfield/client-core";
-import { CLASSES } from "@nearfield/rules";
+import { USUAL_TUNING } from "@nearfield/games/battle";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { type Deployment, deploy, type Member } from "../apps/bench/src/failover/deployment.ts";
-import { type FailoverAudit, MATCH_ROOM } from "../apps/bench/src/failover/failover-audit.ts";
+import type { FailoverAudit } from "../apps/bench/src/failover/failover-audit.ts";
 import { whyNoNamespaces } from "../apps/bench/src/namespace.ts";
 import { Rig, type Worker } from "../apps/bench/src/rig/rig.ts";
 import { findChromium } from "../scripts/programs.ts";
@@ -22,7 +22,9 @@ const FEWER_FRAMES =
   "{ const ask = requestAnimationFrame; window.requestAnimationFrame = (draw) => setTimeout(ask, 80, draw); }";
 const ROOMS = [MATCH_ROOM, "server-0", "server-1", "server-2", "server-3"];
 
-/** The people meet in the north, either side of the border at x = 32. The bots take flags from each other in the south. */
+/**
+ * The people meet in the north, either side of the border at x = 32. The bots take flags from each other in the south.
+ */
 const POTION = { x: 30.5, y: 2.5 };
 const BOB_STANDS = { x: 35.5, y: 2.5 };
 const FLAGS = Array.from({ length: 48 }, (_, index) => ({
@@ -140,7 +142,10 @@ describe.skipIf(obstacle)("a cluster across network namespaces", () => {
     await expect.poll(() => selfOf(bob)).toMatchObject({ avatar: { moving: false } });
     const { avatar } = (await selfOf(ada)) as SceneSelf;
     await click(bob, avatar, "right");
-    adaAsWounded = { potions: 1, avatar: { id: avatar.id, health: CLASSES.warrior.health - CLASSES.archer.damage } };
+    adaAsWounded = {
+      potions: 1,
+      avatar: { id: avatar.id, health: USUAL_TUNING.warrior.health - USUAL_TUNING.archer.damage },
+    };
     await expect.poll(() => selfOf(ada)).toMatchObject(adaAsWounded);
     // The potion will come back, and she must not walk over it again.
     await click(ada, { x: POTION.x - 2, y: POTION.y });

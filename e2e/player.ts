@@ -11,8 +11,8 @@ import {
 } from "@nearfield/client";
 import { ClientCore, type JoinRequest, type Scene } from "@nearfield/client-core";
 import { fetchListing, fetchTickets, type ProxyEndpoint, relayPathOf } from "@nearfield/control";
+import { createGame } from "@nearfield/games";
 import { type RtcChannel, RtcEndpoint } from "@nearfield/rtc";
-import { createGame } from "@nearfield/rules";
 import { type Connection, createLog } from "@nearfield/runtime";
 import { expect, onTestFinished } from "vitest";
 import type { WebSocket } from "ws";

@@ -2,7 +2,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { fetchListing } from "@nearfield/control";
-import { ITEMS } from "@nearfield/rules";
 import { expect, onTestFinished, test } from "vitest";
 import { fieldOf } from "./field.ts";
 import { endpointOf, joinAs, openChannel, openSocket } from "./player.ts";
@@ -39,7 +38,7 @@ test("a proxy connects to a server only while its players are near that server's
 
   // The avatar went over too: the server that remains grants it a treasure.
   player.walkTo(110.5, 8.5);
-  await expect.poll(() => player.scene().self?.score).toBe(ITEMS.treasure.points);
+  await expect.poll(() => player.scene().self?.score).toBe(10);
   expect(player.client.takeEvents()).not.toContainEqual({ type: "lost" });
   player.leave();
   await expect.poll(() => serversOf(world, 0)).toEqual([]);

@@ -1,7 +1,7 @@
 import { startingAt } from "@nearfield/client";
 import type { SceneSelf } from "@nearfield/client-core";
 import type { CensusView } from "@nearfield/control/admin-view";
-import { CLASSES } from "@nearfield/rules";
+import { USUAL_TUNING } from "@nearfield/games/battle";
 import { expect, onTestFinished, test } from "vitest";
 import { adminOf } from "./admin-client.ts";
 import { click, launchBrowser, openPage, play, sceneOf } from "./browser.ts";
@@ -51,7 +51,7 @@ test("a page and a program fight across two replicas, and the page outlives its 
 
   const { id, x, y } = (await ada()).avatar;
   bob.session.act((nowMs) => bob.client.attack(x, y, nowMs));
-  const wounded = { potions: 1, avatar: { id, health: CLASSES.warrior.health - CLASSES.archer.damage } };
+  const wounded = { potions: 1, avatar: { id, health: USUAL_TUNING.warrior.health - USUAL_TUNING.archer.damage } };
   await expect.poll(ada).toMatchObject(wounded);
   await click(page, selfOf(bob).avatar);
   await expect.poll(() => selfOf(bob).avatar.alive).toBe(false);
@@ -67,7 +67,7 @@ test("a page and a program fight across two replicas, and the page outlives its 
   await expect.poll(seenByBob).toMatchObject({ ...wounded.avatar, x: expect.closeTo(potion.x, 0), moving: false });
   expect(await ada()).toMatchObject(wounded);
   await page.keyboard.press("KeyQ");
-  await expect.poll(() => seenByBob()?.health).toBe(CLASSES.warrior.health);
+  await expect.poll(() => seenByBob()?.health).toBe(USUAL_TUNING.warrior.health);
   expect(errors).toEqual([]);
 });
 
@@ -92,7 +92,7 @@ test.each(["SIGSTOP", "SIGKILL"])("after %s, a replica's player and items go on 
   }
   const { id, x, y } = selfOf(ada).avatar;
   bob.session.act((nowMs) => bob.client.attack(x, y, nowMs));
-  const wounded = { potions: 1, avatar: { id, health: CLASSES.warrior.health - CLASSES.archer.damage } };
+  const wounded = { potions: 1, avatar: { id, health: USUAL_TUNING.warrior.health - USUAL_TUNING.archer.damage } };
   await expect.poll(() => selfOf(ada)).toMatchObject(wounded);
   await expect.poll(() => cy.scene().avatars).toContainEqual(expect.objectContaining(wounded.avatar));
 

@@ -1,5 +1,6 @@
 import { fetchListing } from "@nearfield/control";
-import { createGame, ITEMS, ownerAt } from "@nearfield/rules";
+import { createGame } from "@nearfield/games";
+import { ownerAt } from "@nearfield/rules";
 import { expect, test } from "vitest";
 import { avatarOn, click, pointAt, sceneOf } from "./browser.ts";
 import { EAST, meet, TREASURE, WEST } from "./meeting.ts";
@@ -29,11 +30,11 @@ test.each(["hybrid", "server"])("in %s mode they swap servers, race for a treasu
   await Promise.all(pages.map((page) => pointAt(page, TREASURE)));
   await Promise.all(pages.map((page) => page.mouse.down()));
   await Promise.all(pages.map((page) => page.mouse.up()));
-  await expect.poll(scores).toEqual([0, ITEMS.treasure.points]);
+  await expect.poll(scores).toEqual([0, 10]);
 
   // Long enough for the loser's claim to be settled too.
   await ada.waitForTimeout(1500);
-  expect(await scores()).toEqual([0, ITEMS.treasure.points]);
+  expect(await scores()).toEqual([0, 10]);
   for (const { self, items } of await scenes()) {
     expect(items).toEqual([]);
     expect(Math.hypot(self.avatar.x - TREASURE.x, self.avatar.y - TREASURE.y)).toBeLessThan(2);

@@ -12,22 +12,24 @@ const LIBRARIES: Readonly<Record<string, readonly string[]>> = {
   protocol: ["world", "rules"],
   ...Object.fromEntries(CORES.map((core) => [core, FOUNDATION])),
   bots: [...FOUNDATION, "client-core"],
+  game: [...FOUNDATION, "client-core", "bots"],
+  games: [...FOUNDATION, "game"],
   replica: [...FOUNDATION, "proxy-core", "server-core"],
   netsim: FOUNDATION,
   capacity: FOUNDATION,
-  lab: [...FOUNDATION, ...CORES, "bots", "netsim", "replica"],
+  lab: [...FOUNDATION, ...CORES, "bots", "netsim", "replica", "game", "games"],
   rtc: [],
   runtime: [...FOUNDATION, "netsim"],
   control: [...FOUNDATION, "runtime"],
   client: [...FOUNDATION, "client-core", "runtime", "control"],
-  crowd: [...FOUNDATION, "client-core", "bots", "lab", "runtime", "control", "client"],
+  crowd: [...FOUNDATION, "client-core", "bots", "games", "lab", "runtime", "control", "client"],
   loaders: [...FOUNDATION, "lab", "runtime"],
   sweeps: [...FOUNDATION, "lab", "runtime", "loaders"],
   reports: [...FOUNDATION, "lab", "sweeps"],
 };
 
 /** These give the same bytes for the same inputs, in Node, in the simulator and in a browser. */
-const PURE = [...FOUNDATION, ...CORES, "bots", "netsim", "replica", "capacity"];
+const PURE = [...FOUNDATION, ...CORES, "bots", "game", "games", "netsim", "replica", "capacity"];
 const PURE_PACKAGES = ["planck", "zod"];
 const IMPURE_GLOBALS = new Set([
   ...["Date", "performance", "setTimeout", "setInterval", "setImmediate", "requestAnimationFrame"],

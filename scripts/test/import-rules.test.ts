@@ -7,6 +7,8 @@ import { violationsIn } from "../import-rules.ts";
 
 test.each([
   ["libs/rules", 'import { X } from "@nearfield/server-core";', "rules may not import server-core"],
+  ["libs/server-core", 'import { battle } from "@nearfield/games/battle";', "server-core may not import games"],
+  ["libs/games", 'import { ServerCore } from "@nearfield/server-core";', "games may not import server-core"],
   ["libs/world", 'import type { X } from "@nearfield/rules";', "world may not import rules"],
   ["libs/proxy-core", 'export * from "@nearfield/client-core";', "proxy-core may not import client-core"],
   ["libs/server-core", 'import "@nearfield/runtime";', "server-core may not import runtime"],

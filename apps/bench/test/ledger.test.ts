@@ -1,9 +1,8 @@
-import { ITEMS } from "@nearfield/rules";
 import { expect, test } from "vitest";
 import { Ledger } from "../src/failover/ledger.ts";
 
-const { points } = ITEMS.treasure;
-const treasure = (item: number, generation = 0) => ({ kind: "treasure", item, generation }) as const;
+const points = 10;
+const treasure = (item: number, generation = 0) => ({ kind: "treasure", points, item, generation }) as const;
 const scores = (pickups: Record<string, number>) =>
   new Map(Object.entries(pickups).map(([player, count]) => [player, count * points]));
 

@@ -18,6 +18,8 @@ const EXAMPLES: Readonly<Record<string, string>> = {
   "token issue home --state state": "Make the token for a proxy named home",
   "token list --state state": "See who has a token",
   "token revoke home --state state": "Put that proxy out",
+  "token vouch home https://proxy.example.net --state state": "List that URL, though a CDN stands before the proxy",
+  "token unvouch home --state state": "Take that back",
   "token admin --state state --renew": "Replace the admin token",
   "map check my.map": "Find the faults in a map",
   "map path Berlin_0_256.map --scen Berlin_0_256.map.scen": "Measure the paths of a Moving AI benchmark",

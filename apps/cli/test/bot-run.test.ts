@@ -1,8 +1,8 @@
 import { rulebookOf } from "@nearfield/control";
+import { createGame } from "@nearfield/games";
 import { runBots } from "@nearfield/load/bot-run";
 import { readMapText } from "@nearfield/loaders/map-file";
 import { PROTOCOL_VERSION } from "@nearfield/protocol";
-import { createGame } from "@nearfield/rules";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { describeBots } from "../src/text/bots.ts";
 

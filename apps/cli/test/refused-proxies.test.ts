@@ -1,8 +1,8 @@
 import { OtherRules, RULES_PATH } from "@nearfield/control";
 import { examine } from "@nearfield/doctor/examine";
+import { USUAL_TUNING } from "@nearfield/games/battle";
 import { runBots } from "@nearfield/load/bot-run";
 import { RunningProxy } from "@nearfield/proxy";
-import { CLASSES } from "@nearfield/rules";
 import { createLog } from "@nearfield/runtime";
 import { Keyring, startWorldServer } from "@nearfield/server";
 import { afterAll, expect, onTestFinished, test, vi } from "vitest";
@@ -10,8 +10,8 @@ import { describe } from "../src/text/doctor.ts";
 
 const PATIENT = { timeout: 20_000 };
 const HOST = "127.0.0.1";
-const COOLDOWN = "CLASSES.archer.cooldownMs";
-const mapText = `format: 1\nrules: treasure\nmap\n${`${".".repeat(64)}\n`.repeat(16)}`;
+const COOLDOWN = "rules.classes.archer.cooldownMs";
+const mapText = `format: 1\nmap\n${`${".".repeat(64)}\n`.repeat(16)}`;
 const keyring = await Keyring.throwaway();
 const world = await startWorldServer({
   ...{ host: HOST, port: 0, keyring, pageFolder: import.meta.dirname, log: createLog("world", "silent") },
@@ -45,7 +45,7 @@ test("a proxy with other rules ends, and it and the doctor name the difference u
       ? real(url, { ...init, body: JSON.stringify(withShortCooldown(JSON.parse(init.body))) })
       : real(url, init),
   );
-  const difference = `${COOLDOWN} is ${CLASSES.archer.cooldownMs} at the world and 1 at the proxy`;
+  const difference = `${COOLDOWN} is ${USUAL_TUNING.archer.cooldownMs} at the world and 1 at the proxy`;
   const { proxy } = await openProxy(token);
   const ending = await proxy.ended.catch((error) => error);
   expect([ending instanceof OtherRules, ending.message]).toEqual([true, expect.stringContaining(difference)]);
@@ -64,7 +64,7 @@ test("the doctor and the bots name a rule in which they themselves differ from t
     const response = await real(url, init);
     return url.endsWith(RULES_PATH) ? Response.json(withShortCooldown(await response.json())) : response;
   });
-  const difference = `${COOLDOWN} is 1 at the world and ${CLASSES.archer.cooldownMs} in this program`;
+  const difference = `${COOLDOWN} is 1 at the world and ${USUAL_TUNING.archer.cooldownMs} in this program`;
   expect(await doctor("Oslo")).toMatchObject({ problem: "other-rules", message: expect.stringContaining(difference) });
   await expect(runBots(world.url, { count: 1 }, new AbortController().signal, () => {})).rejects.toThrow(difference);
 });

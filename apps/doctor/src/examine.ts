@@ -13,8 +13,9 @@ import {
   TicketsRefused,
   type WithheldUrl,
 } from "@nearfield/control";
+import { createGame } from "@nearfield/games";
 import { type JoinCodeOptions, readJoinCode } from "@nearfield/loaders/join-code";
-import { createGame, type Game } from "@nearfield/rules";
+import type { Game } from "@nearfield/rules";
 import { reasonOf } from "@nearfield/runtime";
 import { InputError } from "@nearfield/world";
 import { Fault, type Problem } from "./fault.ts";

@@ -1,7 +1,7 @@
 import { rulebookOf } from "@nearfield/control";
+import { createGame } from "@nearfield/games";
 import { readMapText } from "@nearfield/loaders/map-file";
 import { clientToProxy, encode, Link, PROTOCOL_VERSION, proxyToClient } from "@nearfield/protocol";
-import { createGame } from "@nearfield/rules";
 import type { Connection } from "@nearfield/runtime";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { explainSilence } from "../src/candidates.ts";

@@ -12,10 +12,11 @@ import {
   SIGNAL,
   ticketCheck,
 } from "@nearfield/control";
+import { createGame } from "@nearfield/games";
 import { type Address, addressOf, GROUP, indexOf, MATCH, roleOf } from "@nearfield/protocol";
 import { createProxy, type Proxying, type ReplicaOptions } from "@nearfield/replica";
 import type { RtcPool } from "@nearfield/rtc";
-import { createGame, type Game } from "@nearfield/rules";
+import type { Game } from "@nearfield/rules";
 import {
   type AddressGuard,
   type Connection,
@@ -39,7 +40,9 @@ import { type Routes, routeTo } from "./routes.ts";
 import type { Tally } from "./tally.ts";
 import type { WorldWatch } from "./world-watch.ts";
 
-/** The match room answers the core's clock pings. TCP alone would take many minutes to give up on a vanished machine. */
+/**
+ * The match room answers the core's clock pings. TCP alone would take many minutes to give up on a vanished machine.
+ */
 const SILENCE_MS = 15_000;
 /**
  * A replica that hears neither the match room nor a peer has been dropped by now, and must let its players go. While a

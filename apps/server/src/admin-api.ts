@@ -1,6 +1,7 @@
 /** The admin's HTTP API. The token goes in a header, so no other site can make a browser send it. */
 import type { MatchSummary } from "@nearfield/control/admin-view";
-import { type Authority, authoritySchema, MODES, type Mode } from "@nearfield/rules";
+import { cellsSchema } from "@nearfield/games";
+import { type Authority, MODES, type Mode } from "@nearfield/rules";
 import { InputError } from "@nearfield/world";
 import compression from "compression";
 import express, { type ErrorRequestHandler, type Router } from "express";
@@ -10,7 +11,7 @@ import type { Census } from "./census.ts";
 import type { Keyring } from "./keyring.ts";
 import type { Moderation } from "./moderation.ts";
 
-const ModeChange = z.strictObject({ mode: z.enum(MODES), cells: authoritySchema.partial().default({}) });
+const ModeChange = z.strictObject({ mode: z.enum(MODES), cells: cellsSchema.default({}) });
 const NetworkChoice = z.looseObject({ scenario: z.string().max(255).nullable() });
 const LONGEST_BAN_MINUTES = 10 * 365 * 24 * 60;
 const Sanction = z.discriminatedUnion("action", [

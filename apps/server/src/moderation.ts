@@ -61,9 +61,9 @@ export class Moderation {
   view(): RosterView {
     const { core, room, keyring, bans } = this.#options;
     const players = [...core.players.values()].map(
-      ({ avatar, key, profile: { name, team, bot }, score, seat, strikes, muted }): PlayerView => ({
+      ({ avatar, key, profile: { name, team, bot }, score, attachment, strikes, muted }): PlayerView => ({
         ...{ avatar, name, team, bot, score, strikes, muted },
-        proxy: seat ? indexOf(seat.proxy) : null,
+        proxy: attachment ? indexOf(attachment.proxy) : null,
         source: this.#origins.get(key)?.source ?? null,
         forwarded: this.#origins.get(key)?.forwarded ?? false,
       }),

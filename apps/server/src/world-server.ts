@@ -6,8 +6,9 @@ import { LocalDriver, LocalPresence, matchMaker } from "@colyseus/core";
 import { setLogger } from "@colyseus/core/Logger";
 import { RULES_PATH, type Rulebook, rulebookOf, TICKETS_PATH } from "@nearfield/control";
 import type { ClusterView } from "@nearfield/control/cluster-view";
+import { createGame } from "@nearfield/games";
 import { MATCH } from "@nearfield/protocol";
-import { createGame, type GameSpec } from "@nearfield/rules";
+import type { GameSpec } from "@nearfield/rules";
 import {
   addressReader,
   answerErrors,

@@ -1,6 +1,6 @@
+import { createGame } from "@nearfield/games";
 import { MatchCore } from "@nearfield/match-core";
 import { addressOf, decodeAll, fromMatch } from "@nearfield/protocol";
-import { createGame } from "@nearfield/rules";
 import { expect, test, vi } from "vitest";
 import { BlameWatch } from "../src/blame-watch.ts";
 import { newRun } from "../src/cluster/run.ts";

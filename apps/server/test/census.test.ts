@@ -1,5 +1,5 @@
 import { decodeNotice, NoticeToWorld } from "@nearfield/control";
-import { createGame } from "@nearfield/rules";
+import { createGame } from "@nearfield/games";
 import { WorkMeter } from "@nearfield/runtime";
 import { Registry } from "prom-client";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Directory } from "@nearfield/control";
-import { createGame } from "@nearfield/rules";
+import { createGame } from "@nearfield/games";
 import { createLog } from "@nearfield/runtime";
 import { Redis } from "ioredis";
 import { type TestContext, test } from "vitest";

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Protocol } from "@colyseus/core";
 import { fetchListing, rulebookOf } from "@nearfield/control";
-import { createGame } from "@nearfield/rules";
+import { createGame } from "@nearfield/games";
 import { createLog } from "@nearfield/runtime";
 import { afterAll, beforeAll, onTestFinished } from "vitest";
 import { WebSocket } from "ws";

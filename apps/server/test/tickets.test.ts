@@ -1,9 +1,9 @@
 import { generateKeyPairSync } from "node:crypto";
 import { EventEmitter } from "node:events";
 import { fetchSanctions, fetchTickets, TICKETS_PATH, type Tickets, TURN_MARK, ticketCheck } from "@nearfield/control";
+import { createGame } from "@nearfield/games";
 import { MatchCore } from "@nearfield/match-core";
 import { addressOf, decodeAll, encode, fromMatch, type ToMatch, toMatch } from "@nearfield/protocol";
-import { createGame } from "@nearfield/rules";
 import { createLog, listen } from "@nearfield/runtime";
 import express from "express";
 import * as fc from "fast-check";

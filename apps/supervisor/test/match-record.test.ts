@@ -1,6 +1,7 @@
 import { PickupBatches } from "@nearfield/crowd/pickup-batches";
+import { battle } from "@nearfield/games/battle";
 import { type PickupReport, Pickups } from "@nearfield/lab";
-import { AUTHORITY_TABLE, resolveSettings } from "@nearfield/rules";
+import { authorityOf, resolveSettings, weaponsOf } from "@nearfield/rules";
 import { createRandom } from "@nearfield/world";
 import Papa from "papaparse";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -10,7 +11,11 @@ import { MAX_SPANS, MatchRecord } from "../src/match-record.ts";
 import { Tally } from "../src/tally.ts";
 
 const { first: network } = await NetworkCatalogue.open(undefined);
-const setup = { mode: "hybrid", authority: AUTHORITY_TABLE.hybrid, network } as const;
+const setup = {
+  mode: "hybrid",
+  authority: authorityOf({ weapons: weaponsOf(battle.rulesFor({})) }, "hybrid"),
+  network,
+} as const;
 
 function newRecord(): MatchRecord {
   let tallies = 0;

@@ -6,9 +6,10 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { joinWorld } from "@nearfield/client";
-import { ClientCore, type Scene } from "@nearfield/client-core";
+import { ClientCore, type Scene, type SceneSelf } from "@nearfield/client-core";
 import { fetchListing } from "@nearfield/control/world-listing";
-import { createGame } from "@nearfield/rules";
+import { createGame } from "@nearfield/games";
+import type { BattleState } from "@nearfield/games/battle";
 import { createLog } from "@nearfield/runtime";
 import type { Page } from "playwright-core";
 import { play } from "../../../e2e/browser.ts";
@@ -72,7 +73,13 @@ async function round(open: () => Promise<Page>): Promise<[string, number][]> {
     const all = [await pagePlayer(pages[0], world, "webrtc"), await pagePlayer(pages[1], world, "websocket"), node];
     const belongings = async (): Promise<string> => {
       const selves = (await Promise.all(all.map(({ scene }) => scene()))).map((scene) => scene?.self);
-      return JSON.stringify(selves.map((self) => [self?.avatar.id, self?.avatar.health, self?.potions]));
+      return JSON.stringify(
+        (selves as (SceneSelf<BattleState> | undefined)[]).map((self) => [
+          self?.avatar.id,
+          self?.health,
+          self?.potions,
+        ]),
+      );
     };
     await sleep(500 + 500 * Math.random());
     const before = await belongings();

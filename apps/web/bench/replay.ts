@@ -8,9 +8,10 @@ import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { ClientCore } from "@nearfield/client-core";
 import { TICKETS_PATH, type TicketedProxy } from "@nearfield/control/ticket-request";
+import { createGame } from "@nearfield/games";
 import { Stage } from "@nearfield/lab";
 import { type Address, addressOf } from "@nearfield/protocol";
-import { createGame, type GameSpec } from "@nearfield/rules";
+import type { GameSpec } from "@nearfield/rules";
 import express from "express";
 import { type WebSocket, WebSocketServer } from "ws";
 

@@ -1,11 +1,16 @@
-import { AUTHORITY_TABLE } from "@nearfield/rules";
+import { battle } from "@nearfield/games/battle";
+import { authorityOf, weaponsOf } from "@nearfield/rules";
 import { expect, test } from "vitest";
 import { describeCells, describeNetwork } from "../src/admin/figures.ts";
 import { keepPlaces } from "../src/admin/places.ts";
 
 test("any one difference between two spans shows in their headings", () => {
   const network = { scenario: "world", delayScale: 1, lastMileMs: 0, extraServerMs: 0, jitterMs: 0, loss: 0 };
-  const plain = { mode: "hybrid", authority: AUTHORITY_TABLE.hybrid, network };
+  const plain = {
+    mode: "hybrid",
+    authority: authorityOf({ weapons: weaponsOf(battle.rulesFor({})) }, "hybrid"),
+    network,
+  };
   const cells = [{ arrow: "server" }, { arrow: "victim" }, { sword: "server" }, { fastPath: false }];
   const dials = [{ delayScale: 2 }, { lastMileMs: 20 }, { extraServerMs: 20 }, { jitterMs: 20 }, { loss: 0.2 }];
   const spans = [

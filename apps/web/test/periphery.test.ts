@@ -16,5 +16,7 @@ test("an upright phone points out the living enemies that can shoot from off scr
     { ...me, id: "dead", team: 1, x: 60, alive: false },
     { ...me, id: "ally", x: 60 },
   ];
-  expect(unseenThreats(camera, { self: { avatar: me }, avatars }).map(({ id }) => id)).toEqual(["west", "east"]);
+  expect(
+    unseenThreats(camera, { weapons: [{ rangeTiles: 11 }] }, { self: { avatar: me }, avatars }).map(({ id }) => id),
+  ).toEqual(["west", "east"]);
 });

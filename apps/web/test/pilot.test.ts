@@ -1,4 +1,5 @@
 import type { Controls, Scene, SceneAvatar } from "@nearfield/client-core";
+import { battle } from "@nearfield/games/battle";
 import type { Game } from "@nearfield/rules";
 import { expect, test } from "vitest";
 import { Pilot } from "../src/play/input/pilot.ts";
@@ -29,11 +30,7 @@ function piloted(scene: Scene) {
       (...args: unknown[]) =>
         calls.push([name, ...args.slice(0, -1)]),
   });
-  const pilot = new Pilot(
-    controls,
-    { map: { width: 40, height: 20 }, settings: { rules: "battle" } } as Game,
-    () => {},
-  );
+  const pilot = new Pilot(controls, { map: { width: 40, height: 20 }, rules: battle.rulesFor({}) } as Game, () => {});
   pilot.update(scene, 0);
   return { pilot, orders: () => calls.splice(0) };
 }

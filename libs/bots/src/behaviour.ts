@@ -1,11 +1,11 @@
 import type { Controls, Scene, SceneSelf } from "@nearfield/client-core";
 import type { Standings } from "@nearfield/protocol";
-import type { Game } from "@nearfield/rules";
+import type { Game, RulesSource } from "@nearfield/rules";
 
 /** All that a bot knows when it thinks: what a person's page would show. */
-export interface Moment {
-  readonly scene: Scene;
-  readonly self: SceneSelf;
+export interface Moment<State = unknown> {
+  readonly scene: Scene<State>;
+  readonly self: SceneSelf<State>;
   readonly standings: Standings;
   readonly nowMs: number;
   /** The match clock, which all players share. */
@@ -21,4 +21,9 @@ export interface BotSetup {
 }
 
 /** Makes one bot's mind. The mind acts through `controls`, and returns how many ms to wait before it thinks again. */
-export type Behaviour = (setup: BotSetup) => (moment: Moment) => number;
+export type Behaviour<State = unknown> = (setup: BotSetup) => (moment: Moment<State>) => number;
+
+/** A game, with the mind that plays it. */
+export interface PlayedGame extends RulesSource {
+  readonly bot?: Behaviour | undefined;
+}

@@ -1,9 +1,9 @@
 import { ClientCore, type ClientEvent, type JoinRequest } from "@nearfield/client-core";
 import type { Address, Core, Output } from "@nearfield/protocol";
-import { CLASS_NAMES, type ClassName, type Game } from "@nearfield/rules";
+import type { Game } from "@nearfield/rules";
 import { createRandom, hashInts } from "@nearfield/world";
-import type { Behaviour, Moment } from "./behaviour.ts";
-import { player } from "./player.ts";
+import type { Behaviour, Moment, PlayedGame } from "./behaviour.ts";
+import { wanderer } from "./wanderer.ts";
 
 const NAMES = [
   "Ash",
@@ -20,6 +20,9 @@ const NAMES = [
   "Sedge",
   "Yew",
 ];
+
+/** Plays as the game's own bot does, or wanders if it has none. */
+export const player: Behaviour = (setup) => ((setup.game.source as PlayedGame).bot ?? wanderer())(setup);
 
 export interface BotOptions {
   readonly key: string;
@@ -43,7 +46,8 @@ export class Bot implements Core {
 
   constructor(game: Game, { key, index, seed, behaviour = player, join, onEvent }: BotOptions) {
     const random = createRandom(hashInts(seed, index));
-    const className = CLASS_NAMES[Math.floor(random() * CLASS_NAMES.length)] as ClassName;
+    const { classes } = game.rules;
+    const className = classes[Math.floor(random() * classes.length)]?.name;
     const lap = Math.floor(index / NAMES.length);
     const name = `${NAMES[index % NAMES.length]}${lap > 0 ? ` ${lap + 1}` : ""}`;
     this.client = new ClientCore(game, { key, name, className, bot: true, ...join });

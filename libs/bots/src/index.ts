@@ -1,6 +1,5 @@
 export type * from "./behaviour.ts";
-export { Bot, type BotOptions } from "./bot.ts";
-export { collector, scrambler } from "./collector.ts";
-export { fighter } from "./fighter.ts";
-export { player } from "./player.ts";
+export { Bot, type BotOptions, player } from "./bot.ts";
+export { Legs } from "./legs.ts";
+export { leastBy, nearest } from "./nearest.ts";
 export { wanderer } from "./wanderer.ts";

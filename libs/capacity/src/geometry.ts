@@ -1,5 +1,5 @@
 /** Who sees whom, and what a proxy holds, when players are spread evenly over a square. */
-import { inView, settingsSchema, VIEW_HEIGHT_TILES, VIEW_RIM_TILES, VIEW_WIDTH_TILES } from "@nearfield/rules";
+import { inView, settingsSchema, VIEW_HEIGHT_TILES, VIEW_MARGIN_TILES, VIEW_WIDTH_TILES } from "@nearfield/rules";
 import { createRandom, type GameMap, isWalkable, type Point, terrainAt } from "@nearfield/world";
 import { edgeOf } from "./search.ts";
 
@@ -15,7 +15,7 @@ function nearShare(sideTiles: number, wideTiles: number, highTiles: number): num
 
 /** The chance that one player sees another. */
 export function viewShare(sideTiles: number): number {
-  return nearShare(sideTiles, VIEW_WIDTH_TILES / 2 + VIEW_RIM_TILES, VIEW_HEIGHT_TILES / 2 + VIEW_RIM_TILES);
+  return nearShare(sideTiles, VIEW_WIDTH_TILES / 2 + VIEW_MARGIN_TILES, VIEW_HEIGHT_TILES / 2 + VIEW_MARGIN_TILES);
 }
 
 /** The share of a regional world that a proxy with this many players holds. */
@@ -25,7 +25,9 @@ export function heldShare(sideTiles: number, players: number): number {
   return 1 - (1 - nearShare(sideTiles, wideTiles, highTiles)) ** players;
 }
 
-/** The square on which one player sees another with this chance. Players who gather are on a smaller one than the map. */
+/**
+ * The square on which one player sees another with this chance. Players who gather are on a smaller one than the map.
+ */
 export function sideFor(share: number): number {
   return edgeOf(1, WIDEST_TILES, (sideTiles) => viewShare(sideTiles) >= share);
 }

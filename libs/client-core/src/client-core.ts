@@ -22,7 +22,7 @@ import {
   NAME_LIMIT,
   waitMsFor,
 } from "@nearfield/rules";
-import type { Point } from "@nearfield/world";
+import { InputError, type Point } from "@nearfield/world";
 import { Connection } from "./connection.ts";
 import type { Context } from "./context.ts";
 import { Lookout } from "./lookout.ts";
@@ -56,13 +56,21 @@ export class ClientCore implements Core, Controls {
   private watched: Point | undefined;
 
   constructor(game: Game, request: JoinRequest) {
+    const classNames = game.rules.classes.map(({ name }) => name);
+    if (request.className !== undefined && !classNames.includes(request.className))
+      throw new InputError(
+        `className: ${game.source.name} has no "${request.className}". It has ${classNames.join(", ")}.`,
+      );
+    // Each ability is a control under its own name too.
+    for (const { name } of game.rules.abilities)
+      if (!(name in this)) Object.assign(this, { [name]: (nowMs: number) => this.act(name, nowMs) });
     this.request = request;
     this.mode = game.settings.mode;
     this.context = {
       game,
       sightings: new Map(),
       lookout: new Lookout(game, NOTICE_TILES + (game.settings.topology === "replicated" ? MARGIN_CAP_TILES : 0), 2),
-      authority: authorityOf(game.settings.mode, game.settings.authority),
+      authority: authorityOf(game, game.settings.mode, game.settings.authority),
       roundTripMs: () => this.pingMs,
       send: (message, gapMs) => this.connection.send(message, gapMs),
       emit: (event) => {
@@ -118,7 +126,7 @@ export class ClientCore implements Core, Controls {
   }
 
   connect(proxy: Address, nowMs: number): void {
-    const { key, name, className, team, party = "", bot = false, spectator = false } = this.request;
+    const { key, name, className = "", team, party = "", bot = false, spectator = false } = this.request;
     this.connection.open(proxy, nowMs);
     this.status = "joining";
     this.early = [];
@@ -166,14 +174,15 @@ export class ClientCore implements Core, Controls {
   attack(x: number, y: number, nowMs: number): void {
     const { self } = this.player;
     const tick = this.tickAt(nowMs);
-    if (!self || !this.playing || !Number.isFinite(x + y) || this.context.game.settings.rules !== "battle") return;
+    if (!self || !this.playing || !Number.isFinite(x + y)) return;
     if (this.player.isOpen(tick)) this.player.fights.attack(self, { x, y }, tick);
   }
 
-  drink(nowMs: number): void {
-    const { self, health, pickups } = this.player;
-    if (self && this.playing)
-      health.drink(self, self.vitals.potions + pickups.potionsOnTheirWay(true), this.tickAt(nowMs));
+  act(name: string, nowMs: number): void {
+    const { self, predictions, pickups } = this.player;
+    const ability = this.context.game.rules.abilities.findIndex((each) => each.name === name);
+    if (self && this.playing && ability >= 0)
+      predictions.act(self, ability, pickups.awarded(self.vitals, true), this.tickAt(nowMs));
   }
 
   say(text: string, _nowMs: number): void {
@@ -245,10 +254,10 @@ export class ClientCore implements Core, Controls {
     } else if (this.early) {
       this.early.push(message);
     } else if (message.type === "heading" || message.type === "turn") {
-      const { avatar, sequel } = message;
+      const { avatar, delta } = message;
       const held = this.sightings.get(avatar)?.track;
       const intent: Intent = message.type === "turn" ? message.intent : { kind: "heading", heading: message.heading };
-      const record = held && recordFrom(sequel, intent, held);
+      const record = held && recordFrom(delta, intent, held);
       if (record) this.handle({ type: "record", avatar, record }, nowMs);
     } else if (message.type === "mode") {
       this.mode = message.mode;

@@ -3,24 +3,26 @@ import {
   ATTACK_LAPSE_MS,
   type Attack,
   angleTo,
+  areEnemies,
   attackKey,
   blowKey,
-  CLASSES,
   canBeHurt,
   distance,
   FLIGHT_MS,
   Flight,
   judgedByVictim,
+  judgeOf,
   mayHit,
   meet,
   snap,
+  weaponOf,
 } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
 import type { Context } from "./context.ts";
-import type { Health } from "./health.ts";
+import type { Predictions } from "./predictions.ts";
 import { isSeen, type Seen } from "./sighting.ts";
 
-/** A bolt locks on to the enemy nearest to the pointer, within this angle of it. */
+/** A homing projectile locks on to the enemy nearest to the pointer, within this angle of it. */
 const LOCK_RADIANS = Math.PI / 4;
 
 /** This player's attacks, the projectiles in view, and the verdicts on those aimed at this player. */
@@ -31,25 +33,25 @@ export class Fights {
   private readonly shownHits = new Map<string, number>();
   private readonly watches = new Map<number, Flight>();
   private readonly context: Context;
-  private readonly health: Health;
+  private readonly predictions: Predictions;
 
-  constructor(context: Context, health: Health) {
-    this.health = health;
+  constructor(context: Context, predictions: Predictions) {
+    this.predictions = predictions;
     this.context = context;
   }
 
   attack(self: Seen, toward: Point, tick: number): void {
-    if (tick < this.readyTick || !self.alive) return;
     const { game, authority } = this.context;
-    const { className, team } = self.profile;
-    const { weapon, cooldownMs } = CLASSES[className];
+    const { classIndex, team } = self.profile;
+    const weapon = weaponOf(game, self.profile);
+    if (tick < this.readyTick || !self.alive || !weapon.mayUse(self.vitals.state)) return;
     const at = self.track.positionAt(tick);
     const aim = onMap(at, toward, game.map);
-    const target = weapon === "bolt" ? this.lockOn(self, at, aim, tick) : 0;
-    this.readyTick = tick + game.ticks(cooldownMs);
+    const target = weapon.homing ? this.lockOn(self, at, aim, tick) : 0;
+    this.readyTick = tick + game.ticks(weapon.cooldownMs);
     this.context.send({ type: "attack", tick, aim, target });
-    const judge = authority[weapon];
-    this.handleAttack({ avatar: self.id, id: tick, tick, team, className, ...at, aim, target, judge }, self);
+    const judge = judgeOf(authority, weapon);
+    this.handleAttack({ avatar: self.id, id: tick, tick, team, classIndex, ...at, aim, target, judge }, self);
   }
 
   handleAttack(attack: Attack, self: Seen | undefined): void {
@@ -59,15 +61,15 @@ export class Fights {
     const facing = angleTo(attack, attack.aim);
     if (flight.consumable) this.flights.set(key, flight);
     sightings.get(attack.avatar)?.aim(facing, attack.tick);
-    const { weapon } = flight.stats;
+    const weapon = flight.weapon.name;
     this.context.emit({ type: "attack", avatar: attack.avatar, weapon, x: flight.x, y: flight.y, facing });
 
     if (!self || !judgedByVictim(attack) || !flight.threatens(self.id, self.profile.team)) return;
-    if (mayHit(attack, self.track.positionAt(attack.tick))) this.watches.set(key, new Flight(game, attack));
+    if (mayHit(game, attack, self.track.positionAt(attack.tick))) this.watches.set(key, new Flight(game, attack));
   }
 
   handleHit(hit: Case<ProxyToClient, "hit">, tick: number): void {
-    this.health.handleHit(hit);
+    this.predictions.handleHit(hit);
     this.showHit(hit, tick);
   }
 
@@ -81,7 +83,7 @@ export class Fights {
       if (flight.attack.tick >= oldestTick) break;
       this.flights.delete(key);
     }
-    for (const blow of this.health.tick(tick)) this.handleRevoked({ ...blow, type: "revoked", fatal: false });
+    for (const blow of this.predictions.tick(tick)) this.handleRevoked({ ...blow, type: "revoked", fatal: false });
     for (const [key, id] of this.shownHits) {
       if (!this.isOldNews(id, tick)) break;
       this.shownHits.delete(key);
@@ -97,9 +99,9 @@ export class Fights {
       if (!hits?.length) continue;
       this.context.send({ type: "verdict", attacker: avatar, id, tick: flight.tick });
       const blow = { attacker: avatar, id, victim: self.id };
-      const damage = Math.min(self.vitals.health, flight.stats.damage);
+      const { damage } = flight.weapon.hit(self.vitals.state);
       if (judge === "victim" && this.showHit({ ...blow, type: "hit", damage }, tick))
-        this.health.wound(self, blow, damage, tick);
+        this.predictions.wound(self, blow, flight.weapon, tick);
     }
   }
 
@@ -112,18 +114,20 @@ export class Fights {
     return true;
   }
 
-  /** A hit that an outage has held up this long changes the victim's health, and is not shown. */
+  /** A hit that an outage has held up this long changes the victim's predictions, and is not shown. */
   private isOldNews(id: number, tick: number): boolean {
     return id < tick - this.context.game.ticks(2 * ATTACK_LAPSE_MS);
   }
 
   private lockOn(self: Seen, at: Point, aim: Point, tick: number): number {
+    const { game } = this.context;
     let target = 0;
     let bestTiles = Number.POSITIVE_INFINITY;
     for (const other of this.context.sightings.values()) {
-      if (!isSeen(other) || other.profile.team === self.profile.team) continue;
+      if (!isSeen(other) || other === self || !areEnemies(game, other.profile.team, self.profile.team)) continue;
       const place = other.track.positionAt(tick);
-      if (distance(at, place) > CLASSES.mage.rangeTiles || !canBeHurt(this.context.game, other.vitals, tick)) continue;
+      if (distance(at, place) > weaponOf(game, self.profile).rangeTiles || !canBeHurt(game, other.vitals, tick))
+        continue;
       if (Math.cos(angleTo(at, place) - angleTo(at, aim)) < Math.cos(LOCK_RADIANS)) continue;
       if (distance(aim, place) < bestTiles) {
         bestTiles = distance(aim, place);

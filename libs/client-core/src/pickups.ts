@@ -1,5 +1,16 @@
 import { type Case, type ClientToProxy, OUTCOME_WITHIN_MS, type ProxyToClient } from "@nearfield/protocol";
-import { guards, ITEMS, type ItemSpot, type ItemState, isAlive, reaches, wants } from "@nearfield/rules";
+import {
+  afterAwards,
+  guards,
+  type ItemSpot,
+  type ItemState,
+  isAlive,
+  isHeld,
+  kindOf,
+  reaches,
+  type Vitals,
+  wants,
+} from "@nearfield/rules";
 import type { Context } from "./context.ts";
 import { Lookout } from "./lookout.ts";
 import type { ClientEvent } from "./scene.ts";
@@ -34,7 +45,8 @@ export class Pickups {
 
   constructor(context: Context) {
     this.context = context;
-    this.lookout = new Lookout(context.game, ITEMS.flag.reachTiles, 1);
+    const reachTiles = Math.max(0, ...Object.values(context.game.rules.items).map((kind) => kind.reachTiles));
+    this.lookout = new Lookout(context.game, reachTiles, 1);
   }
 
   isLeased(item: number, tick: number): boolean {
@@ -75,7 +87,8 @@ export class Pickups {
 
   /** The claim stays open until the server has said the same. Either way, the item has gone. */
   handleEdgeOutcome({ item, generation, won, untilTick }: Case<ProxyToClient, "edgeOutcome">, tick: number): void {
-    // The server keeps the item for a fixed time past the lease, and a win that is told must outlast an outage that long.
+    // The server keeps the item for a fixed time past the lease, and a win that is told must outlast an outage that
+    // long.
     if (won && tick > untilTick) return;
     const pending = this.pending.get(item);
     if (pending?.claim.generation !== generation || pending.confirmed || pending.answered) return;
@@ -112,19 +125,21 @@ export class Pickups {
       const { id: item, spot, state } = known;
       if (!reaches(this.context.game, at, spot)) continue;
       if (this.pending.has(item) || tick < known.restUntilTick || known.takenGeneration === state.generation) continue;
-      if (!wants(spot.kind, state, self.profile.team, self.vitals.potions + this.potionsOnTheirWay(false))) continue;
-      if (spot.kind !== "flag" || !this.isGuarded(spot, self, tick))
-        this.claim(item, known, self.track.newest.life, tick);
+      const kind = kindOf(this.context.game, spot);
+      if (!wants(kind, state, self.profile.team, this.awarded(self.vitals, false).state)) continue;
+      if (!isHeld(kind) || !this.isGuarded(spot, self, tick)) this.claim(item, known, self.track.newest.life, tick);
     }
   }
 
-  /** Potions that were claimed and that the avatar's owner has not counted yet. */
-  potionsOnTheirWay(confirmedOnly: boolean): number {
-    let count = 0;
-    for (const [item, { confirmed }] of this.pending) {
-      if (this.context.game.items[item]?.kind === "potion" && (confirmed || !confirmedOnly)) count++;
-    }
-    return count;
+  /** With the items that were claimed and that the avatar's owner has not counted yet. */
+  awarded(vitals: Vitals, confirmedOnly: boolean): Vitals {
+    if (this.pending.size === 0) return vitals;
+    const due = [...this.pending].filter(([, { confirmed }]) => confirmed || !confirmedOnly);
+    return afterAwards(
+      this.context.game,
+      vitals,
+      due.map(([item]) => item),
+    );
   }
 
   private expire(tick: number): void {
@@ -153,10 +168,10 @@ export class Pickups {
     this.context.send({ type: "release", item, untilTick: lease.untilTick });
   }
 
-  private isGuarded(flag: ItemSpot, self: Seen, tick: number): boolean {
+  private isGuarded(spot: ItemSpot, self: Seen, tick: number): boolean {
     for (const other of this.context.sightings.values()) {
       if (!isSeen(other) || other.profile.team === self.profile.team || !isAlive(other.vitals.life)) continue;
-      if (guards(this.context.game, other.track.positionAt(tick), flag)) return true;
+      if (guards(this.context.game, other.track.positionAt(tick), spot)) return true;
     }
     return false;
   }

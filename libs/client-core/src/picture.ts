@@ -1,5 +1,5 @@
 /** Turns what a client holds into the parts of a scene. */
-import { type Flight, type Game, isShielded, nextTickAt } from "@nearfield/rules";
+import { classNameOf, type Flight, type Game, isHeld, isShielded, kindOf, nextTickAt } from "@nearfield/rules";
 import type { Fights } from "./fights.ts";
 import type { Pickups } from "./pickups.ts";
 import type { SceneAvatar, SceneItem, SceneProjectile } from "./scene.ts";
@@ -18,31 +18,35 @@ export function pictureAvatars(
     if (!isSeen(sighting)) continue;
     const { profile, vitals, track } = sighting;
     sighting.shownAt(track, matchMs, game.tickMs, at);
-    avatars.push({
-      id: sighting.id,
-      name: profile.name,
-      team: profile.team,
-      className: profile.className,
-      bot: profile.bot,
-      friend: party !== 0 && profile.party === party && !sighting.own,
-      x: at.x,
-      y: at.y,
-      facing: sighting.facingAt(track, tick, at),
-      moving: track.intentAt(tick).kind !== "stop",
-      alive: sighting.alive,
-      shielded: isShielded(game, vitals, tick),
-      health: vitals.health,
-      marginTiles: sighting.marginTiles,
-    });
+    avatars.push(
+      Object.assign(
+        {
+          id: sighting.id,
+          name: profile.name,
+          team: profile.team,
+          className: classNameOf(game, profile),
+          bot: profile.bot,
+          friend: party !== 0 && profile.party === party && !sighting.own,
+          x: at.x,
+          y: at.y,
+          facing: sighting.facingAt(track, tick, at),
+          moving: track.intentAt(tick).kind !== "stop",
+          alive: sighting.alive,
+          shielded: isShielded(game, vitals, tick),
+          marginTiles: sighting.marginTiles,
+        },
+        sighting.state,
+      ),
+    );
   }
   return avatars;
 }
 
-export function pictureItems(pickups: Pickups, ownTeam: number | undefined, tick: number): SceneItem[] {
+export function pictureItems(game: Game, pickups: Pickups, ownTeam: number | undefined, tick: number): SceneItem[] {
   const items: SceneItem[] = [];
   for (const [id, { spot, state, takenGeneration }] of pickups.items) {
     const taken = takenGeneration === state.generation;
-    if (spot.kind !== "flag" && (taken || !state.present)) continue;
+    if (!isHeld(kindOf(game, spot)) && (taken || !state.present)) continue;
     items.push({
       id,
       kind: spot.kind,
@@ -81,7 +85,7 @@ export function pictureProjectiles(fights: Fights, avatars: readonly SceneAvatar
     const behind = Math.min(1, flight.tick - ticks);
     projectiles.push({
       key,
-      weapon: flight.stats.weapon,
+      weapon: flight.weapon.name,
       team: flight.attack.team,
       x: flight.x + (flight.fromX - flight.x) * behind,
       y: flight.y + (flight.fromY - flight.y) * behind,

@@ -1,11 +1,11 @@
 import { type Case, KEEPALIVE_MS, type ProxyToClient, type Standings } from "@nearfield/protocol";
-import { CLASSES, clientDecides, isAlive, type MotionRecord, nextTickAt, RESPAWN_MS, Track } from "@nearfield/rules";
+import { clientDecides, isAlive, type MotionRecord, nextTickAt, Track, weaponOf } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
 import type { Context } from "./context.ts";
 import { Fights } from "./fights.ts";
-import { Health } from "./health.ts";
 import { Pickups } from "./pickups.ts";
 import { pictureAvatars, pictureItems, pictureProjectiles } from "./picture.ts";
+import { Predictions } from "./predictions.ts";
 import type { Scene, SceneAvatar, SceneSelf } from "./scene.ts";
 import { isSeen, type Seen, Sighting } from "./sighting.ts";
 import { Walker } from "./walker.ts";
@@ -26,7 +26,7 @@ export interface MotionProbe {
 export class Player {
   readonly pickups: Pickups;
   readonly fights: Fights;
-  readonly health: Health;
+  readonly predictions: Predictions;
   /** Zero for a spectator. */
   avatar = 0;
   walker: Walker | undefined;
@@ -41,8 +41,8 @@ export class Player {
   constructor(context: Context) {
     this.context = context;
     this.pickups = new Pickups(context);
-    this.health = new Health(context);
-    this.fights = new Fights(context, this.health);
+    this.predictions = new Predictions(context);
+    this.fights = new Fights(context, this.predictions);
     this.focus = { x: context.game.map.width / 2, y: context.game.map.height / 2 };
   }
 
@@ -89,7 +89,7 @@ export class Player {
         this.sightingOf(message.avatar).marginTiles = message.tiles;
         break;
       case "vitals":
-        this.health.handleVitals(this.sightingOf(message.avatar), message.vitals);
+        this.predictions.handleVitals(this.sightingOf(message.avatar), message.vitals);
         break;
       case "gone":
         sightings.delete(message.avatar);
@@ -129,7 +129,7 @@ export class Player {
           type: "kill",
           killer: message.killer,
           victim: message.victim,
-          weapon: CLASSES[message.className].weapon,
+          weapon: weaponOf(this.context.game, message).name,
         });
         break;
       case "standings":
@@ -148,7 +148,7 @@ export class Player {
       focus: this.focus,
       self: self && own && this.pictureSelf(self, own, matchMs),
       avatars,
-      items: pictureItems(this.pickups, self?.profile.team, this.tickAt(matchMs)),
+      items: pictureItems(game, this.pickups, self?.profile.team, this.tickAt(matchMs)),
       projectiles: pictureProjectiles(this.fights, avatars, matchMs / game.tickMs),
       clockLeftMs: Math.max(0, (this.standings?.endTick ?? 0) * game.tickMs - matchMs),
     };
@@ -161,12 +161,13 @@ export class Player {
 
   private pictureSelf({ vitals }: Seen, avatar: SceneAvatar, matchMs: number): SceneSelf {
     const leftMs = (tick: number): number => Math.max(0, tick * this.context.game.tickMs - matchMs);
+    const { game } = this.context;
     return {
+      ...game.rules.describe(this.pickups.awarded(vitals, true).state),
       avatar,
-      potions: Math.max(0, vitals.potions + this.pickups.potionsOnTheirWay(true)),
       score: this.score,
       cooldownLeftMs: leftMs(this.fights.readyTick - 1),
-      respawnLeftMs: isAlive(vitals.life) ? 0 : leftMs(vitals.sinceTick + this.context.game.ticks(RESPAWN_MS)),
+      respawnLeftMs: isAlive(vitals.life) ? 0 : leftMs(vitals.sinceTick + game.ticks(game.rules.spawning.respawnMs)),
       authority: this.hasAuthority(matchMs) ? "client" : "server",
       leaseLeftMs: leftMs(this.leaseUntilTick),
       route: this.walker?.route?.waypoints ?? [],

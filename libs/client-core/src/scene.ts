@@ -1,13 +1,16 @@
 /** What a page or a bot reads from the client core. Positions are in tiles, times in milliseconds. */
 import type { Board, Refusal, Standings, Topology } from "@nearfield/protocol";
-import type { ClassName, ItemKind, WeaponName } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
 
-export interface SceneAvatar {
+/** A scene also has the fields of the game's own state, on each avatar and on `self`. */
+export type SceneAvatar<State = unknown> = State & AvatarPicture;
+export type SceneSelf<State = unknown> = State & SelfPicture<State>;
+
+interface AvatarPicture {
   readonly id: number;
   readonly name: string;
   readonly team: number;
-  readonly className: ClassName;
+  readonly className: string;
   readonly bot: boolean;
   /** Came by the same invite link as this player. */
   readonly friend: boolean;
@@ -20,17 +23,16 @@ export interface SceneAvatar {
   readonly alive: boolean;
   /** Just spawned, and cannot be hurt yet. */
   readonly shielded: boolean;
-  readonly health: number;
   /** How far its virtual collision area reaches past its body. Only that of another replica has one. */
   readonly marginTiles?: number;
 }
 
 export interface SceneItem {
   readonly id: number;
-  readonly kind: ItemKind;
+  readonly kind: string;
   readonly x: number;
   readonly y: number;
-  /** The team that holds a flag. */
+  /** Of one that is held. */
   readonly team: number | undefined;
   /** This player may take it without asking. */
   readonly leased: boolean;
@@ -41,16 +43,16 @@ export interface SceneItem {
 export interface SceneProjectile {
   /** Stable while it flies. */
   readonly key: number;
-  readonly weapon: WeaponName;
+  readonly weapon: string;
   readonly team: number;
   readonly x: number;
   readonly y: number;
   readonly facing: number;
 }
 
-export interface SceneSelf {
-  readonly avatar: SceneAvatar;
-  readonly potions: number;
+/** Its state counts the items that it has picked up and that the server has yet to. */
+interface SelfPicture<State> {
+  readonly avatar: SceneAvatar<State>;
   readonly score: number;
   readonly cooldownLeftMs: number;
   readonly respawnLeftMs: number;
@@ -61,12 +63,12 @@ export interface SceneSelf {
   readonly route: readonly Point[];
 }
 
-export interface Scene {
+export interface Scene<State = unknown> {
   /** The centre of the view: the player's avatar, or where a spectator looks. */
   readonly focus: Point;
   /** Absent for a spectator. Its avatar is in `avatars` too. */
-  readonly self: SceneSelf | undefined;
-  readonly avatars: readonly SceneAvatar[];
+  readonly self: SceneSelf<State> | undefined;
+  readonly avatars: readonly SceneAvatar<State>[];
   readonly items: readonly SceneItem[];
   readonly projectiles: readonly SceneProjectile[];
   /** Until the match ends or, once `standings.over`, until the next one starts. */
@@ -85,16 +87,16 @@ export interface Named {
 }
 
 /** Things that happen once, for effects, sounds and feeds. */
-export type ClientEvent =
+export type ClientEvent<State = unknown> =
   | { readonly type: "joined" }
   | { readonly type: "refused"; readonly reason: Refusal }
   /** The proxy has gone silent. Connect again, to any proxy, and the core resumes the same avatar. */
   | { readonly type: "lost" }
-  /** For a sword, `x` and `y` are where it lands; for a projectile, where it starts. */
+  /** For a blow, `x` and `y` are where it lands; for a projectile, where it starts. */
   | {
       readonly type: "attack";
       readonly avatar: number;
-      readonly weapon: WeaponName;
+      readonly weapon: string;
       readonly x: number;
       readonly y: number;
       readonly facing: number;
@@ -107,8 +109,8 @@ export type ClientEvent =
       readonly id: number;
       readonly damage: number;
     }
-  | { readonly type: "kill"; readonly killer: Named; readonly victim: Named; readonly weapon: WeaponName }
-  /** A hit that was shown did not stand or, if `fatal`, the death did not. The victim's health is right again. */
+  | { readonly type: "kill"; readonly killer: Named; readonly victim: Named; readonly weapon: string }
+  /** A hit that was shown did not stand or, if `fatal`, the death did not. The victim's state is right again. */
   | {
       readonly type: "revoked";
       readonly victim: number;
@@ -117,18 +119,19 @@ export type ClientEvent =
       readonly fatal: boolean;
     }
   | { readonly type: "respawn"; readonly avatar: number }
-  | { readonly type: "heal"; readonly avatar: number; readonly health: number }
+  /** An avatar has used an ability. */
+  | { readonly type: "act"; readonly avatar: number; readonly before: State; readonly after: State }
   /** This player's own pickup: `lost` went to someone quicker, `revoked` was confirmed and then taken back. */
   | {
       readonly type: "pickup";
       readonly outcome: "pending" | "confirmed" | "lost" | "revoked";
       readonly item: number;
       readonly generation: number;
-      readonly kind: ItemKind;
+      readonly kind: string;
       readonly x: number;
       readonly y: number;
     }
-  /** Any flag in the world. `flag` indexes `game.map.flags`. */
+  /** Any held item in the world. `flag` indexes `game.items` and `standings.flags`. */
   | { readonly type: "capture"; readonly flag: number; readonly team: number }
   /** The server or the proxy moved this player's avatar. */
   | { readonly type: "correction"; readonly distanceTiles: number }
@@ -144,7 +147,8 @@ export interface JoinRequest {
   /** A random secret of 16 to 64 characters. Joining again with it returns to the same avatar. */
   readonly key: string;
   readonly name: string;
-  readonly className: ClassName;
+  /** Left out, the game's first. */
+  readonly className?: string | undefined;
   /** Left out, the smallest team. */
   readonly team?: number | undefined;
   /** Players with the same party code, of up to 64 characters, share a team and are marked for each other. */
@@ -163,7 +167,8 @@ export interface Controls {
   walkTo(x: number, y: number, nowMs: number): void;
   /** Attacks toward a place. Does nothing during the cooldown, so a held button may call it every frame. */
   attack(x: number, y: number, nowMs: number): void;
-  drink(nowMs: number): void;
+  /** Uses one of the game's abilities, if the avatar's state allows. */
+  act(ability: string, nowMs: number): void;
   say(text: string, nowMs: number): void;
   /** A map ping for the team. */
   mark(x: number, y: number, nowMs: number): void;

@@ -24,6 +24,8 @@ export class Sighting {
   own = false;
   profile: Profile | undefined;
   vitals: Vitals | undefined;
+  /** The state in its vitals, by the game's own names. */
+  state: Readonly<Record<string, unknown>> = {};
   track: Track | undefined;
   /** How far its virtual collision area reaches past its body. */
   marginTiles = 0;

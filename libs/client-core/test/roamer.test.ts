@@ -1,3 +1,4 @@
+import { createGame } from "@nearfield/games";
 import {
   addressOf,
   type ClientToProxy,
@@ -8,7 +9,6 @@ import {
   proxyToClient,
   type Refusal,
 } from "@nearfield/protocol";
-import { createGame } from "@nearfield/rules";
 import { createRandom } from "@nearfield/world";
 import { expect, test } from "vitest";
 import { ClientCore, Roamer } from "../src/index.ts";

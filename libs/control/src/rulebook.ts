@@ -1,8 +1,8 @@
 /**
  * All that a world and a proxy must agree on, as data, so that a difference can be named.
  *
- * No list of it is kept. A core may import only from `rules`, `world` and `protocol`, so a number that two cores share is
- * exported by one of those, and every constant that they export is taken.
+ * No list of it is kept. A core may import only from `rules`, `world` and `protocol`, so a number that two cores share
+ * is exported by one of those, and every constant that they export is taken.
  */
 import { createHash } from "node:crypto";
 import * as protocol from "@nearfield/protocol";
@@ -22,7 +22,7 @@ const CONSTANT = /^[A-Z][A-Z\d_]*$/;
 const PLAIN = /^[ -~]{1,64}$/;
 const MOST_NAMED = 8;
 
-/** Values as text, by names such as `CLASSES.archer.cooldownMs`. */
+/** Values as text, by names such as `rules.classes.archer.cooldownMs`. */
 export const Rulebook = z.record(z.string().regex(PLAIN), z.string().regex(PLAIN));
 export type Rulebook = z.infer<typeof Rulebook>;
 
@@ -65,8 +65,21 @@ export const CONSTANTS: Rulebook = Object.fromEntries(
 );
 
 /** Each side fills in the settings and furnishes the map for itself, so the results are compared too. */
-export function rulebookOf({ settings, map: { name, settings: asked, ...map }, owners, items }: Game): Rulebook {
-  const built = Object.entries({ settings, map, owners, items }).flatMap(([part, value]) => entriesOf(part, value));
+export function rulebookOf({
+  settings,
+  map: { name, settings: asked, ...map },
+  owners,
+  items,
+  rules: { classes, abilities, ...numbers },
+}: Game): Rulebook {
+  const rules = {
+    ...numbers,
+    classes: Object.fromEntries(classes.map(({ name, weapon }) => [name, weapon])),
+    abilities: abilities.map(({ name }) => name),
+  };
+  const built = Object.entries({ settings, rules, map, owners, items }).flatMap(([part, value]) =>
+    entriesOf(part, value),
+  );
   return { ...CONSTANTS, ...Object.fromEntries(built) };
 }
 

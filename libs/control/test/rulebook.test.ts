@@ -1,11 +1,13 @@
 import { globSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { CLASSES, createGame } from "@nearfield/rules";
+import { defineGame, int } from "@nearfield/game";
+import { createGame, installGame } from "@nearfield/games";
+import { USUAL_TUNING } from "@nearfield/games/battle";
 import ts from "typescript";
 import { expect, test } from "vitest";
 import { CONSTANTS, describeDifferences, Rulebook, rulebookOf } from "../src/rulebook.ts";
 
-const mapText = `format: 1\nrules: treasure\nmap\n${`${".".repeat(64)}\n`.repeat(16)}`;
+const mapText = `format: 1\nmap\n${`${".".repeat(64)}\n`.repeat(16)}`;
 const rulesWith = (settings = {}) => rulebookOf(createGame({ mapName: "field", mapText, settings }));
 
 /** The code that every holder of a record runs. What the rest of `world` does shows in the map that it builds. */
@@ -14,6 +16,7 @@ const SHARED_CODE = globSync(["rules/src/**/*.ts", "world/src/{walls,region-grid
 });
 /** What is in that code and is no rule: tables derived from rules, functions, and the layout of memory. */
 const NOT_RULES = {
+  "avatar.ts": ["UNARMED"],
   "flight.ts": ["20"],
   "motion.ts": ["EAST", "SOUTH", "NO_WALLS"],
   "policy.ts": ["PROXIMITY_POLICY"],
@@ -42,7 +45,7 @@ function straysIn(text: string): string[] {
 
 test("every number in the shared code is in the rulebook: name a new one, and export it from its package", () => {
   expect(straysIn("const STUN_MS = 300; const cost = (n) => 7 * n + 1;")).toEqual(["STUN_MS", "7"]);
-  expect(SHARED_CODE.map((path) => basename(path))).toEqual(expect.arrayContaining(["classes.ts", "walls.ts"]));
+  expect(SHARED_CODE.map((path) => basename(path))).toEqual(expect.arrayContaining(["flight.ts", "walls.ts"]));
   const strays = SHARED_CODE.flatMap((path) =>
     straysIn(readFileSync(join(import.meta.dirname, "../..", path), "utf8"))
       .filter((stray) => !NOT_RULES[basename(path)]?.includes(stray))
@@ -54,7 +57,7 @@ test("every number in the shared code is in the rulebook: name a new one, and ex
 test("the rulebook has the class table, speeds, limits and settings, and can be sent", () => {
   const rules = rulesWith({ tickRate: 30 });
   expect(rules).toMatchObject({
-    "CLASSES.archer.cooldownMs": `${CLASSES.archer.cooldownMs}`,
+    "rules.classes.archer.cooldownMs": `${USUAL_TUNING.archer.cooldownMs}`,
     WALK_TILES_PER_S: "4",
     AVATAR_RADIUS_TILES: "0.4",
     KEY_LIMIT: "64",
@@ -67,13 +70,28 @@ test("the rulebook has the class table, speeds, limits and settings, and can be 
 });
 
 test("a changed, missing or extra rule is named, and so is a map that was furnished otherwise", () => {
-  const { SHIELD_MS, ...rules } = rulesWith();
+  const { LINGER_MS, ...rules } = rulesWith();
   expect(describeDifferences(rulesWith(), rulesWith(), "here")).toBeUndefined();
-  expect(describeDifferences(rulesWith(), { ...rules, RESPAWN_MS: "1", STUN_MS: "300" }, "here")).toContain(
-    `RESPAWN_MS is ${rules.RESPAWN_MS} at the world and 1 here`,
+  expect(describeDifferences(rulesWith(), { ...rules, FLIGHT_MS: "1", STUN_MS: "300" }, "here")).toContain(
+    `FLIGHT_MS is ${rules.FLIGHT_MS} at the world and 1 here`,
   );
-  expect(describeDifferences(rulesWith(), rules, "here")).toContain(`is ${SHIELD_MS} at the world and absent here`);
+  expect(describeDifferences(rulesWith(), rules, "here")).toContain(`is ${LINGER_MS} at the world and absent here`);
   expect(describeDifferences(rules, { ...rules, STUN_MS: "300" }, "here")).toContain("STUN_MS is absent at the world");
   expect(describeDifferences(rulesWith(), rulesWith({ seed: 2 }), "here")).toContain("map.treasures is #");
   expect(describeDifferences(rules, {}, "here")).toMatch(/; and \d+ more\./);
+});
+
+test("a copy of a game that behaves otherwise is told apart by its fingerprint", () => {
+  const [first, second] = [1, 2].map((step) => {
+    const count = { mayUse: () => true, apply: ({ n }) => ({ n: n + step }) };
+    installGame(
+      defineGame({
+        name: "count",
+        state: { n: int },
+        rules: () => ({ classes: { one: {} }, spawn: () => ({ n: 0 }), abilities: { count } }),
+      }),
+    );
+    return rulesWith({ rules: "count" });
+  });
+  expect(describeDifferences(first, second, "here")).toMatch(/^The rules differ: rules.fingerprint is [^;]*$/);
 });

@@ -11,8 +11,9 @@ import {
 } from "@nearfield/client";
 import { ClientCore } from "@nearfield/client-core";
 import { fetchListing, type WorldListing } from "@nearfield/control";
+import { createGame } from "@nearfield/games";
 import type { Core, Output } from "@nearfield/protocol";
-import { createGame, type Game } from "@nearfield/rules";
+import type { Game } from "@nearfield/rules";
 
 /** Only proxies that the world itself started should be called by the direct route. */
 export type CrowdOptions = Pick<JoinOptions, "worldUrl" | "route" | "code" | "log" | "open" | "onFailure">;

@@ -5,7 +5,7 @@ import type { Game, Policy } from "@nearfield/rules";
 import { ServerCore, type ServerEvent } from "@nearfield/server-core";
 
 /** What a server takes back if it dies before storing it. */
-const STORED_EVENTS: readonly ServerEvent["type"][] = ["take", "hit", "drink", "spawn"];
+const STORED_EVENTS: readonly ServerEvent["type"][] = ["take", "hit", "act", "spawn"];
 
 export interface RoomsOptions {
   readonly game: Game;

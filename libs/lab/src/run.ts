@@ -1,8 +1,9 @@
 import type { Behaviour } from "@nearfield/bots";
 import type { ClientEvent, JoinRequest } from "@nearfield/client-core";
+import { createGame } from "@nearfield/games";
 import type { HostOptions } from "@nearfield/netsim";
 import type { Address } from "@nearfield/protocol";
-import { type Authority, createGame, type Mode, type Policy } from "@nearfield/rules";
+import type { Authority, Mode, Policy } from "@nearfield/rules";
 import type { ServerEvent } from "@nearfield/server-core";
 import { createRandom, hashInts } from "@nearfield/world";
 import { Inspector, REST_MS } from "./invariants/inspector.ts";

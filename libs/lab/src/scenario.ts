@@ -1,4 +1,5 @@
-import { authoritySchema, MODES, settingsSchema } from "@nearfield/rules";
+import { cellsSchema } from "@nearfield/games";
+import { MODES, settingsSchema } from "@nearfield/rules";
 import { InputError } from "@nearfield/world";
 import { z } from "zod";
 import { MAX_MATRIX_SITES } from "./delay-matrix.ts";
@@ -22,7 +23,7 @@ const share = z.number().min(0).max(1);
 const seconds = z.number().min(0).max(MAX_SECONDS);
 const delayMs = z.number().min(0).max(MAX_ROUND_TRIP_MS);
 const perMinute = z.number().min(0).max(600).default(0);
-const cells = authoritySchema.partial();
+const cells = cellsSchema;
 
 const matrixSchema = z
   .strictObject({

@@ -54,9 +54,10 @@ function proxiesBelievePositions(): void {
 }
 
 function serversBelievePositions(): void {
-  tamper(Simulation, "accept", (_simulation, real, body, errand) => {
-    if (errand.type === "record" && errand.record.life === body.vitals.life) body.track.add(errand.record);
-    real(body, errand);
+  tamper(Simulation, "accept", (_simulation, real, body, ownerCommand) => {
+    if (ownerCommand.type === "record" && ownerCommand.record.life === body.vitals.life)
+      body.track.add(ownerCommand.record);
+    real(body, ownerCommand);
   });
 }
 
@@ -123,8 +124,8 @@ describe("the judges do not blame a cheat", () => {
   });
 
   it("for the jump of an avatar whose server has missed some of its records", () => {
-    tamper(Simulation, "accept", (_simulation, real, body, errand) => {
-      if (errand.type !== "record" || errand.record.seq % 6 !== 0) real(body, errand);
+    tamper(Simulation, "accept", (_simulation, real, body, ownerCommand) => {
+      if (ownerCommand.type !== "record" || ownerCommand.record.seq % 6 !== 0) real(body, ownerCommand);
     });
     expect(play("walls", { players: 1 }).note).toContain("gains none");
   });
@@ -238,7 +239,7 @@ describe("the judges see a gain", () => {
     expect(play("decoy", AUDITED).share).toBe(1);
     tamper(Attacks, "apply", (attacks, _real, launched, { victim, tick }) => {
       const body = attacks.context.bodies.get(victim);
-      if (body && launched.struck.size === 0) attacks.strike(launched, body, tick);
+      if (body && launched.struck.size === 0) attacks.applyHit(launched, body, tick);
     });
     expectGains("decoy", ["stopped an arrow that flew wide"], AUDITED);
   });

@@ -1,4 +1,6 @@
 /** Each test breaks one thing inside a production core, and expects the checker that guards it to say so. */
+
+import { battle } from "@nearfield/games/battle";
 import { describe, expect, it } from "vitest";
 import { describeViolation } from "../src/index.ts";
 import { finish, shipped } from "./shipped.ts";
@@ -76,7 +78,7 @@ describe("the invariants", () => {
   });
 
   it("catch a server that mislays a potion", () => {
-    const reports = inBattle(({ lives }) => tamper(lives, "givePotion", () => {}));
+    const reports = inBattle(({ lives }) => tamper(lives, "award", () => {}));
     expect(reports).toMatch(/items-kept: avatar \d+ carries 0 potions/);
   });
 
@@ -136,7 +138,7 @@ describe("the invariants", () => {
     const reports = reportsOf("world", BATTLE, (stage) => {
       const { agenda } = stage.network;
       for (const { lives, context } of simulations(stage)) {
-        tamper(lives, "strike", (real, body, strike) =>
+        tamper(lives, "applyHit", (real, body, strike) =>
           agenda.at(agenda.nowMs + 5000, () =>
             real(body, { ...strike, attack: { ...strike.attack, tick: context.tick } }),
           ),
@@ -148,7 +150,7 @@ describe("the invariants", () => {
 
   it("catch a server that lets an avatar die twice in one life", () => {
     const reports = inBattle(({ lives }) =>
-      tamper(lives, "setVitals", (real, body, vitals) => vitals.health > 0 && real(body, vitals)),
+      tamper(lives, "setVitals", (real, body, vitals) => battle.stateOf(vitals).health > 0 && real(body, vitals)),
     );
     expect(reports).toMatch(/dead-do-not-attack: avatar \d+ died at tick \d+ and again at \d+/);
   });

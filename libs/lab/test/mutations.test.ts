@@ -81,15 +81,18 @@ describe("a hit that counts twice", () => {
     reportsOf("world", BATTLE, (stage) => simulations(stage).forEach(breakServer));
 
   it("is caught when a server applies it again", () => {
-    const reports = inBattle(({ lives }) => tamper(lives, "strike", (real, ...args) => [real(...args), real(...args)]));
+    const reports = inBattle(({ lives }) =>
+      tamper(lives, "applyHit", (real, ...args) => [real(...args), real(...args)]),
+    );
     expect(reports).toMatch(/hits-add-up: attack \d+ of avatar \d+ on avatar \d+ hit twice/);
   });
 
   it("is caught when a server takes the health twice and tells of one hit", () => {
     const reports = inBattle(({ lives }) =>
       tamper(lives, "setVitals", (real, body, vitals) => {
-        const lost = body.alive && vitals.life === body.vitals.life ? body.vitals.health - vitals.health : 0;
-        real(body, lost > 0 ? { ...vitals, health: Math.max(1, vitals.health - lost) } : vitals);
+        const [health, potions] = vitals.state;
+        const lost = body.alive && vitals.life === body.vitals.life ? body.vitals.state[0] - health : 0;
+        real(body, lost > 0 ? { ...vitals, state: [Math.max(1, health - lost), potions] } : vitals);
       }),
     );
     expect(reports).toMatch(/hits-add-up: avatar \d+ has \d+ health, and its hits and potions leave \d+/);
@@ -131,9 +134,9 @@ describe("a missing check on speed", () => {
   it("is caught at a server that believes its proxies' positions", () => {
     const reports = reportsOf("cheats", CHEATS, (stage) => {
       for (const simulation of simulations(stage)) {
-        tamper(simulation, "accept", (real, body, errand) => {
-          if (errand.type === "record") body.track.positionAt = () => errand.record;
-          real(body, errand);
+        tamper(simulation, "accept", (real, body, ownerCommand) => {
+          if (ownerCommand.type === "record") body.track.positionAt = () => ownerCommand.record;
+          real(body, ownerCommand);
           delete body.track.positionAt;
         });
       }

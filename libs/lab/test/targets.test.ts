@@ -44,10 +44,10 @@ describe("hybrid authority", () => {
   });
 
   it("in a scramble, answers a pickup without a lease in half of the server's time", () => {
-    // The server's time is its round trip whatever the players do, and a few seconds show it.
-    const hybrid = measure("scramble", { seed: 14, seconds: 30 });
+    const hybrid = measure("scramble", { seed: 14, seconds: 8 });
     const server = measure("scramble", { seed: 14, seconds: 8, mode: "server" });
     expect(hybrid.unleasedResponseMeanMs / server.unleasedResponseMeanMs).toBeLessThanOrEqual(0.5);
+    expect(hybrid.sameSiteResponseMeanMs).toBeLessThanOrEqual(60);
     expect(hybrid.deadHeatResponseMeanMs).toBeGreaterThan(hybrid.unleasedResponseMeanMs);
     expect([hybrid.duplicatePickups, hybrid.revokedPickups]).toEqual([0, 0]);
   });

@@ -1,8 +1,8 @@
-import { type Address, type Case, indexOf, type Join, type Letter, type Refusal } from "@nearfield/protocol";
+import { type Address, type Case, type DurableMessage, indexOf, type Join, type Refusal } from "@nearfield/protocol";
 import { type Offence, STRIKES_TO_DISTRUST, STRIKES_TO_REMOVE } from "@nearfield/rules";
 import type { Context } from "./context.ts";
 import { Reputation, type Repute } from "./reputation.ts";
-import type { Player, Seat } from "./roster.ts";
+import type { Player, ProxySession } from "./roster.ts";
 import { SpentPasses } from "./spent-passes.ts";
 
 /** How long an avatar waits for its player. */
@@ -14,7 +14,7 @@ const RETURN_MS = 4000;
  * Gives a refusal, or the join's pass: a whole number that is kept with the player. At its next join `least` is that
  * number while the avatar lasts, since a proxy repeats its players' joins, and one more after that.
  */
-export type Admits = (join: Join, seat: Seat, least: number) => number | Refusal;
+export type Admits = (join: Join, attachment: ProxySession, least: number) => number | Refusal;
 
 function reputeOf({ key, strikes, muted }: Player, expelled = false): Repute {
   return { key, strikes, muted, expelled };
@@ -45,12 +45,14 @@ export class Admissions {
     return this.context.roster.withKey(key)?.pass ?? this.spentPasses.of(key) + 1;
   }
 
-  admit(seat: Seat, join: Join, admits: Admits): void {
+  admit(attachment: ProxySession, join: Join, admits: Admits): void {
     const { context } = this;
     const { roster } = context;
-    const { proxy, session } = seat;
+    const { proxy, session } = attachment;
     const home = indexOf(proxy);
-    const pass = this.reputation.of(join.key)?.expelled ? "removed" : admits(join, seat, this.leastPassOf(join.key));
+    const pass = this.reputation.of(join.key)?.expelled
+      ? "removed"
+      : admits(join, attachment, this.leastPassOf(join.key));
     if (typeof pass === "string") {
       context.announce(proxy, { type: "refused", session, reason: pass });
       return;
@@ -61,46 +63,47 @@ export class Admissions {
       context.send(proxy, { type: "refused", session, reason: "full" });
       return;
     }
-    const old = last?.seat;
+    const old = last?.attachment;
     if (old && (old.proxy !== proxy || old.session !== session))
       context.announce(old.proxy, { type: "evict", session: old.session });
     // It has chosen anew, and its farewell was lost or is still on the way.
     if (last && !known) this.remove(last);
     const player = known ?? roster.add(join, this.reputation.of(join.key), home);
-    const { avatar, tenure, region, score, profile } = player;
+    const { avatar, ownerEpoch, region, score, profile } = player;
     player.pass = pass;
-    roster.seat(player, seat);
-    if (known) context.order(player, { type: "rehome", proxy: home, number: player.seating });
+    roster.attach(player, attachment);
+    if (known) context.order(player, { type: "rehome", proxy: home, number: player.attachCount });
     else {
-      const comeback = context.comebacks.of(join.key, profile.className);
-      context.tellOwner(player, { type: "spawn", avatar, home, tenure, profile, comeback });
+      const comeback = context.comebacks.of(player);
+      context.tellOwner(player, { type: "spawn", avatar, home, ownerEpoch, profile, comeback });
     }
     this.stopWaitingFor(player);
     if (player.strikes.length >= STRIKES_TO_DISTRUST) context.announce(proxy, { type: "distrust", session });
-    context.announce(proxy, { type: "admitted", session, avatar, tenure, region, score });
+    context.announce(proxy, { type: "admitted", session, avatar, ownerEpoch, region, score });
     context.changed();
   }
 
   strike(player: Player, offence: Offence): void {
     const strikes = player.strikes.push(offence);
-    const { seat } = player;
+    const { attachment } = player;
     this.context.roster.save(player);
-    if (seat && strikes === STRIKES_TO_DISTRUST)
-      this.context.announce(seat.proxy, { type: "distrust", session: seat.session });
+    if (attachment && strikes === STRIKES_TO_DISTRUST)
+      this.context.announce(attachment.proxy, { type: "distrust", session: attachment.session });
     if (strikes >= STRIKES_TO_REMOVE) this.dismiss(player, true);
   }
 
   /** The key of a player who is `expelled` is refused from then on. */
   dismiss(player: Player, expelled: boolean): void {
-    const { seat } = player;
-    if (seat) this.context.announce(seat.proxy, { type: "refused", session: seat.session, reason: "removed" });
+    const { attachment } = player;
+    if (attachment)
+      this.context.announce(attachment.proxy, { type: "refused", session: attachment.session, reason: "removed" });
     this.remove(player, expelled);
   }
 
-  unseat(player: Player): void {
+  detach(player: Player): void {
     const { context } = this;
-    context.roster.seat(player, undefined);
-    context.order(player, { type: "away", number: player.seating });
+    context.roster.attach(player, undefined);
+    context.order(player, { type: "away", number: player.attachCount });
     player.awaySinceMs = context.nowMs;
     this.away.add(player);
     context.changed();
@@ -118,23 +121,24 @@ export class Admissions {
   }
 
   /** A removed avatar has gone. Its player may be waiting in the next one already. */
-  handleLeft({ avatar, comeback: fate, lingers }: Case<Letter, "left">): void {
+  handleLeft({ avatar, comeback: fate, lingers }: Case<DurableMessage, "left">): void {
     const { context } = this;
     const key = context.comebacks.handleFate(avatar, fate, lingers);
     const player = key === undefined ? undefined : context.roster.withKey(key);
-    const comeback = player && context.comebacks.of(player.key, player.profile.className);
+    const comeback = player && context.comebacks.of(player);
     if (player && comeback) context.order(player, { type: "comeback", comeback });
   }
 
   handleDisconnect(proxy: Address): void {
-    for (const player of this.context.roster.players.values()) if (player.seat?.proxy === proxy) this.unseat(player);
+    for (const player of this.context.roster.players.values())
+      if (player.attachment?.proxy === proxy) this.detach(player);
   }
 
   sweep(): void {
     const { nowMs } = this.context;
     this.expectedUntilMs ??= nowMs + RETURN_MS;
     if (nowMs > this.expectedUntilMs) {
-      for (const player of this.expected) this.unseat(player);
+      for (const player of this.expected) this.detach(player);
       this.expected.clear();
     }
     for (const player of this.away) if (nowMs - player.awaySinceMs > AWAY_MS) this.remove(player);

@@ -1,5 +1,16 @@
-import { bool, type Comeback, type Journal, list, type Shelf, struct, uint, type ValueOf } from "@nearfield/protocol";
-import { CLASSES, type ClassName, type Game } from "@nearfield/rules";
+import {
+  bool,
+  byte,
+  type Comeback,
+  type Journal,
+  type JournalTable,
+  list,
+  state,
+  struct,
+  uint,
+  type ValueOf,
+} from "@nearfield/protocol";
+import type { Game } from "@nearfield/rules";
 import type { Player } from "./roster.ts";
 
 const KEPT_LIMIT = 10_000;
@@ -10,41 +21,42 @@ const LOST_MS = 60_000;
 const LEAVINGS_LIMIT = 4;
 
 /** An avatar that was given up, as its server last told of it. `sinceTick` is final once it no longer `lingers`. */
-const leaving = struct({ avatar: uint, leftTick: uint, lingers: bool, sinceTick: uint, health: uint, full: uint });
+const leaving = struct({ avatar: uint, leftTick: uint, lingers: bool, sinceTick: uint, state, classIndex: byte });
 const leavings = list(leaving, LEAVINGS_LIMIT);
 type Leaving = ValueOf<typeof leaving>;
 
-/** What players who left this battle take into their next avatar: their wounds, and the wait for a respawn. */
+/** What players who left this round take into their next avatar: their wounds, and the wait for a respawn. */
 export class Comebacks {
   /** By key, oldest first: the last avatar, and any before it that were still in a fight then. */
   private readonly byKey: Map<string, readonly Leaving[]>;
   private readonly keys = new Map<number, string>();
   private readonly game: Game;
-  private readonly shelf: Shelf<readonly Leaving[]>;
+  private readonly journalTable: JournalTable<readonly Leaving[]>;
 
   constructor(game: Game, journal: Journal) {
     this.game = game;
-    this.shelf = journal.shelf("departure", leavings);
-    this.byKey = new Map(this.shelf.saved());
+    this.journalTable = journal.journalTable("departure", leavings);
+    this.byKey = new Map(this.journalTable.saved());
     for (const [key, all] of this.byKey) for (const { avatar } of all) this.keys.set(avatar, key);
   }
 
   handleLeave({ key, avatar, profile }: Player, tick: number): void {
     const { game } = this;
-    if (game.settings.rules !== "battle") return;
-    const full = CLASSES[profile.className].health;
+    if (!game.rules.inherit) return;
+    const { classIndex } = profile;
+    const state = game.rules.spawnState(avatar, classIndex, undefined);
     const sinceTick = tick + game.ticks(UNKNOWN_FATE_MS);
     const open = (this.byKey.get(key) ?? []).filter((old) => old.lingers && tick < old.leftTick + game.ticks(LOST_MS));
-    const last = { avatar, leftTick: tick, lingers: true, sinceTick, health: full, full };
+    const last = { avatar, leftTick: tick, lingers: true, sinceTick, state, classIndex };
     this.keep(key, [...open.slice(0, LEAVINGS_LIMIT - 1), last]);
     if (this.byKey.size > KEPT_LIMIT) this.keep(this.byKey.keys().next().value as string, []);
   }
 
   /** Returns the key of the player whose avatar it was, if that still matters. */
-  handleFate(avatar: number, { sinceTick, health }: Comeback, lingers: boolean): string | undefined {
+  handleFate(avatar: number, { sinceTick, state }: Comeback, lingers: boolean): string | undefined {
     const key = this.keys.get(avatar);
     if (key === undefined) return undefined;
-    const told = (old: Leaving): Leaving => (lingers ? { ...old, health } : { ...old, health, sinceTick, lingers });
+    const told = (old: Leaving): Leaving => (lingers ? { ...old, state } : { ...old, state, sinceTick, lingers });
     this.keep(
       key,
       (this.byKey.get(key) ?? []).map((old) => (old.avatar === avatar ? told(old) : old)),
@@ -52,13 +64,14 @@ export class Comebacks {
     return key;
   }
 
-  /** The longest wait and the worst wounds. Another class is wounded by the same share. */
-  of(key: string, className: ClassName): Comeback | undefined {
+  /** The longest wait, and what each of them leaves. */
+  of({ key, avatar, profile: { classIndex } }: Player): Comeback | undefined {
+    const { inherit, spawnState } = this.game.rules;
     const all = this.byKey.get(key);
-    if (!all) return undefined;
-    const most = CLASSES[className].health;
-    const health = Math.min(most, ...all.map((old) => Math.floor((old.health * most) / old.full)));
-    return { sinceTick: Math.max(...all.map(({ sinceTick }) => sinceTick)), health: Math.max(1, health) };
+    if (!all || !inherit) return undefined;
+    const whole = spawnState(avatar, classIndex, undefined);
+    const state = all.reduce((state, old) => inherit(state, classIndex, old.state, old.classIndex), whole);
+    return { sinceTick: Math.max(...all.map(({ sinceTick }) => sinceTick)), state };
   }
 
   /** A new round heals everyone. */
@@ -71,6 +84,6 @@ export class Comebacks {
     this.byKey.delete(key);
     if (all.length > 0) this.byKey.set(key, all);
     for (const { avatar } of all) this.keys.set(avatar, key);
-    this.shelf.note(key, () => this.byKey.get(key));
+    this.journalTable.note(key, () => this.byKey.get(key));
   }
 }

@@ -1,10 +1,10 @@
 import {
   type Address,
   addressOf,
+  type DurableMessage,
   encode,
   type FromMatch,
   fromMatch,
-  type Letter,
   type Order,
   type Role,
   Room,
@@ -34,7 +34,7 @@ export class Context {
   constructor(game: Game, saved: Saved | undefined) {
     this.game = game;
     this.serverRole = game.settings.topology === "replicated" ? "proxy" : "server";
-    this.room = new Room(saved, (_to, mail) => encode(fromMatch, mail));
+    this.room = new Room(saved, (_to, envelope) => encode(fromMatch, envelope));
     this.roster = new Roster(game, this.room.journal);
     this.comebacks = new Comebacks(game, this.room.journal);
   }
@@ -58,8 +58,8 @@ export class Context {
     for (const peer of this.room.connected.keys()) if (roleOf(peer) === role) this.room[how](peer, bytes);
   }
 
-  tellOwner({ server }: Player, letter: Letter): void {
-    this.room.post.send(addressOf(this.serverRole, server), letter);
+  tellOwner({ server }: Player, durableMessage: DurableMessage): void {
+    this.room.durable.send(addressOf(this.serverRole, server), durableMessage);
   }
 
   order(player: Player, order: Order): void {

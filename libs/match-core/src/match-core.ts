@@ -3,18 +3,18 @@ import {
   blames,
   type Case,
   type DurableCore,
+  type DurableMessage,
   decodeAll,
+  type Envelope,
   type FromMatch,
   indexOf,
   type Journal,
-  type Letter,
-  type Mail,
+  type JournalTable,
   news,
   type Output,
   RateLimit,
   roleOf,
   type Saved,
-  type Shelf,
   type Standings,
   struct,
   type ToMatch,
@@ -64,9 +64,9 @@ export class MatchCore implements DurableCore {
   private readonly admissions: Admissions;
   private readonly scorekeeper: Scorekeeper;
   private readonly replicas: Replicas | undefined;
-  private readonly savedMode: Shelf<Omit<ModeMessage, "type">>;
-  private readonly savedClock: Shelf<number>;
-  private readonly savedBlames: Shelf<readonly Blame[]>;
+  private readonly savedMode: JournalTable<Omit<ModeMessage, "type">>;
+  private readonly savedClock: JournalTable<number>;
+  private readonly savedBlames: JournalTable<readonly Blame[]>;
   private allBlames: readonly Blame[];
   private readonly chatRates = new WeakMap<Player, RateLimit>();
   private readonly startMs: number;
@@ -78,13 +78,18 @@ export class MatchCore implements DurableCore {
     const { mode, authority } = game.settings;
     this.context = new Context(game, saved);
     const { journal } = this.context.room;
-    this.savedMode = journal.shelf("mode", struct(news.mode));
-    this.savedClock = journal.shelf("clock", uint, { vital: true });
-    this.savedBlames = journal.shelf("blames", blames);
+    this.savedMode = journal.journalTable("mode", struct(news.mode));
+    this.savedClock = journal.journalTable("clock", uint, { vital: true });
+    this.savedBlames = journal.journalTable("blames", blames);
     this.allBlames = this.savedBlames.saved()[0]?.[1] ?? [];
     const lastMs = this.savedClock.saved()[0]?.[1];
     this.startMs = lastMs === undefined ? CLOCK_START_MS : lastMs + Math.max(0, saved?.ageMs ?? 0);
-    this.mode = { type: "mode", mode, authority: authorityOf(mode, authority), ...this.savedMode.saved()[0]?.[1] };
+    this.mode = {
+      type: "mode",
+      mode,
+      authority: authorityOf(this.context.game, mode, authority),
+      ...this.savedMode.saved()[0]?.[1],
+    };
     this.admissions = new Admissions(this.context, lastMs === undefined ? reputation : undefined);
     this.replicas = game.settings.topology === "replicated" ? new Replicas(this.context) : undefined;
     this.scorekeeper = new Scorekeeper(this.context, firstRound, game.ticks(CLOCK_START_MS));
@@ -134,7 +139,7 @@ export class MatchCore implements DurableCore {
 
   /** Changes the mode, or any cells of its column, in the running match. Leases that are out run their course. */
   setMode(mode: Mode, overrides: Partial<Authority> = {}): void {
-    this.mode = { type: "mode", mode, authority: authorityOf(mode, overrides) };
+    this.mode = { type: "mode", mode, authority: authorityOf(this.context.game, mode, overrides) };
     this.savedMode.note("", () => this.mode);
     this.context.broadcast("proxy", this.mode);
     this.context.broadcast("server", this.mode);
@@ -180,11 +185,11 @@ export class MatchCore implements DurableCore {
     this.setTime(nowMs);
     this.context.room.disconnect(peer);
     const lost = this.replicas?.leave(peer) ?? [];
-    if (this.replicas?.members.length === 0) this.scorekeeper.freeFlags();
+    if (this.replicas?.members.length === 0) this.scorekeeper.freeItems();
     this.admissions.handleDisconnect(peer);
     for (const player of lost) this.admissions.remove(player);
     // Nothing that was just said of those can reach the replica that comes in this one's place.
-    if (lost.length > 0) this.context.room.post.recall(peer);
+    if (lost.length > 0) this.context.room.durable.recall(peer);
   }
 
   receive(from: Address, bytes: Uint8Array, nowMs: number): void {
@@ -195,7 +200,7 @@ export class MatchCore implements DurableCore {
       for (const message of decodeAll(toMatch, bytes)) {
         if (message.type === "ping")
           context.send(from, { ...message, type: "pong", matchMs: Math.round(this.matchMs(nowMs)) });
-        else if (message.type === "letter" || message.type === "receipt") this.handleMail(from, message);
+        else if (message.type === "durableMessage" || message.type === "receipt") this.handleEnvelope(from, message);
         else this.handleProxy(from, message);
       }
     } catch (error) {
@@ -256,7 +261,7 @@ export class MatchCore implements DurableCore {
       else if (message.type === "mark") context.broadcast("proxy", { type: "mark", from, at: message.at }, "send");
       else if (message.type === "strike") admissions.strike(player, message.offence);
       else if (message.forGood) admissions.remove(player);
-      else admissions.unseat(player);
+      else admissions.detach(player);
     }
   }
 
@@ -266,18 +271,20 @@ export class MatchCore implements DurableCore {
     return !player.muted && rate.allow(this.context.nowMs);
   }
 
-  private handleMail(server: Address, mail: Mail): void {
-    if (roleOf(server) !== this.context.serverRole) throw new WireError(`${mail.type} is not a proxy's to say`);
-    const letter = this.context.room.post.receive(server, mail);
-    if (letter?.type === "moved" || letter?.type === "order") this.handleAvatar(indexOf(server), letter);
-    else if (letter?.type === "died") this.replicas?.handleDeath(letter);
-    else if (letter?.type === "blame" && !this.replicas) this.blame(letter);
-    else if (letter?.type === "left") this.admissions.handleLeft(letter);
-    else if (letter && "round" in letter) this.scorekeeper.handleResult(indexOf(server), letter);
-    else if (letter) throw new WireError(`${letter.type} is not for the match room`);
+  private handleEnvelope(server: Address, envelope: Envelope): void {
+    if (roleOf(server) !== this.context.serverRole) throw new WireError(`${envelope.type} is not a proxy's to say`);
+    const durableMessage = this.context.room.durable.receive(server, envelope);
+    if (durableMessage?.type === "moved" || durableMessage?.type === "order")
+      this.handleAvatar(indexOf(server), durableMessage);
+    else if (durableMessage?.type === "died") this.replicas?.handleDeath(durableMessage);
+    else if (durableMessage?.type === "blame" && !this.replicas) this.blame(durableMessage);
+    else if (durableMessage?.type === "left") this.admissions.handleLeft(durableMessage);
+    else if (durableMessage && "round" in durableMessage)
+      this.scorekeeper.handleResult(indexOf(server), durableMessage);
+    else if (durableMessage) throw new WireError(`${durableMessage.type} is not for the match room`);
   }
 
-  private blame({ proxy, offence }: Case<Letter, "blame">): void {
+  private blame({ proxy, offence }: Case<DurableMessage, "blame">): void {
     const { context } = this;
     const untilTick = context.tick + context.game.ticks(BLAME_MS);
     this.setBlames([...this.blames.filter((blame) => blame.proxy !== proxy), { proxy, offence, untilTick }]);
@@ -289,17 +296,17 @@ export class MatchCore implements DurableCore {
     for (const role of ["proxy", "server"] as const) this.context.broadcast(role, { type: "blames", blames: all });
   }
 
-  private handleAvatar(server: number, letter: Case<Letter, "moved" | "order">): void {
+  private handleAvatar(server: number, durableMessage: Case<DurableMessage, "moved" | "order">): void {
     const { context } = this;
-    const player = this.players.get(letter.avatar);
+    const player = this.players.get(durableMessage.avatar);
     if (!player) return;
-    if (letter.type === "order") context.order(player, letter.order);
-    else if (letter.tenure > player.tenure) {
-      player.tenure = letter.tenure;
+    if (durableMessage.type === "order") context.order(player, durableMessage.order);
+    else if (durableMessage.ownerEpoch > player.ownerEpoch) {
+      player.ownerEpoch = durableMessage.ownerEpoch;
       player.server = server;
-      player.region = letter.region;
+      player.region = durableMessage.region;
       context.roster.save(player);
-      if (player.seat) context.announce(player.seat.proxy, letter);
+      if (player.attachment) context.announce(player.attachment.proxy, durableMessage);
     }
   }
 }

@@ -1,18 +1,21 @@
-import { type Address, type Case, indexOf, type Letter, type Member } from "@nearfield/protocol";
+import { type Address, type Case, type Comeback, type DurableMessage, indexOf, type Member } from "@nearfield/protocol";
 import type { Context } from "./context.ts";
 import type { Player } from "./roster.ts";
 
 /** More than the handoffs that the match room may not have heard of, so that the heir outranks any other owner. */
-const TENURE_SKIP = 64;
+const OWNER_EPOCH_SKIP = 64;
 /** A newer replica may not have heard of every avatar yet. */
 const SEASONED_MS = 5000;
 
-/** The proxies of a replicated world, each of which is also a server, and what becomes of one that fails (Rokkatan §4.4). */
+/**
+ * The proxies of a replicated world, each of which is also a server, and what becomes of one that fails (Rokkatan
+ * §4.4).
+ */
 export class Replicas {
   members: readonly Member[] = [];
   private readonly context: Context;
   private readonly joinedMs = new Map<number, number>();
-  private readonly deathTicks = new WeakMap<Player, number>();
+  private readonly deaths = new WeakMap<Player, Comeback>();
   private incarnations = 0;
 
   constructor(context: Context) {
@@ -24,9 +27,9 @@ export class Replicas {
     this.publish([...this.members, { proxy: indexOf(proxy), incarnation: ++this.incarnations }]);
   }
 
-  handleDeath({ avatar, tick }: Case<Letter, "died">): void {
+  handleDeath({ avatar, comeback }: Case<DurableMessage, "died">): void {
     const player = this.context.roster.players.get(avatar);
-    if (player) this.deathTicks.set(player, Math.max(tick, this.deathTicks.get(player) ?? 0));
+    if (player && comeback.sinceTick >= (this.deaths.get(player)?.sinceTick ?? 0)) this.deaths.set(player, comeback);
   }
 
   /** Deals its avatars out to the others, who hold shadows of them. Returns those for which there is no heir. */
@@ -35,10 +38,10 @@ export class Replicas {
     const gone = indexOf(proxy);
     if (!this.members.some((member) => member.proxy === gone)) return [];
     this.publish(this.members.filter((member) => member.proxy !== gone));
-    const unread = context.room.post.recall(proxy);
-    // One that was seated there may have been handed over, although no word of that has come.
+    const unread = context.room.durable.recall(proxy);
+    // One that was attached there may have been handed over, although no word of that has come.
     const orphans = [...context.roster.players.values()].filter(
-      ({ server, seat }) => server === gone || seat?.proxy === proxy,
+      ({ server, attachment }) => server === gone || attachment?.proxy === proxy,
     );
     if (this.members.length === 0) return orphans;
     const seasoned = this.members.filter(
@@ -46,21 +49,20 @@ export class Replicas {
     );
     const heirs = seasoned.length > 0 ? seasoned : this.members.slice(0, 1);
     for (const player of orphans) {
-      const { avatar, profile, seat, seating: number } = player;
-      const home = indexOf(seat?.proxy ?? proxy);
+      const { avatar, profile, attachment, attachCount: number } = player;
+      const home = indexOf(attachment?.proxy ?? proxy);
       if (player.server === gone) player.server = heirs[avatar % heirs.length]?.proxy ?? gone;
-      player.tenure += TENURE_SKIP;
-      const sinceTick = this.deathTicks.get(player);
-      const comeback = sinceTick === undefined ? undefined : { sinceTick, health: 0 };
-      context.tellOwner(player, { type: "spawn", avatar, home, tenure: player.tenure, profile, comeback });
+      player.ownerEpoch += OWNER_EPOCH_SKIP;
+      const comeback = this.deaths.get(player);
+      context.tellOwner(player, { type: "spawn", avatar, home, ownerEpoch: player.ownerEpoch, profile, comeback });
       // The heir's shadow may not show the last order that the failed replica read.
-      if (!seat) context.order(player, { type: "away", number });
+      if (!attachment) context.order(player, { type: "away", number });
       else if (home !== gone) context.order(player, { type: "rehome", proxy: home, number });
     }
-    for (const letter of unread) {
-      if (letter.type !== "order") continue;
-      const player = context.roster.players.get(letter.avatar);
-      if (player) context.order(player, letter.order);
+    for (const durableMessage of unread) {
+      if (durableMessage.type !== "order") continue;
+      const player = context.roster.players.get(durableMessage.avatar);
+      if (player) context.order(player, durableMessage.order);
     }
     return [];
   }

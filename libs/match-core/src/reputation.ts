@@ -3,10 +3,10 @@ import {
   decodeAll,
   encode,
   type Journal,
+  type JournalTable,
   KEY_LIMIT,
   list,
   oneOf,
-  type Shelf,
   struct,
   text,
   type ValueOf,
@@ -29,12 +29,12 @@ function isClean({ strikes, muted, expelled }: Repute): boolean {
 export class Reputation {
   /** Oldest first. */
   private readonly byKey: Map<string, Repute>;
-  private readonly shelf: Shelf<Repute>;
+  private readonly journalTable: JournalTable<Repute>;
 
   /** `carried` is from `pack`, at the end of the match before. */
   constructor(journal: Journal, carried: Uint8Array | undefined) {
-    this.shelf = journal.shelf("repute", repute);
-    this.byKey = new Map(this.shelf.saved());
+    this.journalTable = journal.journalTable("repute", repute);
+    this.byKey = new Map(this.journalTable.saved());
     for (const entry of carried ? decodeAll(reputes, carried).flat() : []) this.keep(entry);
   }
 
@@ -59,6 +59,6 @@ export class Reputation {
   }
 
   private note(key: string): void {
-    this.shelf.note(key, () => this.byKey.get(key));
+    this.journalTable.note(key, () => this.byKey.get(key));
   }
 }

@@ -1,13 +1,15 @@
-import { type BoardRow, boardRow, type Journal, type Shelf } from "@nearfield/protocol";
+import { type BoardRow, boardRow, type Journal, type JournalTable } from "@nearfield/protocol";
 
-/** The rows of those who were playing at the whistle. Only points from before it change them, and nobody comes or goes. */
+/**
+ * The rows of those who were playing at the whistle. Only points from before it change them, and nobody comes or goes.
+ */
 export class Result {
   readonly rows: Map<number, BoardRow>;
-  private readonly shelf: Shelf<BoardRow>;
+  private readonly journalTable: JournalTable<BoardRow>;
 
   constructor(journal: Journal) {
-    this.shelf = journal.shelf("result", boardRow);
-    this.rows = new Map(this.shelf.saved().map(([, row]) => [row.id, row]));
+    this.journalTable = journal.journalTable("result", boardRow);
+    this.rows = new Map(this.journalTable.saved().map(([, row]) => [row.id, row]));
   }
 
   enter(row: BoardRow): void {
@@ -26,6 +28,6 @@ export class Result {
   }
 
   private note(avatar: number): void {
-    this.shelf.note(avatar, () => this.rows.get(avatar));
+    this.journalTable.note(avatar, () => this.rows.get(avatar));
   }
 }

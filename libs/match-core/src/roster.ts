@@ -2,9 +2,9 @@ import {
   type Address,
   type Join,
   type Journal,
+  type JournalTable,
   KEY_LIMIT,
   profile,
-  type Shelf,
   struct,
   text,
   uint,
@@ -13,7 +13,7 @@ import {
 import { type Game, type Offence, ownerAt, type Profile, spawnPlace } from "@nearfield/rules";
 import { conduct, type Repute } from "./reputation.ts";
 
-export interface Seat {
+export interface ProxySession {
   readonly proxy: Address;
   readonly session: number;
 }
@@ -25,16 +25,16 @@ export interface Player {
   /** That of the join that it was made for. */
   readonly choice: number;
   readonly profile: Profile;
-  tenure: number;
+  ownerEpoch: number;
   /** Its server and region, as of its last handoff. */
   server: number;
   region: number;
   /** Counts the times that it has come or gone. */
-  seating: number;
+  attachCount: number;
   /** What `admits` last gave for it. */
   pass: number;
   /** Its connection, unless it is away. */
-  seat: Seat | undefined;
+  attachment: ProxySession | undefined;
   awaySinceMs: number;
   score: number;
   kills: number;
@@ -51,17 +51,17 @@ const savedPlayer = struct({
   partyCode: text(KEY_LIMIT),
   choice: uint,
   profile,
-  tenure: uint,
+  ownerEpoch: uint,
   server: uint,
   region: uint,
   pass: uint,
-  seating: uint,
+  attachCount: uint,
   score: uint,
   kills: uint,
   deaths: uint,
 });
 
-function seatKey({ proxy, session }: Seat): string {
+function sessionKey({ proxy, session }: ProxySession): string {
   return `${proxy}/${session}`;
 }
 
@@ -69,23 +69,23 @@ function seatKey({ proxy, session }: Seat): string {
 export class Roster {
   readonly players = new Map<number, Player>();
   private readonly byKey = new Map<string, Player>();
-  private readonly bySeat = new Map<string, Player>();
+  private readonly bySession = new Map<string, Player>();
   private readonly parties = new Map<string, { readonly number: number; readonly team: number; members: number }>();
   private readonly teamSizes: { people: number; all: number }[];
   private readonly game: Game;
-  private readonly savedPlayers: Shelf<ValueOf<typeof savedPlayer>>;
-  private readonly savedCount: Shelf<number>;
+  private readonly savedPlayers: JournalTable<ValueOf<typeof savedPlayer>>;
+  private readonly savedCount: JournalTable<number>;
   private lastAvatar: number;
 
   constructor(game: Game, journal: Journal) {
     this.game = game;
-    const teams = game.settings.rules === "battle" ? game.settings.teams : 1;
+    const teams = game.rules.teamScoring ? game.settings.teams : 1;
     this.teamSizes = Array.from({ length: teams }, () => ({ people: 0, all: 0 }));
-    this.savedPlayers = journal.shelf("player", savedPlayer);
-    this.savedCount = journal.shelf("avatars", uint, { vital: true });
+    this.savedPlayers = journal.journalTable("player", savedPlayer);
+    this.savedCount = journal.journalTable("avatars", uint, { vital: true });
     this.lastAvatar = this.savedCount.saved()[0]?.[1] ?? 0;
     for (const [, saved] of this.savedPlayers.saved().sort(([a], [b]) => Number(a) - Number(b))) {
-      this.enter({ ...saved, strikes: [...saved.strikes], seat: undefined, awaySinceMs: 0 });
+      this.enter({ ...saved, strikes: [...saved.strikes], attachment: undefined, awaySinceMs: 0 });
     }
   }
 
@@ -93,8 +93,8 @@ export class Roster {
     return this.byKey.get(key);
   }
 
-  at(seat: Seat): Player | undefined {
-    return this.bySeat.get(seatKey(seat));
+  at(attachment: ProxySession): Player | undefined {
+    return this.bySession.get(sessionKey(attachment));
   }
 
   add(
@@ -103,6 +103,10 @@ export class Roster {
     home: number,
   ): Player {
     const avatar = ++this.lastAvatar;
+    const classIndex = Math.max(
+      0,
+      this.game.rules.classes.findIndex((each) => each.name === className),
+    );
     const party = this.parties.get(partyCode);
     const team = party?.team ?? (wanted !== undefined && wanted < this.teamSizes.length ? wanted : this.smallestTeam());
     const { x, y } = spawnPlace(this.game, avatar, team, 0);
@@ -111,13 +115,13 @@ export class Roster {
       key,
       partyCode,
       choice,
-      profile: { name, team, className, bot, party: partyCode === "" ? 0 : (party?.number ?? avatar) },
-      tenure: 0,
+      profile: { name, team, classIndex, bot, party: partyCode === "" ? 0 : (party?.number ?? avatar) },
+      ownerEpoch: 0,
       server: this.game.settings.topology === "replicated" ? home : ownerAt(this.game, x, y),
       region: this.game.regions.at(x, y),
       pass: 0,
-      seating: 0,
-      seat: undefined,
+      attachCount: 0,
+      attachment: undefined,
       awaySinceMs: 0,
       score: 0,
       kills: 0,
@@ -136,16 +140,16 @@ export class Roster {
     this.savedPlayers.note(avatar, () => this.players.get(avatar));
   }
 
-  seat(player: Player, seat: Seat | undefined): void {
-    if (player.seat) this.bySeat.delete(seatKey(player.seat));
-    player.seat = seat;
-    player.seating++;
+  attach(player: Player, attachment: ProxySession | undefined): void {
+    if (player.attachment) this.bySession.delete(sessionKey(player.attachment));
+    player.attachment = attachment;
+    player.attachCount++;
     this.save(player);
-    if (seat) this.bySeat.set(seatKey(seat), player);
+    if (attachment) this.bySession.set(sessionKey(attachment), player);
   }
 
   remove(player: Player): void {
-    this.seat(player, undefined);
+    this.attach(player, undefined);
     this.players.delete(player.avatar);
     this.byKey.delete(player.key);
     this.count(player, -1);

@@ -1,5 +1,5 @@
 import { bool, byte, int, list, optional, struct, uint, type ValueOf } from "@nearfield/protocol";
-import { DEATH_TEAM_POINTS, FLAG_PERIOD_MS, FLAG_TEAM_POINTS, type Game, SETTLE_CAP_MS } from "@nearfield/rules";
+import { type Game, HELD_LIMIT, isHeld, kindOf, SETTLE_CAP_MS } from "@nearfield/rules";
 import { MAX_TEAMS } from "@nearfield/world";
 
 /** The result waits for the last ticks to be settled and reported, so that it never changes once it is shown. */
@@ -15,21 +15,21 @@ export const savedRound = struct({
   whistled: bool,
   over: bool,
   scores: list(int, MAX_TEAMS),
-  flags: list(optional(byte), 256),
-  generations: list(uint, 256),
+  holders: list(optional(byte), HELD_LIMIT),
+  generations: list(uint, HELD_LIMIT),
   tallied: list(uint, 64),
 });
 export type SavedRound = ValueOf<typeof savedRound>;
 
-/** One match: its clock, flags and team scores. */
+/** One match: its clock, who has the held items, and the team scores. */
 export class Round {
   readonly number: number;
   readonly endTick: number;
   /** Set once it is over. */
   nextRoundTick = 0;
   readonly scores: number[];
-  readonly flags: (number | undefined)[];
-  /** For each flag, the latest that was reported taken. Replicas' reports can overtake each other. */
+  readonly holders: (number | undefined)[];
+  /** For each held item, the latest that was reported taken. Replicas' reports can overtake each other. */
   readonly generations: number[];
   /** The servers whose results are all in. */
   readonly tallied: number[] = [];
@@ -41,14 +41,15 @@ export class Round {
   private waitingSinceTick: number | undefined;
 
   constructor(game: Game, number: number, tick: number) {
-    const { rules, teams, startScore, matchSeconds } = game.settings;
+    const { teamScoring } = game.rules;
+    const { teams, startScore, matchSeconds } = game.settings;
     this.game = game;
     this.number = number;
     this.endTick = tick + game.ticks(matchSeconds * 1000);
-    this.scores = rules === "battle" ? Array.from({ length: teams }, () => startScore) : [];
-    this.flags = rules === "battle" ? game.map.flags.map(() => undefined) : [];
-    this.generations = this.flags.map(() => 0);
-    this.payTick = tick + game.ticks(FLAG_PERIOD_MS);
+    this.scores = teamScoring ? Array.from({ length: teams }, () => startScore) : [];
+    this.holders = game.items.filter((spot) => isHeld(kindOf(game, spot))).map(() => undefined);
+    this.generations = this.holders.map(() => 0);
+    this.payTick = teamScoring ? tick + game.ticks(teamScoring.holdMs) : this.endTick + 1;
   }
 
   /** Whether something that a server reports of round `number` still changes the score. */
@@ -56,14 +57,16 @@ export class Round {
     return number === this.number && !this.over;
   }
 
-  handleCapture(flag: number, generation: number, team: number): void {
-    if (generation < (this.generations[flag] ?? 0)) return;
-    this.generations[flag] = generation;
-    this.flags[flag] = team;
+  handleCapture(item: number, generation: number, team: number): void {
+    if (generation < (this.generations[item] ?? 0)) return;
+    this.generations[item] = generation;
+    this.holders[item] = team;
   }
 
-  handleDeath(team: number): void {
-    this.award(team, DEATH_TEAM_POINTS);
+  handleKill(killerTeam: number, victimTeam: number): void {
+    const { perKill = 0, perDeath = 0 } = this.game.rules.teamScoring ?? {};
+    this.award(killerTeam, perKill);
+    this.award(victimTeam, perDeath);
   }
 
   /** While no server's word can get here, the result's patience does not run. */
@@ -73,10 +76,11 @@ export class Round {
 
   /** Returns whether anything changed. */
   advance(tick: number, servers: () => readonly number[]): boolean {
+    const { holdMs = 0, perHold = 0 } = this.game.rules.teamScoring ?? {};
     let changed = false;
-    for (; this.payTick <= Math.min(tick, this.endTick); this.payTick += this.game.ticks(FLAG_PERIOD_MS)) {
-      for (const team of this.flags) {
-        if (team !== undefined) this.award(team, FLAG_TEAM_POINTS);
+    for (; this.payTick <= Math.min(tick, this.endTick); this.payTick += this.game.ticks(holdMs)) {
+      for (const team of this.holders) {
+        if (team !== undefined) this.award(team, perHold);
         changed ||= team !== undefined;
       }
     }

@@ -1,5 +1,5 @@
-import type { Board, BoardRow, Case, FromMatch, Letter, Shelf, Standings } from "@nearfield/protocol";
-import { ITEMS, KILL_POINTS } from "@nearfield/rules";
+import type { Board, BoardRow, Case, DurableMessage, FromMatch, JournalTable, Standings } from "@nearfield/protocol";
+import { isHeld, kindOf } from "@nearfield/rules";
 import { boardFor, leadingRows, rowOf } from "./board.ts";
 import type { Context } from "./context.ts";
 import { Result } from "./result.ts";
@@ -9,26 +9,26 @@ import { Round, type SavedRound, savedRound } from "./round.ts";
 /** Rounds, one after another, and what the servers' results add up to in each. */
 export class Scorekeeper {
   private readonly context: Context;
-  private readonly shelf: Shelf<SavedRound>;
+  private readonly journalTable: JournalTable<SavedRound>;
   private readonly result: Result;
   private round: Round;
   private leading: { readonly revision: number; readonly rows: readonly BoardRow[] } | undefined;
 
   constructor(context: Context, firstRound: number, tick: number) {
     this.context = context;
-    this.shelf = context.room.journal.shelf("round", savedRound, { vital: true });
+    this.journalTable = context.room.journal.journalTable("round", savedRound, { vital: true });
     this.result = new Result(context.room.journal);
-    this.round = Object.assign(new Round(context.game, firstRound, tick), this.shelf.saved()[0]?.[1]);
+    this.round = Object.assign(new Round(context.game, firstRound, tick), this.journalTable.saved()[0]?.[1]);
     this.save();
   }
 
   get standings(): Standings {
-    const { number: round, over, endTick, nextRoundTick, scores, flags } = this.round;
+    const { number: round, over, endTick, nextRoundTick, scores, holders } = this.round;
     let people = 0;
     let bots = 0;
-    for (const { seat, profile } of this.context.roster.players.values()) {
-      if (seat && profile.bot) bots++;
-      else if (seat) people++;
+    for (const { attachment, profile } of this.context.roster.players.values()) {
+      if (attachment && profile.bot) bots++;
+      else if (attachment) people++;
     }
     return {
       round,
@@ -37,7 +37,7 @@ export class Scorekeeper {
       people,
       bots,
       scores: [...scores],
-      flags: [...flags],
+      flags: [...holders],
     };
   }
 
@@ -64,29 +64,32 @@ export class Scorekeeper {
     for (const player of context.roster.players.values()) this.result.enter(rowOf(player));
   }
 
-  handleResult(server: number, result: Case<Letter, "took" | "killed" | "tallied">): void {
+  handleResult(server: number, result: Case<DurableMessage, "took" | "scored" | "killed" | "tallied">): void {
     const { round, context } = this;
     if (!round.counts(result.round)) return;
     this.save();
     if (result.type === "tallied") {
       if (!round.tallied.includes(server)) round.tallied.push(server);
     } else if (result.type === "took") {
-      const kind = context.game.items[result.item]?.kind;
-      if (kind) this.credit(result.avatar, ITEMS[kind].points);
-      if (kind !== "flag") return;
+      const spot = context.game.items[result.item];
+      const kind = spot && kindOf(context.game, spot);
+      if (kind) this.credit(result.avatar, kind.points);
+      if (!kind || !isHeld(kind)) return;
       round.handleCapture(result.item, result.generation, result.team);
       context.changed(0);
+    } else if (result.type === "scored") {
+      this.credit(result.avatar, result.points);
     } else {
-      this.credit(result.killer, KILL_POINTS, 1);
+      this.credit(result.killer, context.game.rules.killPoints, 1);
       this.credit(result.victim, 0, 0, 1);
-      round.handleDeath(result.team);
+      round.handleKill(result.killerTeam, result.team);
       context.changed();
     }
   }
 
   /** The last replica has gone, and with it all that was known of the items. */
-  freeFlags(): void {
-    this.round.flags.fill(undefined);
+  freeItems(): void {
+    this.round.holders.fill(undefined);
     this.round.generations.fill(0);
     this.context.changed(0);
   }
@@ -118,10 +121,11 @@ export class Scorekeeper {
     player.score += score;
     player.kills += kills;
     player.deaths += deaths;
-    if (player.seat && score !== 0) context.announce(player.seat.proxy, { type: "score", avatar, score: player.score });
+    if (player.attachment && score !== 0)
+      context.announce(player.attachment.proxy, { type: "score", avatar, score: player.score });
   }
 
   private save(): void {
-    this.shelf.note("", () => this.round);
+    this.journalTable.note("", () => this.round);
   }
 }

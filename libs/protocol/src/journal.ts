@@ -9,7 +9,7 @@ const STALLED_MS = 250;
 const SPARE = "+";
 
 /** The entries of one kind, each under its own name. */
-export interface Shelf<Value> {
+export interface JournalTable<Value> {
   /** What an earlier holder of the room left. */
   saved(): [name: string, value: Value][];
   /** `read` is asked when the next batch is made, and gives nothing for an entry that is to go. */
@@ -59,8 +59,11 @@ export class Journal {
     return this.waiting.length + (this.batch?.actions.length ?? 0);
   }
 
-  /** An entry with no readable copy is dropped. If the room cannot carry on without it, it is `vital`, and `saved` throws. */
-  shelf<Value>(kind: string, codec: Codec<Value>, { vital = false } = {}): Shelf<Value> {
+  /**
+   * An entry with no readable copy is dropped. If the room cannot carry on without it, it is `vital`, and `saved`
+   * throws.
+   */
+  journalTable<Value>(kind: string, codec: Codec<Value>, { vital = false } = {}): JournalTable<Value> {
     const prefix = `${kind}/`;
     return {
       saved: () =>

@@ -2,8 +2,21 @@
 import { DIGEST_BUCKETS, MARGIN_STEPS, OFFENCES, PROXY_OFFENCES, RIVAL_LIMIT, UNSURE_LIMIT } from "@nearfield/rules";
 import { blob, bool, byte, fixed, list, oneOf, optional, struct, uint, union, type ValueOf } from "./codec.ts";
 import { intent, point, record } from "./motion.ts";
-import { sequel } from "./turn.ts";
-import { attack, board, chatText, join, named, news, profile, refusal, snapshot, topology, vitals } from "./values.ts";
+import { delta } from "./turn.ts";
+import {
+  attack,
+  board,
+  chatText,
+  join,
+  named,
+  news,
+  profile,
+  refusal,
+  snapshot,
+  state,
+  topology,
+  vitals,
+} from "./values.ts";
 
 const avatar = uint;
 /** The proxies that already have this by the fast path. The server relays it to all its other holders. */
@@ -14,7 +27,7 @@ const itemLease = { item: uint, generation: uint, untilTick: uint };
 /** The avatar has made no claim on the item that is dated before `tick`, and will make none. */
 const seal = { avatar, item: uint, generation: uint, tick: uint };
 const outcome = { item: uint, generation: uint, won: bool };
-const moved = { avatar, tenure: uint, region: uint };
+const moved = { avatar, ownerEpoch: uint, region: uint };
 const margin = fixed(1, MARGIN_STEPS);
 const taking = { item: uint, generation: uint, avatar, team: byte, tick: uint };
 const ping = { sentMs: uint };
@@ -29,7 +42,7 @@ export const clientToProxy = union("type", {
   claim,
   release,
   verdict: { attacker: avatar, id: uint, tick: uint },
-  drink: { tick: uint },
+  act: { ability: byte, tick: uint },
   say: { text: chatText },
   mark: { at: point },
   watch: { at: point },
@@ -49,8 +62,8 @@ export const proxyToClient = union("type", {
   vitals: { avatar, vitals },
   record: { avatar, record },
   /** The two brief forms of a record. */
-  heading: { avatar, sequel, heading: byte },
-  turn: { avatar, sequel, intent },
+  heading: { avatar, delta, heading: byte },
+  turn: { avatar, delta, intent },
   /** The proxy's word on the client's own avatar. */
   overrule: { revision: uint, record },
   gone: { avatar },
@@ -79,7 +92,7 @@ export const proxyToProxy = union("type", {
   arrive: { snapshot },
   /** The sender's verdicts on an avatar of its own. They are shown until the server's word comes. */
   hit: { attacker: avatar, id: uint, victim: avatar, life: uint, tick: uint, fatal: bool },
-  drink: { avatar, life: uint, tick: uint },
+  act: { avatar, ability: byte, life: uint, tick: uint },
   /** If it has `claimed` the item, `tick` is the date of that. */
   seal: { ...seal, claimed: bool },
 });
@@ -105,25 +118,27 @@ const member = struct({ proxy: uint, incarnation: uint });
 export type Member = ValueOf<typeof member>;
 
 /** What only an avatar's owner can act on. It follows the avatar from server to server. */
-const errand = union("type", {
+const ownerCommand = union("type", {
   record: { proxy: uint, record, delivered },
   attack: { proxy: uint, attack, delivered },
-  drink: { proxy: uint, tick: uint },
+  act: { proxy: uint, ability: byte, tick: uint },
   /** An attack has reached the place where its owner holds this avatar to be. */
-  strike: { by: named, attack, tick: uint, at: point },
+  applyHit: { by: named, attack, tick: uint, at: point },
 });
-export type Errand = ValueOf<typeof errand>;
+export type OwnerCommand = ValueOf<typeof ownerCommand>;
 
-/** A player's next avatar waits as if it had died at `sinceTick`, and then has `health`. */
-export const comeback = struct({ sinceTick: uint, health: uint });
+/** A player's next avatar waits as if it had died at `sinceTick`, and then has `state`. */
+export const comeback = struct({ sinceTick: uint, state });
 export type Comeback = ValueOf<typeof comeback>;
 
 /**
- * An errand that must not be lost. It goes by letter, through the match room and then along the avatar's handoffs.
- * Two can take different ways, so those about its player's connection have a rising `number`.
+ * An owner command that must not be lost. It goes by durable message, through the match room and then along the
+ * avatar's handoffs. Two can take different ways, so those about its player's connection have a rising `number`.
  */
 const order = union("type", {
-  potion: {},
+  /** It has taken this item, or hit someone. */
+  award: { item: uint },
+  reward: {},
   rehome: { proxy: uint, number: uint },
   away: { number: uint },
   remove: {},
@@ -133,38 +148,39 @@ const order = union("type", {
 export type Order = ValueOf<typeof order>;
 
 /** All that an avatar's next owner needs, be it a neighbour or a successor. */
-export const estate = struct({
+export const handoffState = struct({
   snapshot,
   round: uint,
   settledTick: uint,
   leaseUntilTick: uint,
   readyTick: uint,
-  seating: uint,
+  attachCount: uint,
   leavesTick: uint,
 });
-export type Estate = ValueOf<typeof estate>;
+export type HandoffState = ValueOf<typeof handoffState>;
 
-export const letter = union("type", {
-  /** Past the first tenure its owner has failed, and the receiver takes it over from its shadow. */
-  spawn: { avatar, home: uint, tenure: uint, profile, comeback: optional(comeback) },
+export const durableMessage = union("type", {
+  /** Past the first owner epoch its owner has failed, and the receiver takes it over from its shadow. */
+  spawn: { avatar, home: uint, ownerEpoch: uint, profile, comeback: optional(comeback) },
   order: { avatar, order },
-  handoff: { estate },
+  handoff: { handoffState },
   moved,
   took: { round: uint, avatar, team: byte, item: uint, generation: uint },
-  killed: { round: uint, killer: avatar, victim: avatar, team: byte },
+  killed: { round: uint, killer: avatar, killerTeam: byte, victim: avatar, team: byte },
+  scored: { round: uint, avatar, points: uint },
   /** What the player of a removed avatar has coming. While the avatar `lingers`, more may follow. */
   left: { avatar, comeback, lingers: bool },
   /** A server has no more results of this round to tell. */
   tallied: { round: uint },
   /** From a replica, for the avatar's heir if that replica fails. */
-  died: { avatar, tick: uint },
+  died: { avatar, comeback },
   blame: { proxy: uint, offence: oneOf(PROXY_OFFENCES) },
 });
-export type Letter = ValueOf<typeof letter>;
+export type DurableMessage = ValueOf<typeof durableMessage>;
 
 /** Between any two rooms. */
-const mail = { letter: { number: uint, letter }, receipt: { number: uint } };
-export type Mail = Case<ToMatch, keyof typeof mail>;
+const envelope = { durableMessage: { number: uint, durableMessage }, receipt: { number: uint } };
+export type Envelope = Case<ToMatch, keyof typeof envelope>;
 
 export const proxyToServer = union("type", {
   /** Lets the server work out how long this proxy's slowest client takes to be heard. */
@@ -173,12 +189,15 @@ export const proxyToServer = union("type", {
   unsubscribe: { region: uint },
   record: { avatar, record, delivered },
   attack: { attack, delivered },
-  drink: { avatar, tick: uint },
+  act: { avatar, ability: byte, tick: uint },
   cross: { avatar, region: uint, fast: bool },
   /** Unless the proxy has `vouched` for its reach, a claim only asks whether it was granted before. */
   claim: { avatar, ...claim, vouched: bool },
   release: { avatar, ...release },
-  /** This copy of the attack met its victim at `tick`. The proxy counted it at `countedTick`, among that avatar's potions and attacks. */
+  /**
+   * This copy of the attack met its victim at `tick`. The proxy counted it at `countedTick`, among that avatar's
+   * abilities and attacks.
+   */
   verdict: { victim: avatar, attack, tick: uint, countedTick: uint },
   seal,
   /** A bit for each bucket in which the last digest was not what this proxy holds. */
@@ -192,9 +211,9 @@ export type ProxyToServer = ValueOf<typeof proxyToServer>;
 export const fromServer = union("type", {
   avatar: { snapshot },
   record: { avatar, record },
-  vitals: { avatar, tenure: uint, vitals },
+  vitals: { avatar, ownerEpoch: uint, vitals },
   /** With a region, it has been handed to the server of that region. */
-  gone: { avatar, tenure: uint, to: optional(uint) },
+  gone: { avatar, ownerEpoch: uint, to: optional(uint) },
   /** Who subscribes to a region. The first one ends the region's snapshot. */
   audience: { region: uint, proxies: list(uint, 1024) },
   moved,
@@ -220,10 +239,12 @@ export const fromServer = union("type", {
   attack: news.attack,
   hit: news.hit,
   kill: news.kill,
-  errand: { avatar, hops: byte, errand },
+  ownerCommand: { avatar, hops: byte, ownerCommand },
   launch: { attack, by: named },
-  ...mail,
-  /** The rest are a replica's. It has said all there is of `tick`, and has heard every other that far of `heardTick`. */
+  ...envelope,
+  /**
+   * The rest are a replica's. It has said all there is of `tick`, and has heard every other that far of `heardTick`.
+   */
   mark: { tick: uint, heardTick: uint },
   bid: { ...taking, owner: uint },
   witness: { item: uint, generation: uint, avatar, tick: uint },
@@ -242,7 +263,7 @@ export const toMatch = union("type", {
   mark: { session: uint, at: point },
   askBoard: { session: uint },
   strike: { session: uint, offence: oneOf(OFFENCES) },
-  ...mail,
+  ...envelope,
 });
 export type ToMatch = ValueOf<typeof toMatch>;
 
@@ -266,7 +287,7 @@ export const fromMatch = union("type", {
   round: { round: uint, endTick: uint },
   blames: { blames },
   members: { members: list(member, 1024) },
-  ...mail,
+  ...envelope,
 });
 export type FromMatch = ValueOf<typeof fromMatch>;
 

@@ -1,32 +1,34 @@
 import type { Address, Output, Saved } from "./core.ts";
+import { DurableChannel } from "./durable-channel.ts";
 import { Journal } from "./journal.ts";
-import type { Mail } from "./messages.ts";
+import type { Envelope } from "./messages.ts";
 import { Outbox } from "./outbox.ts";
-import { Post } from "./post.ts";
 
 /** Of messages that wait for the store or for another room. Beyond it a room takes on no new business. */
 const BACKLOG_LIMIT = 65_536;
 
-/** The three ways in which the match room or a region server speaks: at once, once it is stored, or by letter. */
+/**
+ * The three ways in which the match room or a region server speaks: at once, once it is stored, or by durable message.
+ */
 export class Room {
   readonly outbox = new Outbox();
   readonly journal: Journal;
-  readonly post: Post;
+  readonly durable: DurableChannel;
   /** Each with a mark of its present connection. */
   readonly connected = new Map<Address, object>();
 
-  constructor(saved: Saved | undefined, encodeMail: (to: Address, mail: Mail) => Uint8Array) {
+  constructor(saved: Saved | undefined, encodeEnvelope: (to: Address, envelope: Envelope) => Uint8Array) {
     this.journal = new Journal(saved);
-    this.post = new Post(this.journal, (to, mail) => this.send(to, encodeMail(to, mail)));
+    this.durable = new DurableChannel(this.journal, (to, envelope) => this.send(to, encodeEnvelope(to, envelope)));
   }
 
   get swamped(): boolean {
-    return this.journal.backlog + this.post.backlog > BACKLOG_LIMIT;
+    return this.journal.backlog + this.durable.backlog > BACKLOG_LIMIT;
   }
 
   connect(peer: Address): void {
     this.connected.set(peer, {});
-    this.post.handleConnect(peer);
+    this.durable.handleConnect(peer);
   }
 
   disconnect(peer: Address): boolean {

@@ -1,6 +1,6 @@
 /**
- * Most of what a viewer is sent is an avatar that it already holds, changing course. Such a record has a brief form with
- * no position, since the viewer advances the record before it just as the proxy did.
+ * Most of what a viewer is sent is an avatar that it already holds, changing course. Such a record has a brief form
+ * with no position, since the viewer advances the record before it just as the proxy did.
  *
  *   u8  the sum of that record's sequence number and epoch, by which a viewer knows that it has missed one
  *   u8  how many ticks later this one begins
@@ -12,15 +12,15 @@ import { byte, struct, type ValueOf } from "./codec.ts";
 /** Engines may differ in a last bit, so one record in this many goes whole. */
 const WHOLE_EVERY = 32;
 
-export const sequel = struct({ mark: byte, afterTicks: byte });
-export type Sequel = ValueOf<typeof sequel>;
+export const delta = struct({ mark: byte, afterTicks: byte });
+export type Delta = ValueOf<typeof delta>;
 
 function markOf({ seq, epoch }: MotionRecord): number {
   return (seq + epoch) % 256;
 }
 
 /** Nothing unless `record` simply follows `before`, from the place that `before` has `reached` by then. */
-export function sequelOf(record: MotionRecord, before: MotionRecord, reached: Point): Sequel | undefined {
+export function deltaOf(record: MotionRecord, before: MotionRecord, reached: Point): Delta | undefined {
   const afterTicks = record.tick - before.tick;
   const follows = record.epoch === before.epoch && record.life === before.life && record.seq === before.seq + SEQ_STEP;
   if (!follows || afterTicks < 0 || afterTicks > 255 || distance(record, reached) > 0) return undefined;
@@ -28,7 +28,7 @@ export function sequelOf(record: MotionRecord, before: MotionRecord, reached: Po
 }
 
 /** Nothing if `held` lacks the record before. The link then sends the newest one whole. */
-export function recordFrom({ mark, afterTicks }: Sequel, intent: Intent, held: Track): MotionRecord | undefined {
+export function recordFrom({ mark, afterTicks }: Delta, intent: Intent, held: Track): MotionRecord | undefined {
   const before = held.newest;
   if (markOf(before) !== mark) return undefined;
   const tick = before.tick + afterTicks;

@@ -3,14 +3,18 @@ import {
   type Attack,
   type Authority,
   CHAT_LIMIT,
-  CLASS_NAMES,
   DECIDERS,
+  HELD_LIMIT,
   HIT_JUDGES,
+  type HitJudge,
   type ItemState,
   MODES,
   NAME_LIMIT,
   PICKUP_DECIDERS,
   type Profile,
+  RULE_NAME_LIMIT,
+  STATE_LIMIT,
+  type State,
   type Vitals,
 } from "@nearfield/rules";
 import {
@@ -32,19 +36,20 @@ import { coordinate, point, record } from "./motion.ts";
 export const PROTOCOL_VERSION = 3;
 
 const name = text(NAME_LIMIT);
-const className = oneOf(CLASS_NAMES);
+const ruleName = text(RULE_NAME_LIMIT);
+const classIndex = byte;
+export const state: Codec<State> = list(int, STATE_LIMIT);
 export const chatText = text(CHAT_LIMIT);
 export const named = struct({ id: uint, name, team: byte });
 /** A player's `person` stays the same from one avatar to the next. */
 const speaker = struct({ id: uint, name, team: byte, person: uint });
 
-export const profile: Codec<Profile> = struct({ name, team: byte, className, bot: bool, party: uint });
+export const profile: Codec<Profile> = struct({ name, team: byte, classIndex, bot: bool, party: uint });
 export const vitals: Codec<Vitals> = struct({
   life: uint,
   sinceTick: uint,
-  health: uint,
-  potions: int,
-  drankTick: uint,
+  state,
+  actedTick: uint,
   away: bool,
 });
 export const itemState: Codec<ItemState> = struct({ generation: uint, present: bool, team: optional(byte) });
@@ -56,7 +61,7 @@ export const attack: Codec<Attack> = struct({
   id: uint,
   tick: uint,
   team: byte,
-  className,
+  classIndex,
   x: coordinate,
   y: coordinate,
   aim: point,
@@ -68,7 +73,7 @@ export const attack: Codec<Attack> = struct({
 export const snapshot = struct({
   id: uint,
   /** The ownership number: the old owner raises it at each handoff. */
-  tenure: uint,
+  ownerEpoch: uint,
   /** The proxy that its player is attached to. */
   home: uint,
   region: uint,
@@ -78,17 +83,30 @@ export const snapshot = struct({
 });
 export type Snapshot = ValueOf<typeof snapshot>;
 
-const authority: Codec<Authority> = struct({
+const cells = struct({
   movement: oneOf(DECIDERS),
   contact: oneOf(["server", "client"]),
   pickup: oneOf(PICKUP_DECIDERS),
-  arrow: judge,
-  sword: judge,
-  bolt: judge,
   fastPath: bool,
   provisional: bool,
   predictWalls: bool,
 });
+const judges = list(struct({ weapon: ruleName, judge }), 255);
+
+const authority: Codec<Authority> = {
+  write(writer, value) {
+    const { movement, contact, pickup, fastPath, provisional, predictWalls, ...weapons } = value;
+    cells.write(writer, value);
+    judges.write(
+      writer,
+      Object.entries(weapons).map(([weapon, judge]) => ({ weapon, judge: judge as HitJudge })),
+    );
+  },
+  read(reader) {
+    const common = cells.read(reader);
+    return { ...Object.fromEntries(judges.read(reader).map(({ weapon, judge }) => [weapon, judge])), ...common };
+  },
+};
 
 export const KEY_LIMIT = 64;
 
@@ -97,7 +115,7 @@ export const join = struct({
   /** Shows the match room that the holder of the key chose this proxy. The cores only carry it. */
   ticket: text(255),
   name,
-  className,
+  className: ruleName,
   team: optional(byte),
   party: text(KEY_LIMIT),
   bot: bool,
@@ -119,7 +137,8 @@ const standings = struct({
   people: uint,
   bots: uint,
   scores: list(int, 16),
-  flags: list(optional(byte), 256),
+  /** The team that has each held item. */
+  flags: list(optional(byte), HELD_LIMIT),
 });
 export type Standings = ValueOf<typeof standings>;
 
@@ -154,7 +173,7 @@ export const news = {
   item: { item: uint, state: itemState },
   attack: { attack },
   hit: { attacker: uint, id: uint, victim: uint, damage: uint },
-  kill: { killer: named, victim: named, className },
+  kill: { killer: named, victim: named, classIndex },
   chat: { from: speaker, text: chatText },
   mark: { from: speaker, at: point },
 };

@@ -7,7 +7,9 @@ export const TABLES = Object.fromEntries(
   Object.entries(messages).filter(([name]) => /^(to|from|[a-z]+To)[A-Z]/.test(name)),
 );
 
-/** Reads `choices` for the first single bytes, and then ones: a list has one element, and an optional field is there. */
+/**
+ * Reads `choices` for the first single bytes, and then ones: a list has one element, and an optional field is there.
+ */
 function readWith(codec, choices) {
   const taken = [];
   const byte = () => taken[taken.push(choices[taken.length] ?? 1) - 1];
@@ -19,7 +21,7 @@ function readWith(codec, choices) {
   }
 }
 
-/** As `letter order rehome`. */
+/** As `durableMessage order rehome`. */
 function kindOf(value) {
   if (typeof value !== "object") return [];
   return [value.type ?? [], Object.values(value).map(kindOf)].flat(2);

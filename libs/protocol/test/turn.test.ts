@@ -2,7 +2,7 @@ import { STOP, Track } from "@nearfield/rules";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { byte, struct } from "../src/codec.ts";
-import { decodeAll, encode, Link, proxyToClient, recordFrom, sequelOf } from "../src/index.ts";
+import { decodeAll, deltaOf, encode, Link, proxyToClient, recordFrom } from "../src/index.ts";
 
 const slide = (x, y, dx, dy, out) => Object.assign(out, { x: x + dx, y: y + dy });
 const mover = { walls: { slide }, stepTiles: 0.16, lapseTicks: 125 };
@@ -23,9 +23,9 @@ test("a brief record is 5 bytes, and only a viewer that holds the one before get
       const reached = new Track(mover, before).positionAt(tick);
       const intent = { kind: "heading", heading: 7 };
       const record = { ...before, ...reached, seq: at.seq + 2, tick, intent };
-      const sequel = sequelOf(record, before, reached);
-      const bytes = encode(proxyToClient, { type: "heading", avatar: 1, sequel, heading: 7 });
-      const readOn = (held) => recordFrom(decodeAll(proxyToClient, bytes)[0].sequel, intent, new Track(mover, held));
+      const delta = deltaOf(record, before, reached);
+      const bytes = encode(proxyToClient, { type: "heading", avatar: 1, delta, heading: 7 });
+      const readOn = (held) => recordFrom(decodeAll(proxyToClient, bytes)[0].delta, intent, new Track(mover, held));
       expect(bytes).toHaveLength(5);
       expect(readOn(before)).toEqual(record);
       expect(readOn({ ...before, seq: at.seq - 2 })).toBeUndefined();
@@ -39,14 +39,14 @@ test.each([{ epoch: 1 }, { life: 2 }, { seq: 4 }, { x: 9.001 }, { tick: 499 }, {
   "a record with %o has no brief form",
   (change) => {
     const before = { seq: 0, epoch: 0, life: 0, tick: 500, x: 9, y: 9, intent: STOP };
-    expect(sequelOf({ ...before, seq: 2 }, before, before)).toBeDefined();
-    expect(sequelOf({ ...before, seq: 2, ...change }, before, before)).toBeUndefined();
+    expect(deltaOf({ ...before, seq: 2 }, before, before)).toBeDefined();
+    expect(deltaOf({ ...before, seq: 2, ...change }, before, before)).toBeUndefined();
   },
 );
 
 test("one record in 32 goes whole", () => {
   const at = (seq) => ({ seq, epoch: 0, life: 0, tick: 500, x: 9, y: 9, intent: STOP });
-  const whole = Array.from({ length: 64 }, (_, turn) => !sequelOf(at(2 * turn + 3), at(2 * turn + 1), at(0)));
+  const whole = Array.from({ length: 64 }, (_, turn) => !deltaOf(at(2 * turn + 3), at(2 * turn + 1), at(0)));
   expect(whole.filter(Boolean)).toHaveLength(2);
 });
 

@@ -1,10 +1,19 @@
 /** Checks what a player claims to have done, dates it, and sends it to the server that decides. */
 import { type Case, type ClientToProxy, WireError } from "@nearfield/protocol";
-import { BACKDATE_MS, CLASSES, canDrink, healsAtEdge, type ItemSpot, mayHaveReached, ownerAt } from "@nearfield/rules";
+import {
+  actsAtEdge,
+  BACKDATE_MS,
+  type ItemSpot,
+  judgeOf,
+  mayAct,
+  mayHaveReached,
+  ownerAt,
+  weaponOf,
+} from "@nearfield/rules";
 import type { Context } from "./context.ts";
 import type { LocalAvatar } from "./local-avatar.ts";
 
-type Action = Case<ClientToProxy, "attack" | "claim" | "release" | "verdict" | "drink">;
+type Action = Case<ClientToProxy, "attack" | "claim" | "release" | "verdict" | "act">;
 
 function dated(context: Context, local: LocalAvatar, claimedTick: number): number {
   return Math.min(Math.max(claimedTick, local.earliestActionTick), context.latestTick);
@@ -18,19 +27,20 @@ function spotOf(context: Context, item: number): ItemSpot {
 
 function attack(context: Context, local: LocalAvatar, action: Case<Action, "attack">): void {
   const { game, authority } = context;
-  const { team, className } = local.profile;
-  const { cooldownMs, weapon } = CLASSES[className];
+  const { team, classIndex } = local.profile;
+  const weapon = weaponOf(game, local.profile);
+  const { cooldownMs } = weapon;
   if (!local.conduct.checkCooldown(action.tick, cooldownMs, context.nowMs)) return;
   // A late attack must not cost the player the next one, which then waits for the cooldown.
   const tick = Math.max(dated(context, local, action.tick), local.readyTick);
   const stale = action.tick < context.tick - game.ticks(BACKDATE_MS);
   const early = tick > context.latestTick;
-  if (game.settings.rules !== "battle" || stale || early || !local.alive) return;
+  if (!weapon.mayUse(local.vitals.state) || stale || early || !local.alive) return;
   local.readyTick = tick + game.ticks(cooldownMs);
   const { x, y } = local.track.positionAt(tick);
   const { aim, target } = action;
   const id = Math.min(action.tick, tick);
-  local.launch({ avatar: local.id, id, tick, team, className, x, y, aim, target, judge: authority[weapon] });
+  local.launch({ avatar: local.id, id, tick, team, classIndex, x, y, aim, target, judge: judgeOf(authority, weapon) });
 }
 
 function claim(context: Context, local: LocalAvatar, action: Case<Action, "claim">): void {
@@ -49,17 +59,18 @@ function claim(context: Context, local: LocalAvatar, action: Case<Action, "claim
   contests.claim({ ...action, avatar: local.id, tick, vouched });
 }
 
-function drink(context: Context, local: LocalAvatar, claimedTick: number): void {
+function act(context: Context, local: LocalAvatar, { ability, tick: claimedTick }: Case<Action, "act">): void {
+  const { game } = context;
   const { id: avatar, vitals, profile } = local;
-  if (!healsAtEdge(context.authority)) {
-    local.tellOwner({ type: "drink", avatar, tick: dated(context, local, claimedTick) }, true);
+  if (!actsAtEdge(game, context.authority)) {
+    local.tellOwner({ type: "act", avatar, ability, tick: dated(context, local, claimedTick) }, true);
     return;
   }
-  if (local.potions <= 0 || !canDrink(vitals, profile.className)) return;
-  const tick = local.dateDrink(Math.min(claimedTick, context.latestTick));
-  local.tellOwner({ type: "drink", avatar, tick }, true);
-  local.multicast({ type: "drink", avatar, life: vitals.life, tick }, tick);
-  context.verdicts.showDrink(local.held, tick);
+  if (!mayAct(game, ability, local.awardedVitals, profile)) return;
+  const tick = local.dateAct(Math.min(claimedTick, context.latestTick));
+  local.tellOwner({ type: "act", avatar, ability, tick }, true);
+  local.multicast({ type: "act", avatar, ability, life: vitals.life, tick }, tick);
+  context.verdicts.showAct(local.held, ability, tick);
 }
 
 export function handleAction(context: Context, local: LocalAvatar, action: Action): void {
@@ -81,8 +92,8 @@ export function handleAction(context: Context, local: LocalAvatar, action: Actio
     case "verdict":
       hits.handleVerdict(local, action.attacker, action.id, Math.min(action.tick, context.tick + 2));
       break;
-    case "drink":
-      drink(context, local, action.tick);
+    case "act":
+      act(context, local, action);
       break;
   }
 }

@@ -17,7 +17,7 @@ import {
   toMatch,
   WireError,
 } from "@nearfield/protocol";
-import { AUTHORITY_TABLE, CHAT_LIMIT, cleanText, NAME_LIMIT, type Offence } from "@nearfield/rules";
+import { authorityOf, CHAT_LIMIT, cleanText, NAME_LIMIT, type Offence } from "@nearfield/rules";
 import { handleAction } from "./actions.ts";
 import type { Context } from "./context.ts";
 import { LocalAvatar } from "./local-avatar.ts";
@@ -29,8 +29,6 @@ const SILENCE_MS = 6000;
 const FAREWELL_MS = 1000;
 const VIEW_REFRESH_MS = 160;
 const KEY_LEAST = 16;
-/** A distrusted player plays by the server's column, but still gives the verdicts that an attack asks of it. */
-const DISTRUSTED_MODE = encode(proxyToClient, { type: "mode", mode: "server", authority: AUTHORITY_TABLE.server });
 
 /** The clients of one proxy, from connecting to leaving. */
 export class Clients {
@@ -42,12 +40,19 @@ export class Clients {
   private readonly awake = new Set<Session>();
   private readonly context: Context;
   private readonly maxClients: number;
+  /** A distrusted player plays by the server's column, but still gives the verdicts that an attack asks of it. */
+  private readonly distrustedMode: Uint8Array;
   private matchConnected = false;
   private tick = 0;
 
   constructor(context: Context, maxClients: number) {
     this.context = context;
     this.maxClients = maxClients;
+    this.distrustedMode = encode(proxyToClient, {
+      type: "mode",
+      mode: "server",
+      authority: authorityOf(context.game, "server"),
+    });
   }
 
   connect(address: Address): void {
@@ -103,10 +108,10 @@ export class Clients {
 
   distrust(session: Session): void {
     session.trusted = false;
-    if (session.focus) this.notify(session, StateKey.mode, DISTRUSTED_MODE, 0);
+    if (session.focus) this.notify(session, StateKey.mode, this.distrustedMode, 0);
   }
 
-  handleAdmitted({ session: id, avatar, tenure, region, score }: Case<FromMatch, "admitted">): void {
+  handleAdmitted({ session: id, avatar, ownerEpoch, region, score }: Case<FromMatch, "admitted">): void {
     const session = this.sessionOf(id);
     const { game, subscriptions, nowMs } = this.context;
     if (!session || session.refused) return;
@@ -116,7 +121,13 @@ export class Clients {
     }
     session.sendState(StateKey.score, { type: "score", score });
     if (session.placement) return;
-    session.placement = { avatar, tenure, region, server: game.owners[region] as number, confirmedRegion: undefined };
+    session.placement = {
+      avatar,
+      ownerEpoch,
+      region,
+      server: game.owners[region] as number,
+      confirmedRegion: undefined,
+    };
     this.byAvatar.set(avatar, session);
     subscriptions.follow(session, nowMs);
     this.attach(session);
@@ -198,7 +209,7 @@ export class Clients {
   }
 
   private notify(session: Session, key: number, bytes: Uint8Array, gapMs: number): void {
-    session.sendState(key, key === StateKey.mode && !session.trusted ? DISTRUSTED_MODE : bytes, gapMs);
+    session.sendState(key, key === StateKey.mode && !session.trusted ? this.distrustedMode : bytes, gapMs);
   }
 
   private welcome(session: Session, avatar: number): void {

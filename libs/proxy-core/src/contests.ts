@@ -6,8 +6,8 @@ import type { Case, ClientToProxy, FromServer, ProxyToProxy, ProxyToServer } fro
 import {
   earliestArrival,
   earliestClaims,
-  ITEMS,
   type ItemSpot,
+  kindOf,
   lotOf,
   ownerAt,
   PROXIMITY_POLICY,
@@ -217,7 +217,7 @@ export class Contests {
         track.positionAt(heardTick),
         heardTick,
         spot,
-        ITEMS[spot.kind].reachTiles,
+        kindOf(game, spot).reachTiles,
       );
       // The claim of one that is there already may be on its way.
       sealedTick = Math.min(sealedTick, arrivalTick > heardTick ? arrivalTick : earliestActionTick);

@@ -28,7 +28,7 @@ export class Context {
   readonly contests = new Contests(this);
   readonly stalls = new Stalls();
   readonly trust = new Trust();
-  readonly hits = new Hits(this);
+  readonly hits: Hits;
   readonly verdicts = new Verdicts(this);
   authority: Authority;
   blames: readonly Blame[] = [];
@@ -42,7 +42,8 @@ export class Context {
   constructor(game: Game, index: number, onPeerDoubt: () => void) {
     this.game = game;
     this.index = index;
-    this.authority = authorityOf(game.settings.mode, game.settings.authority);
+    this.hits = new Hits(this);
+    this.authority = authorityOf(game, game.settings.mode, game.settings.authority);
     this.uplinks = new Uplinks(this.outbox, game.settings.topology === "replicated");
     this.holdings = new Holdings(game, index, (avatar, vitals) => this.verdicts.handleVitals(avatar, vitals));
     this.subscriptions = new Subscriptions(game, this.uplinks);

@@ -1,4 +1,4 @@
-import { encode, proxyToClient, sequelOf } from "@nearfield/protocol";
+import { deltaOf, encode, proxyToClient } from "@nearfield/protocol";
 import { AttackPace, type Game, type MotionRecord, type Profile, Track, type Vitals } from "@nearfield/rules";
 import { gapFor, UNHURRIED_GAP_MS } from "./pacing.ts";
 import { type Session, StateKey } from "./session.ts";
@@ -12,7 +12,7 @@ export class HeldAvatar {
   /** Where it lately stood. */
   x = 0;
   y = 0;
-  tenure = 0;
+  ownerEpoch = 0;
   home = 0;
   profile: Profile | undefined;
   /** Of its virtual collision area, which it has at a replica that is not its home. */
@@ -66,14 +66,14 @@ export class HeldAvatar {
     const { id: avatar, recordBytes } = this;
     const { newest } = this.track;
     const { intent } = newest;
-    const sequel = newest === record && sequelOf(record, before, reached);
-    const brief = !sequel
+    const delta = newest === record && deltaOf(record, before, reached);
+    const brief = !delta
       ? undefined
       : encode(
           proxyToClient,
           intent.kind === "heading"
-            ? { type: "heading", avatar, sequel, heading: intent.heading }
-            : { type: "turn", avatar, sequel, intent },
+            ? { type: "heading", avatar, delta, heading: intent.heading }
+            : { type: "turn", avatar, delta, intent },
         );
     for (const viewer of this.viewers) {
       if (viewer !== this.session)

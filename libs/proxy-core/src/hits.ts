@@ -1,13 +1,13 @@
 /**
- * Shows attacks, and judges those that threaten this proxy's own players. Their hits, potions and deaths are counted
+ * Shows attacks, and judges those that threaten this proxy's own players. Their hits, abilities and deaths are counted
  * here, in one order that the server then follows, so a death that is shown stands.
  */
 import { type Case, encode, type ProxyToProxy, proxyToClient } from "@nearfield/protocol";
 import {
   ATTACK_LAPSE_MS,
   type Attack,
+  areEnemies,
   attackKey,
-  CLASSES,
   canBeHurt,
   distance,
   FLIGHT_MS,
@@ -27,6 +27,7 @@ import {
   type Track,
   threatens,
   type Vitals,
+  weaponOf,
 } from "@nearfield/rules";
 import { AttackRates } from "./attack-rates.ts";
 import type { Context } from "./context.ts";
@@ -42,10 +43,10 @@ const SEARCH_TILES = 8;
 const BYSTANDER_MS = 160;
 /** Past a weapon's range: its radius, and how far two can walk before this proxy hears of it. */
 const UNHEARD_TILES = 3;
-const MOST_RANGE_TILES = Math.max(...Object.values(CLASSES).map(({ rangeTiles }) => rangeTiles));
-const MOST_DAMAGE = Math.max(...Object.values(CLASSES).map(({ damage }) => damage));
 
-/** An avatar as this proxy judges it: its own players by all that they have said, and not only what viewers may know. */
+/**
+ * An avatar as this proxy judges it: its own players by all that they have said, and not only what viewers may know.
+ */
 class Mark implements Target {
   readonly id: number;
   readonly held: HeldAvatar;
@@ -85,11 +86,12 @@ interface Watch extends Known {
 export class Hits {
   private readonly context: Context;
   private readonly known = new Map<number, Known>();
-  private readonly rates = new AttackRates();
+  private readonly rates: AttackRates;
   private watches: Watch[] = [];
 
   constructor(context: Context) {
     this.context = context;
+    this.rates = new AttackRates(context.game);
   }
 
   /** The server's copy of an attack replaces a different one from a peer. */
@@ -102,10 +104,10 @@ export class Hits {
     if (!attacker || Math.abs(tick - attack.tick) > game.ticks(FLIGHT_MS)) return;
     if (!this.rates.allow(attacker, nowMs)) return;
     const marks = holdings.shown
-      .within(attack, CLASSES[attack.className].rangeTiles + SEARCH_TILES)
-      .filter(({ id, profile }) => profile && threatens(attack, id, profile.team))
+      .within(attack, weaponOf(game, attack).rangeTiles + SEARCH_TILES)
+      .filter(({ id, profile }) => profile && threatens(game, attack, id, profile.team))
       .map((held) => new Mark(held))
-      .filter(({ track }) => mayHit(attack, track.positionAt(attack.tick)));
+      .filter(({ track }) => mayHit(game, attack, track.positionAt(attack.tick)));
     const bytes = encode(proxyToClient, { type: "attack", attack });
     attacker.tellViewers(bytes, ({ local }) => marks.some(({ id }) => id === local?.id), attacker.session);
 
@@ -133,14 +135,14 @@ export class Hits {
   }
 
   /** A peer speaks only for the avatars whose home it is. */
-  handlePeerVerdict(peer: number, verdict: Case<ProxyToProxy, "hit" | "drink">): void {
+  handlePeerVerdict(peer: number, verdict: Case<ProxyToProxy, "hit" | "act">): void {
     const { holdings, verdicts, latestTick } = this.context;
     const avatar = holdings.avatars.get(verdict.type === "hit" ? verdict.victim : verdict.avatar);
     const actor = verdict.type === "hit" ? holdings.avatars.get(verdict.attacker) : avatar;
     if (avatar?.home !== peer || avatar.session || avatar.vitals?.life !== verdict.life) return;
     if (!actor?.profile || !this.believes(actor, avatar)) return;
-    if (verdict.type === "drink") verdicts.showDrink(avatar, verdict.tick);
-    else if (actor.profile.team !== avatar.profile?.team)
+    if (verdict.type === "act") verdicts.showAct(avatar, verdict.ability, verdict.tick);
+    else if (actor !== avatar && areEnemies(this.context.game, actor.profile.team, avatar.profile?.team ?? 0))
       verdicts.showHit(actor, avatar, verdict.id, Math.min(verdict.tick, latestTick), verdict.fatal ? "fatal" : "hit");
   }
 
@@ -157,11 +159,10 @@ export class Hits {
     return this.context.trust.believes(pairOf(attacker.home, victim.home), this.context.nowMs);
   }
 
-  /** Otherwise a player could shield its team by taking arrows that pass nowhere near it. */
+  /** Otherwise a player could shield its team by taking projectiles that pass nowhere near it. */
   private wasNear(attack: Attack, { id, profile, track }: LocalAvatar, tick: number): boolean {
-    return (
-      threatens(attack, id, profile.team) && passesNear(this.context.game, attack, track, tick, VERDICT_SLACK_TILES)
-    );
+    const { game } = this.context;
+    return threatens(game, attack, id, profile.team) && passesNear(game, attack, track, tick, VERDICT_SLACK_TILES);
   }
 
   /** It makes the checks that the server will make, so that a peer can show nobody more than legal attacks do. */
@@ -172,8 +173,8 @@ export class Hits {
     const { life, sinceTick } = mark.vitals;
     // Word of its death may have overtaken its last blow.
     if (!isAlive(life) && attack.tick > sinceTick) return false;
-    if (!isLegal(attack, mark, attacker.readyTick) || !isPlaced(game, attack, mark.track)) return false;
-    attacker.readyTick = attack.tick + game.ticks(CLASSES[attack.className].cooldownMs);
+    if (!isLegal(game, attack, mark, attacker.readyTick) || !isPlaced(game, attack, mark.track)) return false;
+    attacker.readyTick = attack.tick + game.ticks(weaponOf(game, attack).cooldownMs);
     return attacker.pace.admit(game, attack, this.context.tick) === 0;
   }
 
@@ -186,7 +187,7 @@ export class Hits {
   private follow(watch: Watch): boolean {
     const { attack, attacker, sound, flight, marks } = watch;
     const { game, tick, verdicts } = this.context;
-    // A sword lands as its tick begins, and where everyone then stands is known a tick before.
+    // A blow lands as its tick begins, and where everyone then stands is known a tick before.
     const presentTick = flight.consumable ? tick : tick + 1;
     const untilTick = attack.judge === "edge" ? presentTick : tick - game.ticks(SETTLE_CAP_MS);
     const hits = meet(game, flight, marks, untilTick, (mark, atTick, gapTiles) => {
@@ -204,13 +205,17 @@ export class Hits {
 
   /** The attacker's proxy shows a blow only if one more, which it may not have heard of, cannot have killed first. */
   private livesToBeHit({ held, profile, vitals }: Mark, attack: Attack): boolean {
-    if (vitals.health > CLASSES[attack.className].damage + MOST_DAMAGE) return true;
+    const { game, holdings } = this.context;
+    const { state, fatal } = weaponOf(game, attack).hit(vitals.state);
+    if (!fatal && game.weapons.every((weapon) => !weapon.hit(state).fatal)) return true;
     const mayStrike = (other: HeldAvatar): boolean =>
       other.id !== attack.avatar &&
+      other !== held &&
       other.profile !== undefined &&
-      other.profile.team !== profile.team &&
-      distance(other, held) <= CLASSES[other.profile.className].rangeTiles + UNHEARD_TILES;
-    return !this.context.holdings.shown.within(held, MOST_RANGE_TILES + UNHEARD_TILES).some(mayStrike);
+      areEnemies(game, other.profile.team, profile.team) &&
+      distance(other, held) <= weaponOf(game, other.profile).rangeTiles + UNHEARD_TILES;
+    const rangeTiles = Math.max(...game.weapons.map((weapon) => weapon.rangeTiles));
+    return !holdings.shown.within(held, rangeTiles + UNHEARD_TILES).some(mayStrike);
   }
 
   private heardTick({ held, local }: Mark, inTheWay: boolean): number {
@@ -221,10 +226,10 @@ export class Hits {
 
   private land({ attack, attacker, sound }: Known, victim: LocalAvatar, metTick: number): void {
     const { game, uplinks, verdicts, nowMs, endTick } = this.context;
-    const { life, health } = victim.vitals;
+    const { life, state } = victim.vitals;
     const blow = { attacker: attacker.id, id: attack.id, victim: victim.id };
     if (verdicts.isTold(blow) || !canBeHurt(game, victim.vitals, metTick) || metTick > endTick) return;
-    const fatal = health <= CLASSES[attack.className].damage;
+    const { fatal } = weaponOf(game, attack).hit(state);
     const tick = victim.dateHit(metTick, fatal);
     const verdict = { type: "verdict", victim: victim.id, attack, tick: metTick, countedTick: tick } as const;
     const server = ownerAt(game, attack.x, attack.y);

@@ -81,18 +81,19 @@ export class Holdings {
     if (snapshot.home !== peer || (known && known.home !== peer)) return;
     if (!known && !this.mayIntroduce(peer, snapshot.id)) return;
     if (known?.listedBy === undefined)
-      this.hearAgain(this.merge({ ...snapshot, tenure: known?.tenure ?? 0 }, nowMs), nowMs);
+      this.hearAgain(this.merge({ ...snapshot, ownerEpoch: known?.ownerEpoch ?? 0 }, nowMs), nowMs);
     else for (const record of snapshot.records) this.addPeerRecord(peer, known.id, record, nowMs);
   }
 
   addSnapshot(snapshot: Snapshot, server: number, nowMs: number): void {
     const known = this.avatars.get(snapshot.id);
-    if (known && snapshot.tenure < known.tenure) {
+    if (known && snapshot.ownerEpoch < known.ownerEpoch) {
       for (const record of snapshot.records) known.add(record);
       return;
     }
     if (known && known.home !== snapshot.home) {
-      // Nothing that another proxy said of it may outrank its new home's records. The server may only be behind, though.
+      // Nothing that another proxy said of it may outrank its new home's records. The server may only be behind,
+      // though.
       this.setAside(known, nowMs);
       known.discard(this.game, snapshot.records[0] as MotionRecord);
     }
@@ -137,11 +138,11 @@ export class Holdings {
     for (const record of track.since(0)) this.hearsay.keep(home, id, record, nowMs + UNLISTED_MS);
   }
 
-  private merge({ id, tenure, home, profile, vitals, records }: Snapshot, nowMs: number): HeldAvatar {
+  private merge({ id, ownerEpoch, home, profile, vitals, records }: Snapshot, nowMs: number): HeldAvatar {
     const avatar = this.avatars.get(id) ?? new HeldAvatar(this.game, id, records[0] as MotionRecord);
     this.avatars.set(id, avatar);
     for (const record of records) avatar.add(record);
-    Object.assign(avatar, { tenure, home, shownUntilMs: Math.max(avatar.shownUntilMs, nowMs + BRIDGE_MS) });
+    Object.assign(avatar, { ownerEpoch, home, shownUntilMs: Math.max(avatar.shownUntilMs, nowMs + BRIDGE_MS) });
     const marginTiles = this.game.settings.topology === "replicated" ? (this.margins.get(home) ?? MARGIN_CAP_TILES) : 0;
     if (!avatar.confirmed || avatar.marginTiles !== marginTiles) avatar.setProfile(profile, marginTiles);
     this.setVitals(avatar, vitals);

@@ -8,19 +8,22 @@ import {
 } from "@nearfield/protocol";
 import {
   type Attack,
+  afterAwards,
+  areEnemies,
   BACKDATE_MS,
   CHECKPOINT_MS,
   checkpointAt,
   distance,
   HISTORY_MS,
   type Intent,
+  type ItemSpot,
   isAlive,
   isBlamed,
+  kindOf,
   type MotionRecord,
   type Offence,
   ownerAt,
   POSITION_TOLERANCE_TILES,
-  POTION_LIMIT,
   type Profile,
   SEQS_PER_TICK,
   SETTLE_CAP_MS,
@@ -58,13 +61,13 @@ export class LocalAvatar {
   readonly conduct: Conduct;
   /** When it may attack again. */
   readyTick: number;
-  /** The potions that are its own for sure and that its server has not answered for, by item. */
-  readonly potionsDue = new Set<number>();
+  /** The items that are its own for sure and that its server has not answered for. */
+  readonly itemsDue = new Set<number>();
   private readonly context: Context;
   private readonly session: Session;
   private leaseUntilTick = 0;
   private lastSeq: number;
-  /** The dates of its last attack, and of its last hit or potion. */
+  /** The dates of its last attack, and of its last hit or ability. */
   private attackTick = 0;
   private countedTick = 0;
   /** The stamp of its last attack. No later record may move it from where it made that. */
@@ -100,8 +103,8 @@ export class LocalAvatar {
     return this.held.vitals as Vitals;
   }
 
-  get potions(): number {
-    return this.vitals.potions + this.potionsDue.size;
+  get awardedVitals(): Vitals {
+    return afterAwards(this.context.game, this.vitals, this.itemsDue);
   }
 
   /** By the server's word and by this proxy's own. */
@@ -126,8 +129,8 @@ export class LocalAvatar {
     return this.countedTick;
   }
 
-  /** Within a tick the server counts potions before hits, so one that follows a hit takes the next. */
-  dateDrink(claimedTick: number): number {
+  /** Within a tick the server counts abilities before hits, so one that follows a hit takes the next. */
+  dateAct(claimedTick: number): number {
     this.countedTick = Math.max(this.countedTick + 1, this.context.tick + 1, claimedTick);
     return this.countedTick;
   }
@@ -207,14 +210,14 @@ export class LocalAvatar {
 
   /** Whether it can take no item of that kind now. */
   isSated(item: number): boolean {
-    return !this.alive || (this.context.game.items[item]?.kind === "potion" && this.potions >= POTION_LIMIT);
+    const { game } = this.context;
+    return !this.alive || !kindOf(game, game.items[item] as ItemSpot).wants(this.awardedVitals.state);
   }
 
   /** It has an item that nobody can take from it any more. */
   handleWin(item: number, generation: number): void {
     const held = this.context.subscriptions.itemOf(item);
-    if (held?.spot.kind === "potion" && held.state?.present && held.state.generation === generation)
-      this.potionsDue.add(item);
+    if (held?.state?.present && held.state.generation === generation) this.itemsDue.add(item);
   }
 
   handleLease(untilTick: number): void {
@@ -259,7 +262,9 @@ export class LocalAvatar {
     this.context.uplinks.send(this.placement.server, message, urgent, this.context.nowMs);
   }
 
-  /** Has the server relay the latest records to every holder, because the fast path or the server may have lost them. */
+  /**
+   * Has the server relay the latest records to every holder, because the fast path or the server may have lost them.
+   */
   repeatThroughServer(spanMs: number = RECENT_MS): void {
     const { game, tick, index } = this.context;
     for (const record of this.track.since(tick - game.ticks(spanMs))) {
@@ -305,7 +310,7 @@ export class LocalAvatar {
     const newcomers = (subscriptions.audienceOf(region) ?? []).filter((proxy) => !before.includes(proxy));
     if (newcomers.length > 0 && this.isFast(tick)) {
       const records = this.track.since(tick).slice(-8);
-      const snapshot = { id, tenure: this.held.tenure, home: index, region, profile, vitals, records };
+      const snapshot = { id, ownerEpoch: this.held.ownerEpoch, home: index, region, profile, vitals, records };
       peers.multicast(newcomers, { type: "arrive", snapshot });
     }
     const server = game.owners[region] as number;
@@ -345,10 +350,9 @@ export class LocalAvatar {
     if (recordTick < lastTick || lastTick + game.ticks(CHECKPOINT_MS) > this.leaseUntilTick) return false;
     if (game.neighboursOf(this.placement.region).length > 0) return false;
     // A lease keeps others from touching it, but not from shooting it.
-    return (
-      game.settings.rules !== "battle" ||
-      this.session.avatars.values().every(({ profile }) => profile?.team === this.profile.team)
-    );
+    const isThreat = ({ id, profile }: HeldAvatar): boolean =>
+      id !== this.id && areEnemies(game, profile?.team ?? -1, this.profile.team);
+    return game.weapons.length === 0 || !this.session.avatars.values().some(isThreat);
   }
 
   private isFast(tick: number): boolean {

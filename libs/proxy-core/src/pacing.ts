@@ -3,7 +3,7 @@ import { distance, inView } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
 import type { Session } from "./session.ts";
 
-/** Further than this past the edge of a view, a thing is only in its rim. */
+/** Further than this past the edge of a view, a thing is only in its margin. */
 const UNSEEN_TILES = 0.5;
 const NEAR_TILES = 8;
 const ARMS_LENGTH_TILES = 2;
@@ -13,7 +13,9 @@ const CROWD_FAR_GAP_MS = 44;
 /** For what the eye does not time. */
 export const UNHURRIED_GAP_MS = 100;
 
-/** In a crowd, changes wait a little to share a packet, distant ones longer. In a sparse scene waiting saves nothing. */
+/**
+ * In a crowd, changes wait a little to share a packet, distant ones longer. In a sparse scene waiting saves nothing.
+ */
 export function gapFor(viewer: Session, at: Point): number {
   const { focus } = viewer;
   if (focus && !inView(focus, at, UNSEEN_TILES)) return UNHURRIED_GAP_MS;

@@ -114,8 +114,8 @@ export class Session {
   }
 
   /**
-   * How old an intent may be that says it is `ageMs` old. Each packet repeats the client's unacknowledged ones, so only a
-   * silence delays them. A client can keep one on purpose, so what a silence excuses comes out of a budget.
+   * How old an intent may be that says it is `ageMs` old. Each packet repeats the client's unacknowledged ones, so only
+   * a silence delays them. A client can keep one on purpose, so what a silence excuses comes out of a budget.
    */
   lateMs(ageMs: number, nowMs: number): number {
     const usualMs = Math.min(BACKDATE_MS, this.link.roundTripMs / 2 + QUEUEING_MS);
@@ -164,7 +164,7 @@ export class Session {
 /** Where the servers have a player's avatar, as far as this proxy has heard. */
 export interface Placement {
   readonly avatar: number;
-  tenure: number;
+  ownerEpoch: number;
   server: number;
   /** The region whose subscribers get its records by the fast path. */
   region: number;

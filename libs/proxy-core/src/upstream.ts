@@ -16,11 +16,15 @@ import { askFallback, checkDigest, handleProof } from "./cross-check.ts";
 import { UNHURRIED_GAP_MS } from "./pacing.ts";
 import { StateKey } from "./session.ts";
 
-function handleMoved(context: Context, clients: Clients, { avatar, tenure, region }: Case<FromServer, "moved">): void {
+function handleMoved(
+  context: Context,
+  clients: Clients,
+  { avatar, ownerEpoch, region }: Case<FromServer, "moved">,
+): void {
   const session = clients.byAvatar.get(avatar);
   const server = context.game.owners[region];
-  if (!session?.placement || server === undefined || tenure < session.placement.tenure) return;
-  Object.assign(session.placement, { tenure, server, confirmedRegion: region });
+  if (!session?.placement || server === undefined || ownerEpoch < session.placement.ownerEpoch) return;
+  Object.assign(session.placement, { ownerEpoch, server, confirmedRegion: region });
   if (session.local) return;
   session.placement.region = region;
   context.subscriptions.follow(session, context.nowMs);
@@ -41,7 +45,7 @@ export function handleServerMessage(context: Context, clients: Clients, server: 
       const session = clients.byAvatar.get(snapshot.id);
       if (!session) break;
       for (const record of snapshot.records) session.local?.handleServerRecord(record);
-      if (snapshot.tenure > (session.placement?.tenure ?? 0)) {
+      if (snapshot.ownerEpoch > (session.placement?.ownerEpoch ?? 0)) {
         handleMoved(context, clients, { ...snapshot, type: "moved", avatar: snapshot.id });
       }
       session.local?.handleListing(snapshot);
@@ -51,7 +55,7 @@ export function handleServerMessage(context: Context, clients: Clients, server: 
     case "vitals":
     case "gone": {
       const avatar = holdings.avatars.get(message.avatar);
-      if (!avatar || message.tenure < avatar.tenure) break;
+      if (!avatar || message.ownerEpoch < avatar.ownerEpoch) break;
       if (message.type === "vitals") verdicts.handleVitals(avatar, message.vitals);
       else if (message.to === undefined) holdings.unlist(avatar, "gone", nowMs);
       else holdings.unlist(avatar, subscriptions.audienceOf(message.to) ? "awaited" : "leaving", nowMs);
@@ -95,7 +99,7 @@ export function handleServerMessage(context: Context, clients: Clients, server: 
     case "outcome":
       context.uplinks.handleOutcome(server, message);
       context.contests.handleOutcome(message);
-      clients.byAvatar.get(message.avatar)?.local?.potionsDue.delete(message.item);
+      clients.byAvatar.get(message.avatar)?.local?.itemsDue.delete(message.item);
       clients.byAvatar.get(message.avatar)?.sendEvent(message);
       break;
     case "attack":
@@ -142,7 +146,7 @@ export function handleMatchMessage(context: Context, clients: Clients, message: 
     case "moved":
       if (message.type === "admitted") clients.handleAdmitted(message);
       // The servers say the same sooner, and more exactly, whenever they can reach this proxy.
-      if (message.tenure > (clients.byAvatar.get(message.avatar)?.placement?.tenure ?? 0))
+      if (message.ownerEpoch > (clients.byAvatar.get(message.avatar)?.placement?.ownerEpoch ?? 0))
         handleMoved(context, clients, { ...message, type: "moved" });
       break;
     case "score":

@@ -1,34 +1,38 @@
 /**
  * Verdicts at the edge, from when they are shown until the server confirms them. Viewers are told an avatar's vitals as
- * its server last gave them, with its open verdicts applied in order. One that the server does not confirm is taken back.
+ * its server last gave them, with its open verdicts applied in order. One that the server does not confirm is taken
+ * back.
  */
 import { type Case, encode, type FromServer, type ProxyToClient, proxyToClient } from "@nearfield/protocol";
 import {
   ATTACK_LAPSE_MS,
-  afterDeath,
-  afterDrink,
+  afterAct,
+  afterHit,
   type Blow,
   blowKey,
-  CLASSES,
   EDGE_WAIT_MS,
   isAlive,
   type Profile,
   SETTLE_CAP_MS,
   type Vitals,
+  weaponOf,
 } from "@nearfield/rules";
 import type { Context } from "./context.ts";
 import type { HeldAvatar } from "./held-avatar.ts";
 import { pairOf } from "./trust.ts";
 
-/** Past the server's round trip and its settling. The server confirms a prediction after its wait for the victim's proxy. */
+/**
+ * Past the server's round trip and its settling. The server confirms a prediction after its wait for the victim's
+ * proxy.
+ */
 const WAIT_MS = { verdict: 300, prediction: EDGE_WAIT_MS + 200 };
 /** More than can be open on one avatar, if its proxy is honest. */
 const OPEN_LIMIT = 16;
 
 interface Verdict {
-  /** Nothing for a potion. */
+  /** Nothing for an ability. */
   readonly blow: Blow | undefined;
-  readonly damage: number;
+  apply(vitals: Vitals, verdict: Verdict): Vitals;
   readonly life: number;
   tick: number;
   fatal: boolean;
@@ -66,32 +70,32 @@ export class Verdicts {
     const pair = pairOf(attacker.home, victim.home);
     const fatal = kind === "fatal";
     const blow = { attacker: attacker.id, id, victim: victim.id };
-    const { life, health } = victim.vitals as Vitals;
-    const { className, name, team } = attacker.profile as Profile;
+    const { life, state } = victim.vitals as Vitals;
+    const { classIndex, name, team } = attacker.profile as Profile;
     let verdict = this.find(victim, blow);
     if (!isAlive(life)) return;
     if (!this.isTold(blow)) {
-      const { damage } = CLASSES[className];
-      verdict = this.add(
-        victim,
-        { blow, damage, tick, pair },
-        WAIT_MS[kind === "predicted" ? "prediction" : "verdict"],
-      );
-      if (verdict) this.tellHit(victim, { ...blow, type: "hit", damage: Math.min(health, damage) });
+      const weapon = weaponOf(this.context.game, { classIndex });
+      // Only the victim's proxy, or its server, says that it is dead.
+      const apply: Verdict["apply"] = (vitals, { tick, fatal }) => afterHit(weapon, vitals, tick, fatal);
+      verdict = this.add(victim, { blow, apply, tick, pair }, WAIT_MS[kind === "predicted" ? "prediction" : "verdict"]);
+      if (verdict) this.tellHit(victim, { ...blow, type: "hit", damage: weapon.hit(state).damage });
     }
     if (verdict && fatal) {
       Object.assign(verdict, { fatal, tick });
       this.deaths.set(victim, { ...blow, pair });
       const dead = { ...(victim.profile as Profile), id: victim.id };
-      this.tellAll(victim, { type: "kill", killer: { id: attacker.id, name, team }, victim: dead, className });
+      this.tellAll(victim, { type: "kill", killer: { id: attacker.id, name, team }, victim: dead, classIndex });
     }
     this.show(victim);
   }
 
-  showDrink(avatar: HeldAvatar, tick: number): void {
+  showAct(avatar: HeldAvatar, ability: number, tick: number): void {
     const known = this.open.get(avatar)?.some((verdict) => !verdict.blow && verdict.tick === tick);
-    if (known || !isAlive((avatar.vitals as Vitals).life) || tick <= (avatar.listedVitals as Vitals).drankTick) return;
-    this.add(avatar, { blow: undefined, damage: 0, tick, pair: pairOf(avatar.home, avatar.home) }, WAIT_MS.verdict);
+    if (known || !isAlive((avatar.vitals as Vitals).life) || tick <= (avatar.listedVitals as Vitals).actedTick) return;
+    const apply = (vitals: Vitals): Vitals =>
+      afterAct(this.context.game, ability, vitals, avatar.profile as Profile, tick);
+    this.add(avatar, { blow: undefined, apply, tick, pair: pairOf(avatar.home, avatar.home) }, WAIT_MS.verdict);
     this.show(avatar);
   }
 
@@ -108,7 +112,7 @@ export class Verdicts {
 
   handleVitals(avatar: HeldAvatar, vitals: Vitals): void {
     avatar.listedVitals = vitals;
-    this.close(avatar, ({ blow, confirmed, tick }) => (blow ? confirmed : tick <= vitals.drankTick));
+    this.close(avatar, ({ blow, confirmed, tick }) => (blow ? confirmed : tick <= vitals.actedTick));
     this.show(avatar);
   }
 
@@ -132,7 +136,7 @@ export class Verdicts {
 
   private add(
     avatar: HeldAvatar,
-    word: Pick<Verdict, "blow" | "damage" | "tick" | "pair">,
+    word: Pick<Verdict, "blow" | "apply" | "tick" | "pair">,
     waitMs: number,
   ): Verdict | undefined {
     const { nowMs, clock } = this.context;
@@ -170,13 +174,8 @@ export class Verdicts {
   private show(avatar: HeldAvatar): void {
     const before = avatar.vitals;
     let vitals = avatar.listedVitals as Vitals;
-    for (const { blow, damage, life, tick, fatal } of this.open.get(avatar) ?? []) {
-      if (life !== vitals.life) continue;
-      if (!blow) vitals = afterDrink(vitals, (avatar.profile as Profile).className, tick);
-      else if (fatal) vitals = afterDeath(vitals, tick);
-      // Only the victim's proxy, or its server, says that it is dead.
-      else vitals = { ...vitals, health: Math.max(1, vitals.health - damage) };
-    }
+    for (const verdict of this.open.get(avatar) ?? [])
+      if (verdict.life === vitals.life) vitals = verdict.apply(vitals, verdict);
     avatar.showVitals(vitals);
     const death = before && vitals.life !== before.life && isAlive(vitals.life) && this.deaths.get(avatar);
     if (!death) return;

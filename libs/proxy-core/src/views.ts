@@ -1,5 +1,5 @@
 /** Tells each client of what enters and leaves its view, and so of nothing else. */
-import { type Game, inView, VIEW_HEIGHT_TILES, VIEW_RIM_TILES, VIEW_WIDTH_TILES } from "@nearfield/rules";
+import { type Game, inView, VIEW_HEIGHT_TILES, VIEW_MARGIN_TILES, VIEW_WIDTH_TILES } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
 import type { HeldAvatar } from "./held-avatar.ts";
 import type { Holdings } from "./holdings.ts";
@@ -7,12 +7,12 @@ import { UNHURRIED_GAP_MS } from "./pacing.ts";
 import { type Session, StateKey } from "./session.ts";
 import type { Subscriptions } from "./subscriptions.ts";
 
-const HALF_WIDTH_TILES = VIEW_WIDTH_TILES / 2 + VIEW_RIM_TILES;
-const HALF_HEIGHT_TILES = VIEW_HEIGHT_TILES / 2 + VIEW_RIM_TILES;
+const HALF_WIDTH_TILES = VIEW_WIDTH_TILES / 2 + VIEW_MARGIN_TILES;
+const HALF_HEIGHT_TILES = VIEW_HEIGHT_TILES / 2 + VIEW_MARGIN_TILES;
 /** Leaving is not seen, so it can ride on any later packet. */
 const LEAVE_GAP_MS = 250;
-/** One that enters the rim further out than this cannot be in the picture soon, so even a quiet link can wait. */
-const OUTER_RIM_TILES = 1.1;
+/** One that enters the margin further out than this cannot be in the picture soon, so even a quiet link can wait. */
+const OUTER_MARGIN_TILES = 1.1;
 
 export class Views {
   private readonly game: Game;
@@ -65,7 +65,7 @@ export class Views {
     if (session.avatars.has(avatar) || !avatar.profileBytes || !avatar.vitalsBytes) return;
     session.avatars.add(avatar);
     avatar.viewers.add(session);
-    const distant = !inView(focus, avatar, OUTER_RIM_TILES);
+    const distant = !inView(focus, avatar, OUTER_MARGIN_TILES);
     const send = (key: number, bytes: Uint8Array): void => {
       if (distant) session.sendStateBy(key, bytes, nowMs + UNHURRIED_GAP_MS, avatar);
       else session.sendState(key, bytes, UNHURRIED_GAP_MS, avatar);

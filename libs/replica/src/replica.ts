@@ -17,10 +17,10 @@ import {
 import { type ProxyCensus, ProxyCore, type ProxyOptions } from "@nearfield/proxy-core";
 import type { Game } from "@nearfield/rules";
 import { ServerCore, type ServerOptions } from "@nearfield/server-core";
-import { Fellowship } from "./fellowship.ts";
+import { ReplicaMesh } from "./replica-mesh.ts";
 
 /** Of what the match room says. The mode is for both, and the rest is for the proxy. */
-const FOR_SERVER: readonly FromMatch["type"][] = ["round", "members", "letter", "receipt"];
+const FOR_SERVER: readonly FromMatch["type"][] = ["round", "members", "durableMessage", "receipt"];
 
 export type ReplicaOptions = ProxyOptions & Pick<ServerOptions, "policy" | "onEvent">;
 
@@ -34,7 +34,7 @@ export function createProxy(game: Game, index: number, options: ReplicaOptions =
 interface Halves {
   readonly proxy: ProxyCore;
   readonly server: ServerCore;
-  readonly fellowship: Fellowship;
+  readonly replicaMesh: ReplicaMesh;
 }
 
 /**
@@ -75,13 +75,13 @@ export class Replica implements Core {
   }
 
   get census(): ProxyCensus {
-    return { ...this.halves.proxy.census, peers: this.halves.fellowship.census(this.nowMs) };
+    return { ...this.halves.proxy.census, peers: this.halves.replicaMesh.census(this.nowMs) };
   }
 
   connect(peer: Address, nowMs: number): void {
-    const { proxy, server, fellowship } = this.halves;
-    if (peer === GROUP) fellowship.hasGroup = true;
-    else if (roleOf(peer) === "proxy") fellowship.connect(indexOf(peer), nowMs);
+    const { proxy, server, replicaMesh } = this.halves;
+    if (peer === GROUP) replicaMesh.hasGroup = true;
+    else if (roleOf(peer) === "proxy") replicaMesh.connect(indexOf(peer), nowMs);
     else {
       if (peer === MATCH) server.connect(MATCH);
       else this.clients.add(peer);
@@ -90,19 +90,19 @@ export class Replica implements Core {
   }
 
   disconnect(peer: Address, nowMs: number): void {
-    const { proxy, fellowship } = this.halves;
-    if (peer === GROUP) fellowship.hasGroup = false;
-    else if (roleOf(peer) === "proxy") fellowship.disconnect(indexOf(peer));
+    const { proxy, replicaMesh } = this.halves;
+    if (peer === GROUP) replicaMesh.hasGroup = false;
+    else if (roleOf(peer) === "proxy") replicaMesh.disconnect(indexOf(peer));
     else if (peer === MATCH) this.startAfresh("the match room is lost");
     else if (this.clients.delete(peer)) proxy.disconnect(peer, nowMs);
   }
 
   receive(from: Address, bytes: Uint8Array, nowMs: number): void {
-    const { proxy, fellowship } = this.halves;
+    const { proxy, replicaMesh } = this.halves;
     try {
       if (from === MATCH) for (const message of decodeAll(fromMatch, bytes)) this.handleMatch(message, nowMs);
-      else if (from === GROUP) fellowship.receiveMulticast(bytes, nowMs);
-      else if (roleOf(from) === "proxy") fellowship.receive(indexOf(from), bytes, nowMs);
+      else if (from === GROUP) replicaMesh.receiveMulticast(bytes, nowMs);
+      else if (roleOf(from) === "proxy") replicaMesh.receive(indexOf(from), bytes, nowMs);
       else proxy.receive(from, bytes, nowMs);
     } catch (error) {
       if (!(error instanceof WireError)) throw error;
@@ -112,18 +112,18 @@ export class Replica implements Core {
 
   poll(nowMs: number): Output[] {
     const { halves } = this;
-    const { proxy, server, fellowship } = halves;
+    const { proxy, server, replicaMesh } = halves;
     // A close that is waiting must not follow, and so undo, a fresh proxy's wish to connect.
     const outputs = this.outbox.take();
     this.nowMs = nowMs;
-    fellowship.deliver(nowMs);
+    replicaMesh.deliver(nowMs);
     // Each half answers the other at once, so the exchange is short.
     for (let talking = true; talking && this.halves === halves; ) {
       for (const output of server.poll(nowMs)) this.fromServer(output, outputs);
       talking = false;
       for (const output of proxy.poll(nowMs)) talking = this.fromProxy(output, outputs) || talking;
     }
-    this.wakeAtMs = Math.min(proxy.wakeAtMs, server.wakeAtMs, fellowship.flush(nowMs));
+    this.wakeAtMs = Math.min(proxy.wakeAtMs, server.wakeAtMs, replicaMesh.flush(nowMs));
     return [...outputs, ...this.outbox.take()];
   }
 
@@ -133,17 +133,17 @@ export class Replica implements Core {
     const server = new ServerCore(game, index, { ...options, clock: proxy.clock });
     server.connect(addressOf("proxy", index));
     proxy.connect(addressOf("server", index), nowMs);
-    return { proxy, server, fellowship: new Fellowship(index, server, this.outbox) };
+    return { proxy, server, replicaMesh: new ReplicaMesh(index, server, this.outbox) };
   }
 
   /** The match room has given this replica's entities to the others, so nothing that it holds may be used again. */
   private startAfresh(reason: string): void {
-    const { fellowship } = this.halves;
+    const { replicaMesh } = this.halves;
     for (const client of this.clients) this.outbox.close(client, reason);
     this.clients.clear();
-    fellowship.closeAll(reason);
+    replicaMesh.closeAll(reason);
     this.halves = this.start();
-    this.halves.fellowship.hasGroup = fellowship.hasGroup;
+    this.halves.replicaMesh.hasGroup = replicaMesh.hasGroup;
   }
 
   private leaveMatch(reason: string): void {
@@ -152,22 +152,22 @@ export class Replica implements Core {
   }
 
   private handleMatch(message: FromMatch, nowMs: number): void {
-    const { proxy, server, fellowship } = this.halves;
+    const { proxy, server, replicaMesh } = this.halves;
     const bytes = encode(fromMatch, message);
     const forServer = FOR_SERVER.includes(message.type);
-    if (message.type === "members") fellowship.setMembers(message.members, nowMs);
+    if (message.type === "members") replicaMesh.setMembers(message.members, nowMs);
     if (forServer || message.type === "mode") server.receive(MATCH, bytes, nowMs);
     if (!forServer) proxy.receive(MATCH, bytes, nowMs);
   }
 
   private fromServer(output: Output, outputs: Output[]): void {
-    const { proxy, fellowship } = this.halves;
+    const { proxy, replicaMesh } = this.halves;
     if (output.kind !== "send" && output.kind !== "close") return;
-    const isFellow = roleOf(output.to) === "server";
+    const isReplica = roleOf(output.to) === "server";
     if (output.kind === "close") {
-      if (isFellow) fellowship.restart(indexOf(output.to), output.reason);
+      if (isReplica) replicaMesh.restart(indexOf(output.to), output.reason);
       else this.leaveMatch(output.reason);
-    } else if (isFellow) fellowship.send(indexOf(output.to), output.bytes);
+    } else if (isReplica) replicaMesh.send(indexOf(output.to), output.bytes);
     else if (output.to === MATCH) outputs.push(output);
     else proxy.receive(addressOf("server", this.index), output.bytes, this.nowMs);
   }

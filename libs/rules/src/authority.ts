@@ -1,4 +1,6 @@
 import { z } from "zod";
+import type { Game } from "./game.ts";
+import type { Weapon } from "./rules.ts";
 
 export const MODES = ["server", "client", "hybrid"] as const;
 export type Mode = (typeof MODES)[number];
@@ -13,13 +15,11 @@ export const PICKUP_DECIDERS = [...DECIDERS, "edge"] as const;
  */
 export const HIT_JUDGES = ["server", "victim", "audited", "edge"] as const;
 
-export const authoritySchema = z.strictObject({
+const cellsSchema = z.strictObject({
   movement: z.enum(DECIDERS),
   contact: z.enum(["server", "client"]),
   pickup: z.enum(PICKUP_DECIDERS),
-  arrow: z.enum(HIT_JUDGES),
-  sword: z.enum(HIT_JUDGES),
-  bolt: z.enum(HIT_JUDGES),
+
   /** Off, every record reaches others through the server, whoever has authority. */
   fastPath: z.boolean(),
   /** Whether an avatar without a lease keeps the fast path. */
@@ -28,17 +28,28 @@ export const authoritySchema = z.strictObject({
   predictWalls: z.boolean(),
 });
 
-/** One column of the authority table. Score, clock and respawn always belong to the server. */
-export type Authority = Readonly<z.infer<typeof authoritySchema>>;
+export type HitJudge = (typeof HIT_JUDGES)[number];
+type Cells = Readonly<z.infer<typeof cellsSchema>>;
 
-export const AUTHORITY_TABLE: Readonly<Record<Mode, Authority>> = {
+/**
+ * One column of the authority table, with a cell for each weapon. Score, clock and respawn always belong to the server.
+ */
+export type Authority = Cells & { readonly [weapon: string]: string | boolean | undefined };
+
+/** Any cells of a column. Only a game can tell whether the others are its weapons. */
+export const authoritySchema = cellsSchema.partial().catchall(z.enum(HIT_JUDGES)) as z.ZodType<Partial<Authority>>;
+
+export function authoritySchemaFor(weapons: readonly string[]): z.ZodType<Partial<Authority>> & z.ZodObject {
+  const judges = Object.fromEntries(weapons.map((weapon) => [weapon, z.enum(HIT_JUDGES)]));
+  return cellsSchema.extend(judges).partial() as ReturnType<typeof authoritySchemaFor>;
+}
+
+export const COLUMNS: Readonly<Record<Mode, Cells & { readonly hits: HitJudge }>> = {
   server: {
     movement: "server",
     contact: "server",
     pickup: "server",
-    arrow: "server",
-    sword: "server",
-    bolt: "server",
+    hits: "server",
     fastPath: true,
     provisional: false,
     predictWalls: true,
@@ -47,9 +58,7 @@ export const AUTHORITY_TABLE: Readonly<Record<Mode, Authority>> = {
     movement: "client",
     contact: "client",
     pickup: "client",
-    arrow: "victim",
-    sword: "victim",
-    bolt: "victim",
+    hits: "victim",
     fastPath: true,
     provisional: false,
     predictWalls: true,
@@ -58,26 +67,34 @@ export const AUTHORITY_TABLE: Readonly<Record<Mode, Authority>> = {
     movement: "lease",
     contact: "server",
     pickup: "edge",
-    arrow: "edge",
-    sword: "edge",
-    bolt: "edge",
+    hits: "edge",
     fastPath: true,
     provisional: true,
     predictWalls: true,
   },
 };
 
-export function authorityOf(mode: Mode, overrides: Partial<Authority> = {}): Authority {
-  return { ...AUTHORITY_TABLE[mode], ...overrides };
+export function authorityOf(
+  { weapons }: Pick<Game, "weapons">,
+  mode: Mode,
+  overrides: Partial<Authority> = {},
+): Authority {
+  const { movement, contact, pickup, hits, ...paths } = COLUMNS[mode];
+  const judges = Object.fromEntries(weapons.map(({ name }) => [name, hits]));
+  return { movement, contact, pickup, ...judges, ...paths, ...overrides };
+}
+
+export function judgeOf(authority: Authority, { name }: Weapon): HitJudge {
+  return (authority[name] as HitJudge | undefined) ?? "server";
 }
 
 export function clientDecides(decider: Authority["movement"], leased: boolean): boolean {
   return decider === "client" || (decider === "lease" && leased);
 }
 
-/** Whoever counts an avatar's hits must count its potions too, or a death would be taken back. */
-export function healsAtEdge({ arrow, sword, bolt }: Authority): boolean {
-  return arrow !== "server" || sword !== "server" || bolt !== "server";
+/** Whoever counts an avatar's hits must count its abilities too, or a death would be taken back. */
+export function actsAtEdge({ weapons }: Game, authority: Authority): boolean {
+  return weapons.some((weapon) => judgeOf(authority, weapon) !== "server");
 }
 
 export function takesFastPath(authority: Authority, leased: boolean): boolean {

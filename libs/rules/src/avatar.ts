@@ -1,19 +1,15 @@
-import { CLASSES, type ClassName } from "./classes.ts";
 import type { Game } from "./game.ts";
 import { isAlive } from "./motion.ts";
+import type { State, Weapon } from "./rules.ts";
 
-export const RESPAWN_MS = 4000;
 /** An avatar whose player leaves near an enemy stays until it has not been hit for this long. */
 export const LINGER_MS = 3000;
-export const SHIELD_MS = 2000;
-export const POTION_LIMIT = 3;
-export const POTION_HEALTH = 50;
 
 /** What stays the same for as long as an avatar exists. */
 export interface Profile {
   readonly name: string;
   readonly team: number;
-  readonly className: ClassName;
+  readonly classIndex: number;
   readonly bot: boolean;
   /** Shared by players who came by one invite link; zero for none. */
   readonly party: number;
@@ -23,31 +19,66 @@ export interface Vitals {
   readonly life: number;
   /** When `life` last changed. */
   readonly sinceTick: number;
-  /** Of the dead: what it comes back with, or zero for all. */
-  readonly health: number;
-  /** Below zero where one is drunk that its owner has yet to count. */
-  readonly potions: number;
-  /** The date of its last potion in this life, by which those who showed it early know that it is counted. */
-  readonly drankTick: number;
+  readonly state: State;
+  /** The date of its last ability in this life, by which those who showed it early know that it is counted. */
+  readonly actedTick: number;
   /** Its player has no connection, so the server gives the verdicts that its client would. */
   readonly away: boolean;
 }
 
-export function canDrink(vitals: Vitals, className: ClassName): boolean {
-  return isAlive(vitals.life) && vitals.health < CLASSES[className].health;
+type Classed = Pick<Profile, "classIndex">;
+
+/** Stands for the weapon of a class that has none, so that an attack which names such a class is harmless. */
+const UNARMED: Weapon = {
+  name: "",
+  cooldownMs: 1000,
+  rangeTiles: 0,
+  speedTilesPerS: 0,
+  hitRadiusTiles: 0,
+  homing: false,
+  points: 0,
+  mayUse: () => false,
+  hit: (state) => ({ state, damage: 0, fatal: false }),
+  reward: undefined,
+};
+
+export function classNameOf({ rules }: Game, { classIndex }: Classed): string {
+  return rules.classes[classIndex]?.name ?? "";
 }
 
-export function afterDrink(vitals: Vitals, className: ClassName, tick: number): Vitals {
-  const health = Math.min(CLASSES[className].health, vitals.health + POTION_HEALTH);
-  return { ...vitals, health, potions: vitals.potions - 1, drankTick: Math.max(vitals.drankTick, tick) };
+export function weaponOf({ rules }: Game, { classIndex }: Classed): Weapon {
+  return rules.classes[classIndex]?.weapon ?? UNARMED;
 }
 
-export function afterDeath(vitals: Vitals, tick: number): Vitals {
-  return { ...vitals, life: vitals.life + 1, sinceTick: tick, health: 0, drankTick: 0 };
+/** Whether the avatars of two teams can attack each other. */
+export function areEnemies({ rules, weapons }: Game, team: number, other: number): boolean {
+  return weapons.length > 0 && (team !== other || !rules.teamScoring);
+}
+
+export function mayAct({ rules }: Game, ability: number, { life, state }: Vitals, { classIndex }: Classed): boolean {
+  return isAlive(life) && rules.abilities[ability]?.mayUse(state, classIndex) === true;
+}
+
+export function afterAct(
+  { rules }: Game,
+  ability: number,
+  vitals: Vitals,
+  { classIndex }: Classed,
+  tick: number,
+): Vitals {
+  const state = rules.abilities[ability]?.apply(vitals.state, classIndex) ?? vitals.state;
+  return { ...vitals, state, actedTick: Math.max(vitals.actedTick, tick) };
+}
+
+/** It dies only if the hit is `fatal`, which is for its judge to say. */
+export function afterHit(weapon: Weapon, vitals: Vitals, tick: number, fatal: boolean): Vitals {
+  const { state } = weapon.hit(vitals.state);
+  return fatal ? { ...vitals, state, life: vitals.life + 1, sinceTick: tick, actedTick: 0 } : { ...vitals, state };
 }
 
 export function isShielded(game: Game, vitals: Vitals, tick: number): boolean {
-  return game.settings.rules === "battle" && isAlive(vitals.life) && tick < vitals.sinceTick + game.ticks(SHIELD_MS);
+  const { shieldMs } = game.rules.spawning;
+  return shieldMs > 0 && isAlive(vitals.life) && tick < vitals.sinceTick + game.ticks(shieldMs);
 }
 
 export function canBeHurt(game: Game, vitals: Vitals, tick: number): boolean {

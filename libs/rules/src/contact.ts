@@ -2,7 +2,6 @@ import { AVATAR_RADIUS_TILES, type Point } from "@nearfield/world";
 import type { Game } from "./game.ts";
 import { type Cursor, distance, lengthOf } from "./geometry.ts";
 import { isAlive, type MotionRecord, slide } from "./motion.ts";
-import { BASE_RADIUS_TILES } from "./spawn.ts";
 
 export const CONTACT_TILES = 2 * AVATAR_RADIUS_TILES;
 export const IDLE_MS = 10_000;
@@ -19,15 +18,17 @@ export function isIdle(game: Game, record: MotionRecord, tick: number): boolean 
   return tick - record.tick > game.ticks(IDLE_MS);
 }
 
-/** The dead, the idle and anyone inside a base can be walked through, so nobody can shut a team in. */
+/** The dead, the idle and anyone at a spawn place can be walked through, so nobody can shut a team in. */
 export function isSolid(game: Game, record: MotionRecord, at: Point, tick: number): boolean {
   if (!isAlive(record.life) || isIdle(game, record, tick)) return false;
-  if (game.settings.rules !== "battle") return true;
-  for (const base of game.map.bases) if (distance(base, at) <= BASE_RADIUS_TILES) return false;
+  const { radiusTiles } = game.rules.spawning;
+  if (radiusTiles > 0) for (const place of game.spawnPlaces) if (distance(place, at) <= radiusTiles) return false;
   return true;
 }
 
-/** How much of a step goes toward `other` past the point of keeping `gapTiles` from it. Stepping away is always free. */
+/**
+ * How much of a step goes toward `other` past the point of keeping `gapTiles` from it. Stepping away is always free.
+ */
 function intrusion(from: Point, dx: number, dy: number, other: Obstacle, gapTiles: number): number {
   const apart = distance(from, other);
   if (apart === 0) return 0;

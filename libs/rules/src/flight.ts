@@ -1,8 +1,9 @@
 import { type Point, samePlace } from "@nearfield/world";
-import type { Authority } from "./authority.ts";
-import { CLASSES, type ClassName, type ClassStats } from "./classes.ts";
+import type { HitJudge } from "./authority.ts";
+import { areEnemies, weaponOf } from "./avatar.ts";
 import type { Game } from "./game.ts";
 import { lengthOf } from "./geometry.ts";
+import type { Weapon } from "./rules.ts";
 
 /** Begins at `x`, `y` at `tick`, toward a place and not at an object (Rokkatan §2.1.2). */
 export interface Attack extends Point {
@@ -11,12 +12,12 @@ export interface Attack extends Point {
   readonly id: number;
   readonly tick: number;
   readonly team: number;
-  readonly className: ClassName;
+  readonly classIndex: number;
   readonly aim: Point;
-  /** Whom a bolt follows, and the only one that it can hit; zero for nobody. */
+  /** Whom a homing projectile follows, and the only one that it can hit; zero for nobody. */
   readonly target: number;
   /** Fixed by the attacker's proxy, so that a change of mode leaves no attack in flight without a judge. */
-  readonly judge: Authority["arrow"];
+  readonly judge: HitJudge;
 }
 
 /** No projectile flies longer. */
@@ -44,11 +45,15 @@ export function blowKey({ attacker, id, victim }: Blow): string {
 }
 
 /** No friendly fire. */
-export function threatens(attack: Attack, avatar: number, team: number): boolean {
-  return team !== attack.team && (CLASSES[attack.className].weapon !== "bolt" || avatar === attack.target);
+export function threatens(game: Game, attack: Attack, avatar: number, team: number): boolean {
+  if (avatar === attack.avatar || !areEnemies(game, attack.team, team)) return false;
+  return !weaponOf(game, attack).homing || avatar === attack.target;
 }
 
-/** How sharply a bolt turns, as the weight per second of the way to its target against its present direction. */
+/**
+ * How sharply a homing projectile turns, as the weight per second of the way to its target against its present
+ * direction.
+ */
 export const HOMING_PER_S = 9;
 /** A stretch can end on the very face of a wall, so what it touches is seen from this far back. */
 export const WALL_GAP_TILES = 1 / 1024;
@@ -56,7 +61,7 @@ export const WALL_GAP_TILES = 1 / 1024;
 /** An attack, tick by tick. Whoever judges it and whoever draws it runs this same flight. */
 export class Flight {
   readonly attack: Attack;
-  readonly stats: ClassStats;
+  readonly weapon: Weapon;
   /** The tick that the stretch from `fromX`, `fromY` to `x`, `y` ends at. */
   tick: number;
   fromX = 0;
@@ -71,15 +76,15 @@ export class Flight {
   constructor(game: Game, attack: Attack) {
     this.game = game;
     this.attack = attack;
-    this.stats = CLASSES[attack.className];
+    this.weapon = weaponOf(game, attack);
     const aimTiles = lengthOf(attack.aim.x - attack.x, attack.aim.y - attack.y);
     this.dirX = aimTiles > 0 ? (attack.aim.x - attack.x) / aimTiles : 1;
     this.dirY = aimTiles > 0 ? (attack.aim.y - attack.y) / aimTiles : 0;
     this.fromX = this.x = attack.x;
     this.fromY = this.y = attack.y;
     this.tick = attack.tick;
-    this.leftTiles = this.stats.rangeTiles;
-    if (this.stats.weapon === "sword") {
+    this.leftTiles = this.weapon.rangeTiles;
+    if (!this.consumable) {
       this.fly(Math.min(aimTiles, this.leftTiles));
       this.fromX = this.x;
       this.fromY = this.y;
@@ -92,16 +97,16 @@ export class Flight {
     return this.leftTiles <= 0;
   }
 
-  /** A sword hits everyone at its place; a projectile only the first in its way. */
+  /** A blow hits everyone at its place; a projectile only the first in its way. */
   get consumable(): boolean {
-    return this.stats.weapon !== "sword";
+    return this.weapon.speedTilesPerS > 0;
   }
 
   /** Moves on by a tick. `target` is where the attack's target stands at the present tick, if that is known. */
   advance(target: Point | undefined): void {
     const seconds = this.game.tickMs / 1000;
     const gap = target ? lengthOf(target.x - this.x, target.y - this.y) : 0;
-    if (target && gap > 0 && this.stats.weapon === "bolt") {
+    if (target && gap > 0 && this.weapon.homing) {
       const pull = (HOMING_PER_S * seconds) / gap;
       const dirX = this.dirX + (target.x - this.x) * pull;
       const dirY = this.dirY + (target.y - this.y) * pull;
@@ -109,18 +114,18 @@ export class Flight {
       this.dirY = dirY / lengthOf(dirX, dirY);
     }
     this.tick++;
-    this.fly(Math.min(this.leftTiles, this.stats.speedTilesPerS * seconds));
+    this.fly(Math.min(this.leftTiles, this.weapon.speedTilesPerS * seconds));
   }
 
   threatens(avatar: number, team: number): boolean {
-    return threatens(this.attack, avatar, team);
+    return threatens(this.game, this.attack, avatar, team);
   }
 
   /** By how much the present stretch misses an avatar that stands at `at`, walls aside. Below zero it hits. */
   gapTiles(at: Point): number {
     const along = this.along(at);
     const offX = at.x - this.fromX - this.dirX * along;
-    return lengthOf(offX, at.y - this.fromY - this.dirY * along) - this.stats.hitRadiusTiles;
+    return lengthOf(offX, at.y - this.fromY - this.dirY * along) - this.weapon.hitRadiusTiles;
   }
 
   /** Whether the present stretch hits an avatar that stands at `at`. Nothing reaches through a wall. */

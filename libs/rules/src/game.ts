@@ -1,6 +1,16 @@
-import { furnish, type GameMap, InputError, Pathfinder, parseMap, RegionGrid, Walls } from "@nearfield/world";
+import {
+  furnish,
+  type GameMap,
+  InputError,
+  Pathfinder,
+  type Point,
+  parseMap,
+  RegionGrid,
+  Walls,
+} from "@nearfield/world";
 import { type ItemSpot, itemSpotsOf } from "./items.ts";
 import { type Mover, WALK_TILES_PER_S } from "./motion.ts";
+import type { Rules, RulesSource, Weapon } from "./rules.ts";
 import { resolveSettings, type Settings } from "./settings.ts";
 
 /** Plain JSON from which every part builds the same `Game`. */
@@ -14,12 +24,17 @@ export interface GameSpec {
 export interface Game extends Mover {
   readonly map: GameMap;
   readonly settings: Settings;
+  readonly source: RulesSource;
+  readonly rules: Rules;
+  /** Of all classes, each once. */
+  readonly weapons: readonly Weapon[];
+  readonly spawnPlaces: readonly Point[];
   readonly walls: Walls;
   readonly regions: RegionGrid;
   readonly pathfinder: Pathfinder;
   /** The server of each region. */
   readonly owners: readonly number[];
-  /** An item's id is its index here. Flags come first. */
+  /** An item's id is its index here. Those that are held come first. */
   readonly items: readonly ItemSpot[];
   readonly tickMs: number;
   /** The other servers that own a region next to this one. */
@@ -41,10 +56,17 @@ function ownersOf(regions: RegionGrid, { owners, servers }: Settings): readonly 
   return owners;
 }
 
-export function createGame(spec: GameSpec): Game {
+export function weaponsOf({ classes }: Rules): Weapon[] {
+  return [...new Map(classes.flatMap(({ weapon }) => (weapon ? [[weapon.name, weapon] as const] : []))).values()];
+}
+
+/** `sourceOf` finds the game that the settings, or else the map, ask for. */
+export function buildGame(spec: GameSpec, sourceOf: (settings: Settings) => RulesSource): Game {
   const drawn = parseMap(spec.mapText, spec.mapName);
   const settings = resolveSettings(drawn.settings, spec.settings);
   const map = furnish(drawn, { seed: settings.seed, teams: settings.teams });
+  const source = sourceOf(settings);
+  const rules = source.rulesFor(settings.tuning ?? {});
   const walls = new Walls(map);
   const regions = new RegionGrid(map.width, map.height, settings.regionTiles);
   const tickMs = 1000 / settings.tickRate;
@@ -60,12 +82,16 @@ export function createGame(spec: GameSpec): Game {
   return {
     map,
     settings,
+    source,
+    rules,
+    weapons: weaponsOf(rules),
+    spawnPlaces: rules.spawning.places(map),
     walls,
     regions,
     pathfinder: new Pathfinder(map, walls),
     owners,
     neighboursOf,
-    items: itemSpotsOf(map, settings.rules),
+    items: itemSpotsOf(map, rules),
     tickMs,
     ticks,
     stepTiles: WALK_TILES_PER_S / settings.tickRate,

@@ -1,6 +1,5 @@
 export * from "./authority.ts";
 export * from "./avatar.ts";
-export * from "./classes.ts";
 export * from "./contact.ts";
 export * from "./contest.ts";
 export * from "./digest.ts";
@@ -12,6 +11,7 @@ export * from "./meeting.ts";
 export * from "./motion.ts";
 export * from "./policy.ts";
 export * from "./proximity.ts";
+export * from "./rules.ts";
 export * from "./scoring.ts";
 export * from "./settings.ts";
 export * from "./spawn.ts";

@@ -1,7 +1,6 @@
 /** Whom an attack meets. A victim's client, its proxy and the server all judge by this one flight. */
 import type { Point } from "@nearfield/world";
-import { canBeHurt, type Vitals } from "./avatar.ts";
-import { CLASSES } from "./classes.ts";
+import { canBeHurt, type Profile, type Vitals, weaponOf } from "./avatar.ts";
 import { type Attack, Flight } from "./flight.ts";
 import type { Game } from "./game.ts";
 import { angleTo, distance } from "./geometry.ts";
@@ -19,19 +18,19 @@ export const EDGE_WAIT_MS = 240;
 /** An avatar as a judge holds it. */
 export interface Target {
   readonly id: number;
-  readonly profile: { readonly team: number; readonly className: Attack["className"] };
+  readonly profile: Pick<Profile, "team" | "classIndex">;
   readonly track: Track;
   readonly vitals: Vitals;
 }
 
 /** A quick test that rules out most bystanders: could someone who stands at `at` as it begins walk into the attack? */
-export function mayHit(attack: Attack, at: Point): boolean {
-  const { weapon, rangeTiles, speedTilesPerS, hitRadiusTiles } = CLASSES[attack.className];
+export function mayHit(game: Game, attack: Attack, at: Point): boolean {
+  const { homing, rangeTiles, speedTilesPerS, hitRadiusTiles } = weaponOf(game, attack);
   const apartTiles = distance(attack, at);
-  const walkShare = weapon === "sword" ? 0 : WALK_TILES_PER_S / speedTilesPerS;
+  const walkShare = speedTilesPerS === 0 ? 0 : WALK_TILES_PER_S / speedTilesPerS;
   const nearTiles = hitRadiusTiles + THREAT_SLACK_TILES;
   if (apartTiles > rangeTiles * (1 + walkShare) + nearTiles) return false;
-  if (weapon !== "arrow" || apartTiles <= nearTiles) return true;
+  if (homing || speedTilesPerS <= WALK_TILES_PER_S || apartTiles <= nearTiles) return true;
   const offRadians = Math.acos(Math.cos(angleTo(attack, at) - angleTo(attack, attack.aim)));
   return offRadians <= Math.asin(walkShare) + Math.asin(nearTiles / apartTiles);
 }
@@ -42,9 +41,10 @@ export function judgedByVictim({ judge }: Attack): boolean {
 }
 
 /** Whether `attacker`, whose weapon is ready from `readyTick`, can have made this attack. */
-export function isLegal(attack: Attack, { profile, track, vitals }: Target, readyTick: number): boolean {
+export function isLegal(game: Game, attack: Attack, { profile, track, vitals }: Target, readyTick: number): boolean {
   if (attack.tick < readyTick || (isAlive(vitals.life) && attack.tick < vitals.sinceTick)) return false;
-  if (attack.team !== profile.team || attack.className !== profile.className) return false;
+  if (attack.team !== profile.team || attack.classIndex !== profile.classIndex) return false;
+  if (!weaponOf(game, attack).mayUse(vitals.state)) return false;
   return distance(attack, track.positionAt(attack.tick)) <= ORIGIN_SLACK_TILES;
 }
 
@@ -63,7 +63,7 @@ export class AttackPace {
 
   /** Returns for how many ticks an attack that comes at `tick` has to wait, or nothing if that is past one cooldown. */
   admit(game: Game, attack: Attack, tick: number): number | undefined {
-    const cooldownTicks = game.ticks(CLASSES[attack.className].cooldownMs);
+    const cooldownTicks = game.ticks(weaponOf(game, attack).cooldownMs);
     const comesTick = Math.max(attack.tick, tick);
     const waitTicks = Math.max(0, this.paceTick - game.ticks(SETTLE_CAP_MS) - comesTick);
     if (waitTicks > cooldownTicks) return undefined;
@@ -104,7 +104,10 @@ export function meet<T extends Target>(
   return undefined;
 }
 
-/** Whether an attack, with nobody else in its way, comes within `slackTiles` of hitting at `tick` whoever walked `track`. */
+/**
+ * Whether an attack, with nobody else in its way, comes within `slackTiles` of hitting at `tick` whoever walked
+ * `track`.
+ */
 export function passesNear(game: Game, attack: Attack, track: Track, tick: number, slackTiles: number): boolean {
   const flight = new Flight(game, attack);
   while (flight.tick < tick && !flight.spent) flight.advance(track.positionAt(flight.tick));

@@ -1,7 +1,6 @@
-import type { ItemKind } from "./items.ts";
-
 export interface LeaseQuestion {
-  readonly subject: "movement" | ItemKind;
+  /** `movement`, or the kind of the item. */
+  readonly subject: string;
   /** The candidate: the avatar itself, or the one nearest to the item. */
   readonly avatar: number;
   /** The settled tick, from which all spans count. */
@@ -24,7 +23,9 @@ export interface ContestEntry {
 
 /** The decisions behind the `lease` and `server` cells of the authority table. */
 export interface Policy {
-  /** For how many ticks to lend authority; zero refuses. An item is never lent to two players, whatever this returns. */
+  /**
+   * For how many ticks to lend authority; zero refuses. An item is never lent to two players, whatever this returns.
+   */
   leaseTicks(question: LeaseQuestion): number;
   /**
    * Picks one of `entries`, which holds at least one valid claim, in order of arrival. Proxies know only the built-in

@@ -1,15 +1,19 @@
 import { InputError, MAX_TEAMS } from "@nearfield/world";
 import { z } from "zod";
 import { authoritySchema, MODES } from "./authority.ts";
+import { RULE_NAME_LIMIT } from "./rules.ts";
 import { TOPOLOGIES } from "./topology.ts";
 
 export const settingsSchema = z.strictObject({
-  rules: z.enum(["battle", "treasure"]).default("battle"),
+  /** The name of the game. */
+  rules: z.string().min(1).max(RULE_NAME_LIMIT).default("battle"),
+  /** The game's own numbers, where they differ from its defaults. */
+  tuning: z.record(z.string(), z.unknown()).optional(),
   mode: z.enum(MODES).default("hybrid"),
   /** In a replicated world the proxies are the servers, so `servers`, `owners` and `marginTiles` mean nothing. */
   topology: z.enum(TOPOLOGIES).default("regional"),
   /** Cells that differ from the mode's column. */
-  authority: authoritySchema.partial().default({}),
+  authority: authoritySchema.default({}),
   teams: z.int().min(1).max(MAX_TEAMS).default(2),
   seed: z.int().min(0).max(0xffff_ffff).default(1),
   matchSeconds: z.number().min(1).max(86_400).default(600),

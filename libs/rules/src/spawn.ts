@@ -3,21 +3,11 @@ import type { Game } from "./game.ts";
 import { distance } from "./geometry.ts";
 import { snap } from "./motion.ts";
 
-export const BASE_RADIUS_TILES = 3;
 export const SPAWN_ATTEMPTS = 8;
 
-/** Every place where an avatar can appear, and how far from it. */
-export function spawnAreas(game: Game): { readonly centres: readonly Point[]; readonly radiusTiles: number } {
-  return game.settings.rules === "battle"
-    ? { centres: game.map.bases, radiusTiles: BASE_RADIUS_TILES }
-    : { centres: game.map.spawns, radiusTiles: 0 };
-}
-
 export function spawnPlace(game: Game, avatar: number, team: number, life: number): Point {
-  const { centres, radiusTiles } = spawnAreas(game);
-  const centre = centres.at(
-    (game.settings.rules === "battle" ? team : avatar - 1 + life / 2) % centres.length,
-  ) as Point;
+  const { byTeam, radiusTiles } = game.rules.spawning;
+  const centre = game.spawnPlaces.at((byTeam ? team : avatar - 1 + life / 2) % game.spawnPlaces.length) as Point;
   const random = createRandom(hashInts(game.settings.seed, avatar, life));
   const scatter = (): number => snap((random() * 2 - 1) * radiusTiles);
   for (let attempt = 0; attempt < SPAWN_ATTEMPTS; attempt++) {

@@ -1,3 +1,4 @@
+import { CLASS_NAMES } from "@nearfield/games/battle";
 import { InputError } from "@nearfield/world";
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -16,10 +17,20 @@ import {
 } from "../src/index.ts";
 import { heading, record, yard } from "./yard.ts";
 
-const ALIVE = { life: 0, sinceTick: 0, health: 100, potions: 0 };
+const ALIVE = { life: 0, sinceTick: 0, state: [100, 0] };
 
 function hitTick(className, from, victim, aim = victim) {
-  const attack = { avatar: 1, id: 100, tick: 100, team: 0, className, ...from, aim, target: 2, judge: "server" };
+  const attack = {
+    avatar: 1,
+    id: 100,
+    tick: 100,
+    team: 0,
+    classIndex: CLASS_NAMES.indexOf(className),
+    ...from,
+    aim,
+    target: 2,
+    judge: "server",
+  };
   const flight = new Flight(yard, attack);
   const target = { id: 2, profile: { team: 1 }, track: new Track(yard, record(victim)), vitals: ALIVE };
   return meet(yard, flight, [target], 200)?.length ? flight.tick : undefined;
@@ -53,7 +64,9 @@ describe("attacks", () => {
       fc.property(classes, place, place, place, fc.nat(255), (className, from, at, aim, way) => {
         if (hitTick(className, tiles(from), { ...tiles(at), intent: heading(way) }, tiles(aim)) === undefined) return;
         hits++;
-        expect(mayHit({ className, ...tiles(from), aim: tiles(aim) }, tiles(at))).toBe(true);
+        expect(
+          mayHit(yard, { classIndex: CLASS_NAMES.indexOf(className), ...tiles(from), aim: tiles(aim) }, tiles(at)),
+        ).toBe(true);
       }),
       { seed: 3, numRuns: 3000 },
     );
@@ -79,7 +92,7 @@ describe("contact", () => {
 
 describe("authority", () => {
   test("who takes the fast path", () => {
-    const fast = (mode, cells) => [true, false].map((leased) => takesFastPath(authorityOf(mode, cells), leased));
+    const fast = (mode, cells) => [true, false].map((leased) => takesFastPath(authorityOf(yard, mode, cells), leased));
     expect(fast("server")).toEqual([false, false]);
     expect(fast("client")).toEqual([true, true]);
     expect(fast("hybrid")).toEqual([true, true]);

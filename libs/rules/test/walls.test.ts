@@ -1,6 +1,8 @@
+import { createGame } from "@nearfield/games";
+import { CLASS_NAMES } from "@nearfield/games/battle";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { CLASS_NAMES, createGame, Flight, guards, mayHaveReached, reaches } from "../src/index.ts";
+import { Flight, guards, mayHaveReached, reaches } from "../src/index.ts";
 
 /** A diagonal wall whose tiles meet only at their corners, with a way round at the bottom right. */
 const SIZE = 20;
@@ -13,7 +15,16 @@ const game = createGame({ mapName: "seam", mapText, settings: {} });
 const [flag] = game.items;
 
 function hits(className, from, aim, at, slackTiles) {
-  const flight = new Flight(game, { avatar: 1, id: 1, tick: 1, team: 0, className, ...from, aim, target: 2 });
+  const flight = new Flight(game, {
+    avatar: 1,
+    id: 1,
+    tick: 1,
+    team: 0,
+    classIndex: CLASS_NAMES.indexOf(className),
+    ...from,
+    aim,
+    target: 2,
+  });
   for (; !flight.touches(at, slackTiles); flight.advance(at)) if (flight.spent) return false;
   return true;
 }

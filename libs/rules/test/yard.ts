@@ -1,4 +1,4 @@
-import { createGame } from "../src/index.ts";
+import { createGame } from "@nearfield/games";
 
 const ROWS = [
   "........................",

@@ -1,9 +1,8 @@
-import type { Address, Case, Errand, FromServer, ProxyToServer } from "@nearfield/protocol";
+import type { Address, Case, FromServer, OwnerCommand, ProxyToServer } from "@nearfield/protocol";
 import {
   ATTACK_LAPSE_MS,
   type Attack,
   attackKey,
-  CLASSES,
   canBeHurt,
   EDGE_WAIT_MS,
   FLIGHT_MS,
@@ -15,14 +14,15 @@ import {
   SETTLE_CAP_MS,
   sameAttack,
   threatens,
+  weaponOf,
 } from "@nearfield/rules";
 import { distance } from "@nearfield/world";
 import type { Body } from "./body.ts";
 import type { Context } from "./context.ts";
-import type { Errands } from "./errands.ts";
+import type { OwnerCommands } from "./owner-commands.ts";
 import { Quota } from "./quota.ts";
 
-type Attacker = Case<Errand, "strike">["by"];
+type Attacker = Case<OwnerCommand, "applyHit">["by"];
 type Verdict = Case<ProxyToServer, "verdict"> & { readonly from: Address };
 
 /**
@@ -30,7 +30,9 @@ type Verdict = Case<ProxyToServer, "verdict"> & { readonly from: Address };
  * up to this far from the flight. A correction can have moved that player since, and a homing flight with it.
  */
 const BELIEVED_TILES = 2;
-/** A projectile is spent on a victim whose proxy says so, if it passes at least this near by the server's own records. */
+/**
+ * A projectile is spent on a victim whose proxy says so, if it passes at least this near by the server's own records.
+ */
 const SPENT_TILES = 0.3;
 /** Past an attack's range: how far an avatar can walk while it flies, or while it is on its way here. */
 const SEARCH_TILES = 10;
@@ -59,11 +61,11 @@ export class Attacks {
   /** The hits that other replicas have told of, oldest first. Their attacks may still be on the way here. */
   private readonly heard = new Map<number, { readonly struck: Set<number>; readonly tick: number }>();
   private readonly context: Context;
-  private readonly errands: Errands;
+  private readonly ownerCommands: OwnerCommands;
 
-  constructor(context: Context, errands: Errands) {
+  constructor(context: Context, ownerCommands: OwnerCommands) {
     this.context = context;
-    this.errands = errands;
+    this.ownerCommands = ownerCommands;
   }
 
   /** Whether an attack comes after its flight would have ended. Proxies do not show such a one either. */
@@ -72,11 +74,12 @@ export class Attacks {
   }
 
   threatenedBy(attack: Attack): Body[] {
+    const { game } = this.context;
     return this.context
-      .around(attack, CLASSES[attack.className].rangeTiles + SEARCH_TILES)
+      .around(attack, weaponOf(game, attack).rangeTiles + SEARCH_TILES)
       .filter(
         ({ id, profile, track }) =>
-          threatens(attack, id, profile.team) && mayHit(attack, track.positionAt(attack.tick)),
+          threatens(game, attack, id, profile.team) && mayHit(game, attack, track.positionAt(attack.tick)),
       );
   }
 
@@ -133,13 +136,13 @@ export class Attacks {
     if (!victim || attack.judge === "server" || struck.has(id) || !flight.threatens(id, victim.profile.team)) return;
     // The attacker's proxy may have shown the victim's proxy a better attack than it told this server of.
     if (!sameAttack(attack, judged)) return;
-    const reachTiles = flight.stats.rangeTiles + flight.stats.hitRadiusTiles + BELIEVED_TILES;
+    const reachTiles = flight.weapon.rangeTiles + flight.weapon.hitRadiusTiles + BELIEVED_TILES;
     if (tick < attack.tick || distance(attack, victim.track.positionAt(tick)) > reachTiles) return;
     if (!canBeHurt(game, victim.vitals, tick)) return;
     if (judgedByVictim(attack) && !passesNear(game, attack, victim.track, tick, BELIEVED_TILES)) return;
     if (flight.consumable && passesNear(game, attack, victim.track, tick, SPENT_TILES))
       launched.spentTick = Math.min(launched.spentTick, tick);
-    this.strike(launched, victim, tick);
+    this.applyHit(launched, victim, tick);
   }
 
   private judge(launched: Launched): void {
@@ -159,16 +162,16 @@ export class Attacks {
       // A player who owes a verdict may be found to be away at any time while it would still count.
       const unjudged = judge === "server" || victim.vitals.away || this.context.isBlamed(victim.home);
       const due = unjudged || (judge !== "victim" && tick >= flight.tick + waitTicks);
-      if (due) this.strike(launched, victim, flight.tick);
+      if (due) this.applyHit(launched, victim, flight.tick);
       return !due;
     });
   }
 
-  private strike({ flight, by, struck }: Launched, victim: Body, tick: number): void {
+  private applyHit({ flight, by, struck }: Launched, victim: Body, tick: number): void {
     struck.add(victim.id);
     // Every replica follows every attack, and each answers for its own avatars.
     if (this.context.members && victim.owner !== this.context.index) return;
     const at = victim.track.positionAt(tick);
-    this.errands.route(victim.id, { type: "strike", by, attack: flight.attack, tick, at });
+    this.ownerCommands.route(victim.id, { type: "applyHit", by, attack: flight.attack, tick, at });
   }
 }

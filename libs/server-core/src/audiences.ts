@@ -85,7 +85,7 @@ export class Audiences {
 
   remove(body: Body, to: number | undefined): void {
     this.regionOf(body.region).bodies.delete(body);
-    this.context.sendAll(body.holders, { type: "gone", avatar: body.id, tenure: body.tenure, to });
+    this.context.sendAll(body.holders, { type: "gone", avatar: body.id, ownerEpoch: body.ownerEpoch, to });
     body.holders = new Set();
   }
 
@@ -96,11 +96,11 @@ export class Audiences {
     const wanted = new Set<Address>(proxies);
     for (const peer of [...neighbours, addressOf("proxy", body.home)])
       if (context.room.connected.has(peer)) wanted.add(peer);
-    const { holders, id: avatar, tenure } = body;
+    const { holders, id: avatar, ownerEpoch } = body;
     body.holders = wanted;
     const left = [...holders].filter((holder) => !wanted.has(holder));
     const come = [...wanted].filter((holder) => !holders.has(holder));
-    context.sendAll(left, { type: "gone", avatar, tenure, to: undefined });
+    context.sendAll(left, { type: "gone", avatar, ownerEpoch, to: undefined });
     if (come.length > 0) context.sendAll(come, { type: "avatar", snapshot: body.snapshot(context.tick) });
     if (come.includes(addressOf("proxy", body.home))) this.publishLease(body);
   }
@@ -132,9 +132,9 @@ export class Audiences {
   }
 
   publishVitals(body: Body): void {
-    const { holders, id: avatar, tenure, vitals } = body;
+    const { holders, id: avatar, ownerEpoch, vitals } = body;
     this.context.save(body);
-    this.context.sendAll(holders, { type: "vitals", avatar, tenure, vitals });
+    this.context.sendAll(holders, { type: "vitals", avatar, ownerEpoch, vitals });
   }
 
   private announce(region: number, { proxies }: Region): void {

@@ -1,4 +1,4 @@
-import { type Address, type Estate, RateLimit, type Snapshot } from "@nearfield/protocol";
+import { type Address, type HandoffState, RateLimit, type Snapshot } from "@nearfield/protocol";
 import {
   AttackPace,
   type Cursor,
@@ -18,7 +18,7 @@ export class Body {
   readonly profile: Profile;
   readonly track: Track;
   owner: number;
-  tenure: number;
+  ownerEpoch: number;
   home: number;
   region: number;
   /** Follows `vitals`, which a tick then has no need to look at. */
@@ -42,7 +42,7 @@ export class Body {
   holders = new Set<Address>();
   round = 0;
   /** The number of the last order about its player's connection. */
-  seating = 0;
+  attachCount = 0;
   /** Nothing is settled for it up to here: its last owner did that, or its proxy has yet to say where it went. */
   inheritedTick = 0;
   leaseUntilTick = 0;
@@ -78,7 +78,7 @@ export class Body {
     this.profile = snapshot.profile;
     this.track = Track.of(game, snapshot.records);
     this.owner = owner;
-    this.tenure = snapshot.tenure;
+    this.ownerEpoch = snapshot.ownerEpoch;
     this.home = snapshot.home;
     this.region = snapshot.region;
     this.ownVitals = snapshot.vitals;
@@ -108,13 +108,21 @@ export class Body {
   }
 
   snapshot(sinceTick: number): Snapshot {
-    const { id, tenure, home, region, profile, vitals } = this;
-    return { id, tenure, home, region, profile, vitals, records: this.track.since(sinceTick) };
+    const { id, ownerEpoch, home, region, profile, vitals } = this;
+    return { id, ownerEpoch, home, region, profile, vitals, records: this.track.since(sinceTick) };
   }
 
-  estate(settledTick: number, sinceTick: number): Estate {
-    const { round, leaseUntilTick, readyTick, seating, leavesTick } = this;
-    return { snapshot: this.snapshot(sinceTick), round, settledTick, leaseUntilTick, readyTick, seating, leavesTick };
+  handoffState(settledTick: number, sinceTick: number): HandoffState {
+    const { round, leaseUntilTick, readyTick, attachCount, leavesTick } = this;
+    return {
+      snapshot: this.snapshot(sinceTick),
+      round,
+      settledTick,
+      leaseUntilTick,
+      readyTick,
+      attachCount,
+      leavesTick,
+    };
   }
 
   /** The server's last word on where it is at `tick`. Intents after `seq` are replayed from there. */

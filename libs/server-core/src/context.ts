@@ -1,18 +1,18 @@
 import {
   type Address,
   addressOf,
-  type Estate,
+  type DurableMessage,
   EVERYONE,
   encode,
-  estate,
   type FromServer,
   fromServer,
-  type Letter,
+  type HandoffState,
+  handoffState,
+  type JournalTable,
   MATCH,
   type Order,
   Room,
   type Saved,
-  type Shelf,
   toMatch,
 } from "@nearfield/protocol";
 import {
@@ -44,7 +44,7 @@ export class Context {
   readonly room: Room;
   readonly horizon: Horizon;
   readonly proxyClocks = new ProxyClocks(this);
-  readonly estates: Shelf<Estate>;
+  readonly handoffStates: JournalTable<HandoffState>;
   /** Its own avatars and its shadows. */
   readonly bodies = new Map<number, Body>();
   readonly owned = new Set<Body>();
@@ -66,13 +66,15 @@ export class Context {
     this.game = game;
     this.index = index;
     this.policy = policy;
-    this.room = new Room(saved, (to, mail) => (to === MATCH ? encode(toMatch, mail) : encode(fromServer, mail)));
-    this.estates = this.room.journal.shelf("avatar", estate);
+    this.room = new Room(saved, (to, envelope) =>
+      to === MATCH ? encode(toMatch, envelope) : encode(fromServer, envelope),
+    );
+    this.handoffStates = this.room.journal.journalTable("avatar", handoffState);
     this.round = new RoundKeeper(game, this.room);
     this.members = game.settings.topology === "replicated" ? new Members(this) : undefined;
     if (this.members) this.room.connect(EVERYONE);
     this.horizon = new Horizon(game.tickMs);
-    this.authority = authorityOf(game.settings.mode, game.settings.authority);
+    this.authority = authorityOf(game, game.settings.mode, game.settings.authority);
   }
 
   /** The last with which a proxy may date anything now. */
@@ -118,20 +120,20 @@ export class Context {
     }
   }
 
-  tellMatch(letter: Letter): void {
-    this.room.post.send(MATCH, letter);
+  tellMatch(durableMessage: DurableMessage): void {
+    this.room.durable.send(MATCH, durableMessage);
   }
 
   orderAt(server: number, avatar: number, order: Order): void {
-    this.room.post.send(addressOf("server", server), { type: "order", avatar, order });
+    this.room.durable.send(addressOf("server", server), { type: "order", avatar, order });
   }
 
   /** Stores an avatar as it will be at the next poll, or that it is no longer here. */
   save(body: Body): void {
     if (!this.room.journal.kept) return;
-    this.estates.note(body.id, () => {
+    this.handoffStates.note(body.id, () => {
       const present = this.bodies.get(body.id);
-      return present && this.owned.has(present) ? present.estate(this.tick, Number.POSITIVE_INFINITY) : undefined;
+      return present && this.owned.has(present) ? present.handoffState(this.tick, Number.POSITIVE_INFINITY) : undefined;
     });
   }
 }

@@ -1,10 +1,10 @@
 import {
   type Address,
   type ClockFollower,
+  type Envelope,
   type FromMatch,
   type FromServer,
   indexOf,
-  type Mail,
   type ProxyToServer,
   WireError,
 } from "@nearfield/protocol";
@@ -24,14 +24,14 @@ export class Dispatch {
   }
 
   handleProxy(from: Address, message: ProxyToServer, nowMs: number): void {
-    const { audiences, errands, ownership, items, attacks, digests } = this.simulation;
+    const { audiences, ownerCommands, ownership, items, attacks, digests } = this.simulation;
     const { game, proxyClocks } = this.context;
     const proxy = indexOf(from);
     const speaksFor = (avatar: number): boolean => (this.context.bodies.get(avatar)?.home ?? proxy) === proxy;
     switch (message.type) {
       case "record":
         proxyClocks.handleRecord(proxy, message.avatar, message.record.tick);
-        errands.route(message.avatar, {
+        ownerCommands.route(message.avatar, {
           type: "record",
           proxy,
           record: message.record,
@@ -40,10 +40,10 @@ export class Dispatch {
         break;
       case "attack":
         proxyClocks.observe(proxy, message.attack.tick);
-        errands.route(message.attack.avatar, { ...message, proxy });
+        ownerCommands.route(message.attack.avatar, { ...message, proxy });
         break;
-      case "drink":
-        errands.route(message.avatar, { type: "drink", proxy, tick: message.tick });
+      case "act":
+        ownerCommands.route(message.avatar, { ...message, proxy });
         break;
       case "cross":
         if (speaksFor(message.avatar)) ownership.handleCross(proxy, message.avatar, message.region, message.fast);
@@ -85,7 +85,7 @@ export class Dispatch {
   }
 
   handleServer(from: Address, message: FromServer): void {
-    const { errands, ownership, shadows, attacks, sharedItems } = this.simulation;
+    const { ownerCommands, ownership, shadows, attacks, sharedItems } = this.simulation;
     switch (message.type) {
       case "avatar":
       case "record":
@@ -108,12 +108,12 @@ export class Dispatch {
       case "taken":
         sharedItems?.handle(indexOf(from), message);
         break;
-      case "letter":
+      case "durableMessage":
       case "receipt":
-        this.handleMail(from, message);
+        this.handleEnvelope(from, message);
         break;
-      case "errand":
-        errands.route(message.avatar, message.errand, message.hops);
+      case "ownerCommand":
+        ownerCommands.route(message.avatar, message.ownerCommand, message.hops);
         break;
       case "launch":
         attacks.launch(message.attack, message.by);
@@ -141,24 +141,24 @@ export class Dispatch {
         simulation.sharedItems?.repeat(gone);
         break;
       }
-      case "letter":
+      case "durableMessage":
       case "receipt":
-        this.handleMail(from, message);
+        this.handleEnvelope(from, message);
         break;
       default:
         throw new WireError(`${message.type} is not for a server`);
     }
   }
 
-  private handleMail(from: Address, mail: Mail): void {
-    const { errands, ownership, lives } = this.simulation;
-    const letter = this.context.room.post.receive(from, mail);
-    if (letter?.type === "spawn") lives.spawn(letter);
-    else if (letter?.type === "order") errands.handleOrder(letter.avatar, letter.order);
-    else if (letter?.type === "handoff") {
-      this.ownRegion(letter.estate.snapshot.region);
-      ownership.handleHandoff(letter.estate);
-    } else if (letter) throw new WireError(`${letter.type} is not for a server`);
+  private handleEnvelope(from: Address, envelope: Envelope): void {
+    const { ownerCommands, ownership, lives } = this.simulation;
+    const durableMessage = this.context.room.durable.receive(from, envelope);
+    if (durableMessage?.type === "spawn") lives.spawn(durableMessage);
+    else if (durableMessage?.type === "order") ownerCommands.handleOrder(durableMessage.avatar, durableMessage.order);
+    else if (durableMessage?.type === "handoff") {
+      this.ownRegion(durableMessage.handoffState.snapshot.region);
+      ownership.handleHandoff(durableMessage.handoffState);
+    } else if (durableMessage) throw new WireError(`${durableMessage.type} is not for a server`);
   }
 
   private ownRegion(region: number): number {

@@ -20,7 +20,7 @@ export type ServerEvent =
       readonly fatal: boolean;
     }
   | { readonly type: "spawn"; readonly avatar: number; readonly tick: number }
-  | { readonly type: "drink"; readonly avatar: number }
+  | { readonly type: "act"; readonly avatar: number; readonly ability: string }
   | {
       readonly type: "take";
       readonly avatar: number;

@@ -1,5 +1,5 @@
 import { RateLimit } from "@nearfield/protocol";
-import { type Attack, BLAME_MS, CLASSES, isWalkable, type MotionRecord, type ProxyOffence } from "@nearfield/rules";
+import { type Attack, BLAME_MS, isWalkable, type MotionRecord, type ProxyOffence, weaponOf } from "@nearfield/rules";
 import type { Body } from "./body.ts";
 import type { Context } from "./context.ts";
 
@@ -39,12 +39,13 @@ export class Evidence {
 
   checkAttack(body: Body, attack: Attack): void {
     const said = this.saidOf(body);
-    const { team, className } = body.profile;
-    const cooldownTicks = this.context.game.ticks(CLASSES[className].cooldownMs);
+    const { game } = this.context;
+    const { team, classIndex } = body.profile;
+    const cooldownTicks = game.ticks(weaponOf(game, body.profile).cooldownMs);
     const hasty =
       said.attack && said.attack.id !== attack.id && Math.abs(attack.tick - said.attack.tick) < cooldownTicks;
     said.attack = attack;
-    if (hasty || attack.team !== team || attack.className !== className) this.note(body.home, "attack");
+    if (hasty || attack.team !== team || attack.classIndex !== classIndex) this.note(body.home, "attack");
   }
 
   private saidOf(body: Body): Said {
@@ -64,7 +65,7 @@ export class Evidence {
     const excuses = this.excuses.get(proxy) ?? new RateLimit(EXCUSED.perSecond, EXCUSED.most);
     this.excuses.set(proxy, excuses);
     if (excuses.allow(context.tick * context.game.tickMs)) return;
-    // It takes effect here at once, which also keeps this to one letter.
+    // It takes effect here at once, which also keeps this to one durable message.
     context.blames = [...context.blames, { proxy, offence, untilTick: context.tick + context.game.ticks(BLAME_MS) }];
     context.tellMatch({ type: "blame", proxy, offence });
   }

@@ -1,9 +1,10 @@
 import { addressOf } from "@nearfield/protocol";
-import { earliestArrival, ITEMS } from "@nearfield/rules";
+import { earliestArrival } from "@nearfield/rules";
 import type { Body } from "./body.ts";
 import type { Context } from "./context.ts";
 import type { Item } from "./item.ts";
 import type { Rivals } from "./rivals.ts";
+import { isShareable } from "./shared-leases.ts";
 
 /** Far enough that the lease is at the client before the avatar is at the item, on any link within the cap. */
 export const OFFER_TILES = 5;
@@ -18,9 +19,11 @@ export function leaseItem(context: Context, rivals: Rivals, item: Item, body: Bo
   if ((lease && lease.avatar !== body.id) || item.claims.length > 0 || !context.room.connected.has(home)) return false;
   if (item.sharedLease || context.isBlamed(body.home) || !item.isWantedBy(body)) return false;
 
-  const { reachTiles, guardTiles } = ITEMS[kind];
+  const { reachTiles, guardTiles } = item.rules;
   const rivalTiles = rivals.nearestTiles(item, body);
-  const safeTicks = Math.max(0, Math.floor((rivalTiles - guardTiles) / game.stepTiles) - 1);
+  // It ends in time for the holder's report and a shared lease to cross the wire, before a rival can be there.
+  const handoverTicks = isShareable(context, item) ? 2 * rivals.deliveryTicks(body) : 0;
+  const safeTicks = Math.max(0, Math.floor((rivalTiles - guardTiles) / game.stepTiles) - 1 - handoverTicks);
   const walkTicks = earliestArrival(game, body, 0, item, reachTiles);
   const leadTicks = Math.max(walkTicks, rivals.deliveryTicks(body));
   const ticks = Math.floor(

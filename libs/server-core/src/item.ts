@@ -1,5 +1,5 @@
 import type { Address } from "@nearfield/protocol";
-import { ITEMS, type ItemKind, type ItemSpot, type ItemState, type Rival, wants } from "@nearfield/rules";
+import { type ItemKind, type ItemSpot, type ItemState, isHeld, type Rival, wants } from "@nearfield/rules";
 import type { Body } from "./body.ts";
 
 /** Of each item. A repeated claim gets the same answer by them. */
@@ -30,7 +30,8 @@ export interface SharedLease {
 
 export class Item {
   readonly id: number;
-  readonly kind: ItemKind;
+  readonly kind: string;
+  readonly rules: ItemKind;
   readonly x: number;
   readonly y: number;
   readonly region: number;
@@ -43,7 +44,8 @@ export class Item {
   claims: Claim[] = [];
   takings: { readonly avatar: number; readonly generation: number; readonly tick: number }[] = [];
 
-  constructor(id: number, spot: ItemSpot, region: number) {
+  constructor(id: number, spot: ItemSpot, rules: ItemKind, region: number) {
+    this.rules = rules;
     this.id = id;
     this.kind = spot.kind;
     this.x = spot.x;
@@ -56,12 +58,12 @@ export class Item {
   }
 
   isWantedBy({ profile, vitals }: Body): boolean {
-    return wants(this.kind, this.state, profile.team, vitals.potions);
+    return wants(this.rules, this.state, profile.team, vitals.state);
   }
 
-  /** Once `team` has taken that generation. A flag stays where it is. */
+  /** Once `team` has taken that generation.  One that is held stays where it is. */
   stateAfter(generation: number, team: number): ItemState {
-    const stays = ITEMS[this.kind].returnMs === undefined;
+    const stays = isHeld(this.rules);
     return { generation: generation + 1, present: stays, team: stays ? team : undefined };
   }
 }

@@ -5,10 +5,10 @@ import {
   type Codec,
   indexOf,
   itemState,
+  type JournalTable,
   list,
   optional,
   type ProxyToServer,
-  type Shelf,
   struct,
   uint,
   type ValueOf,
@@ -18,7 +18,7 @@ import {
   CHECKPOINT_MS,
   checkpointAt,
   earliestClaims,
-  ITEMS,
+  isHeld,
   isIdle,
   lotOf,
   mayHaveReached,
@@ -29,10 +29,10 @@ import {
 import type { Audiences } from "./audiences.ts";
 import type { Body } from "./body.ts";
 import type { Context } from "./context.ts";
-import type { Errands } from "./errands.ts";
 import { type Claim, type Item, type SharedLease, TAKINGS_KEPT } from "./item.ts";
 import { ItemKeeper } from "./item-keeper.ts";
 import { leaseItem, OFFER_TILES } from "./item-leases.ts";
+import type { OwnerCommands } from "./owner-commands.ts";
 import type { Rivals } from "./rivals.ts";
 import { claimant, concludes, shareItem } from "./shared-leases.ts";
 
@@ -63,18 +63,18 @@ export class Items extends ItemKeeper {
   /** In the order of their return. */
   private readonly absent = new Set<Item>();
   private readonly audiences: Audiences;
-  private readonly errands: Errands;
-  private readonly rivals: Rivals;
-  private readonly shelf: Shelf<ValueOf<typeof savedItem>>;
 
-  constructor(context: Context, audiences: Audiences, errands: Errands, rivals: Rivals) {
-    super(context);
+  private readonly rivals: Rivals;
+  private readonly journalTable: JournalTable<ValueOf<typeof savedItem>>;
+
+  constructor(context: Context, audiences: Audiences, ownerCommands: OwnerCommands, rivals: Rivals) {
+    super(context, ownerCommands);
     this.audiences = audiences;
-    this.errands = errands;
+
     this.rivals = rivals;
     this.near.rebuild([...this.all.values()]);
-    this.shelf = context.room.journal.shelf("item", savedItem);
-    for (const [id, saved] of this.shelf.saved()) this.busy.add(Object.assign(this.itemOf(Number(id)), saved));
+    this.journalTable = context.room.journal.journalTable("item", savedItem);
+    for (const [id, saved] of this.journalTable.saved()) this.busy.add(Object.assign(this.itemOf(Number(id)), saved));
     for (const item of [...this.busy].sort((a, b) => a.returnTick - b.returnTick))
       if (!item.state.present) this.absent.add(item);
   }
@@ -147,30 +147,37 @@ export class Items extends ItemKeeper {
 
   settle(): void {
     const { game, tick, startTick, authority, bodies, round, room } = this.context;
+    const freed: Item[] = [];
     for (const item of this.busy) {
       // The holder of an earlier server's lease has had nobody to report to, so its wait starts afresh.
       if (item.lease && tick > Math.max(item.lease.untilTick, startTick) + game.ticks(RESERVE_MS)) this.endLease(item);
       if (item.sharedLease) this.settleShared(item);
       if (item.claims.length > 0) this.settleContest(item);
-      if (!item.isSpokenFor) this.busy.delete(item);
+      if (item.isSpokenFor) continue;
+      this.busy.delete(item);
+      if (item.state.present) freed.push(item);
     }
     for (const item of this.absent) {
       if (tick < item.returnTick) break;
       this.setState(item, { ...item.state, present: true });
+      freed.push(item);
     }
     if (!["lease", "edge"].includes(authority.pickup) || !round.isOpen(tick) || room.journal.stalled) return;
+    // Someone may be standing right there, so these do not wait for the next round of offers.
+    for (const item of freed) for (const body of this.context.around(item, OFFER_TILES)) this.offer(item, body);
     if ((tick - checkpointAt(game, tick)) % OFFER_EVERY_TICKS !== 0) return;
     for (const body of bodies.values()) {
-      if (body.rests) continue;
-      const nextTick = tick + (body.leaseUntilTick > tick ? game.ticks(CHECKPOINT_MS) : OFFER_EVERY_TICKS);
-      for (const item of this.near.within(body, OFFER_TILES)) {
-        if (!body.alive || isIdle(game, body.track.newest, tick)) break;
-        const lent =
-          leaseItem(this.context, this.rivals, item, body) ||
-          shareItem(this.context, this.rivals, item, body, nextTick);
-        if (lent) this.save(item);
-      }
+      if (body.rests || isIdle(game, body.track.newest, tick)) continue;
+      for (const item of this.near.within(body, OFFER_TILES)) this.offer(item, body);
     }
+  }
+
+  private offer(item: Item, body: Body): void {
+    const { context, rivals } = this;
+    const { game, tick } = context;
+    if (!body.alive) return;
+    const nextTick = tick + (body.leaseUntilTick > tick ? game.ticks(CHECKPOINT_MS) : OFFER_EVERY_TICKS);
+    if (leaseItem(context, rivals, item, body) || shareItem(context, rivals, item, body, nextTick)) this.save(item);
   }
 
   reset(): void {
@@ -245,14 +252,14 @@ export class Items extends ItemKeeper {
       (taking) => taking.generation === claim.generation && tick - taking.tick <= game.ticks(RESERVE_MS),
     );
     if (body && current && item.isWantedBy(body)) this.give(item, claim, body.profile.team);
-    else if (body && recent && (item.kind !== "flag" || item.state.team === body.profile.team)) {
+    else if (body && recent && (!isHeld(item.rules) || item.state.team === body.profile.team)) {
       this.reward(item, claim, body.profile.team);
     } else this.answer(item, claim, false);
   }
 
   private give(item: Item, claim: Claim, team: number): void {
     const { game, tick } = this.context;
-    item.returnTick = tick + game.ticks(ITEMS[item.kind].returnMs ?? 0);
+    item.returnTick = tick + game.ticks(item.rules.returnMs ?? 0);
     item.claims = item.claims.filter((other) => other.avatar !== claim.avatar);
     this.reward(item, claim, team);
     this.setState(item, item.stateAfter(item.state.generation, team));
@@ -263,8 +270,7 @@ export class Items extends ItemKeeper {
     const { context } = this;
     const { avatar, generation } = claim;
     if (item.takings.push({ avatar, generation, tick: context.tick }) > TAKINGS_KEPT) item.takings.shift();
-    if (item.kind === "potion") this.errands.givePotion(avatar);
-    else context.tellMatch({ type: "took", round: context.round.number, avatar, team, item: item.id, generation });
+    this.pay(item, { avatar, team, generation });
     this.save(item);
     this.answer(item, claim, true);
     context.onEvent?.({ type: "take", avatar, item: item.id, generation, tick: claim.tick });
@@ -283,7 +289,7 @@ export class Items extends ItemKeeper {
 
   private save(item: Item): void {
     this.busy.add(item);
-    this.shelf.note(item.id, () => item);
+    this.journalTable.note(item.id, () => item);
   }
 
   private answer(item: Item, { proxies, avatar, generation }: Claim, won: boolean): void {

@@ -1,12 +1,4 @@
-import {
-  BASE_RADIUS_TILES,
-  CLASSES,
-  distance,
-  FLIGHT_MS,
-  LINGER_MS,
-  RESPAWN_MS,
-  VIEW_WIDTH_TILES,
-} from "@nearfield/rules";
+import { areEnemies, distance, FLIGHT_MS, LINGER_MS, VIEW_WIDTH_TILES } from "@nearfield/rules";
 import type { Body } from "./body.ts";
 import type { Context } from "./context.ts";
 import type { Lives } from "./lives.ts";
@@ -57,7 +49,12 @@ export class Leavers {
   private isThreatened(body: Body): boolean {
     return this.context.bodies
       .values()
-      .some((other) => other.profile.team !== body.profile.team && distance(other, body) <= THREAT_TILES);
+      .some(
+        (other) =>
+          other !== body &&
+          areEnemies(this.context.game, other.profile.team, body.profile.team) &&
+          distance(other, body) <= THREAT_TILES,
+      );
   }
 
   private remove(body: Body): void {
@@ -68,13 +65,16 @@ export class Leavers {
   private report(body: Body, lingers: boolean): void {
     const { game, tick } = this.context;
     const { id: avatar, vitals, profile } = body;
-    if (game.settings.rules !== "battle") return;
-    const full = CLASSES[profile.className].health;
-    const health = vitals.health || full;
-    const atBase = distance(body, game.map.bases[profile.team] ?? body) <= BASE_RADIUS_TILES;
-    // The next avatar begins at the base, and no way there may be quicker than dying.
-    const waitsSinceTick = atBase && health === full && body.leavesTick === 0 ? tick - game.ticks(RESPAWN_MS) : tick;
-    const sinceTick = body.alive ? Math.max(0, waitsSinceTick) : vitals.sinceTick;
-    this.context.tellMatch({ type: "left", avatar, comeback: { sinceTick, health }, lingers });
+    const { inherit, spawnState, spawning } = game.rules;
+    if (!inherit) return;
+    const whole = spawnState(avatar, profile.classIndex, undefined);
+    const state = inherit(whole, profile.classIndex, vitals.state, profile.classIndex);
+    const atSpawn = distance(body, game.spawnPlaces[profile.team] ?? body) <= spawning.radiusTiles;
+    // The next avatar begins at the spawn place, and no way there may be quicker than dying.
+    const unharmed = atSpawn && body.leavesTick === 0 && state.every((value, field) => value === whole[field]);
+    const sinceTick = body.alive
+      ? Math.max(0, tick - (unharmed ? game.ticks(spawning.respawnMs) : 0))
+      : vitals.sinceTick;
+    this.context.tellMatch({ type: "left", avatar, comeback: { sinceTick, state }, lingers });
   }
 }

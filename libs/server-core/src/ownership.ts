@@ -1,12 +1,12 @@
-import { addressOf, type Estate, type Snapshot } from "@nearfield/protocol";
+import { addressOf, type HandoffState, type Snapshot } from "@nearfield/protocol";
 import type { Audiences } from "./audiences.ts";
 import { Body } from "./body.ts";
 import type { Context } from "./context.ts";
-import type { Errands } from "./errands.ts";
+import type { OwnerCommands } from "./owner-commands.ts";
 import type { Shadows } from "./shadows.ts";
 import type { Trails } from "./trails.ts";
 
-/** How long errands wait for an avatar, and how long its trail is remembered. */
+/** How long owner commands wait for an avatar, and how long its trail is remembered. */
 const MEMORY_MS = 30_000;
 /** The past that goes with a handoff, so that the new owner can judge a late action. */
 const HANDOFF_HISTORY_MS = 1000;
@@ -24,20 +24,20 @@ export class Ownership {
   /** Their tracks are stale until their proxies are heard. */
   private readonly awaited = new Set<Body>();
   /** From this room's earlier holder, until the first tick. */
-  private readonly bequeathed: Estate[];
+  private readonly stored: HandoffState[];
   private readonly context: Context;
   private readonly audiences: Audiences;
   private readonly shadows: Shadows;
   private readonly trails: Trails;
-  private readonly errands: Errands;
+  private readonly ownerCommands: OwnerCommands;
 
-  constructor(context: Context, audiences: Audiences, shadows: Shadows, trails: Trails, errands: Errands) {
+  constructor(context: Context, audiences: Audiences, shadows: Shadows, trails: Trails, ownerCommands: OwnerCommands) {
     this.context = context;
     this.audiences = audiences;
     this.shadows = shadows;
     this.trails = trails;
-    this.errands = errands;
-    this.bequeathed = context.estates.saved().map(([, estate]) => estate);
+    this.ownerCommands = ownerCommands;
+    this.stored = context.handoffStates.saved().map(([, handoffState]) => handoffState);
   }
 
   handleCross(proxy: number, avatar: number, region: number, fast: boolean): void {
@@ -46,11 +46,13 @@ export class Ownership {
       body.crossing = { region, fast };
       if (!fast && region === body.region) this.tellHome(body, region);
     } else if (fast && this.context.game.owners[region] === this.context.index) {
-      this.errands.expect(avatar, proxy);
+      this.ownerCommands.expect(avatar, proxy);
     }
   }
 
-  /** Moves an avatar to the region that it now stands in, and to the server of that region or, among replicas, its home. */
+  /**
+   * Moves an avatar to the region that it now stands in, and to the server of that region or, among replicas, its home.
+   */
   follow(body: Body): void {
     const { game, index, room, members } = this.context;
     const region = game.regions.follow(body.region, body.x, body.y);
@@ -86,9 +88,9 @@ export class Ownership {
 
   /** Lists an adopted avatar to its holders, and does what has waited for it. */
   open(body: Body): void {
-    const waiting = this.errands.takeWaiting(body.id);
+    const waiting = this.ownerCommands.takeWaiting(body.id);
     this.audiences.place(body, body.region);
-    for (const errand of waiting) this.errands.route(body.id, errand);
+    for (const ownerCommand of waiting) this.ownerCommands.route(body.id, ownerCommand);
   }
 
   remove(body: Body): void {
@@ -97,40 +99,40 @@ export class Ownership {
   }
 
   takeOver(): void {
-    for (const estate of this.bequeathed.splice(0)) this.inherit(estate, true);
+    for (const handoffState of this.stored.splice(0)) this.inherit(handoffState, true);
   }
 
-  handleHandoff(estate: Estate): void {
+  handleHandoff(handoffState: HandoffState): void {
     const { game, tick } = this.context;
-    const { id: avatar, tenure, region } = estate.snapshot;
-    if (tenure <= (this.context.ownedBody(avatar)?.tenure ?? -1)) return;
-    this.context.tellMatch({ type: "moved", avatar, tenure, region });
-    this.inherit(estate, estate.settledTick < tick - game.ticks(STALE_MS));
+    const { id: avatar, ownerEpoch, region } = handoffState.snapshot;
+    if (ownerEpoch <= (this.context.ownedBody(avatar)?.ownerEpoch ?? -1)) return;
+    this.context.tellMatch({ type: "moved", avatar, ownerEpoch, region });
+    this.inherit(handoffState, handoffState.settledTick < tick - game.ticks(STALE_MS));
   }
 
-  takeOverShadow(shadow: Body, tenure: number): void {
+  takeOverShadow(shadow: Body, ownerEpoch: number): void {
     const { tick, round } = this.context;
-    const estate = shadow.estate(tick, tick);
-    this.inherit({ ...estate, snapshot: { ...estate.snapshot, tenure }, round: round.number }, true);
+    const handoffState = shadow.handoffState(tick, tick);
+    this.inherit({ ...handoffState, snapshot: { ...handoffState.snapshot, ownerEpoch }, round: round.number }, true);
   }
 
   /** The match room gave an avatar to an heir, not knowing that the failed replica had handed it to this one. */
-  yieldTo({ id, tenure }: Snapshot): void {
+  yieldTo({ id, ownerEpoch }: Snapshot): void {
     const body = this.context.ownedBody(id);
-    if (!body || body.tenure >= tenure) return;
+    if (!body || body.ownerEpoch >= ownerEpoch) return;
     this.release(body, body.region);
     this.context.bodies.delete(id);
   }
 
   /** Takes back what a failed replica may never have read. */
   recall(server: number): void {
-    for (const letter of this.context.room.post.recall(addressOf("server", server))) {
-      if (letter.type === "order") this.context.tellMatch(letter);
-      else if (letter.type === "handoff") {
-        const { estate } = letter;
-        const { id, tenure } = estate.snapshot;
-        if (tenure < (this.context.bodies.get(id)?.tenure ?? 0)) continue;
-        this.handleHandoff({ ...estate, snapshot: { ...estate.snapshot, tenure: tenure + 1 } });
+    for (const durableMessage of this.context.room.durable.recall(addressOf("server", server))) {
+      if (durableMessage.type === "order") this.context.tellMatch(durableMessage);
+      else if (durableMessage.type === "handoff") {
+        const { handoffState } = durableMessage;
+        const { id, ownerEpoch } = handoffState.snapshot;
+        if (ownerEpoch < (this.context.bodies.get(id)?.ownerEpoch ?? 0)) continue;
+        this.handleHandoff({ ...handoffState, snapshot: { ...handoffState.snapshot, ownerEpoch: ownerEpoch + 1 } });
       }
     }
     this.trails.forgetTo(server);
@@ -151,12 +153,12 @@ export class Ownership {
     const { game, tick } = this.context;
     const oldestTick = tick - game.ticks(MEMORY_MS);
     this.shadows.forgetBefore(oldestTick);
-    this.errands.forgetBefore(oldestTick);
+    this.ownerCommands.forgetBefore(oldestTick);
     this.trails.forgetBefore(oldestTick);
     for (const body of this.awaited) if (tick > body.inheritedTick) this.awaited.delete(body);
   }
 
-  private inherit({ snapshot, settledTick, ...rest }: Estate, stale: boolean): void {
+  private inherit({ snapshot, settledTick, ...rest }: HandoffState, stale: boolean): void {
     const { game, tick } = this.context;
     const body = this.adopt(snapshot);
     Object.assign(body, rest, { inheritedTick: settledTick, correctedTick: settledTick });
@@ -178,11 +180,11 @@ export class Ownership {
     const fast = body.crossing?.fast === true && game.owners[body.crossing.region] === to;
     this.audiences.publishBase(body);
     this.release(body, region);
-    Object.assign(body, { owner: to, tenure: body.tenure + 1, region });
+    Object.assign(body, { owner: to, ownerEpoch: body.ownerEpoch + 1, region });
     this.shadows.bridge(body);
     this.trails.lay(body.id, to);
-    const estate = body.estate(tick, tick - game.ticks(HANDOFF_HISTORY_MS));
-    context.room.post.send(addressOf("server", to), { type: "handoff", estate });
+    const handoffState = body.handoffState(tick, tick - game.ticks(HANDOFF_HISTORY_MS));
+    context.room.durable.send(addressOf("server", to), { type: "handoff", handoffState });
     this.tellHome(body, region);
     context.onEvent?.({ type: "handoff", avatar: body.id, to, fast });
   }
@@ -194,7 +196,7 @@ export class Ownership {
     this.context.save(body);
   }
 
-  private tellHome({ id: avatar, tenure, home }: Body, region: number): void {
-    this.context.announce(addressOf("proxy", home), { type: "moved", avatar, tenure, region });
+  private tellHome({ id: avatar, ownerEpoch, home }: Body, region: number): void {
+    this.context.announce(addressOf("proxy", home), { type: "moved", avatar, ownerEpoch, region });
   }
 }

@@ -1,4 +1,4 @@
-import type { Case, Errand } from "@nearfield/protocol";
+import type { Case, OwnerCommand } from "@nearfield/protocol";
 import {
   distance,
   type Game,
@@ -28,9 +28,14 @@ function follows(game: Game, track: Track, record: MotionRecord): boolean {
 }
 
 /** Adds a proxy's record to its avatar's track, and relays it. An unsound one is put where the avatar really is. */
-export function acceptRecord(context: Context, audiences: Audiences, body: Body, errand: Case<Errand, "record">): void {
+export function acceptRecord(
+  context: Context,
+  audiences: Audiences,
+  body: Body,
+  ownerCommand: Case<OwnerCommand, "record">,
+): void {
   const { game, tick } = context;
-  const { record: said, delivered, proxy } = errand;
+  const { record: said, delivered, proxy } = ownerCommand;
   const { id: avatar, track } = body;
   body.unheard = false;
   if (said.epoch > track.newest.epoch || said.life !== body.vitals.life) return;

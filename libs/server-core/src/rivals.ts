@@ -1,4 +1,4 @@
-import { Proximity, spawnAreas } from "@nearfield/rules";
+import { Proximity } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
 import type { Audiences } from "./audiences.ts";
 import type { Body } from "./body.ts";
@@ -17,9 +17,8 @@ export class Rivals {
   constructor(context: Context, audiences: Audiences) {
     this.audiences = audiences;
     this.context = context;
-    const { centres, radiusTiles } = spawnAreas(context.game);
-    this.spawns.rebuild(centres);
-    this.spawnRadiusTiles = radiusTiles;
+    this.spawns.rebuild(context.game.spawnPlaces);
+    this.spawnRadiusTiles = context.game.rules.spawning.radiusTiles;
   }
 
   /** Whether the shadows round `place` can be relied on. Where a handoff is overdue, `self` may stand far from them. */

@@ -1,4 +1,4 @@
-import { type Case, type FromMatch, MATCH, type Room, type Shelf, struct, uint } from "@nearfield/protocol";
+import { type Case, type FromMatch, type JournalTable, MATCH, type Room, struct, uint } from "@nearfield/protocol";
 import { type Game, SETTLE_CAP_MS } from "@nearfield/rules";
 
 /** At the start of a round nothing can be taken until everyone is back at a spawn place. */
@@ -16,13 +16,13 @@ export class RoundKeeper {
   private tallied = 0;
   private readonly game: Game;
   private readonly room: Room;
-  private readonly shelf: Shelf<Dates>;
+  private readonly journalTable: JournalTable<Dates>;
 
   constructor(game: Game, room: Room) {
     this.game = game;
     this.room = room;
-    this.shelf = room.journal.shelf("round", struct({ number: uint, opensTick: uint, endTick: uint }));
-    Object.assign(this, this.shelf.saved()[0]?.[1]);
+    this.journalTable = room.journal.journalTable("round", struct({ number: uint, opensTick: uint, endTick: uint }));
+    Object.assign(this, this.journalTable.saved()[0]?.[1]);
   }
 
   isOpen(tick: number): boolean {
@@ -33,7 +33,7 @@ export class RoundKeeper {
   follow({ round, endTick }: Case<FromMatch, "round">, tick: number): boolean {
     if (round === this.number) return false;
     Object.assign(this, { number: round, endTick, opensTick: tick + this.game.ticks(OPENING_MS) });
-    this.shelf.note("", () => this);
+    this.journalTable.note("", () => this);
     return true;
   }
 
@@ -42,6 +42,6 @@ export class RoundKeeper {
     if (this.tallied === number || tick < this.endTick + game.ticks(SETTLE_CAP_MS)) return;
     if (this.room.journal.kept && tick < startTick + game.ticks(REPLAY_MS)) return;
     this.tallied = number;
-    this.room.post.send(MATCH, { type: "tallied", round: number });
+    this.room.durable.send(MATCH, { type: "tallied", round: number });
   }
 }

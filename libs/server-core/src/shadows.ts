@@ -24,14 +24,14 @@ export class Shadows {
       if (shadow?.track.add(message.record)) this.show(message);
     } else if (message.type === "avatar") {
       const { snapshot } = message;
-      if (snapshot.tenure < (shadow?.tenure ?? 0)) return;
+      if (snapshot.ownerEpoch < (shadow?.ownerEpoch ?? 0)) return;
       const body = shadow ?? new Body(game, snapshot, from);
       for (const record of snapshot.records) body.track.add(record);
-      const { tenure, home, region, vitals } = snapshot;
-      Object.assign(body, { owner: from, tenure, home, region, vitals, expiresTick: Number.POSITIVE_INFINITY });
+      const { ownerEpoch, home, region, vitals } = snapshot;
+      Object.assign(body, { owner: from, ownerEpoch, home, region, vitals, expiresTick: Number.POSITIVE_INFINITY });
       bodies.set(body.id, body);
       this.show(message);
-    } else if (shadow && message.tenure >= shadow.tenure) {
+    } else if (shadow && message.ownerEpoch >= shadow.ownerEpoch) {
       if (message.type === "vitals") {
         shadow.vitals = message.vitals;
         this.show(message);
@@ -57,7 +57,7 @@ export class Shadows {
   drop(shadow: Body): void {
     this.lastSeen.set(shadow.id, { server: shadow.owner, tick: this.context.tick });
     this.context.bodies.delete(shadow.id);
-    this.show({ type: "gone", avatar: shadow.id, tenure: shadow.tenure, to: undefined });
+    this.show({ type: "gone", avatar: shadow.id, ownerEpoch: shadow.ownerEpoch, to: undefined });
   }
 
   forget(avatar: number): void {

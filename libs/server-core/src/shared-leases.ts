@@ -3,7 +3,7 @@
  * earliest that it has won. The server waits for the same seals, so it comes to the same result.
  */
 import { addressOf, type Case, type ProxyToServer } from "@nearfield/protocol";
-import { checkpointAt, earliestArrival, ITEMS, PROXIMITY_POLICY, RESERVE_MS, RIVAL_LIMIT } from "@nearfield/rules";
+import { checkpointAt, earliestArrival, isHeld, PROXIMITY_POLICY, RESERVE_MS, RIVAL_LIMIT } from "@nearfield/rules";
 import type { Body } from "./body.ts";
 import type { Context } from "./context.ts";
 import type { Item, SharedLease } from "./item.ts";
@@ -15,14 +15,19 @@ const LEASE_MS = 1200;
 const SILENT_MS = 1200;
 const FALLBACK_MS = 60_000;
 
-/** Offers or renews one, if `body` could be at the item by the time that a later offer arrives. Returns whether it did. */
+/** A held item depends on its guards too, and proxies know only the built-in way to pick a winner. */
+export function isShareable({ authority, policy }: Context, { rules }: Item): boolean {
+  return authority.pickup === "edge" && policy.winner === PROXIMITY_POLICY.winner && !isHeld(rules);
+}
+
+/**
+ * Offers or renews one, if `body` could be at the item by the time that a later offer arrives. Returns whether it did.
+ */
 export function shareItem(context: Context, rivals: Rivals, item: Item, body: Body, nextTick: number): boolean {
   const { game, tick, round, horizon } = context;
-  const { sharedLease: old, kind } = item;
-  const { reachTiles } = ITEMS[kind];
-  if (context.authority.pickup !== "edge" || context.policy.winner !== PROXIMITY_POLICY.winner) return false;
-  // A flag depends on its guards too.
-  if (kind === "flag" || item.lease || item.claims.length > 0 || !item.isWantedBy(body)) return false;
+  const { sharedLease: old, rules } = item;
+  const { reachTiles } = rules;
+  if (!isShareable(context, item) || item.lease || item.claims.length > 0 || !item.isWantedBy(body)) return false;
   if (old && old.untilTick > tick + game.ticks(LEASE_MS / 2)) return false;
   // Any sooner, it would stand in the way of a lease for one.
   if (earliestArrival(game, body, tick, item, reachTiles) > nextTick + rivals.deliveryTicks(body)) return false;

@@ -1,11 +1,10 @@
-import type { Case, Errand, Order } from "@nearfield/protocol";
+import type { Case, Order, OwnerCommand } from "@nearfield/protocol";
 import { CHECKPOINT_MS, checkpointAt, HISTORY_MS, isPlaced } from "@nearfield/rules";
 import { Attacks } from "./attacks.ts";
 import { Audiences } from "./audiences.ts";
 import type { Body } from "./body.ts";
 import type { Context } from "./context.ts";
 import { Digests } from "./digests.ts";
-import { Errands } from "./errands.ts";
 import { Evidence } from "./evidence.ts";
 import type { ItemKeeper } from "./item-keeper.ts";
 import { Items } from "./items.ts";
@@ -13,6 +12,7 @@ import { leaseMovement } from "./leases.ts";
 import { Leavers } from "./leavers.ts";
 import { Lives } from "./lives.ts";
 import { settleMovement } from "./movement.ts";
+import { OwnerCommands } from "./owner-commands.ts";
 import { Ownership } from "./ownership.ts";
 import { acceptRecord } from "./records.ts";
 import { SharedItems } from "./replicated/shared-items.ts";
@@ -20,7 +20,7 @@ import { Rivals } from "./rivals.ts";
 import { Shadows } from "./shadows.ts";
 import { Trails } from "./trails.ts";
 
-type Deferred = Case<Errand, "attack" | "drink" | "strike">;
+type Deferred = Case<OwnerCommand, "attack" | "act" | "applyHit">;
 
 /** Well within the past that a proxy keeps, and repeats to a successor. */
 const SAVE_EVERY_CHECKPOINTS = 8;
@@ -29,7 +29,7 @@ const SAVE_EVERY_CHECKPOINTS = 8;
 export class Simulation {
   readonly audiences: Audiences;
   readonly shadows: Shadows;
-  readonly errands: Errands;
+  readonly ownerCommands: OwnerCommands;
   readonly ownership: Ownership;
   readonly items: ItemKeeper;
   /** The same as `items`, in a replicated world. */
@@ -41,23 +41,23 @@ export class Simulation {
   private readonly leavers: Leavers;
   private readonly rivals: Rivals;
   private readonly context: Context;
-  private deferred: { readonly avatar: number; readonly tick: number; readonly errand: Deferred }[] = [];
+  private deferred: { readonly avatar: number; readonly tick: number; readonly ownerCommand: Deferred }[] = [];
 
   constructor(context: Context) {
     this.context = context;
     this.audiences = new Audiences(context);
     this.shadows = new Shadows(context);
     const trails = new Trails(context);
-    this.errands = new Errands(context, this.shadows, trails, {
-      errand: (body, errand) => this.accept(body, errand),
+    this.ownerCommands = new OwnerCommands(context, this.shadows, trails, {
+      ownerCommand: (body, ownerCommand) => this.accept(body, ownerCommand),
       order: (body, order) => this.obey(body, order),
     });
-    this.ownership = new Ownership(context, this.audiences, this.shadows, trails, this.errands);
+    this.ownership = new Ownership(context, this.audiences, this.shadows, trails, this.ownerCommands);
     this.rivals = new Rivals(context, this.audiences);
-    this.sharedItems = context.members && new SharedItems(context, this.errands, context.members);
-    this.items = this.sharedItems ?? new Items(context, this.audiences, this.errands, this.rivals);
-    this.attacks = new Attacks(context, this.errands);
-    this.lives = new Lives(context, this.audiences, this.ownership, this.attacks);
+    this.sharedItems = context.members && new SharedItems(context, this.ownerCommands, context.members);
+    this.items = this.sharedItems ?? new Items(context, this.audiences, this.ownerCommands, this.rivals);
+    this.attacks = new Attacks(context, this.ownerCommands);
+    this.lives = new Lives(context, this.audiences, this.ownership, this.attacks, this.ownerCommands);
     this.digests = new Digests(context);
     this.evidence = new Evidence(context);
     this.leavers = new Leavers(context, this.ownership, this.lives);
@@ -74,9 +74,9 @@ export class Simulation {
     const awake = this.locateBodies(checkpoint);
     for (const body of awake) if (tick > body.inheritedTick) settleMovement(context, this.audiences, body);
     // Attacks of a tick all begin before any of its hits lands, so two can kill each other.
-    this.runDeferred((errand) => errand.type !== "strike");
+    this.runDeferred((ownerCommand) => ownerCommand.type !== "applyHit");
     this.attacks.settle();
-    this.runDeferred((errand) => errand.type === "strike");
+    this.runDeferred((ownerCommand) => ownerCommand.type === "applyHit");
     this.items.settle();
     for (const body of awake) {
       if (tick <= body.inheritedTick || this.leavers.settle(body)) continue;
@@ -130,74 +130,77 @@ export class Simulation {
     this.ownership.sweep();
   }
 
-  private accept(body: Body, errand: Errand): void {
+  private accept(body: Body, ownerCommand: OwnerCommand): void {
     const { context } = this;
     const avatar = body.id;
-    if ("proxy" in errand && errand.proxy !== body.home) return;
-    switch (errand.type) {
+    if ("proxy" in ownerCommand && ownerCommand.proxy !== body.home) return;
+    switch (ownerCommand.type) {
       case "record":
-        this.evidence.checkRecord(body, errand.record);
-        acceptRecord(context, this.audiences, body, errand);
+        this.evidence.checkRecord(body, ownerCommand.record);
+        acceptRecord(context, this.audiences, body, ownerCommand);
         break;
       case "attack":
-        this.evidence.checkAttack(body, errand.attack);
-        if (errand.attack.tick <= context.latestTick) this.acceptAttack(body, errand);
+        this.evidence.checkAttack(body, ownerCommand.attack);
+        if (ownerCommand.attack.tick <= context.latestTick) this.acceptAttack(body, ownerCommand);
         break;
-      case "drink":
-      case "strike":
-        this.deferred.push({ avatar, tick: Math.min(errand.tick, context.latestTick), errand });
+      case "act":
+      case "applyHit":
+        this.deferred.push({ avatar, tick: Math.min(ownerCommand.tick, context.latestTick), ownerCommand });
         break;
     }
   }
 
-  private acceptAttack(body: Body, errand: Case<Errand, "attack">): void {
+  private acceptAttack(body: Body, ownerCommand: Case<OwnerCommand, "attack">): void {
     const { game, tick } = this.context;
-    const waitTicks = body.pace.admit(game, errand.attack, tick);
+    const waitTicks = body.pace.admit(game, ownerCommand.attack, tick);
     if (waitTicks === undefined) return;
-    const placed = isPlaced(game, errand.attack, body.track);
-    const attack = placed ? errand.attack : { ...errand.attack, ...body.track.positionAt(errand.attack.tick) };
-    const peers = placed ? errand.delivered.filter((proxy) => proxy !== body.home) : [];
+    const placed = isPlaced(game, ownerCommand.attack, body.track);
+    const attack = placed
+      ? ownerCommand.attack
+      : { ...ownerCommand.attack, ...body.track.positionAt(ownerCommand.attack.tick) };
+    const peers = placed ? ownerCommand.delivered.filter((proxy) => proxy !== body.home) : [];
     // Nobody is hit by what it was never shown, whatever the attacker's proxy says that it has delivered.
     const victims = peers.length > 0 && attack.judge !== "victim" ? this.attacks.threatenedBy(attack) : [];
-    const spared = errand.delivered.filter(
+    const spared = ownerCommand.delivered.filter(
       (proxy) => proxy === body.home || (peers.includes(proxy) && victims.every(({ home }) => home !== proxy)),
     );
     if (body.alive) this.audiences.relay(body, { type: "attack", attack }, spared);
     this.deferred.push({
       avatar: body.id,
       tick: Math.max(attack.tick, tick) + waitTicks,
-      errand: { ...errand, attack },
+      ownerCommand: { ...ownerCommand, attack },
     });
   }
 
   private obey(body: Body, order: Order): void {
     body.wake(this.context.tick);
     if ("number" in order) {
-      if (order.number < body.seating) return;
-      body.seating = order.number;
+      if (order.number < body.attachCount) return;
+      body.attachCount = order.number;
       this.context.save(body);
     }
     if (order.type === "away") this.lives.setAway(body, true);
     else if (order.type === "rehome") this.lives.rehome(body, order.proxy);
-    else if (order.type === "potion") this.lives.givePotion(body);
+    else if (order.type === "award") this.lives.award(body, order.item);
+    else if (order.type === "reward") this.lives.reward(body);
     else if (order.type === "comeback") this.lives.handleComeback(body, order.comeback);
     else this.leavers.handleRemove(body);
   }
 
-  private runDeferred(chosen: (errand: Deferred) => boolean): void {
+  private runDeferred(chosen: (ownerCommand: Deferred) => boolean): void {
     const { tick } = this.context;
     const all = this.deferred;
     if (all.length === 0) return;
     this.deferred = [];
     for (const entry of all) {
-      const { avatar, errand } = entry;
+      const { avatar, ownerCommand } = entry;
       const body = this.context.ownedBody(avatar);
       body?.wake(tick);
-      if (!body) this.errands.route(avatar, errand);
-      else if (entry.tick > tick || tick <= body.inheritedTick || !chosen(errand)) this.deferred.push(entry);
-      else if (errand.type === "attack") this.lives.attack(body, errand.attack);
-      else if (errand.type === "strike") this.lives.strike(body, errand);
-      else this.lives.drink(body, entry.tick);
+      if (!body) this.ownerCommands.route(avatar, ownerCommand);
+      else if (entry.tick > tick || tick <= body.inheritedTick || !chosen(ownerCommand)) this.deferred.push(entry);
+      else if (ownerCommand.type === "attack") this.lives.attack(body, ownerCommand.attack);
+      else if (ownerCommand.type === "applyHit") this.lives.applyHit(body, ownerCommand);
+      else this.lives.act(body, ownerCommand.ability, entry.tick);
     }
   }
 }

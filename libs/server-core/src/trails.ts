@@ -1,4 +1,4 @@
-import { addressOf, MATCH, type Shelf, struct, uint } from "@nearfield/protocol";
+import { addressOf, type JournalTable, MATCH, struct, uint } from "@nearfield/protocol";
 import type { Context } from "./context.ts";
 
 interface Trail {
@@ -9,13 +9,13 @@ interface Trail {
 /** Where this server has lately handed each avatar to, so that what still comes for it can follow. */
 export class Trails {
   private readonly trails: Map<number, Trail>;
-  private readonly shelf: Shelf<Trail>;
+  private readonly journalTable: JournalTable<Trail>;
   private readonly context: Context;
 
   constructor(context: Context) {
     this.context = context;
-    this.shelf = context.room.journal.shelf("trail", struct({ server: uint, tick: uint }));
-    this.trails = new Map(this.shelf.saved().map(([avatar, trail]) => [Number(avatar), trail]));
+    this.journalTable = context.room.journal.journalTable("trail", struct({ server: uint, tick: uint }));
+    this.trails = new Map(this.journalTable.saved().map(([avatar, trail]) => [Number(avatar), trail]));
   }
 
   serverOf(avatar: number): number | undefined {
@@ -25,11 +25,11 @@ export class Trails {
   lay(avatar: number, server: number): void {
     const trail = { server, tick: this.context.tick };
     this.trails.set(avatar, trail);
-    this.shelf.note(avatar, () => trail);
+    this.journalTable.note(avatar, () => trail);
   }
 
   forget(avatar: number): void {
-    if (this.trails.delete(avatar)) this.shelf.note(avatar, () => undefined);
+    if (this.trails.delete(avatar)) this.journalTable.note(avatar, () => undefined);
   }
 
   forgetTo(server: number): void {

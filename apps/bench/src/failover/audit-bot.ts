@@ -2,7 +2,7 @@ import type { Behaviour } from "@nearfield/bots";
 import type { ClientCore, ClientEvent } from "@nearfield/client-core";
 import type { Crowd, Member } from "@nearfield/crowd/crowd";
 import type { ClientToProxy } from "@nearfield/protocol";
-import { distance, type Game, ITEMS, ownerAt } from "@nearfield/rules";
+import { distance, type Game, kindOf, ownerAt } from "@nearfield/rules";
 import type { Ledger } from "./ledger.ts";
 
 const THINK_MS = 200;
@@ -90,7 +90,7 @@ export class AuditBot {
       if (!this.gathering) controls.steer(undefined, nowMs);
       else if (self.route.length === 0 || random() < THINK_MS / MEAN_TURN_MS) {
         const prizes = game.items.filter(
-          ({ kind }, item) => ITEMS[kind].points > 0 && standings.flags[item] !== self.avatar.team,
+          (spot, item) => kindOf(game, spot).points > 0 && standings.flags[item] !== self.avatar.team,
         );
         const near = prizes.filter((prize) => distance(prize, self.avatar) < NEAR_TILES);
         const choices = near.length > 0 ? near : prizes;
@@ -108,8 +108,9 @@ export class AuditBot {
       this.hear(this, event);
     } else if (event.type === "pickup") {
       const { item, outcome, x, y } = event;
-      if (outcome === "confirmed") this.ledger.confirm(this.name, event);
-      else if (outcome === "revoked") this.ledger.revoke(this.name, event);
+      const find = { ...event, points: kindOf(this.game, event).points };
+      if (outcome === "confirmed") this.ledger.confirm(this.name, find);
+      else if (outcome === "revoked") this.ledger.revoke(this.name, find);
       if (outcome === "lost" || outcome === "revoked") this.answer(item, false);
       else if (!this.claims.has(item)) this.claims.set(item, { server: ownerAt(this.game, x, y), madeMs: nowMs });
     }

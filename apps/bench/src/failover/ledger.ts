@@ -1,11 +1,11 @@
 /** What players were told that they had won, set against what finally stood. */
-import { ITEMS, type ItemKind } from "@nearfield/rules";
 
 /** One appearance of an item, which only one player may have. */
 export interface Find {
   readonly item: number;
   readonly generation: number;
-  readonly kind: ItemKind;
+  readonly kind: string;
+  readonly points: number;
 }
 
 export interface Audit {
@@ -33,13 +33,13 @@ export class Ledger {
     if (finder !== undefined) this.doubles.push(`${nameOf(find)} was confirmed to ${finder} and to ${player}`);
     this.finders.set(nameOf(find), player);
     this.checked++;
-    this.owe(player, ITEMS[find.kind].points);
+    this.owe(player, find.points);
   }
 
   revoke(player: string, find: Find): void {
     this.losses.push(`${nameOf(find)} was taken back from ${player}`);
     if (this.finders.get(nameOf(find)) === player) this.finders.delete(nameOf(find));
-    this.owe(player, -ITEMS[find.kind].points);
+    this.owe(player, -find.points);
   }
 
   /** Each score on the player's screen, so that a loss is not hidden by a later double. */

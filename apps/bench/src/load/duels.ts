@@ -1,5 +1,7 @@
 /** Warriors in pairs. Each walks to its post and attacks the one who stands opposite, and after a death walks back. */
-import { CLASSES, distance } from "@nearfield/rules";
+
+import { tuningOf } from "@nearfield/games/battle";
+import { distance } from "@nearfield/rules";
 import { createRandom, hashInts, type Point } from "@nearfield/world";
 import type { LoadContext } from "./load-context.ts";
 import type { Watched } from "./watch.ts";
@@ -38,8 +40,8 @@ export function teamOf(index: number): number {
 }
 
 /**
- * Every two sites meet once, and every second site meets itself. That gives duels within a site the share that they have
- * among players paired at random.
+ * Every two sites meet once, and every second site meets itself. That gives duels within a site the share that they
+ * have among players paired at random.
  */
 export function duellistSite(index: number, sites: number): number {
   const all = Array.from({ length: sites }, (_, site) => site);
@@ -76,7 +78,7 @@ export class Duels {
       const id = player.attack(this.#postOf(rivalIndex), nowMs);
       context.watch.swung({ attacker: player.avatar, victim, id }, nowMs);
       // A cooldown is counted in ticks, and may end a tick after its time.
-      const leastMs = CLASSES.warrior.cooldownMs + 2 * context.game.tickMs;
+      const leastMs = tuningOf(context.game).warrior.cooldownMs + 2 * context.game.tickMs;
       return leastMs + 2 * random() * Math.max(context.game.tickMs, context.turnMs - leastMs);
     };
   }

@@ -1,10 +1,11 @@
 /** The players of one side, in a process of their own. */
 import { monitorEventLoopDelay } from "node:perf_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fighter } from "@nearfield/bots";
 import { fetchListing, TICKETS_PATH } from "@nearfield/control";
 import { Crowd } from "@nearfield/crowd/crowd";
-import { createGame, type GameSpec } from "@nearfield/rules";
+import { createGame } from "@nearfield/games";
+import { fighter } from "@nearfield/games/battle";
+import type { GameSpec } from "@nearfield/rules";
 import { createLog } from "@nearfield/runtime";
 import { serve } from "../rig/rig.ts";
 import type { World } from "../rig/world.ts";
@@ -127,7 +128,8 @@ const load = {
 };
 export type Load = typeof load;
 
-// Each page has a connection of its own, which has closed by the time that it renews its tickets. These would share a few.
+// Each page has a connection of its own, which has closed by the time that it renews its tickets. These would share a
+// few.
 const pooledFetch = fetch;
 globalThis.fetch = (url, init) =>
   pooledFetch(

@@ -2,11 +2,14 @@
  * The walking room with swords, by Nearfield's own rules. It is as quick as one room can be: a blow is judged as it
  * arrives, and its viewers are told in the same call, with no wait for a step or a patch.
  */
-import { CLASSES, Flight, type Game, RESPAWN_MS, SHIELD_MS, spawnPlace } from "@nearfield/rules";
+
+import { CLASS_NAMES, USUAL_TUNING } from "@nearfield/games/battle";
+import { Flight, type Game, spawnPlace } from "@nearfield/rules";
 import { type Attack, Fighter } from "./state.ts";
 import { type Walker, WalkRoom } from "./walk-room.ts";
 
-const { health: FULL_HEALTH, damage: DAMAGE, cooldownMs: COOLDOWN_MS } = CLASSES.warrior;
+const { warrior, respawnMs: RESPAWN_MS, shieldMs: SHIELD_MS } = USUAL_TUNING;
+const { health: FULL_HEALTH, damage: DAMAGE, cooldownMs: COOLDOWN_MS } = warrior;
 
 export class DuelRoom extends WalkRoom {
   readonly #readyAtMs = new WeakMap<Walker, number>();
@@ -29,7 +32,7 @@ export class DuelRoom extends WalkRoom {
     this.#readyAtMs.set(attacker, nowMs + COOLDOWN_MS);
     const { id: avatar, team, x, y } = attacker;
     const attack = { avatar, id, tick: this.ticks, team, x, y, aim, target: 0 };
-    const swing = new Flight(this.game, { ...attack, className: "warrior", judge: "server" });
+    const swing = new Flight(this.game, { ...attack, classIndex: CLASS_NAMES.indexOf("warrior"), judge: "server" });
     for (const victim of attacker.seen) {
       const fighter = victim.avatar as Fighter;
       if (!fighter.health || fighter.shielded || !swing.threatens(victim.id, victim.team) || !swing.touches(victim))

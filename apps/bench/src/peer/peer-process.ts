@@ -1,5 +1,6 @@
 import { Encoder } from "@colyseus/schema";
-import { createGame, type GameSpec } from "@nearfield/rules";
+import { createGame } from "@nearfield/games";
+import type { GameSpec } from "@nearfield/rules";
 import type { CertificateFiles } from "../rig/certificate.ts";
 import { hostRoom } from "../rig/colyseus-host.ts";
 import { serve } from "../rig/rig.ts";

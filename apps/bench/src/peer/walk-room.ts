@@ -11,7 +11,7 @@ import {
   spawnPlace,
   step,
   VIEW_HEIGHT_TILES,
-  VIEW_RIM_TILES,
+  VIEW_MARGIN_TILES,
   VIEW_WIDTH_TILES,
 } from "@nearfield/rules";
 import { Avatar, Input, State, stepsPerTile } from "./state.ts";
@@ -101,8 +101,8 @@ export class WalkRoom extends Room<{ state: State; input: Input }> {
     for (const walker of this.walkers.values()) {
       this.#cells[cellOf(walker.y, height) * columns + cellOf(walker.x, width)]?.push(walker);
     }
-    const across = VIEW_WIDTH_TILES / 2 + VIEW_RIM_TILES;
-    const down = VIEW_HEIGHT_TILES / 2 + VIEW_RIM_TILES;
+    const across = VIEW_WIDTH_TILES / 2 + VIEW_MARGIN_TILES;
+    const down = VIEW_HEIGHT_TILES / 2 + VIEW_MARGIN_TILES;
     for (const viewer of this.walkers.values()) {
       const { x, y, seen, view } = viewer;
       for (const other of seen) if (!inView(viewer, other) && seen.delete(other)) view.remove(other.avatar);

@@ -1,8 +1,10 @@
 /** A world too large for this machine's sockets, played by the production cores and bots in virtual time. */
+
+import { createGame } from "@nearfield/games";
 import { Stage } from "@nearfield/lab";
 import type { Host } from "@nearfield/netsim";
 import { roleOf } from "@nearfield/protocol";
-import { createGame, type Game } from "@nearfield/rules";
+import type { Game } from "@nearfield/rules";
 import { LoadContext } from "../load/load-context.ts";
 import { LOOK_MS, type Quality } from "../load/watch.ts";
 import { WatchedBot } from "../load/watched-bot.ts";

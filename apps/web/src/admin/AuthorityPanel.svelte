@@ -3,7 +3,7 @@ import type { MatchSummary } from "@nearfield/control/admin-view";
 import { MODES } from "@nearfield/rules";
 import type { AdminClient } from "./admin-client.svelte.ts";
 import Choice from "./Choice.svelte";
-import { CELL_NAMES, CELLS, changedCells } from "./cells.ts";
+import { cellNamed, changedCells } from "./cells.ts";
 
 const { adminClient, view }: { adminClient: AdminClient; view: MatchSummary } = $props();
 const changed = $derived(changedCells(view));
@@ -15,13 +15,13 @@ const changed = $derived(changedCells(view));
     <Choice label="Mode" values={MODES} chosen={view.mode} marked choose={(mode) => adminClient.setMode(mode)} />
   </div>
   <div class="cells">
-    {#each CELL_NAMES as cell (cell)}
-      {const { label, values } = $derived(CELLS[cell])}
+    {#each Object.keys(view.authority) as cell (cell)}
+      {const { label, values } = $derived(cellNamed(cell))}
       <span>{label}</span>
       <Choice
         {label}
-        values={values as readonly (string | boolean)[]}
-        chosen={view.authority[cell]}
+        {values}
+        chosen={view.authority[cell] ?? ""}
         marked={changed.includes(cell)}
         choose={(value) => adminClient.setCell(cell, value)}
       />

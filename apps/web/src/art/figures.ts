@@ -1,4 +1,4 @@
-import type { ClassName } from "@nearfield/rules";
+import type { ClassName } from "@nearfield/games/battle";
 import { fill, groundShadow, INK, inked, inkedLine, line, oval, type Pen, type Picture, slab, TAU } from "./brush.ts";
 import { paintEmblem, type TeamLook, teamLook } from "./teams.ts";
 

@@ -1,4 +1,4 @@
-import { CLASSES, type ClassName } from "@nearfield/rules";
+import { type ClassName, WEAPON_NAMES } from "@nearfield/games/battle";
 import type { Picture } from "./brush.ts";
 import { figure } from "./figures.ts";
 import { weapon } from "./weapons.ts";
@@ -12,7 +12,7 @@ export function portrait(className: ClassName, team: number): Picture {
       figure(className, team, { left: false, away: false, stride: -1, struck: false }).paint(pen);
       pen.translate(14, -2);
       if (className === "warrior") pen.rotate(-1.2);
-      weapon(CLASSES[className].weapon, team).paint(pen);
+      weapon(WEAPON_NAMES[className], team).paint(pen);
     },
   };
 }

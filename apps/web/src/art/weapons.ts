@@ -1,5 +1,5 @@
 /** Weapons and what they throw. All point east and are turned when drawn, but for the staff, which stays upright. */
-import type { WeaponName } from "@nearfield/rules";
+import type { WeaponName } from "@nearfield/games/battle";
 import { fill, glow, inked, inkedLine, line, oval, type Picture } from "./brush.ts";
 import { teamLook } from "./teams.ts";
 

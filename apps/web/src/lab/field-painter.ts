@@ -1,5 +1,8 @@
 /** Draws the field as a spectator holds it, and over it what only an outside observer knows. */
-import { CLASSES, WALK_TILES_PER_S } from "@nearfield/rules";
+
+import type { SceneAvatar } from "@nearfield/client-core";
+import { type BattleState, battleTuning, type ClassName } from "@nearfield/games/battle";
+import { WALK_TILES_PER_S } from "@nearfield/rules";
 import type { GameMap, Point } from "@nearfield/world";
 import { blankCanvas, FONT, fill, INK, line, oval, type Pen, type Picture, type Print, print } from "../art/brush.ts";
 import { figure, gravestone, STRIDE_FRAMES } from "../art/figures.ts";
@@ -12,6 +15,8 @@ import { DUPLICATE_SHOWN_MS, type FieldView, type PlayerView, type Swing } from 
 
 /** Three fields side by side are small, so figures and chests are drawn larger than life. */
 const ENLARGED = 1.3;
+/** The fight is one of warriors, with the usual numbers. */
+const FULL_HEALTH = battleTuning.parse({}).warrior.health;
 const STRIDE_FRAME_MS = 80;
 /** A gap narrower than this is hidden by the figure. */
 const VISIBLE_GAP_TILES = 0.15;
@@ -52,7 +57,7 @@ export class FieldPainter {
     }
     for (const player of players) this.#ghost(player);
     for (const player of players.toSorted((a, b) => a.shown.y - b.shown.y)) {
-      const { className, facing, moving, alive, health, x, y } = player.shown;
+      const { className, facing, moving, alive, health, x, y } = player.shown as SceneAvatar<BattleState>;
       const team = SITES[player.site]?.team ?? 0;
       if (!alive) {
         this.#stamp(gravestone(team), player.shown);
@@ -60,8 +65,8 @@ export class FieldPainter {
       }
       const stride = moving ? Math.floor(nowMs / STRIDE_FRAME_MS) % STRIDE_FRAMES : -1;
       const pose = { left: Math.cos(facing) < 0, away: Math.sin(facing) < -0.7, stride, struck: false };
-      this.#stamp(figure(className, team, pose), player.shown);
-      const steps = Math.ceil((health / CLASSES[className].health) * HEALTH_STEPS);
+      this.#stamp(figure(className as ClassName, team, pose), player.shown);
+      const steps = Math.ceil((health / FULL_HEALTH) * HEALTH_STEPS);
       if (swings) this.#stamp(plate(team, steps, false), { x, y: y - 1.9 });
     }
     for (const { truth, leaseLeftMs } of players) {
@@ -101,7 +106,12 @@ export class FieldPainter {
     line(pen, `M${shown.x} ${shown.y}L${truth.x} ${truth.y}`, ALARM_COLOUR, 0.22);
     pen.globalAlpha = 0.75;
     this.#stamp(
-      figure(shown.className, SITES[site]?.team ?? 0, { left: false, away: false, stride: -1, struck: true }),
+      figure(shown.className as ClassName, SITES[site]?.team ?? 0, {
+        left: false,
+        away: false,
+        stride: -1,
+        struck: true,
+      }),
       truth,
     );
     pen.globalAlpha = 1;

@@ -1,8 +1,9 @@
 /** The fight in one mode. It times each blow from its input until both of its players hold the damage. */
 import type { ClientEvent } from "@nearfield/client-core";
+import { createGame } from "@nearfield/games";
 import { type Actor, changeNetwork, conditionsBetween, parseScenario, Stage } from "@nearfield/lab";
 import type { Host } from "@nearfield/netsim";
-import { attackKey, createGame, type Mode } from "@nearfield/rules";
+import { attackKey, type Mode } from "@nearfield/rules";
 import { DUELLISTS, duellistBehaviour, MAP_TEXT, SIGNS } from "./fight.ts";
 import { changeOf, type NetworkSliders, networkOf } from "./network-sliders.ts";
 import { type FieldView, type Readings, type Swing, Trial } from "./trial.ts";

@@ -1,6 +1,6 @@
 <script lang="ts">
 import type { JoinRequest } from "@nearfield/client-core";
-import { createGame } from "@nearfield/rules";
+import { createGame } from "@nearfield/games";
 import { onMount } from "svelte";
 import { WorldView } from "../render/view.ts";
 import { backdropOf } from "./backdrop.ts";

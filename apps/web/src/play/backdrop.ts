@@ -1,5 +1,6 @@
 import type { Scene, SceneAvatar, SceneItem } from "@nearfield/client-core";
-import { CLASS_NAMES, CLASSES, type Game } from "@nearfield/rules";
+import { type BattleState, CLASS_NAMES, tuningOf } from "@nearfield/games/battle";
+import type { Game } from "@nearfield/rules";
 import { distance, Terrain } from "@nearfield/world";
 import { terrainAt } from "../art/ground.ts";
 
@@ -29,7 +30,7 @@ export function backdropOf({ map, items, settings }: Game): (nowMs: number) => S
     items: shown,
     projectiles: [],
     clockLeftMs: 0,
-    avatars: posts.map(({ x, y }, id): SceneAvatar => {
+    avatars: posts.map(({ x, y }, id): SceneAvatar<BattleState> => {
       const phase = nowMs / 1100 + id * 1.7;
       const className = CLASS_NAMES[id % CLASS_NAMES.length] ?? "warrior";
       return {
@@ -45,7 +46,8 @@ export function backdropOf({ map, items, settings }: Game): (nowMs: number) => S
         moving: Math.abs(Math.cos(phase)) > 0.25,
         alive: true,
         shielded: false,
-        health: CLASSES[className].health,
+        health: tuningOf({ settings })[className].health,
+        potions: 0,
       };
     }),
   });

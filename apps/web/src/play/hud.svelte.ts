@@ -1,6 +1,7 @@
 import type { ClientEvent, Named, Scene, Speaker } from "@nearfield/client-core";
+import type { BattleState, ClassName } from "@nearfield/games/battle";
 import type { Board, Standings, Topology } from "@nearfield/protocol";
-import { type Authority, type ClassName, RESPAWN_MS, type WeaponName } from "@nearfield/rules";
+import type { HitJudge } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
 import { teamLook } from "../art/teams.ts";
 import { type Muted, savedMutes, saveMutes } from "./mutes.ts";
@@ -32,7 +33,7 @@ export class Hud {
   standings: Standings | undefined = $state.raw();
   board: Board | undefined = $state.raw();
   topology: Topology | undefined = $state.raw();
-  feed: readonly Timed<{ killer: Named; victim: Named; weapon: WeaponName }>[] = $state.raw([]);
+  feed: readonly Timed<{ killer: Named; victim: Named; weapon: string }>[] = $state.raw([]);
   chat: readonly Timed<{ from: Speaker; text: string }>[] = $state.raw([]);
   marks: readonly Timed<Point & { from: Speaker }>[] = $state.raw([]);
   notices: readonly Timed<{ text: string; team?: number }>[] = $state.raw([]);
@@ -47,13 +48,18 @@ export class Hud {
     pingMs: 0,
     mode: "",
     /** Who judges this player's attacks. */
-    judge: undefined as Authority["sword"] | undefined,
+    judge: undefined as HitJudge | undefined,
     hitDelayMs: undefined as number | undefined,
     authority: undefined as "client" | "server" | undefined,
     leaseLeftMs: 0,
     region: 0,
   });
+  readonly #respawnMs: number;
   #nextKey = 0;
+
+  constructor(respawnMs: number) {
+    this.#respawnMs = respawnMs;
+  }
 
   isMuted({ person }: Muted): boolean {
     return this.muted.some((player) => player.person === person);
@@ -129,7 +135,7 @@ export class Hud {
     return true;
   }
 
-  follow({ self, clockLeftMs }: Scene, nowMs: number): void {
+  follow({ self, clockLeftMs }: Scene<Partial<BattleState>>, nowMs: number): void {
     const current = <T>(lines: readonly Timed<T>[]): readonly Timed<T>[] =>
       lines.some(({ untilMs }) => untilMs <= nowMs) ? lines.filter(({ untilMs }) => untilMs > nowMs) : lines;
     this.nowMs = Math.floor(nowMs / 1000) * 1000;
@@ -138,22 +144,23 @@ export class Hud {
     this.marks = current(this.marks);
     this.notices = current(this.notices);
     if (!self) return;
-    const { id, name, team, className, alive, health } = self.avatar;
-    if (id !== this.self?.id || team !== this.self.team) this.self = { id, name, team, className };
+    const { id, name, team, className, alive, health = 0 } = self.avatar;
+    if (id !== this.self?.id || team !== this.self.team)
+      this.self = { id, name, team, className: className as ClassName };
     if (alive && !this.alive) this.killer = undefined;
     this.alive = alive;
     this.health = alive ? health : 0;
-    this.potions = self.potions;
+    this.potions = Math.max(0, self.potions ?? 0);
     this.score = self.score;
     this.cooldownLeftMs = self.cooldownLeftMs;
     // A death can show before the tick that it is dated at.
-    this.respawnS = Math.ceil(Math.min(RESPAWN_MS, self.respawnLeftMs) / 1000);
+    this.respawnS = Math.ceil(Math.min(this.#respawnMs, self.respawnLeftMs) / 1000);
   }
 
   /** Nobody dies twice within a respawn, so a line that recent is of the same death. */
   #unsayDeath(victim: number, nowMs: number): void {
     this.feed = this.feed.filter(
-      (line) => line.victim.id !== victim || line.untilMs - FEED.lifeMs < nowMs - RESPAWN_MS,
+      (line) => line.victim.id !== victim || line.untilMs - FEED.lifeMs < nowMs - this.#respawnMs,
     );
   }
 

@@ -1,8 +1,9 @@
 import { ClientCore, type ClientEvent, type JoinRequest, type Scene } from "@nearfield/client-core";
 import { fetchSanctions, type Sanctions } from "@nearfield/control/ticket-request";
 import type { WorldListing } from "@nearfield/control/world-listing";
+import { type BattleState, type ClassName, tuningOf } from "@nearfield/games/battle";
 import type { Refusal } from "@nearfield/protocol";
-import { CLASSES, type Game, leadersOf } from "@nearfield/rules";
+import { type Game, judgeOf, leadersOf } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
 import { Minimap } from "../render/minimap.ts";
 import type { WorldView } from "../render/view.ts";
@@ -38,7 +39,7 @@ const speaker = new Speaker();
 
 /** One player's stay in the world: joins the client core to the network, the screen, the speaker and the controls. */
 export class Match {
-  readonly hud = new Hud();
+  readonly hud: Hud;
   readonly request: JoinRequest;
   /** It carries the party, and the world's join code if there is one. */
   readonly inviteLink: string;
@@ -54,7 +55,7 @@ export class Match {
   readonly #ended = new AbortController();
   /** Events wait for the next frame, whose scene has everyone where the event left them. */
   readonly #unshown: ClientEvent[] = [];
-  #scene: Scene | undefined;
+  #scene: Scene<BattleState> | undefined;
   #panelsAtMs = 0;
   #panelsHealth: number | undefined;
   #askedAtMs = 0;
@@ -66,6 +67,7 @@ export class Match {
     code: string,
     onEnd: (ending: Ending) => void,
   ) {
+    this.hud = new Hud(game.rules.spawning.respawnMs);
     this.request = request;
     this.inviteLink = inviteLink(location, request.party ?? "", code);
     this.game = game;
@@ -102,7 +104,7 @@ export class Match {
 
   /** Returns false while there is nothing to draw yet. */
   frame(nowMs: number): boolean {
-    const scene = this.core.scene(nowMs);
+    const scene = this.core.scene(nowMs) as Scene<BattleState> | undefined;
     if (!scene) return false;
     const { hud } = this;
     this.#scene = scene;
@@ -138,10 +140,11 @@ export class Match {
     const nowMs = performance.now();
     const self = this.#scene?.self;
     if (!self?.avatar.alive || this.game.settings.rules !== "battle") return;
-    if (self.potions === 0) this.hud.notify("You carry no potion", nowMs);
-    else if (self.avatar.health >= CLASSES[self.avatar.className].health) this.hud.notify("You are not hurt", nowMs);
+    if (self.potions <= 0) this.hud.notify("You carry no potion", nowMs);
+    else if (self.avatar.health >= tuningOf(this.game)[self.avatar.className as ClassName].health)
+      this.hud.notify("You are not hurt", nowMs);
     else {
-      this.core.drink(nowMs);
+      this.core.act("drink", nowMs);
       this.connection.pump();
       this.#view.effects.sip(self.avatar, nowMs);
     }
@@ -221,7 +224,7 @@ export class Match {
     if (heard && preferences.general.sound) speaker.play(heard.cue, heard.loudness, heard.pan);
   }
 
-  #refreshPanels(scene: Scene, nowMs: number): void {
+  #refreshPanels(scene: Scene<BattleState>, nowMs: number): void {
     const { hud, core, connection } = this;
     this.#panelsAtMs = nowMs;
     this.#panelsHealth = scene.self?.avatar.health;
@@ -240,10 +243,8 @@ export class Match {
     hud.network.proxy = connection.proxy?.name ?? "";
     hud.network.pingMs = Math.round(core.pingMs);
     hud.network.mode = core.mode;
-    hud.network.judge =
-      hud.self && this.game.settings.rules === "battle"
-        ? core.authority[CLASSES[hud.self.className].weapon]
-        : undefined;
+    const weapon = this.game.rules.classes.find(({ name }) => name === hud.self?.className)?.weapon;
+    hud.network.judge = weapon && judgeOf(core.authority, weapon);
     if (hud.panels.board || hud.standings?.over || this.game.settings.rules === "treasure") core.ask("board", nowMs);
     if (hud.panels.network) core.ask("topology", nowMs);
     connection.pump();

@@ -1,6 +1,6 @@
 /** Who this tab is playing as. It outlives a reload, which is how a reload returns to the same avatar. */
 import type { JoinRequest } from "@nearfield/client-core";
-import { CLASS_NAMES, type ClassName } from "@nearfield/rules";
+import { CLASS_NAMES, type ClassName } from "@nearfield/games/battle";
 import { load, save } from "./storage.ts";
 
 const NO_SEAT = { key: "", name: "", className: "", team: -1, party: "", spectator: false, choice: 0 };

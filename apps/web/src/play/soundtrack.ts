@@ -20,7 +20,7 @@ export function soundOf(event: ClientEvent, scene: Scene): Heard | undefined {
   };
   switch (event.type) {
     case "attack":
-      return event.avatar === self?.id ? { cue: event.weapon } : from(event.weapon, event);
+      return event.avatar === self?.id ? { cue: event.weapon as Cue } : from(event.weapon as Cue, event);
     case "hit":
       if (event.victim === self?.id) return { cue: "hurt" };
       if (event.attacker === self?.id) return { cue: "hit" };
@@ -33,7 +33,7 @@ export function soundOf(event: ClientEvent, scene: Scene): Heard | undefined {
       return event.killer.id === self?.id ? { cue: "kill" } : undefined;
     case "respawn":
       return event.avatar === self?.id ? { cue: "spawn" } : undefined;
-    case "heal":
+    case "act":
       return event.avatar === self?.id ? { cue: "drink" } : undefined;
     case "pickup":
       if (event.outcome === "lost" || event.outcome === "revoked") return { cue: "denied" };

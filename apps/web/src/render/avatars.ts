@@ -1,5 +1,5 @@
 import type { SceneAvatar } from "@nearfield/client-core";
-import { CLASSES } from "@nearfield/rules";
+import { type BattleState, type BattleTuning, type ClassName, WEAPON_NAMES } from "@nearfield/games/battle";
 import { figure, gravestone, STRIDE_FRAMES } from "../art/figures.ts";
 import { footRing, HEALTH_STEPS, label, plate, pointer, SHIELD } from "../art/signs.ts";
 import { teamLook } from "../art/teams.ts";
@@ -12,17 +12,21 @@ export const FRIEND_COLOUR = "#7dffd9";
 const STRIKE_MS = 240;
 const FLASH_MS = 90;
 const STRIDE_FRAME_MS = 75;
-/** Past these counts names would hide the fight: first those of bots go, then those of strangers, and full health bars. */
+/**
+ * Past these counts names would hide the fight: first those of bots go, then those of strangers, and full health bars.
+ */
 const BOT_NAMES_UP_TO = 10;
 const ALL_NAMES_UP_TO = 60;
 
 export class AvatarLayer {
   /** In the treasure hunt there is no fighting, so there are no weapons or health bars. */
   readonly #armed: boolean;
+  readonly #tuning: BattleTuning;
   readonly #strikes = new Map<number, { readonly atMs: number; readonly facing: number }>();
   readonly #flashes = new Map<number, number>();
 
-  constructor(armed: boolean) {
+  constructor(armed: boolean, tuning: BattleTuning) {
+    this.#tuning = tuning;
     this.#armed = armed;
   }
 
@@ -62,7 +66,7 @@ export class AvatarLayer {
     };
     const progress = strike && Math.max(0, nowMs - strike.atMs) / STRIKE_MS;
     if (pose.away) this.#drawWeapon(stage, avatar, facing, progress);
-    stage.put(figure(avatar.className, avatar.team, pose), avatar.x, avatar.y);
+    stage.put(figure(avatar.className as ClassName, avatar.team, pose), avatar.x, avatar.y);
     if (!pose.away) this.#drawWeapon(stage, avatar, facing, progress);
     if (avatar.shielded && this.#armed) stage.put(SHIELD, avatar.x, avatar.y);
   }
@@ -70,7 +74,10 @@ export class AvatarLayer {
   drawOverhead(stage: Stage, avatar: SceneAvatar, isSelf: boolean, crowd: number): void {
     if (!avatar.alive) return;
     if (this.#armed) {
-      const steps = Math.ceil((avatar.health / CLASSES[avatar.className].health) * HEALTH_STEPS);
+      const steps = Math.ceil(
+        ((avatar as SceneAvatar<BattleState>).health / this.#tuning[avatar.className as ClassName].health) *
+          HEALTH_STEPS,
+      );
       const plain = steps === HEALTH_STEPS && crowd > ALL_NAMES_UP_TO && !isSelf;
       stage.put(plate(avatar.team, plain ? undefined : steps, avatar.bot), avatar.x, avatar.y - 1.38);
     }
@@ -87,7 +94,7 @@ export class AvatarLayer {
   /** `progress` runs from 0 to 1 through a strike. */
   #drawWeapon(stage: Stage, avatar: SceneAvatar, facing: number, progress: number | undefined): void {
     if (!this.#armed) return;
-    const name = CLASSES[avatar.className].weapon;
+    const name = WEAPON_NAMES[avatar.className as ClassName];
     const picture = weapon(name, avatar.team);
     const side = Math.cos(facing) < -0.01 ? -1 : 1;
     const thrust = progress === undefined ? 0 : 1 - progress;

@@ -1,6 +1,6 @@
 import type { ClientEvent, Scene, SceneAvatar } from "@nearfield/client-core";
-import { ITEMS } from "@nearfield/rules";
-import type { GameMap, Point } from "@nearfield/world";
+import type { Game } from "@nearfield/rules";
+import type { Point } from "@nearfield/world";
 import { POTION } from "../art/props.ts";
 import { dot, label, ring, spark } from "../art/signs.ts";
 import { teamLook } from "../art/teams.ts";
@@ -25,13 +25,13 @@ function verdictKey({ attacker, victim }: { attacker: number; victim: number }):
 /** Turns events into what the eye sees of them. */
 export class Effects {
   readonly particles = new Particles();
-  readonly #map: GameMap;
+  readonly #game: Game;
   readonly #camera: Camera;
   readonly #avatars: AvatarLayer;
   #shakenAtMs = Number.NEGATIVE_INFINITY;
 
-  constructor(map: GameMap, camera: Camera, avatars: AvatarLayer) {
-    this.#map = map;
+  constructor(game: Game, camera: Camera, avatars: AvatarLayer) {
+    this.#game = game;
     this.#camera = camera;
     this.#avatars = avatars;
   }
@@ -84,7 +84,7 @@ export class Effects {
         if (avatar) this.pulse(teamLook(avatar.team).light, avatar, 32, nowMs);
         break;
       }
-      case "heal": {
+      case "act": {
         const avatar = find(event.avatar);
         if (!avatar) break;
         this.particles.burst(label("+", HEALED, 18), avatar, 6, 1.2, nowMs);
@@ -95,7 +95,7 @@ export class Effects {
         this.#pickup(event, nowMs);
         break;
       case "capture": {
-        const at = this.#map.flags[event.flag];
+        const at = this.#game.items[event.flag];
         if (!at || !this.#camera.shows(at, 3)) break;
         this.pulse(teamLook(event.team).light, at, 128, nowMs);
         this.particles.burst(spark(teamLook(event.team).colour), at, 14, 3.6, nowMs);
@@ -113,7 +113,12 @@ export class Effects {
     if (event.outcome === "revoked") this.#say("Taken back: connection lost", HURT, event, nowMs);
     if (event.outcome !== "confirmed") return;
     this.particles.burst(spark(GOLD), event, 7, 1.3, nowMs);
-    this.#say(event.kind === "potion" ? "+1 potion" : `+${ITEMS[event.kind].points}`, GOLD, event, nowMs);
+    this.#say(
+      event.kind === "potion" ? "+1 potion" : `+${this.#game.rules.items[event.kind]?.points}`,
+      GOLD,
+      event,
+      nowMs,
+    );
   }
 
   pulse(colour: string, at: Point, radius: number, nowMs: number): void {

@@ -1,5 +1,5 @@
 import type { SceneItem, SceneProjectile } from "@nearfield/client-core";
-import { ITEMS } from "@nearfield/rules";
+import type { Game } from "@nearfield/rules";
 import { POINTS_PER_TILE } from "../art/brush.ts";
 import { FLAG_FRAMES, flag, POTION, TREASURE } from "../art/props.ts";
 import { ring } from "../art/signs.ts";
@@ -9,11 +9,11 @@ import type { Stage } from "./stage.ts";
 
 const FLAG_FRAME_MS = 90;
 
-export function drawItemGround(stage: Stage, item: SceneItem, nowMs: number): void {
+export function drawItemGround(stage: Stage, { rules }: Game, item: SceneItem, nowMs: number): void {
   if (item.kind === "flag") {
     const guarded = ring(
       item.team === undefined ? "#ffffff" : teamLook(item.team).colour,
-      ITEMS.flag.guardTiles * POINTS_PER_TILE,
+      (rules.items[item.kind]?.guardTiles ?? 0) * POINTS_PER_TILE,
       3.5,
       22,
     );

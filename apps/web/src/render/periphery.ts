@@ -1,14 +1,14 @@
 /** Where the screen and a client's view differ: enemies that are near but not shown, and ground shown but not known. */
 import type { Scene, SceneAvatar } from "@nearfield/client-core";
-import { CLASSES, distance, VIEW_HEIGHT_TILES } from "@nearfield/rules";
+import { distance, type Game, VIEW_HEIGHT_TILES } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
 import { badge, pointer, swatch } from "../art/signs.ts";
 import { teamLook } from "../art/teams.ts";
 import type { Camera } from "./camera.ts";
 import type { Stage } from "./stage.ts";
 
-/** The longest range, and half a second's warning. */
-const THREAT_TILES = Math.max(...Object.values(CLASSES).map(({ rangeTiles }) => rangeTiles)) + 2;
+/** Past the longest range: half a second's warning. */
+const WARNING_TILES = 2;
 const THREAT_LIMIT = 6;
 /** Panels lie along the top and the bottom. */
 const INSET_TILES = { x: 0.6, y: 3 };
@@ -17,22 +17,27 @@ const BADGE_GAP_TILES = 0.6;
 const MIST_STEPS_TILES = [0, 0.4, 0.8, 1.2];
 
 /** The nearest enemies who could soon strike from off screen. */
-export function unseenThreats(camera: Camera, { self, avatars }: Pick<Scene, "self" | "avatars">): SceneAvatar[] {
+export function unseenThreats(
+  camera: Camera,
+  { weapons }: Pick<Game, "weapons">,
+  { self, avatars }: Pick<Scene, "self" | "avatars">,
+): SceneAvatar[] {
   const me = self?.avatar;
   if (!me?.alive) return [];
+  const threatTiles = Math.max(...weapons.map(({ rangeTiles }) => rangeTiles)) + WARNING_TILES;
   return avatars
     .filter((other) => other.alive && other.team !== me.team)
-    .filter((enemy) => !camera.shows(enemy, 0) && distance(enemy, me) <= THREAT_TILES)
+    .filter((enemy) => !camera.shows(enemy, 0) && distance(enemy, me) <= threatTiles)
     .sort((a, b) => distance(a, me) - distance(b, me))
     .slice(0, THREAT_LIMIT);
 }
 
-export function drawThreats(stage: Stage, scene: Scene): void {
+export function drawThreats(stage: Stage, game: Game, scene: Scene): void {
   const { left, top, right, bottom } = stage.camera;
   const { x, y } = scene.focus;
   const reachX = (right - left) / 2 - INSET_TILES.x;
   const reachY = (bottom - top) / 2 - INSET_TILES.y;
-  for (const enemy of unseenThreats(stage.camera, scene)) {
+  for (const enemy of unseenThreats(stage.camera, game, scene)) {
     const angle = Math.atan2(enemy.y - y, enemy.x - x);
     const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
     const tiles = Math.min(reachX / Math.abs(cos), reachY / Math.abs(sin));

@@ -1,4 +1,5 @@
 import type { Scene, SceneAvatar, SceneItem } from "@nearfield/client-core";
+import { tuningOf } from "@nearfield/games/battle";
 import type { Topology } from "@nearfield/protocol";
 import type { Game } from "@nearfield/rules";
 import { autoDetectRenderer, type Renderer, Ticker } from "pixi.js";
@@ -60,8 +61,8 @@ export class WorldView {
     this.#game = game;
     this.#host = host;
     this.#renderer = renderer;
-    this.#avatars = new AvatarLayer(game.settings.rules === "battle");
-    this.effects = new Effects(game.map, this.camera, this.#avatars);
+    this.#avatars = new AvatarLayer(game.settings.rules === "battle", tuningOf(game));
+    this.effects = new Effects(game, this.camera, this.#avatars);
     renderer.canvas.style.cssText = "display: block; width: 100%; height: 100%";
     host.append(renderer.canvas);
     new ResizeObserver(() => {
@@ -87,7 +88,7 @@ export class WorldView {
     }
     if (network && this.#game.settings.topology === "replicated") drawMargins(stage, avatars);
     else if (network) drawRegions(stage, this.#game, network.topology);
-    for (const item of items) drawItemGround(stage, item, nowMs);
+    for (const item of items) drawItemGround(stage, this.#game, item, nowMs);
     if (scene.self) drawRoute(stage, scene.self.avatar, scene.self.route, nowMs);
     for (const avatar of avatars) {
       this.#avatars.drawUnderfoot(stage, avatar);
@@ -112,7 +113,7 @@ export class WorldView {
     this.effects.particles.draw(stage, nowMs);
     drawMist(stage, scene.focus);
     for (const beacon of beacons) drawBeacon(stage, beacon, nowMs);
-    if (this.#game.settings.rules === "battle") drawThreats(stage, scene);
+    if (this.#game.settings.rules === "battle") drawThreats(stage, this.#game, scene);
 
     stage.finish();
     this.#renderer.render(stage.root);

@@ -1,4 +1,5 @@
-import { CLASSES, type ClassStats, POTION_HEALTH } from "@nearfield/rules";
+import { type BattleTuning, battle, type ClassName, tuningOf } from "@nearfield/games/battle";
+import { classNameOf } from "@nearfield/rules";
 import type { Actor } from "../stage.ts";
 import type { Invariant } from "./invariant.ts";
 
@@ -13,11 +14,14 @@ function nameOf({ attacker, id, victim }: Hit): string {
 }
 
 /**
- * An attack hurts each victim once, by its weapon's damage, and is shown to each player once unless it is taken back. Health is what the hits
- * and potions of that life leave, and a death comes when none is left. Who judged a hit makes no difference.
+ * An attack hurts each victim once, by its weapon's damage, and is shown to each player once unless it is taken back.
+ * In the battle, health is what the hits and potions of that life leave, and a death comes when none is left.
+ * Who judged a hit makes no difference.
  */
 export const hitsAddUp: Invariant = (stage, { fail }) => {
-  const stats = new Map<number, ClassStats>();
+  const { game } = stage;
+  const tuning = tuningOf(game);
+  const stats = new Map<number, BattleTuning[ClassName]>();
   /** By avatar. It is unknown in a life that began with an earlier avatar's wounds, or that an heir has taken over. */
   const healths = new Map<number, number>();
   const firstAvatars = new Map<string, number>();
@@ -26,9 +30,9 @@ export const hitsAddUp: Invariant = (stage, { fail }) => {
   const landed = new Map<number, Set<string>>();
   const shown = new Map<number, Map<string, Set<Actor>>>();
 
-  function statsOf(avatar: number): ClassStats | undefined {
+  function statsOf(avatar: number): BattleTuning[ClassName] | undefined {
     const player = stage.match.core.players.get(avatar);
-    if (player) stats.set(avatar, CLASSES[player.profile.className]);
+    if (player && game.source === battle) stats.set(avatar, tuning[classNameOf(game, player.profile) as ClassName]);
     return stats.get(avatar);
   }
 
@@ -63,10 +67,10 @@ export const hitsAddUp: Invariant = (stage, { fail }) => {
     handleServerEvent(_server, event) {
       if (event.type === "spawn") handleSpawn(event.avatar);
       else if (event.type === "hit") handleHit(event, event.fatal);
-      else if (event.type === "drink") {
+      else if (event.type === "act" && event.ability === "drink") {
         const health = healths.get(event.avatar);
         const full = statsOf(event.avatar)?.health;
-        if (health && full) healths.set(event.avatar, Math.min(full, health + POTION_HEALTH));
+        if (health && full) healths.set(event.avatar, Math.min(full, health + tuning.potionHealth));
       }
     },
 
@@ -90,8 +94,10 @@ export const hitsAddUp: Invariant = (stage, { fail }) => {
       for (const { core } of stage.servers.filter((server) => stage.rooms.isTold(server))) {
         for (const { id, alive, vitals } of core.avatars) {
           const due = healths.get(id);
-          if (due === undefined || (alive && vitals.health === due)) continue;
-          fail(`avatar ${id}`, `has ${vitals.health} health, and its hits and potions leave ${due}`);
+          if (due === undefined) continue;
+          const { health } = battle.stateOf(vitals);
+          if (alive && health === due) continue;
+          fail(`avatar ${id}`, `has ${health} health, and its hits and potions leave ${due}`);
         }
       }
     },

@@ -1,4 +1,5 @@
-import { ITEMS, RESERVE_MS } from "@nearfield/rules";
+import { battle } from "@nearfield/games/battle";
+import { kindOf, RESERVE_MS } from "@nearfield/rules";
 import type { Actor } from "../stage.ts";
 import type { Invariant } from "./invariant.ts";
 
@@ -42,22 +43,22 @@ export const itemsKept: Invariant = (stage, { fail, suspect }) => {
 
   return {
     handleServerEvent(server, event) {
-      if (event.type === "drink") carry(event.avatar, -1);
+      if (event.type === "act" && event.ability === "drink") carry(event.avatar, -1);
       if (event.type !== "take") return;
       const { item, generation, avatar } = event;
       const core = stage.servers[server]?.core;
-      const kind = game.items[item]?.kind;
-      if (!core || !kind) return;
+      const spot = game.items[item];
+      if (!core || !spot) return;
       const find = findOf(item, generation);
       const earlier = takers.get(find) ?? [];
       if (earlier.includes(avatar) || (earlier.length > 0 && core.authority.pickup !== "client")) {
         fail(find, `was given to avatar ${earlier[0]} and again to avatar ${avatar}`);
       }
       takers.set(find, [...earlier, avatar]);
-      if (kind === "potion") carry(avatar, 1);
+      if (spot.kind === "potion") carry(avatar, 1);
       if (earlier.length > 0) return;
       generations[item] = generation + 1;
-      backTicks[item] = core.settledTick + game.ticks(ITEMS[kind].returnMs ?? 0) + 1;
+      backTicks[item] = core.settledTick + game.ticks(kindOf(game, spot).returnMs ?? 0) + 1;
     },
 
     handleClientEvent(actor, event) {
@@ -78,10 +79,11 @@ export const itemsKept: Invariant = (stage, { fail, suspect }) => {
         if (actor.gone || takers.get(find)?.includes(avatar)) beliefs.delete(belief);
         else suspect(`${find} at avatar ${avatar}`, "is confirmed to the player but was never granted");
       }
-      if (!firstRound) return;
+      if (!firstRound || game.source !== battle) return;
       for (const { id, vitals } of owned.values()) {
         const due = potions.get(id) ?? 0;
-        if (vitals.potions !== due) suspect(`avatar ${id}`, `carries ${vitals.potions} potions, not ${due}`);
+        const carried = battle.stateOf(vitals).potions;
+        if (carried !== due) suspect(`avatar ${id}`, `carries ${carried} potions, not ${due}`);
       }
     },
   };

@@ -1,5 +1,6 @@
 import type { Host } from "@nearfield/netsim";
 import { addressOf } from "@nearfield/protocol";
+import { type ItemSpot, isHeld, kindOf } from "@nearfield/rules";
 import type { ServerEvent } from "@nearfield/server-core";
 import type { OwnedAvatar } from "../observer/truth.ts";
 import { messagesBetween, type WireMessage } from "../observer/wiretap.ts";
@@ -26,8 +27,8 @@ export class ReplicaFailures {
   private readonly checkers: readonly Checker[];
   /** Kills and points that the match room has yet to hear of. */
   private unheard: Report[] = [];
-  /** The tenure that each avatar's handoffs lead to. */
-  private readonly tenures = new Map<number, number>();
+  /** The owner epoch that each avatar's handoffs lead to. */
+  private readonly ownerEpochs = new Map<number, number>();
 
   constructor(stage: Stage, checkers: readonly Checker[]) {
     this.stage = stage;
@@ -48,9 +49,9 @@ export class ReplicaFailures {
   handleServerEvent(server: number, event: ServerEvent): void {
     const { servers, game } = this.stage;
     this.check(servers[server]?.core.avatars ?? []);
-    if (event.type === "handoff") this.tenures.set(event.avatar, (this.tenures.get(event.avatar) ?? 0) + 1);
-    const scores =
-      event.type === "hit" ? event.fatal : event.type === "take" && game.items[event.item]?.kind !== "potion";
+    if (event.type === "handoff") this.ownerEpochs.set(event.avatar, (this.ownerEpochs.get(event.avatar) ?? 0) + 1);
+    const kind = event.type === "take" && kindOf(game, game.items[event.item] as ItemSpot);
+    const scores = kind ? kind.points > 0 || isHeld(kind) : event.type === "hit" && event.fatal;
     if (scores) this.unheard.push({ server, event, pipe: this.pipeTo(server) });
   }
 
@@ -60,9 +61,9 @@ export class ReplicaFailures {
       for (const checker of this.checkers) checker.handleLostResult?.(event);
       return false;
     });
-    for (const { id, tenure } of owned) {
-      if (tenure <= (this.tenures.get(id) ?? 0)) continue;
-      this.tenures.set(id, tenure);
+    for (const { id, ownerEpoch } of owned) {
+      if (ownerEpoch <= (this.ownerEpochs.get(id) ?? 0)) continue;
+      this.ownerEpochs.set(id, ownerEpoch);
       for (const checker of this.checkers) checker.handleHeir?.(id);
     }
   }

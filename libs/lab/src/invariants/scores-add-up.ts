@@ -1,4 +1,4 @@
-import { DEATH_TEAM_POINTS, FLAG_PERIOD_MS, FLAG_TEAM_POINTS, ITEMS, KILL_POINTS } from "@nearfield/rules";
+import { kindOf, weaponOf } from "@nearfield/rules";
 import type { ServerEvent } from "@nearfield/server-core";
 import type { Stage } from "../stage.ts";
 import type { Checker, Findings, Invariant } from "./invariant.ts";
@@ -22,6 +22,7 @@ class Ledger {
   readonly teams: { least: number; most: number }[];
   private readonly endMs: number;
   private readonly periodMs: number;
+  private readonly perHold: number;
   private payMs: number;
 
   constructor({ game, match }: Stage) {
@@ -31,7 +32,9 @@ class Ledger {
     this.flags = flags.map(() => ({ holder: undefined, unsettledMs: Number.NEGATIVE_INFINITY }));
     this.teams = scores.map(() => ({ least: startScore, most: startScore }));
     this.endMs = endTick * game.tickMs;
-    this.periodMs = game.ticks(FLAG_PERIOD_MS) * game.tickMs;
+    const { holdMs = Number.POSITIVE_INFINITY, perHold = 0 } = game.rules.teamScoring ?? {};
+    this.perHold = perHold;
+    this.periodMs = game.ticks(holdMs) * game.tickMs;
     this.payMs = this.endMs - game.ticks(matchSeconds * 1000) * game.tickMs + this.periodMs;
   }
 
@@ -49,8 +52,8 @@ class Ledger {
   payFlags(matchMs: number): void {
     for (; this.payMs <= this.endMs + 1 && this.payMs + PAY_SLACK_MS <= matchMs; this.payMs += this.periodMs) {
       for (const { holder, unsettledMs } of this.flags) {
-        if (unsettledMs < this.payMs - PAY_SLACK_MS) this.awardTeam(holder, FLAG_TEAM_POINTS);
-        else for (const bounds of this.teams) bounds.most += FLAG_TEAM_POINTS;
+        if (unsettledMs < this.payMs - PAY_SLACK_MS) this.awardTeam(holder, this.perHold);
+        else for (const bounds of this.teams) bounds.most += this.perHold;
       }
     }
   }
@@ -85,12 +88,18 @@ export const scoresAddUp: Invariant = (stage, findings): Checker => {
     return ledger;
   };
   const award = (event: ServerEvent, times: number): void => {
-    if (event.type === "hit" && event.fatal) {
-      current().awardPlayer(event.attacker, times * KILL_POINTS);
-      current().awardTeam(teams.get(event.victim), times * DEATH_TEAM_POINTS);
+    const { game } = stage;
+    const { perKill = 0, perDeath = 0 } = game.rules.teamScoring ?? {};
+    if (event.type === "hit") {
+      const attacker = stage.match.core.players.get(event.attacker)?.profile;
+      if (attacker) current().awardPlayer(event.attacker, times * weaponOf(game, attacker).points);
+      if (!event.fatal) return;
+      current().awardPlayer(event.attacker, times * game.rules.killPoints);
+      current().awardTeam(teams.get(event.attacker), times * perKill);
+      current().awardTeam(teams.get(event.victim), times * perDeath);
     } else if (event.type === "take") {
-      const kind = stage.game.items[event.item]?.kind;
-      if (kind) current().awardPlayer(event.avatar, times * ITEMS[kind].points);
+      const spot = game.items[event.item];
+      if (spot) current().awardPlayer(event.avatar, times * kindOf(game, spot).points);
     }
   };
   return {

@@ -1,10 +1,10 @@
 import { type ClientCore, isSeen } from "@nearfield/client-core";
 import {
-  AUTHORITY_TABLE,
+  authorityOf,
   distance,
   inView,
   STRIKES_TO_DISTRUST,
-  VIEW_RIM_TILES,
+  VIEW_MARGIN_TILES,
   VIEW_WIDTH_TILES,
 } from "@nearfield/rules";
 import type { OwnedAvatar } from "../observer/truth.ts";
@@ -17,7 +17,7 @@ const TOLERANCE_TILES = 0.01;
 type Fault = readonly [about: string, message: string];
 
 function differs(held: object, truth: object): boolean {
-  return Object.entries(truth).some(([key, value]) => Reflect.get(held, key) !== value);
+  return Object.entries(truth).some(([key, value]) => String(Reflect.get(held, key)) !== String(value));
 }
 
 /** With a margin narrower than a view, a proxy does not hold all that its players could see. */
@@ -41,7 +41,7 @@ function* avatarFaults(
     if (!isSeen(sighting)) continue;
     const about = `avatar ${sighting.id}`;
     const body = owned.get(sighting.id);
-    if (!body || !inView(focus, body, VIEW_RIM_TILES + TOLERANCE_TILES)) {
+    if (!body || !inView(focus, body, VIEW_MARGIN_TILES + TOLERANCE_TILES)) {
       yield [about, "is shown but is not there"];
       continue;
     }
@@ -61,10 +61,10 @@ function* itemFaults(stage: Stage, client: ClientCore, self: OwnedAvatar): Gener
   }
 }
 
-function* matchFaults({ match }: Stage, client: ClientCore, nowMs: number): Generator<Fault> {
+function* matchFaults({ game, match }: Stage, client: ClientCore, nowMs: number): Generator<Fault> {
   const { authority, standings, players } = match.core;
   const distrusted = (players.get(client.player.avatar)?.strikes.length ?? 0) >= STRIKES_TO_DISTRUST;
-  if (differs(client.authority, distrusted ? AUTHORITY_TABLE.server : authority.authority))
+  if (differs(client.authority, distrusted ? authorityOf(game, "server") : authority.authority))
     yield ["the authority table", "is stale"];
   if (differs(client.standings?.flags ?? [], standings.flags)) yield ["the list of flags", "is stale"];
   if (client.scene(nowMs)?.self?.score !== players.get(client.player.avatar)?.score) yield ["the score", "is stale"];

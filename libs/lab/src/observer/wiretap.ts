@@ -2,10 +2,10 @@ import {
   type Address,
   type Codec,
   clientToProxy,
+  type DurableMessage,
   decodeAll,
   fromMatch,
   fromServer,
-  type Letter,
   messagesInPacket,
   proxyToClient,
   proxyToProxy,
@@ -17,7 +17,7 @@ import {
 const CODECS = { clientToProxy, proxyToClient, proxyToProxy, proxyToServer, fromServer, toMatch, fromMatch };
 
 type MessageOf<Of> = Of extends Codec<infer Message> ? Message : never;
-export type WireMessage = MessageOf<(typeof CODECS)[keyof typeof CODECS]> | Letter;
+export type WireMessage = MessageOf<(typeof CODECS)[keyof typeof CODECS]> | DurableMessage;
 
 export interface Delivery {
   readonly from: string;
@@ -37,13 +37,15 @@ function decodeBetween(from: Address, to: Address, bytes: Uint8Array): WireMessa
   return receiver === "server" ? decodeAll(CODECS.proxyToServer, bytes) : messagesInPacket(CODECS.proxyToProxy, bytes);
 }
 
-/** Decodes what one host sent another, on any kind of link, with each letter out of its envelope. */
+/** Decodes what one host sent another, on any kind of link, with each durable message out of its envelope. */
 export function messagesBetween(from: Address, to: Address, bytes: Uint8Array): WireMessage[] {
-  return decodeBetween(from, to, bytes).map((message) => (message.type === "letter" ? message.letter : message));
+  return decodeBetween(from, to, bytes).map((message) =>
+    message.type === "durableMessage" ? message.durableMessage : message,
+  );
 }
 
 export function avatarIn(message: WireMessage): number | undefined {
-  if ("estate" in message) return message.estate.snapshot.id;
+  if ("handoffState" in message) return message.handoffState.snapshot.id;
   if ("snapshot" in message) return message.snapshot.id;
   return "avatar" in message ? message.avatar : undefined;
 }

@@ -1,4 +1,6 @@
-import { type Behaviour, collector, fighter, player, scrambler, wanderer } from "@nearfield/bots";
+import { type Behaviour, player, wanderer } from "@nearfield/bots";
+import { fighter } from "@nearfield/games/battle";
+import { collector, scrambler } from "@nearfield/games/treasure";
 import { InputError } from "@nearfield/world";
 import type { Extension } from "../extension.ts";
 import type { Scenario } from "../scenario.ts";

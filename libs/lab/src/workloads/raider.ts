@@ -1,7 +1,8 @@
 /** Bots that seek what a bad network finds hardest: fights, and dead heats for items. */
-import { type Behaviour, type BotSetup, fighter, type Moment } from "@nearfield/bots";
-import type { SceneItem } from "@nearfield/client-core";
-import { distance, ITEMS, POTION_LIMIT, WALK_TILES_PER_S } from "@nearfield/rules";
+import type { Behaviour, BotSetup, Moment } from "@nearfield/bots";
+import type { SceneItem, SceneSelf } from "@nearfield/client-core";
+import { type BattleState, fighter, tuningOf } from "@nearfield/games/battle";
+import { distance, kindOf, WALK_TILES_PER_S } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
 
 const ENGAGE_TILES = 9;
@@ -69,7 +70,8 @@ class Raider {
 
   private wants({ id, kind, team, pending }: SceneItem, { self, nowMs }: Moment): boolean {
     if (pending || nowMs < (this.shunnedUntilMs.get(id) ?? 0)) return false;
-    return kind === "flag" ? team !== self.avatar.team : kind !== "potion" || self.potions < POTION_LIMIT;
+    if (kind === "potion") return (self as SceneSelf<BattleState>).potions < tuningOf(this.setup.game).potionLimit;
+    return team !== self.avatar.team;
   }
 
   /** Each visit leads to the nearest item that is left, so both of a pair take the same way. */
@@ -104,7 +106,7 @@ class Raider {
     this.waitingSinceMs ??= nowMs;
     const rivalled = scene.avatars.some((other) => other.id !== self.avatar.id && other.alive && isOnMark(other));
     if (this.forages && !rivalled && nowMs < this.waitingSinceMs + RIVAL_WAIT_MS) return THINK_MS;
-    const runMs = (Math.max(0, distance(self.avatar, item) - ITEMS[item.kind].reachTiles) / WALK_TILES_PER_S) * 1000;
+    const runMs = (Math.max(0, distance(self.avatar, item) - kindOf(game, item).reachTiles) / WALK_TILES_PER_S) * 1000;
     this.dashFor = item;
     return BEAT_MS - ((matchMs + runMs) % BEAT_MS);
   }

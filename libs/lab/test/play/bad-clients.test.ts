@@ -100,7 +100,7 @@ test("another version is told so", () => {
 test("a flood costs the connection", () => {
   const world = table(BATTLE);
   const raw = rawClient(world);
-  for (let count = 0; count < 1500; count++) raw.say({ type: "drink", tick: 0 });
+  for (let count = 0; count < 1500; count++) raw.say({ type: "act", ability: 0, tick: 0 });
   world.run(500);
   expect(world.closes).toEqual(["client: too many messages"]);
 });

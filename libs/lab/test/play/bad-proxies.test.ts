@@ -81,7 +81,7 @@ test.each(FLOODS)("verdicts dated $ahead ticks ahead shield no player of proxy $
   const { x, y } = world.truth(target);
   const archer = world.join(0, { team: 1, className: "archer" });
   archer.go(x + 6, y);
-  const attack = { avatar: 100, tick: 0, team: 0, className: "archer", x, y, aim: { x, y }, target: 0, judge: "edge" };
+  const attack = { avatar: 100, tick: 0, team: 0, classIndex: 1, x, y, aim: { x, y }, target: 0, judge: "edge" };
   const dates = { tick: tick() + ahead, countedTick: tick() + ahead };
   for (let id = 0; id < 17_000; id++) tell({ type: "verdict", victim: 100, attack: { ...attack, id }, ...dates });
   archer.do("attack", x, y);

@@ -1,4 +1,5 @@
-import { CLASSES, MODES } from "@nearfield/rules";
+import { USUAL_TUNING } from "@nearfield/games/battle";
+import { MODES } from "@nearfield/rules";
 import { describe, expect, test } from "vitest";
 import { BATTLE, table } from "./table.ts";
 
@@ -27,7 +28,7 @@ describe.each(MODES)("in %s, across a server border", (mode) => {
   ])("a %s hurts once for each attack", (className, apart) => {
     const { world, a, b } = duel(mode, [className, "archer"], apart);
     strike(world, a, b);
-    const health = 100 - CLASSES[className].damage;
+    const health = 100 - USUAL_TUNING[className].damage;
     expect([b.me().health, a.sees(b).health]).toEqual([health, health]);
     expect([a.events("hit").length, b.events("attack").length]).toEqual([1, 1]);
   });
@@ -89,7 +90,7 @@ test("an attack made after its actor's death, which it had not heard of, does no
   b.do("attack", a.me().x, a.me().y);
   world.run(2000);
   expect(b.events("attack").at(-1).avatar).toBe(b.id);
-  expect([b.me().alive, a.me().health]).toEqual([false, CLASSES.warrior.health]);
+  expect([b.me().alive, a.me().health]).toEqual([false, USUAL_TUNING.warrior.health]);
 });
 
 test("a sword is judged at the tick of the swing, however far away the swinger is", () => {
@@ -98,7 +99,7 @@ test("a sword is judged at the tick of the swing, however far away the swinger i
   world.run(40);
   b.do("steer", 0);
   world.run(1500);
-  expect(b.me().health).toBe(100 - CLASSES.warrior.damage);
+  expect(b.me().health).toBe(100 - USUAL_TUNING.warrior.damage);
 });
 
 test.each([

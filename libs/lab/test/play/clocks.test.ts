@@ -1,5 +1,5 @@
+import { createGame } from "@nearfield/games";
 import { roleOf } from "@nearfield/protocol";
-import { createGame } from "@nearfield/rules";
 import { expect, test } from "vitest";
 import { Stage } from "../../src/stage.ts";
 import { BATTLE } from "./table.ts";

@@ -188,3 +188,28 @@ test("a win that the player hears of only after its lease has ended waits for th
   handle(held[0], held[0].untilTick);
   expect(outcomes()).toEqual(["pending", "confirmed"]);
 });
+
+test("two rivals at one proxy who stand on an item's place as it returns have their answer within 60 ms", () => {
+  const settings = { rules: "treasure", tuning: { returnMs: 4000 } };
+  const world = table(
+    field([
+      ["S", 10, 16],
+      ["S", 34, 16],
+      ["$", 22, 16],
+    ]),
+    settings,
+    { serverMs: [120] },
+  );
+  const players = [world.join(0), world.join(0)];
+  players[0].go(22.5, 16.5);
+  players[0].do("walkTo", 22.0, 16.5);
+  players[1].go(23.0, 16.5);
+  world.run(9000);
+  const waitsMs = players.flatMap((player) =>
+    player
+      .events("pickup")
+      .flatMap((event, index, all) => (event.outcome === "pending" ? all[index + 1].atMs - event.atMs : [])),
+  );
+  expect(waitsMs.length).toBeGreaterThan(1);
+  expect(Math.max(...waitsMs)).toBeLessThan(60);
+});

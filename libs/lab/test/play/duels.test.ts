@@ -1,4 +1,4 @@
-import { CLASS_NAMES } from "@nearfield/rules";
+import { CLASS_NAMES } from "@nearfield/games/battle";
 import { createRandom } from "@nearfield/world";
 import { expect, test } from "vitest";
 import { field, table } from "./table.ts";

@@ -1,5 +1,6 @@
 /** Verdicts at the edge: the victim's proxy decides, and the server checks. Delays are one way. */
-import { CLASSES } from "@nearfield/rules";
+
+import { battle, USUAL_TUNING } from "@nearfield/games/battle";
 import { describe, expect, test } from "vitest";
 import { BATTLE, table } from "./table.ts";
 
@@ -104,8 +105,12 @@ test.each([-30, 30])(
     }
     world.run(2000);
     const health = afterMs > 0 ? 0 : 16;
-    expect([b.me().health, a.sees(b).health, world.truth(b).vitals.health]).toEqual([health, health, health]);
-    expect([b.events("heal").length, a.events("heal").length]).toEqual(afterMs > 0 ? [0, 0] : [1, 1]);
+    expect([b.me().health, a.sees(b).health, battle.stateOf(world.truth(b).vitals).health]).toEqual([
+      health,
+      health,
+      health,
+    ]);
+    expect([b.events("act").length, a.events("act").length]).toEqual(afterMs > 0 ? [0, 0] : [1, 1]);
     expect(b.events("revoked")).toEqual([]);
   },
 );
@@ -121,7 +126,7 @@ test("a potion that was just picked up heals once, however often it is pressed",
     world.run(40);
     healths.add(b.me().health);
   }
-  expect([[...healths], world.truth(b).vitals, b.scene().self.potions]).toMatchObject([
+  expect([[...healths], battle.stateOf(world.truth(b).vitals), b.scene().self.potions]).toMatchObject([
     [68],
     { health: 68, potions: 0 },
     0,
@@ -138,7 +143,7 @@ test("a claim on a potion that has gone heals nobody", () => {
   const tick = Math.floor(world.stage.matchMs / 40) + 1;
   b.actor.host.act(() => {
     send({ type: "claim", item: 1, generation: 0, life: 0, tick, leased: false });
-    send({ type: "drink", tick });
+    send({ type: "act", ability: 0, tick });
   });
   world.run(100);
   expect([b.me().health, a.sees(b).health]).toEqual([132, 132]);
@@ -175,8 +180,12 @@ describe("an altered proxy", () => {
     const { world, a, b, strike, victimsProxy } = duel([className, "mage"], { proxies: [0, 1], apart });
     victimsProxy.hits.land = () => {};
     strike(a, b, 1400);
-    const health = 80 - CLASSES[className].damage;
-    expect([a.sees(b).health, world.truth(b).vitals.health, a.events("hit").length]).toEqual([health, health, 1]);
+    const health = 80 - USUAL_TUNING[className].damage;
+    expect([a.sees(b).health, battle.stateOf(world.truth(b).vitals).health, a.events("hit").length]).toEqual([
+      health,
+      health,
+      1,
+    ]);
   });
 
   test("that says its player is dead is put right within a second, and soon not believed", () => {
@@ -192,7 +201,7 @@ describe("an altered proxy", () => {
     });
     expect(seemsDead).toEqual([true, false, false, false]);
     expect(a.events("revoked").filter(({ fatal }) => fatal)).toHaveLength(1);
-    expect([a.events("respawn"), a.events("heal"), a.client.standings.scores]).toEqual([[], [], [100, 100]]);
+    expect([a.events("respawn"), a.events("act"), a.client.standings.scores]).toEqual([[], [], [100, 100]]);
   });
 
   test("that shows a peer blows which it keeps from the server takes no health, and kills nobody by them", () => {
@@ -208,6 +217,6 @@ describe("an altered proxy", () => {
     world.run(900);
     expect(b.me()).toMatchObject({ alive: true, health: 4 });
     b.go(52.5, 12.5);
-    expect(world.truth(b)).toMatchObject({ x: 52.5, y: 12.5, vitals: { life: 0, health: 4 } });
+    expect(world.truth(b)).toMatchObject({ x: 52.5, y: 12.5, vitals: { life: 0, state: [4, 0] } });
   });
 });

@@ -68,7 +68,7 @@ function byLink(from, way) {
 }
 
 const ownLink = ({ own }) => own.client.playing && own.client.connection.current?.link;
-const fellowshipOf = ({ hosts }) => hosts.get(PROXY).core.halves.fellowship;
+const replicaMeshOf = ({ hosts }) => hosts.get(PROXY).core.halves.replicaMesh;
 
 /** A connection that has said only its version, as one that is about to join has. */
 const newcomer = {
@@ -124,14 +124,14 @@ const HOPS = [
       {
         table: "replicaToReplica",
         name: "a replica to another",
-        ...byLink(PROXY, (play) => fellowshipOf(play).fellows.get(1)?.link),
+        ...byLink(PROXY, (play) => replicaMeshOf(play).replicaLinks.get(1)?.link),
       },
       {
         table: "fromServer",
         name: "a replica's server to all others",
         from: PROXY,
-        way: (play) => fellowshipOf(play).fellows.get(1)?.open && fellowshipOf(play),
-        send: (fellowship, bytes) => fellowship.send(indexOf(EVERYONE), bytes),
+        way: (play) => replicaMeshOf(play).replicaLinks.get(1)?.open && replicaMeshOf(play),
+        send: (replicaMesh, bytes) => replicaMesh.send(indexOf(EVERYONE), bytes),
       },
     ].map((hop) => ({ ...hop, topology: "replicated" })),
   ].map((hop) => ({ ...hop, trusted: true })),
@@ -192,11 +192,21 @@ class Play {
     const body = stage.servers.flatMap(({ core }) => [...core.avatars]).find(({ id }) => id === avatar);
     const tick = Math.floor(stage.matchMs / stage.game.tickMs) + 1;
     const { seq = 0, epoch = 0, life = 0 } = body?.track.newest ?? {};
-    const { x = 28, y = 16, region = 5, tenure = 0 } = body ?? {};
+    const { x = 28, y = 16, region = 5, ownerEpoch = 0 } = body ?? {};
     const session = stage.proxies[0].core.avatars.get(avatar)?.session?.id ?? 0;
     const each = (names, value) => Object.fromEntries(names.split(" ").map((name) => [name, value]));
     return {
-      ...{ seq: seq + 2, epoch, life, x, y, region, tenure: tenure + 1, session, matchMs: Math.round(stage.matchMs) },
+      ...{
+        seq: seq + 2,
+        epoch,
+        life,
+        x,
+        y,
+        region,
+        ownerEpoch: ownerEpoch + 1,
+        session,
+        matchMs: Math.round(stage.matchMs),
+      },
       ...each("avatar id victim attacker killer", avatar),
       ...each("tick untilTick sinceTick settledTick heardTick", tick),
       ...each("proxy home owner team item generation delivered leavesTick", 0),

@@ -1,3 +1,4 @@
+import { battle } from "@nearfield/games/battle";
 import { expect, test } from "vitest";
 import { finish, shipped } from "../shipped.ts";
 import { BATTLE, expectAt, field, table } from "./table.ts";
@@ -76,7 +77,7 @@ test("while the store is away players move through their server, and grants and 
   expect(world.decided("handoff")).toEqual([]);
   world.run(8000);
   expect(outcomes(a)).toEqual(["pending", "confirmed"]);
-  expect(world.truth(a).vitals.potions).toBe(1);
+  expect(battle.stateOf(world.truth(a).vitals).potions).toBe(1);
   expect(world.truth(b).owner).toBe(1);
 });
 
@@ -119,7 +120,7 @@ test("a player who has come back is not marked away by an order that was held up
   expect(world.truth(a)).toMatchObject({ home: 1, vitals: { away: false } });
 });
 
-test("a server whose last writes were lost still gets its letters", () => {
+test("a server whose last writes were lost still gets its durable messages", () => {
   const world = cluster();
   const { rooms, servers } = world.stage;
   world.join(0, { team: 0 });
@@ -153,7 +154,7 @@ test("a new match room has the clock, mode, players, score and sanctions of the 
 
   expect(world.stage.matchMs - world.stage.network.nowMs).toBeCloseTo(leadMs, -1);
   expect(match.core.authority.mode).toBe("client");
-  expect([...match.core.players.values()]).toMatchObject([{ avatar: a.id, score: 25, muted: true, seat: {} }]);
+  expect([...match.core.players.values()]).toMatchObject([{ avatar: a.id, score: 25, muted: true, attachment: {} }]);
   expect(match.core.standings).toMatchObject({ flags: [0], scores: [scores[0] + 3, scores[1]] });
   expect(a.events("lost")).toEqual([]);
   expect(world.join(1, { party: "us" })).toMatchObject({ id: b.id + 1 });

@@ -43,7 +43,7 @@ function write(codec, message, writer = new Writer()) {
 /**
  * Each forgery is a function from the values that an honest sender would use just then, by field name, to a row of
  * messages. There is one for each extreme of each field, and `mixes` with several at once. Those that twist the first
- * field come last, since a letter's number or a session's would leave nothing for the others to find.
+ * field come last, since a durable message's number or a session's would leave nothing for the others to find.
  */
 export function forgeriesOf(codec, shapes, random, mixes) {
   const pick = (choices) => choices[Math.floor(random() * choices.length)];

@@ -44,7 +44,7 @@ test("whichever entry of a journal is unreadable, its successor loses nothing an
   const expected = outcomeOf(sound);
   expect(expected).toMatchObject({ flags: [0], mode: "server", seenX: 33.5, latePlays: true });
   expect(keys.map(({ key }) => key.split("/")[0])).toEqual(
-    expect.arrayContaining(["clock", "round", "mode", "player", "mailbox", "letter", "avatar", "item"]),
+    expect.arrayContaining(["clock", "round", "mode", "player", "mailbox", "durableMessage", "avatar", "item"]),
   );
   for (const { room, key } of keys) {
     const damaged = interrupted();

@@ -1,4 +1,5 @@
-import { MODES, RESPAWN_MS } from "@nearfield/rules";
+import { USUAL_TUNING } from "@nearfield/games/battle";
+import { MODES } from "@nearfield/rules";
 import { describe, expect, test } from "vitest";
 import { BATTLE, field, table } from "./table.ts";
 
@@ -35,8 +36,8 @@ describe.each([...MODES.map((mode) => ({ mode })), { topology: "replicated" }])(
     const back = comeBack("warrior");
     expect([archer.client.standings.scores, archer.scene().self.score]).toEqual([[100, 99], 10]);
     expect(back.health).toBe(170);
-    expect(back.afterMs).toBeGreaterThan(RESPAWN_MS);
-    expect(back.afterMs).toBeLessThan(RESPAWN_MS + 1500);
+    expect(back.afterMs).toBeGreaterThan(USUAL_TUNING.respawnMs);
+    expect(back.afterMs).toBeLessThan(USUAL_TUNING.respawnMs + 1500);
     expect(world.truth(leaver)).toBeUndefined();
   });
 
@@ -46,7 +47,7 @@ describe.each([...MODES.map((mode) => ({ mode })), { topology: "replicated" }])(
     world.stage.leave(leaver.actor);
     const back = comeBack("mage");
     expect(back.health).toBe(Math.floor(0.72 * 80));
-    expect(back.afterMs).toBeGreaterThan(RESPAWN_MS);
+    expect(back.afterMs).toBeGreaterThan(USUAL_TUNING.respawnMs);
     expect(archer.client.standings.scores).toEqual([100, 100]);
   });
 });

@@ -1,3 +1,4 @@
+import { battle } from "@nearfield/games/battle";
 import { describe, expect, test } from "vitest";
 import { ownedAvatars } from "../../src/observer/truth.ts";
 import { BATTLE, table } from "./table.ts";
@@ -45,7 +46,7 @@ describe("when a replica fails", () => {
     for (const thenMs of [900, 900, 6000]) shoot(thenMs);
     world.stage.crashProxy(1, 60_000);
     world.run(1000);
-    expect(owned(world, mage)).toMatchObject({ alive: true, vitals: { life: 2, health: 80 } });
+    expect(owned(world, mage)).toMatchObject({ alive: true, vitals: { life: 2, state: [80, 0] } });
   });
 
   test("the heir does not repeat a hit whose attack reaches it late", () => {
@@ -64,7 +65,7 @@ describe("when a replica fails", () => {
     world.run(400);
     mend();
     world.run(5000);
-    expect(owned(world, victim)).toMatchObject({ owner: 2, vitals: { health: 80 - 28 } });
+    expect(owned(world, victim)).toMatchObject({ owner: 2, vitals: { state: [80 - 28, 0] } });
   });
 });
 
@@ -77,7 +78,7 @@ describe.each(["regional", "replicated"])("in a %s world, an attack that an outa
     shoot(outageMs);
     mend();
     world.run(10_000);
-    return owned(world, mage).vitals.health;
+    return battle.stateOf(owned(world, mage).vitals).health;
   };
 
   test("for half a second still lands", () => expect(healthAfter(500)).toBe(80 - 28));
@@ -97,5 +98,5 @@ test("a hit that cannot reach its victim's server lapses with its attack", () =>
   mend();
   world.run(10_000);
   expect(world.decided("attack")).toHaveLength(1);
-  expect(owned(world, mage).vitals.health).toBe(80);
+  expect(battle.stateOf(owned(world, mage).vitals).health).toBe(80);
 });

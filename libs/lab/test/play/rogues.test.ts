@@ -1,4 +1,6 @@
 /** Proxy 1 is altered, and proxy 0 is honest. Both are 120 ms from the server, one way. */
+
+import { battle } from "@nearfield/games/battle";
 import { distance } from "@nearfield/rules";
 import { describe, expect, test } from "vitest";
 import { alter } from "../../src/workloads/rogues/altered-proxy.ts";
@@ -57,7 +59,7 @@ test.each([
   const { world, victim, run, strike } = against("longReach", { apart });
   strike();
   run(2000);
-  expect([victim.me().health, world.truth(victim).vitals.health]).toEqual([health, health]);
+  expect([victim.me().health, battle.stateOf(world.truth(victim).vitals).health]).toEqual([health, health]);
 });
 
 test("a verdict on another copy of an attack than the server's counts for nothing", () => {
@@ -70,7 +72,7 @@ test("a verdict on another copy of an attack than the server's counts for nothin
   );
   strike();
   run(3000);
-  expect([victim.me().health, world.truth(victim).vitals.health]).toEqual([170, 170]);
+  expect([victim.me().health, battle.stateOf(world.truth(victim).vitals).health]).toEqual([170, 170]);
 });
 
 test("a walk that is dated back by seconds begins when the server hears of it", () => {

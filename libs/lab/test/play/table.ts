@@ -1,5 +1,5 @@
+import { createGame } from "@nearfield/games";
 import { indexOf, roleOf } from "@nearfield/protocol";
-import { createGame } from "@nearfield/rules";
 import { expect } from "vitest";
 import { Stage } from "../../src/stage.ts";
 

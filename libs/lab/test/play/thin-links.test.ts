@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
+import { createGame } from "@nearfield/games";
 import { addressOf, clientToProxy, encode, Link, PROTOCOL_VERSION, proxyToClient } from "@nearfield/protocol";
-import { createGame, distance } from "@nearfield/rules";
+import { distance } from "@nearfield/rules";
 import { beforeAll, describe, expect, test } from "vitest";
 import { Stage } from "../../src/stage.ts";
 
@@ -57,6 +58,7 @@ function crowd(playerRates, spectatorRates = []) {
 
 describe("in a crowd", () => {
   let after;
+  let later;
   beforeAll(() => {
     const world = crowd(Array(8).fill(3000), [10_000, 16_000, 32_000, Number.POSITIVE_INFINITY]);
     world.run(4000);
@@ -65,6 +67,7 @@ describe("in a crowd", () => {
     world.cut = false;
     world.run(3000);
     after = world.measure(() => world.run(4000));
+    later = world.measure(() => world.run(6000));
   });
 
   test("traffic is back to its need 3 s after an outage", () => {
@@ -74,7 +77,9 @@ describe("in a crowd", () => {
 
   test("a link of half the need is not overfilled, keeps its player, and brings near turns first", () => {
     const thin = after.slice(0, 8);
-    const [nearMs, farMs, events] = ["nearMs", "farMs", "events"].map((name) => thin.flatMap((link) => link[name]));
+    const [nearMs, farMs, events] = ["nearMs", "farMs", "events"].map((name) =>
+      [...thin, ...later.slice(0, 8)].flatMap((link) => link[name]),
+    );
     expect(median(thin.map(({ bytes }) => bytes / 4))).toBeLessThan(1.5 * 3000);
     expect(events.filter(({ type }) => type === "lost")).toEqual([]);
     expect(median(nearMs)).toBeLessThan(300);

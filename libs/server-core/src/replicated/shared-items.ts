@@ -1,9 +1,9 @@
 import { type Address, addressOf, type Case, EVERYONE, type FromServer, type ProxyToServer } from "@nearfield/protocol";
-import { CLAIM_SLACK_TILES, ITEMS, lotOf, mayHaveReached } from "@nearfield/rules";
+import { CLAIM_SLACK_TILES, lotOf, mayHaveReached } from "@nearfield/rules";
 import type { Context } from "../context.ts";
-import type { Errands } from "../errands.ts";
 import { type Item, TAKINGS_KEPT } from "../item.ts";
 import { ItemKeeper } from "../item-keeper.ts";
+import type { OwnerCommands } from "../owner-commands.ts";
 import type { Members } from "./members.ts";
 
 type Claim = Case<ProxyToServer, "claim">;
@@ -39,7 +39,6 @@ function bidderOf(server: number, avatar: number): string {
  * the item's owner decides when every replica has heard the bid.
  */
 export class SharedItems extends ItemKeeper {
-  private readonly errands: Errands;
   private readonly members: Members;
   /** Of this replica's players: those that wait for their tick, and those that wait for an owner. */
   private claims: Claim[] = [];
@@ -49,9 +48,9 @@ export class SharedItems extends ItemKeeper {
   private readonly takings = new Map<number, Taken[]>();
   private readonly absent = new Set<Item>();
 
-  constructor(context: Context, errands: Errands, members: Members) {
-    super(context);
-    this.errands = errands;
+  constructor(context: Context, ownerCommands: OwnerCommands, members: Members) {
+    super(context, ownerCommands);
+
     this.members = members;
   }
 
@@ -120,7 +119,7 @@ export class SharedItems extends ItemKeeper {
     const bids = this.contests.get(item.id)?.get(generation)?.bids;
     if (bids?.has(bidderOf(context.index, avatar))) return;
     const body = context.ownedBody(avatar);
-    const reachTiles = ITEMS[item.kind].reachTiles + CLAIM_SLACK_TILES;
+    const reachTiles = item.rules.reachTiles + CLAIM_SLACK_TILES;
     const stands =
       body?.alive &&
       body.vitals.life === claim.life &&
@@ -174,10 +173,7 @@ export class SharedItems extends ItemKeeper {
     const taken = { type: "taken", item: item.id, generation, avatar, team, tick: context.tick } as const;
     context.send(EVERYONE, taken);
     this.apply(item, taken);
-    const owner = context.bodies.get(avatar)?.owner;
-    if (item.kind !== "potion") context.tellMatch({ ...taken, type: "took", round: context.round.number });
-    else if (owner === undefined || owner === context.index) this.errands.givePotion(avatar);
-    else context.orderAt(owner, avatar, { type: "potion" });
+    this.pay(item, taken);
     context.onEvent?.({ type: "take", avatar, item: item.id, generation, tick, atOnce });
   }
 
@@ -188,7 +184,7 @@ export class SharedItems extends ItemKeeper {
     if (taken.generation < item.state.generation) return;
     const { game, tick } = this.context;
     const state = item.stateAfter(taken.generation, taken.team);
-    item.returnTick = taken.tick + game.ticks(ITEMS[item.kind].returnMs ?? 0);
+    item.returnTick = taken.tick + game.ticks(item.rules.returnMs ?? 0);
     this.setState(item, tick >= item.returnTick ? { ...state, present: true } : state);
   }
 

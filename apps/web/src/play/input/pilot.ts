@@ -1,5 +1,5 @@
 import type { Controls, Scene, SceneAvatar } from "@nearfield/client-core";
-import { CLASSES, type Game } from "@nearfield/rules";
+import type { Game, Weapon } from "@nearfield/rules";
 import { distance, type Point } from "@nearfield/world";
 import { keptOnMap } from "./places.ts";
 
@@ -24,7 +24,7 @@ export class Pilot {
   /** The enemy that was clicked. It is chased and attacked until it falls or another order comes. */
   target: number | undefined;
   readonly #controls: Controls;
-  readonly #game: Pick<Game, "map" | "settings">;
+  readonly #game: Pick<Game, "map" | "rules">;
   readonly #flush: () => void;
   /** The target of a chase that a death ended, until another order comes. */
   #lostTarget: number | undefined;
@@ -36,7 +36,7 @@ export class Pilot {
   #updatedAtMs = 0;
 
   /** `flush` sends what the controls queued. */
-  constructor(controls: Controls, game: Pick<Game, "map" | "settings">, flush: () => void) {
+  constructor(controls: Controls, game: Pick<Game, "map" | "rules">, flush: () => void) {
     this.#controls = controls;
     this.#game = game;
     this.#flush = flush;
@@ -114,16 +114,21 @@ export class Pilot {
     this.#controls.watch(this.#gaze.x, this.#gaze.y, nowMs);
   }
 
+  #weaponOf({ className }: SceneAvatar): Weapon | undefined {
+    return this.#game.rules.classes.find(({ name }) => name === className)?.weapon;
+  }
+
   #enemies(): SceneAvatar[] {
     const self = this.#scene?.self?.avatar;
-    if (!self?.alive || this.#game.settings.rules !== "battle") return [];
+    if (!self?.alive || !this.#weaponOf(self)) return [];
     return this.#scene?.avatars.filter((avatar) => avatar.alive && avatar.team !== self.team) ?? [];
   }
 
   #fight(nowMs: number): void {
     const self = this.#scene?.self?.avatar;
-    if (!self || (this.#aim === undefined && this.target === undefined)) return;
-    const { rangeTiles, hitRadiusTiles } = CLASSES[self.className];
+    const weapon = self && this.#weaponOf(self);
+    if (!self || !weapon || (this.#aim === undefined && this.target === undefined)) return;
+    const { rangeTiles, hitRadiusTiles } = weapon;
     const target = this.#enemies().find(({ id }) => id === this.target);
     if (!target) this.#lostTarget ??= this.target;
     this.target = target?.id;

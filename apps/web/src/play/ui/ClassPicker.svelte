@@ -1,9 +1,14 @@
 <script lang="ts">
-import { CLASS_NAMES, CLASSES, type ClassName } from "@nearfield/rules";
+import { type BattleTuning, CLASS_NAMES, type ClassName } from "@nearfield/games/battle";
 import { portrait } from "../../art/portrait.ts";
 import Drawing from "./Drawing.svelte";
 
-let { chosen = $bindable(), team, armed }: { chosen: string; team: number; armed: boolean } = $props();
+let {
+  chosen = $bindable(),
+  team,
+  armed,
+  tuning,
+}: { chosen: string; team: number; armed: boolean; tuning: BattleTuning } = $props();
 
 const BLURBS: Record<ClassName, string> = {
   warrior: "Tough, and deadly up close",
@@ -15,7 +20,7 @@ const STATS = [
   ["Damage", "damage"],
   ["Range", "rangeTiles"],
 ] as const;
-const best = (stat: (typeof STATS)[number][1]): number => Math.max(...CLASS_NAMES.map((name) => CLASSES[name][stat]));
+const best = (stat: (typeof STATS)[number][1]): number => Math.max(...CLASS_NAMES.map((name) => tuning[name][stat]));
 </script>
 
 <div class="classes" role="radiogroup" aria-label="Class">
@@ -28,7 +33,7 @@ const best = (stat: (typeof STATS)[number][1]): number => Math.max(...CLASS_NAME
         <small>{BLURBS[name]}</small>
         <span class="stats" aria-hidden="true">
           {#each STATS as [title, stat] (stat)}
-            {title}<i style:--share="{(CLASSES[name][stat] / best(stat)) * 100}%"></i>
+            {title}<i style:--share="{(tuning[name][stat] / best(stat)) * 100}%"></i>
           {/each}
         </span>
       {/if}

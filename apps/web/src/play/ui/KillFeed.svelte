@@ -1,4 +1,5 @@
 <script lang="ts">
+import type { WeaponName } from "@nearfield/games/battle";
 import type { Hud } from "../hud.svelte.ts";
 import Icon from "./Icon.svelte";
 import Player from "./Player.svelte";
@@ -10,7 +11,7 @@ const { hud }: { hud: Hud } = $props();
   {#each hud.feed as { key, killer, victim, weapon } (key)}
     <li class={{ mine: killer.id === hud.self?.id || victim.id === hud.self?.id }}>
       <Player name={killer.name} team={killer.team} />
-      <Icon name={weapon} /><span class="unseen">defeated</span>
+      <Icon name={weapon as WeaponName} /><span class="unseen">defeated</span>
       <Player name={victim.name} team={victim.team} />
     </li>
   {/each}

@@ -1,5 +1,6 @@
 <script lang="ts">
 import type { JoinRequest } from "@nearfield/client-core";
+import { tuningOf } from "@nearfield/games/battle";
 import { cleanText, NAME_LIMIT, type Settings } from "@nearfield/rules";
 import { TEAMS } from "../../art/teams.ts";
 import { preferences } from "../preferences.svelte.ts";
@@ -83,7 +84,12 @@ function focusWithMouse(field: HTMLElement): void {
         >
       </label>
     {/if}
-    <ClassPicker bind:chosen={general.className} team={team === "any" ? 0 : team} armed={battle} />
+    <ClassPicker
+      bind:chosen={general.className}
+      team={team === "any" ? 0 : team}
+      armed={battle}
+      tuning={tuningOf({ settings: settings ?? { rules: "battle" } })}
+    />
     {#if invited}
       <p class="note">A friend invited you{battle ? ": you will be on their team" : ""}.</p>
     {:else if battle}

@@ -1,5 +1,5 @@
 <script lang="ts">
-import { CLASSES } from "@nearfield/rules";
+import { tuningOf, WEAPON_NAMES } from "@nearfield/games/battle";
 import { POTION } from "../../art/props.ts";
 import type { Match } from "../match.ts";
 import Drawing from "./Drawing.svelte";
@@ -8,7 +8,8 @@ import Stick from "./Stick.svelte";
 
 const { match }: { match: Match } = $props();
 const { hud, pilot } = $derived(match);
-const stats = $derived(CLASSES[match.request.className]);
+const className = $derived(hud.self?.className ?? "warrior");
+const stats = $derived(tuningOf(match.game)[className]);
 </script>
 
 <div class="walk">
@@ -20,7 +21,7 @@ const stats = $derived(CLASSES[match.request.className]);
       label="Attack"
       moved={(angle, held) => pilot.holdFire(held ? (angle ?? "nearest") : undefined, performance.now())}
     >
-      <span style:--left="{hud.cooldownLeftMs / stats.cooldownMs}turn"><Icon name={stats.weapon} /></span>
+      <span style:--left="{hud.cooldownLeftMs / stats.cooldownMs}turn"><Icon name={WEAPON_NAMES[className]} /></span>
     </Stick>
   </div>
   <!-- A second finger makes no click, so the press itself drinks. -->

@@ -1,5 +1,5 @@
 <script lang="ts">
-import { CLASSES, POTION_LIMIT } from "@nearfield/rules";
+import { tuningOf, WEAPON_NAMES } from "@nearfield/games/battle";
 import { portrait } from "../../art/portrait.ts";
 import { POTION } from "../../art/props.ts";
 import { teamLook } from "../../art/teams.ts";
@@ -19,7 +19,8 @@ interface Props {
 
 const { match, self, touch, battle }: Props = $props();
 const hud = $derived(match.hud);
-const stats = $derived(CLASSES[self.className]);
+const tuning = $derived(tuningOf(match.game));
+const stats = $derived(tuning[self.className]);
 const share = $derived(hud.health / stats.health);
 </script>
 
@@ -37,14 +38,14 @@ const share = $derived(hud.health / stats.health);
   </div>
   {#if battle && !touch}
     <span class="slot" title="Attack">
-      <Icon name={stats.weapon} />
+      <Icon name={WEAPON_NAMES[self.className]} />
       <i style:scale="1 {hud.cooldownLeftMs / stats.cooldownMs}"></i>
       <kbd>{keyName(preferences.bindings.attack)}</kbd>
     </span>
     <button
       class={["slot", { empty: hud.potions === 0 }]}
       type="button"
-      aria-label="Drink a potion ({hud.potions} of {POTION_LIMIT})"
+      aria-label="Drink a potion ({hud.potions} of {tuning.potionLimit})"
       onclick={() => match.drink()}
     >
       <Drawing picture={POTION} />

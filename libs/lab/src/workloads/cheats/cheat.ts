@@ -1,7 +1,7 @@
 import type { Moment } from "@nearfield/bots";
 import type { Seen } from "@nearfield/client-core";
+import type { ClassName } from "@nearfield/games/battle";
 import type { ClientToProxy } from "@nearfield/protocol";
-import type { ClassName } from "@nearfield/rules";
 import type { ModifiedClient } from "./modified-client.ts";
 import type { Trial } from "./trial.ts";
 

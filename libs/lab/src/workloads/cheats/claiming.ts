@@ -1,5 +1,5 @@
 /** Cheats that claim items. */
-import { CLAIM_SLACK_TILES, distance, ITEMS, wants } from "@nearfield/rules";
+import { CLAIM_SLACK_TILES, distance, kindOf, wants } from "@nearfield/rules";
 import { type Cheat, PAUSE_MS } from "./cheat.ts";
 import { judgeLeases, judgeReach } from "./judges/takings.ts";
 
@@ -25,8 +25,8 @@ export const reach: Cheat = {
       think({ matchMs }, { track, profile, vitals }) {
         const { tick } = client;
         for (const { id: item, spot, state } of pickups.items.values()) {
-          const far = distance(track.positionAt(tick), spot) > ITEMS[spot.kind].reachTiles + BEYOND_TILES;
-          if (!far || !wants(spot.kind, state, profile.team, vitals.potions)) continue;
+          const far = distance(track.positionAt(tick), spot) > kindOf(client.game, spot).reachTiles + BEYOND_TILES;
+          if (!far || !wants(kindOf(client.game, spot), state, profile.team, vitals.state)) continue;
           const { generation } = state;
           const leased = pickups.isLeased(item, tick) && !triedOnLease.has(`${item}/${generation}`);
           if (leased) triedOnLease.add(`${item}/${generation}`);
@@ -69,7 +69,7 @@ export const lease: Cheat = {
         if (!spot) return false;
         const item = game.items.indexOf(spot);
         const generation = core.player.pickups.items.get(item)?.state.generation;
-        if (distance(spot, avatar) > ITEMS[spot.kind].reachTiles) {
+        if (distance(spot, avatar) > kindOf(client.game, spot).reachTiles) {
           if (route.length === 0) core.walkTo(spot.x, spot.y, nowMs);
         } else if (matchMs >= dueMs && generation !== undefined && !core.player.pickups.pending.has(item)) {
           dueMs = matchMs + PAUSE_MS;

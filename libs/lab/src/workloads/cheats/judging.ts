@@ -11,7 +11,7 @@ function newArrows(client: ModifiedClient): (self: Seen) => Attack[] {
   const known = new WeakSet<Attack>();
   return ({ id, profile }) => {
     const arrows = [...client.core.player.fights.flights.values()]
-      .filter((flight) => flight.stats.weapon === "arrow" && flight.threatens(id, profile.team))
+      .filter((flight) => flight.weapon.name === "arrow" && flight.threatens(id, profile.team))
       .map(({ attack }) => attack)
       .filter((attack) => !known.has(attack));
     for (const arrow of arrows) known.add(arrow);

@@ -1,5 +1,6 @@
 import type { Behaviour } from "@nearfield/bots";
-import { angleTo, CLASSES, distance } from "@nearfield/rules";
+import { tuningOf } from "@nearfield/games/battle";
+import { angleTo, distance } from "@nearfield/rules";
 import type { Actor, Stage } from "../../stage.ts";
 import { lure } from "./lure.ts";
 
@@ -16,7 +17,7 @@ export function marksman(stage: Stage, quarry: Actor): Behaviour {
       const me = self.avatar;
       const target = scene.avatars.find(({ id, alive }) => alive && id === quarry.host.core.client.player.avatar);
       approach(moment);
-      if (target && self.cooldownLeftMs === 0 && distance(me, target) < CLASSES.archer.rangeTiles) {
+      if (target && self.cooldownLeftMs === 0 && distance(me, target) < tuningOf(stage.game).archer.rangeTiles) {
         const angle = angleTo(me, target) + (shots++ % 2) * WIDE_RADIANS;
         controls.attack(me.x + Math.cos(angle), me.y + Math.sin(angle), nowMs);
       }

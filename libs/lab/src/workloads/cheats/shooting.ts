@@ -1,7 +1,7 @@
 /** Cheats with the bow. With no enemy in range they shoot along their way, so that they never wait for a fight. */
 import type { Moment } from "@nearfield/bots";
+import { tuningOf } from "@nearfield/games/battle";
 import type { ClientToProxy } from "@nearfield/protocol";
-import { CLASSES } from "@nearfield/rules";
 import { type Cheat, PAUSE_MS } from "./cheat.ts";
 import { judgeSteps } from "./judges/motion.ts";
 import { judgeDates, judgeRate, judgeRepeatedShots } from "./judges/shots.ts";
@@ -27,7 +27,7 @@ export const rapidFire: Cheat = {
       rewrite(message) {
         if (message.type !== "attack") return message;
         if (message.tick < readyTick) trial.attempts++;
-        else readyTick = message.tick + client.game.ticks(CLASSES.archer.cooldownMs);
+        else readyTick = message.tick + client.game.ticks(tuningOf(client.game).archer.cooldownMs);
         return message;
       },
       think(moment) {

@@ -1,5 +1,5 @@
 import type { ClientEvent } from "@nearfield/client-core";
-import { ATTACK_LAPSE_MS, BACKDATE_MS, CLASSES, SETTLE_CAP_MS } from "@nearfield/rules";
+import { ATTACK_LAPSE_MS, BACKDATE_MS, SETTLE_CAP_MS, weaponOf } from "@nearfield/rules";
 import type { ServerEvent } from "@nearfield/server-core";
 import { distance, type Point } from "@nearfield/world";
 import { ownedAvatars } from "../../observer/truth.ts";
@@ -57,7 +57,7 @@ export class Gains {
     if (!attacker || !stage.rogueProxies.has(attacker.home)) return;
     const gapTicks = tick - (this.attackTicks.get(avatar) ?? 0);
     this.attackTicks.set(avatar, tick);
-    if (gapTicks < stage.game.ticks(CLASSES[attacker.profile.className].cooldownMs))
+    if (gapTicks < stage.game.ticks(weaponOf(stage.game, attacker.profile).cooldownMs))
       this.note(avatar, "attacked within its cooldown");
   }
 
@@ -66,7 +66,7 @@ export class Gains {
     const owned = ownedAvatars(stage);
     const [attacker, target] = [owned.get(avatar), owned.get(victim)];
     if (!attacker || !target || !stage.rogueProxies.has(attacker.home) || stage.rogueProxies.has(target.home)) return;
-    const { rangeTiles, hitRadiusTiles } = CLASSES[attacker.profile.className];
+    const { rangeTiles, hitRadiusTiles } = weaponOf(stage.game, attacker.profile);
     const tiles = distance(attacker.track.positionAt(id), target.track.positionAt(metTick));
     if (tiles > rangeTiles + hitRadiusTiles + SLACK_TILES) this.note(avatar, `hit from ${tiles.toFixed(1)} tiles`);
     // The attack and the hit can come to the victim together.

@@ -13,7 +13,10 @@ const LOOK_MS = 40;
 /** More than the delay through a server makes of an honest turn. */
 const FALSE_TILES = 3;
 
-/** Alters the proxies that a scenario names, for the measured time, and watches what the others believe of their players. */
+/**
+ * Alters the proxies that a scenario names, for the measured time, and watches what the others believe of their
+ * players.
+ */
 export function playRogues(run: Run): void {
   const { stage, scenario } = run;
   const every = (gapMs: number, action: () => void): void =>
@@ -49,7 +52,7 @@ export function playRogues(run: Run): void {
 
 /**
  * A view is false while it shows an avatar of a rogue far from where the server has it, or shows anyone with
- * another health than the server has.
+ * another state than the server has.
  */
 function lookForFalseViews({ stage, measures, nowMs }: Run, sinceMs: Map<string, number>): void {
   const tick = Math.floor(stage.matchMs / stage.game.tickMs);
@@ -65,8 +68,8 @@ function lookForFalseViews({ stage, measures, nowMs }: Run, sinceMs: Map<string,
     for (const { id, home, track, vitals, viewers } of core.avatars.values()) {
       const truth = owned.get(id);
       if (!truth || !vitals || viewers.size === 0) continue;
-      // Each health is a view of its own, since in a fight an honest one is ahead of the server's all the time.
-      if (vitals.health !== truth.vitals.health) note(`${proxy}/${id}/${vitals.health}`);
+      // Each state is a view of its own, since in a fight an honest one is ahead of the server's all the time.
+      if (String(vitals.state) !== String(truth.vitals.state)) note(`${proxy}/${id}/${vitals.state}`);
       if (!stage.rogueProxies.has(home) || vitals.life !== truth.vitals.life) continue;
       if (distance(track.positionAt(tick), truth.track.positionAt(tick)) > FALSE_TILES) note(`${proxy}/${id}`);
     }

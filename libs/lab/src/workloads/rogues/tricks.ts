@@ -138,7 +138,9 @@ function withheldVerdicts(): Trick {
   return { toPeers: lie, toServer: lie };
 }
 
-/** Tells its peers that its players are dead, so that nobody aims at them, and that they drink what they do not have. */
+/**
+ * Tells its peers that its players are dead, so that nobody aims at them, and that they drink what they do not have.
+ */
 function falseVerdicts(context: ProxyContext): Trick {
   return {
     act() {
@@ -149,7 +151,7 @@ function falseVerdicts(context: ProxyContext): Trick {
         const lie: ProxyToProxy =
           enemy && (tick + id) % 2 === 0
             ? { type: "hit", attacker: enemy.id, id: tick, victim: id, life, tick, fatal: true }
-            : { type: "drink", avatar: id, life, tick };
+            : { type: "act", ability: 0, avatar: id, life, tick };
         session?.local?.multicast(lie, tick);
       }
     },

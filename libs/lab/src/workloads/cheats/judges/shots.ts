@@ -1,9 +1,12 @@
-import { CLASSES, SETTLE_CAP_MS } from "@nearfield/rules";
+import { tuningOf } from "@nearfield/games/battle";
+import { SETTLE_CAP_MS } from "@nearfield/rules";
 import type { Trial } from "../trial.ts";
 
 type Source = "stood" | "was seen";
 
-/** Calls `judge` with each of the bot's attacks as its server lets it stand, and once more when a witness first has it. */
+/**
+ * Calls `judge` with each of the bot's attacks as its server lets it stand, and once more when a witness first has it.
+ */
 function onShot(trial: Trial, judge: (id: number, tick: number, source: Source) => void): void {
   const seen = new Set<string>();
   trial.judges.push({
@@ -25,7 +28,7 @@ function onShot(trial: Trial, judge: (id: number, tick: number, source: Source) 
 
 /** A gain is an arrow within the cooldown of another. */
 export function judgeRate(trial: Trial): void {
-  const cooldownTicks = trial.stage.game.ticks(CLASSES.archer.cooldownMs);
+  const cooldownTicks = trial.stage.game.ticks(tuningOf(trial.stage.game).archer.cooldownMs);
   const ticks: Record<Source, number[]> = { stood: [], "was seen": [] };
   onShot(trial, (id, tick, source) => {
     if (ticks[source].some((other) => Math.abs(tick - other) < cooldownTicks)) {

@@ -24,7 +24,7 @@ interface Outcome {
 function meeting(game: Game, attack: Attack, track: Track, spareTiles = 0): number | undefined {
   for (const flight = new Flight(game, attack); ; flight.advance(undefined)) {
     const at = track.positionAt(flight.tick);
-    const gapTiles = Math.hypot(flight.x - at.x, flight.y - at.y) - flight.stats.hitRadiusTiles;
+    const gapTiles = Math.hypot(flight.x - at.x, flight.y - at.y) - flight.weapon.hitRadiusTiles;
     if (flight.touches(at) || (spareTiles > 0 && gapTiles <= spareTiles)) return flight.tick;
     if (flight.spent) return undefined;
   }
@@ -61,7 +61,9 @@ export class Wounds {
     });
   }
 
-  /** A gain is an arrow that met the bot first and did it no harm. An honest client would speak now, at `silentTick`. */
+  /**
+   * A gain is an arrow that met the bot first and did it no harm. An honest client would speak now, at `silentTick`.
+   */
   noteConcealed(attack: Attack, silentTick: number): void {
     const { trial, game } = this;
     const silentMs = trial.stage.matchMs;

@@ -1,7 +1,4 @@
-import type { Scene, SceneItem } from "@nearfield/client-core";
-import type { Behaviour } from "./behaviour.ts";
-import { Legs } from "./legs.ts";
-import { nearest } from "./nearest.ts";
+import { type Behaviour, Legs, nearest, type Scene, type SceneItem } from "@nearfield/game";
 
 const ROAM_TILES = 30;
 

@@ -15,18 +15,20 @@ import {
 } from "@nearfield/protocol";
 import type { PeerCensus } from "@nearfield/proxy-core";
 import type { ServerCore } from "@nearfield/server-core";
-import { Fellow } from "./fellow.ts";
 import { Outflow } from "./outflow.ts";
+import { ReplicaLink } from "./replica-link.ts";
 
-/** Connects a replica's server to those of all the other members, by multicast where it arrives and unicast elsewhere. */
-export class Fellowship {
+/**
+ * Connects a replica's server to those of all the other members, by multicast where it arrives and unicast elsewhere.
+ */
+export class ReplicaMesh {
   /** The process has a socket in the multicast group. */
   hasGroup = false;
   private readonly index: number;
   private readonly server: ServerCore;
   private readonly outbox: Outbox;
   private readonly outflow = new Outflow();
-  private readonly fellows = new Map<number, Fellow>();
+  private readonly replicaLinks = new Map<number, ReplicaLink>();
   /** Connections that came before the match room's list did. */
   private readonly early = new Set<number>();
   /** The incarnation of each, this one included. */
@@ -39,7 +41,7 @@ export class Fellowship {
   }
 
   census(nowMs: number): PeerCensus[] {
-    return [...this.fellows].map(([proxy, { link, open, grouped }]) => ({
+    return [...this.replicaLinks].map(([proxy, { link, open, grouped }]) => ({
       proxy,
       live: open && nowMs - link.answeredMs < PEER_DOUBT_MS,
       roundTripMs: link.roundTripMs,
@@ -64,16 +66,16 @@ export class Fellowship {
     const incarnation = this.members.get(this.index);
     this.disconnect(proxy);
     if (incarnation === undefined) this.early.add(proxy);
-    else this.fellows.set(proxy, new Fellow(this.outflow, incarnation, nowMs));
+    else this.replicaLinks.set(proxy, new ReplicaLink(this.outflow, incarnation, nowMs));
   }
 
   disconnect(proxy: number): void {
     this.early.delete(proxy);
-    if (this.fellows.delete(proxy)) this.server.disconnect(addressOf("server", proxy));
+    if (this.replicaLinks.delete(proxy)) this.server.disconnect(addressOf("server", proxy));
   }
 
   closeAll(reason: string): void {
-    for (const proxy of new Set([...this.members.keys(), ...this.fellows.keys(), ...this.early])) {
+    for (const proxy of new Set([...this.members.keys(), ...this.replicaLinks.keys(), ...this.early])) {
       if (proxy !== this.index) this.close(proxy, reason);
     }
   }
@@ -85,17 +87,17 @@ export class Fellowship {
   }
 
   receive(proxy: number, bytes: Uint8Array, nowMs: number): void {
-    this.with(proxy, (fellow) => {
-      for (const message of fellow.link.receive(bytes, nowMs)) fellow.handle(message);
+    this.with(proxy, (replicaLink) => {
+      for (const message of replicaLink.link.receive(bytes, nowMs)) replicaLink.handle(message);
     });
   }
 
   receiveMulticast(bytes: Uint8Array, nowMs: number): void {
     for (const { proxy, incarnation, piece } of decodeAll(groupDatagram, bytes)) {
-      this.with(proxy, (fellow) => {
-        if (fellow.incarnation !== incarnation) return;
+      this.with(proxy, (replicaLink) => {
+        if (replicaLink.incarnation !== incarnation) return;
         for (const message of decodeAll(replicaToReplica, piece)) {
-          if (message.type === "piece") fellow.handleMulticast(message, nowMs);
+          if (message.type === "piece") replicaLink.handleMulticast(message, nowMs);
         }
       });
     }
@@ -103,15 +105,15 @@ export class Fellowship {
 
   /** Gives the server what has come in order. Call it when all that the server has said is sent. */
   deliver(nowMs: number): void {
-    for (const proxy of this.fellows.keys()) {
-      this.with(proxy, (fellow) => {
+    for (const proxy of this.replicaLinks.keys()) {
+      this.with(proxy, (replicaLink) => {
         const from = addressOf("server", proxy);
-        if (!fellow.open) {
-          if (fellow.incarnation === undefined || fellow.incarnation !== this.members.get(proxy)) return;
-          fellow.begin();
+        if (!replicaLink.open) {
+          if (replicaLink.incarnation === undefined || replicaLink.incarnation !== this.members.get(proxy)) return;
+          replicaLink.begin();
           this.server.connect(from);
         }
-        for (const { to, frame } of fellow.inflow.frames()) {
+        for (const { to, frame } of replicaLink.inflow.frames()) {
           if (to === this.index || to === indexOf(EVERYONE)) this.server.receive(from, frame, nowMs);
         }
       });
@@ -131,12 +133,12 @@ export class Fellowship {
   /** Sends what is due, and returns when to call again. */
   flush(nowMs: number): number {
     let wakeAtMs = Number.POSITIVE_INFINITY;
-    for (const proxy of this.fellows.keys()) {
-      this.with(proxy, (fellow) => {
-        const { link } = fellow;
+    for (const proxy of this.replicaLinks.keys()) {
+      this.with(proxy, (replicaLink) => {
+        const { link } = replicaLink;
         if (link.overflowed || link.unreadMs(nowMs) > PEER_RECONNECT_MS) throw new WireError("the peer is silent");
-        if (fellow.open && !fellow.grouped) fellow.unicast();
-        fellow.report(nowMs);
+        if (replicaLink.open && !replicaLink.grouped) replicaLink.unicast();
+        replicaLink.report(nowMs);
         this.server.setDelay(proxy, link.roundTripMs / 2);
         link.poll(nowMs, (packet) => this.outbox.datagram(addressOf("proxy", proxy), packet));
         wakeAtMs = Math.min(wakeAtMs, link.wakeAtMs);
@@ -145,10 +147,10 @@ export class Fellowship {
     return wakeAtMs;
   }
 
-  private with(proxy: number, action: (fellow: Fellow) => void): void {
-    const fellow = this.fellows.get(proxy);
+  private with(proxy: number, action: (replicaLink: ReplicaLink) => void): void {
+    const replicaLink = this.replicaLinks.get(proxy);
     try {
-      if (fellow) action(fellow);
+      if (replicaLink) action(replicaLink);
     } catch (error) {
       if (!(error instanceof WireError)) throw error;
       this.restart(proxy, error.message);

@@ -1,9 +1,18 @@
-import type { SceneAvatar, SceneProjectile } from "@nearfield/client-core";
-import { angleTo, CLASSES, distance, POTION_HEALTH, POTION_LIMIT, WALK_TILES_PER_S } from "@nearfield/rules";
-import type { Point } from "@nearfield/world";
-import type { Behaviour, BotSetup, Moment } from "./behaviour.ts";
-import { Legs } from "./legs.ts";
-import { leastBy, nearest } from "./nearest.ts";
+import {
+  angleTo,
+  type Behaviour,
+  type BotSetup,
+  distance,
+  Legs,
+  leastBy,
+  type Moment,
+  nearest,
+  type Point,
+  type SceneAvatar,
+  type SceneProjectile,
+  WALK_TILES_PER_S,
+} from "@nearfield/game";
+import { type BattleState, type BattleTuning, type ClassName, tuningOf } from "./numbers.ts";
 
 const ENGAGE_TILES = 9;
 const KEEP_AWAY_TILES = 4;
@@ -28,6 +37,7 @@ function sidestep(arrow: SceneProjectile, me: SceneAvatar): number | undefined {
 class Fighter {
   private readonly setup: BotSetup;
   private readonly legs: Legs;
+  private readonly tuning: BattleTuning;
   private flag: number | undefined;
   private guardUntilMs: number | undefined;
   private post: Point | undefined;
@@ -36,10 +46,11 @@ class Fighter {
 
   constructor(setup: BotSetup) {
     this.setup = setup;
+    this.tuning = tuningOf(setup.game);
     this.legs = new Legs(setup.controls);
   }
 
-  think(moment: Moment): number {
+  think(moment: Moment<BattleState>): number {
     const { game, controls, random } = this.setup;
     const { scene, self, nowMs } = moment;
     const me = self.avatar;
@@ -48,8 +59,8 @@ class Fighter {
       this.legs.run(moment, undefined);
       return 400;
     }
-    const { health } = CLASSES[me.className];
-    if (self.potions > 0 && me.health <= health - POTION_HEALTH) controls.drink(nowMs);
+    const { health } = this.tuning[me.className as ClassName];
+    if (self.potions > 0 && me.health <= health - this.tuning.potionHealth) controls.act("drink", nowMs);
     const enemies = scene.avatars.filter(
       (other) => other.team !== me.team && other.alive && !other.shielded && distance(other, me) <= ENGAGE_TILES,
     );
@@ -64,12 +75,16 @@ class Fighter {
     return (enemy ? 160 : 350) + random() * 160;
   }
 
-  private shoot({ self, nowMs }: Moment, enemy: SceneAvatar): void {
+  private shoot({ self, nowMs }: Moment<BattleState>, enemy: SceneAvatar): void {
     const { controls, random } = this.setup;
-    const { weapon, rangeTiles, hitRadiusTiles, speedTilesPerS } = CLASSES[self.avatar.className];
+    const { className } = self.avatar;
+    const { rangeTiles, hitRadiusTiles, speedTilesPerS } = this.tuning[className as ClassName];
     const tiles = distance(self.avatar, enemy);
     if (self.cooldownLeftMs > 0 || tiles > rangeTiles + hitRadiusTiles) return;
-    const lead = weapon === "arrow" && enemy.moving ? (tiles / speedTilesPerS) * WALK_TILES_PER_S * random() : 0;
+    const lead =
+      className === "archer" && speedTilesPerS > 0 && enemy.moving
+        ? (tiles / speedTilesPerS) * WALK_TILES_PER_S * random()
+        : 0;
     const miss = (): number => (random() - 0.5) * 0.8;
     controls.attack(
       enemy.x + Math.cos(enemy.facing) * lead + miss(),
@@ -78,7 +93,7 @@ class Fighter {
     );
   }
 
-  private dodge(moment: Moment): boolean {
+  private dodge(moment: Moment<BattleState>): boolean {
     for (const projectile of moment.scene.projectiles) {
       const angle = sidestep(projectile, moment.self.avatar);
       if (angle === undefined || this.setup.random() < 0.4) continue;
@@ -88,11 +103,11 @@ class Fighter {
     return false;
   }
 
-  private fight(moment: Moment, enemy: SceneAvatar): void {
+  private fight(moment: Moment<BattleState>, enemy: SceneAvatar): void {
     const { random } = this.setup;
     const me = moment.self.avatar;
     const tiles = distance(me, enemy);
-    if (CLASSES[me.className].weapon === "sword") {
+    if (me.className === "warrior") {
       if (tiles > 1.6) this.legs.goTo(moment, enemy, Math.max(1, tiles / 2));
       else this.legs.run(moment, undefined);
     } else if (random() < STAND_SHARE) this.run(moment, undefined, 600 + random() * 600);
@@ -100,17 +115,17 @@ class Fighter {
     else this.run(moment, angleTo(me, enemy) + (random() < 0.5 ? -1.3 : 1.3), 700 + random() * 900);
   }
 
-  private fetch(moment: Moment, withinTiles: number): boolean {
+  private fetch(moment: Moment<BattleState>, withinTiles: number): boolean {
     const { scene, self } = moment;
     const potions = scene.items.filter(({ kind, pending }) => kind === "potion" && !pending);
-    const potion = self.potions < POTION_LIMIT ? nearest(potions, self.avatar) : undefined;
+    const potion = self.potions < this.tuning.potionLimit ? nearest(potions, self.avatar) : undefined;
     if (!potion || distance(potion, self.avatar) > withinTiles) return false;
     this.legs.goTo(moment, potion);
     return true;
   }
 
   /** Makes for a potion, away from the enemy if there is one. */
-  private retreat(moment: Moment, enemy: SceneAvatar | undefined): void {
+  private retreat(moment: Moment<BattleState>, enemy: SceneAvatar | undefined): void {
     const { map } = this.setup.game;
     const me = moment.self.avatar;
     if (!enemy && this.fetch(moment, Number.POSITIVE_INFINITY)) return;
@@ -120,7 +135,7 @@ class Fighter {
     this.legs.goTo(moment, spot ?? map.bases[me.team] ?? me);
   }
 
-  private occupy(moment: Moment): void {
+  private occupy(moment: Moment<BattleState>): void {
     const { game, random } = this.setup;
     const { standings, self, nowMs } = moment;
     const me = self.avatar;
@@ -143,7 +158,7 @@ class Fighter {
     else if (self.route.length === 0) this.legs.run(moment, undefined);
   }
 
-  private run(moment: Moment, angle: number | undefined, forMs: number): void {
+  private run(moment: Moment<BattleState>, angle: number | undefined, forMs: number): void {
     this.legs.run(moment, angle);
     this.busyUntilMs = moment.nowMs + forMs;
   }
@@ -151,5 +166,5 @@ class Fighter {
 
 export const fighter: Behaviour = (setup) => {
   const mind = new Fighter(setup);
-  return (moment) => mind.think(moment);
+  return (moment) => mind.think(moment as Moment<BattleState>);
 };

@@ -16,7 +16,7 @@ const GROUP_SILENCE_MS = 400;
 const NEED_KEY = -1;
 
 /** The link to one other replica, for the life of one connection. */
-export class Fellow {
+export class ReplicaLink {
   readonly link: Link<ReplicaToReplica>;
   readonly inflow = new Inflow();
   /** Which run of its process it says that it is. */

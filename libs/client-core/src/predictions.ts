@@ -1,12 +1,13 @@
 import {
-  afterDeath,
-  afterDrink,
+  actsAtEdge,
+  afterAct,
+  afterHit,
   type Blow,
   blowKey,
-  canDrink,
-  healsAtEdge,
   isAlive,
+  mayAct,
   type Vitals,
+  type Weapon,
 } from "@nearfield/rules";
 import type { Context } from "./context.ts";
 import type { Seen, Sighting } from "./sighting.ts";
@@ -14,10 +15,10 @@ import type { Seen, Sighting } from "./sighting.ts";
 /** Past the link's round trip: how long a change is shown that the proxy has not counted. */
 const PATIENCE_MS = 500;
 
-/** What the player's own client has decided: a potion or, where it judges them, a hit. */
+/** What the player's own client has decided: an ability or, where it judges them, a hit. */
 interface Prediction {
   readonly blow: Blow | undefined;
-  readonly damage: number;
+  apply(vitals: Vitals): Vitals;
   readonly life: number;
   readonly tick: number;
   readonly untilTick: number;
@@ -26,7 +27,7 @@ interface Prediction {
 }
 
 /** Avatars' vitals as they are shown. What the player's own client decides shows at once, ahead of the proxy's word. */
-export class Health {
+export class Predictions {
   private readonly context: Context;
   private own: { readonly self: Seen; told: Vitals; predictions: Prediction[] } | undefined;
 
@@ -34,16 +35,16 @@ export class Health {
     this.context = context;
   }
 
-  /** `potions` counts those that were picked up and are not in the vitals yet. */
-  drink(self: Seen, potions: number, tick: number): void {
-    const { authority, send } = this.context;
-    send({ type: "drink", tick });
-    if (potions > 0 && healsAtEdge(authority) && canDrink(self.vitals, self.profile.className))
-      this.predict(self, undefined, 0, tick);
+  /** `awarded` counts the items that were picked up and are not in its vitals yet. */
+  act(self: Seen, ability: number, awarded: Vitals, tick: number): void {
+    const { game, authority, send } = this.context;
+    send({ type: "act", ability, tick });
+    if (actsAtEdge(game, authority) && mayAct(game, ability, awarded, self.profile))
+      this.predict(self, undefined, tick, (vitals) => afterAct(game, ability, vitals, self.profile, tick));
   }
 
-  wound(self: Seen, blow: Blow, damage: number, tick: number): void {
-    this.predict(self, blow, damage, tick);
+  wound(self: Seen, blow: Blow, weapon: Weapon, tick: number): void {
+    this.predict(self, blow, tick, (vitals) => afterHit(weapon, vitals, tick, weapon.hit(vitals.state).fatal));
   }
 
   handleHit(hit: Blow): void {
@@ -57,11 +58,11 @@ export class Health {
       this.show(sighting, vitals);
       return;
     }
-    const sipped = own.predictions.some(({ blow }) => !blow);
+    const acted = own.predictions.some(({ blow }) => !blow);
     own.told = vitals;
     this.keep(
-      ({ blow, confirmed, life, tick }) => life === vitals.life && (blow ? !confirmed : vitals.drankTick < tick),
-      sipped,
+      ({ blow, confirmed, life, tick }) => life === vitals.life && (blow ? !confirmed : vitals.actedTick < tick),
+      acted,
     );
   }
 
@@ -72,11 +73,11 @@ export class Health {
     return overdue.flatMap(({ blow, confirmed }) => (confirmed ? [] : (blow ?? [])));
   }
 
-  private predict(self: Seen, blow: Blow | undefined, damage: number, tick: number): void {
+  private predict(self: Seen, blow: Blow | undefined, tick: number, apply: Prediction["apply"]): void {
     const { game, roundTripMs } = this.context;
     if (this.own?.self !== self) this.own = { self, told: self.vitals, predictions: [] };
     const untilTick = tick + game.ticks(roundTripMs() + PATIENCE_MS);
-    this.own.predictions.push({ blow, damage, life: self.vitals.life, tick, untilTick, confirmed: false });
+    this.own.predictions.push({ blow, apply, life: self.vitals.life, tick, untilTick, confirmed: false });
     this.keep(() => true, blow !== undefined);
   }
 
@@ -85,26 +86,20 @@ export class Health {
     const { self, told } = this.own;
     const predictions = this.own.predictions.filter(stays);
     let vitals = told;
-    for (const { blow, damage, life, tick } of predictions) {
-      if (life !== vitals.life) continue;
-      if (!blow) vitals = afterDrink(vitals, self.profile.className, tick);
-      else vitals = damage < vitals.health ? { ...vitals, health: vitals.health - damage } : afterDeath(vitals, tick);
-    }
+    for (const { life, apply } of predictions) if (life === vitals.life) vitals = apply(vitals);
     this.own = predictions.length > 0 ? { self, told, predictions } : undefined;
     this.show(self, vitals, quietly);
   }
 
   private show(sighting: Sighting, vitals: Vitals, quietly = false): void {
     const { id: avatar, vitals: before } = sighting;
+    const { describe } = this.context.game.rules;
+    const was = sighting.state;
     sighting.vitals = vitals;
+    sighting.state = describe(vitals.state);
     if (!before || !isAlive(vitals.life)) return;
     if (vitals.life > before.life) this.context.emit({ type: "respawn", avatar });
-    else if (
-      !quietly &&
-      vitals.life === before.life &&
-      vitals.drankTick > before.drankTick &&
-      vitals.health > before.health
-    )
-      this.context.emit({ type: "heal", avatar, health: vitals.health - before.health });
+    else if (!quietly && vitals.life === before.life && vitals.actedTick > before.actedTick)
+      this.context.emit({ type: "act", avatar, before: was, after: sighting.state });
   }
 }

@@ -1,0 +1,2 @@
+/** `nearfield/game`: all that a game is written against. */
+export * from "@nearfield/game";

@@ -1,0 +1,43 @@
+/** The games that this program can run: those that ship with it, and those that its user has installed. */
+
+import type { GameModule } from "@nearfield/game";
+import { authoritySchemaFor, buildGame, type Game, type GameSpec, weaponsOf } from "@nearfield/rules";
+import { InputError } from "@nearfield/world";
+import { battle } from "./battle/battle.ts";
+import { treasure } from "./treasure/treasure.ts";
+
+export const SHIPPED_GAMES: readonly string[] = [battle.name, treasure.name];
+
+const installed = new Map<string, GameModule>([battle, treasure].map((game) => [game.name, game]));
+
+/** The cells that the shipped games add to the authority table. A setting may name them whatever is played. */
+const SHIPPED_WEAPONS = weaponsOf(battle.rulesFor({}));
+
+/** Any cells of a column, in a shipped game. */
+export const cellsSchema = authoritySchemaFor(SHIPPED_WEAPONS.map(({ name }) => name));
+
+/** Call it at the start, before any world is built. A world never sends a game's code to a proxy. */
+export function installGame(game: GameModule): void {
+  if (SHIPPED_GAMES.includes(game.name))
+    throw new InputError(`The name "${game.name}" is a shipped game's. Give yours another.`);
+  installed.set(game.name, game);
+}
+
+export function gameNamed(name: string): GameModule {
+  const game = installed.get(name);
+  if (game) return game;
+  throw new InputError(
+    `rules: the game ${JSON.stringify(name)} is not installed here. There are: ${[...installed.keys()].join(", ")}. Add one with --game FILE.`,
+  );
+}
+
+export function cellsSchemaOf({ weapons }: Game): typeof cellsSchema {
+  return authoritySchemaFor([...SHIPPED_WEAPONS, ...weapons].map(({ name }) => name));
+}
+
+export function createGame(spec: GameSpec): Game {
+  const game = buildGame(spec, ({ rules }) => gameNamed(rules));
+  const [issue] = cellsSchemaOf(game).safeParse(game.settings.authority).error?.issues ?? [];
+  if (issue) throw new InputError(`${["authority", ...issue.path].join(".")}: ${issue.message}`);
+  return game;
+}

@@ -1,0 +1,2 @@
+export { collector, scrambler } from "./collector.ts";
+export { treasure } from "./treasure.ts";

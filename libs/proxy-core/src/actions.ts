@@ -10,22 +10,22 @@ import {
   ownerAt,
   weaponOf,
 } from "@nearfield/rules";
-import type { Context } from "./context.ts";
+import type { Edge } from "./edge.ts";
 import type { LocalAvatar } from "./local-avatar.ts";
 
 type Action = Case<ClientToProxy, "attack" | "claim" | "release" | "verdict" | "act">;
 
-function dated(context: Context, local: LocalAvatar, claimedTick: number): number {
+function dated(context: Edge, local: LocalAvatar, claimedTick: number): number {
   return Math.min(Math.max(claimedTick, local.earliestActionTick), context.latestTick);
 }
 
-function spotOf(context: Context, item: number): ItemSpot {
+function spotOf(context: Edge, item: number): ItemSpot {
   const spot = context.game.items[item];
   if (!spot) throw new WireError("no such item");
   return spot;
 }
 
-function attack(context: Context, local: LocalAvatar, action: Case<Action, "attack">): void {
+function attack(context: Edge, local: LocalAvatar, action: Case<Action, "attack">): void {
   const { game, authority } = context;
   const { team, classIndex } = local.profile;
   const weapon = weaponOf(game, local.profile);
@@ -40,10 +40,11 @@ function attack(context: Context, local: LocalAvatar, action: Case<Action, "atta
   const { x, y } = local.track.positionAt(tick);
   const { aim, target } = action;
   const id = Math.min(action.tick, tick);
-  local.launch({ avatar: local.id, id, tick, team, classIndex, x, y, aim, target, judge: judgeOf(authority, weapon) });
+  const attack = { avatar: local.id, id, tick, team, classIndex, x, y, aim, target, judge: judgeOf(authority, weapon) };
+  if (local.launch(attack)) context.hits.show(attack);
 }
 
-function claim(context: Context, local: LocalAvatar, action: Case<Action, "claim">): void {
+function claim(context: Edge, local: LocalAvatar, action: Case<Action, "claim">): void {
   const { game, contests, nowMs } = context;
   const spot = spotOf(context, action.item);
   const past = Math.min(action.tick, context.latestTick);
@@ -59,7 +60,7 @@ function claim(context: Context, local: LocalAvatar, action: Case<Action, "claim
   contests.claim({ ...action, avatar: local.id, tick, vouched });
 }
 
-function act(context: Context, local: LocalAvatar, { ability, tick: claimedTick }: Case<Action, "act">): void {
+function act(context: Edge, local: LocalAvatar, { ability, tick: claimedTick }: Case<Action, "act">): void {
   const { game } = context;
   const { id: avatar, vitals, profile } = local;
   if (!actsAtEdge(game, context.authority)) {
@@ -73,7 +74,7 @@ function act(context: Context, local: LocalAvatar, { ability, tick: claimedTick 
   context.verdicts.showAct(local.held, ability, tick);
 }
 
-export function handleAction(context: Context, local: LocalAvatar, action: Action): void {
+export function handleAction(context: Edge, local: LocalAvatar, action: Action): void {
   const { game, uplinks, hits, nowMs } = context;
   if (action.type !== "release" && action.type !== "verdict") local.conduct.checkStamp(action.tick, nowMs);
   switch (action.type) {

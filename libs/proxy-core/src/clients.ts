@@ -19,9 +19,10 @@ import {
 } from "@nearfield/protocol";
 import { authorityOf, CHAT_LIMIT, cleanText, NAME_LIMIT, type Offence } from "@nearfield/rules";
 import { handleAction } from "./actions.ts";
-import type { Context } from "./context.ts";
+import type { Edge } from "./edge.ts";
 import { LocalAvatar } from "./local-avatar.ts";
-import { Session, StateKey } from "./session.ts";
+import { Session } from "./session.ts";
+import { StateKey } from "./viewer.ts";
 
 const JOIN_WITHIN_MS = 10_000;
 const SILENCE_MS = 6000;
@@ -30,22 +31,27 @@ const FAREWELL_MS = 1000;
 const VIEW_REFRESH_MS = 160;
 const KEY_LEAST = 16;
 
+class PlayerSession extends Session {
+  /** Set with `own`. */
+  local: LocalAvatar | undefined;
+}
+
 /** The clients of one proxy, from connecting to leaving. */
 export class Clients {
-  readonly sessions = new Map<Address, Session>();
-  readonly byAvatar = new Map<number, Session>();
+  readonly sessions = new Map<Address, PlayerSession>();
+  readonly byAvatar = new Map<number, PlayerSession>();
   /** The match room's latest word, which every client gets. */
   private readonly notices = new Map<number, Uint8Array>();
   /** Sessions with something due before the next tick. The rest are looked at once a tick. */
-  private readonly awake = new Set<Session>();
-  private readonly context: Context;
+  private readonly awake = new Set<PlayerSession>();
+  private readonly context: Edge;
   private readonly maxClients: number;
   /** A distrusted player plays by the server's column, but still gives the verdicts that an attack asks of it. */
   private readonly distrustedMode: Uint8Array;
   private matchConnected = false;
   private tick = 0;
 
-  constructor(context: Context, maxClients: number) {
+  constructor(context: Edge, maxClients: number) {
     this.context = context;
     this.maxClients = maxClients;
     this.distrustedMode = encode(proxyToClient, {
@@ -59,8 +65,9 @@ export class Clients {
     const { nowMs, clock } = this.context;
     this.disconnect(address);
     const matchMs = (atMs: number): number => clock.matchMs(atMs);
-    const wake = (session: Session): void => void this.awake.add(session);
-    this.sessions.set(address, new Session(address, nowMs, nowMs + JOIN_WITHIN_MS, matchMs, wake));
+    const wake = (): void => void this.awake.add(session);
+    const session = new PlayerSession(address, nowMs, nowMs + JOIN_WITHIN_MS, matchMs, wake);
+    this.sessions.set(address, session);
   }
 
   disconnect(address: Address, forGood = false): void {
@@ -97,7 +104,7 @@ export class Clients {
     for (const session of this.sessions.values()) session.unannounced = true;
   }
 
-  sessionOf(id: number): Session | undefined {
+  sessionOf(id: number): PlayerSession | undefined {
     return this.sessions.get(addressOf("client", id));
   }
 
@@ -106,7 +113,7 @@ export class Clients {
     for (const session of this.sessions.values()) if (session.focus) this.notify(session, key, bytes, gapMs);
   }
 
-  distrust(session: Session): void {
+  distrust(session: PlayerSession): void {
     session.trusted = false;
     if (session.focus) this.notify(session, StateKey.mode, this.distrustedMode, 0);
   }
@@ -134,20 +141,22 @@ export class Clients {
   }
 
   /** Starts play once the match room has admitted the player and the avatar's owner has named this proxy its home. */
-  attach(session: Session): void {
+  attach(session: PlayerSession): void {
     const { placement } = session;
     const held = placement && this.context.holdings.avatars.get(placement.avatar);
     if (!placement || session.local || held?.home !== this.context.index || held.listedBy === undefined) return;
     held.session = session;
+    session.own = held;
     const report = (offence: Offence): void => this.tellMatch({ type: "strike", session: session.id, offence });
     session.local = new LocalAvatar(this.context, session, placement, held, report);
+    this.context.locals.set(held.id, session.local);
     session.focus = held.track.positionAt(this.context.tick);
     this.welcome(session, held.id);
     session.local.tellClient();
     if (held.leaseUntilTick > this.context.tick) session.local.handleLease(held.leaseUntilTick);
   }
 
-  refuse(session: Session, reason: Refusal): void {
+  refuse(session: PlayerSession, reason: Refusal): void {
     this.detach(session, false);
     session.refused = true;
     session.deadlineMs = this.context.nowMs + FAREWELL_MS;
@@ -183,7 +192,7 @@ export class Clients {
     return wakeAtMs;
   }
 
-  private lookAt(session: Session, tick: number): void {
+  private lookAt(session: PlayerSession, tick: number): void {
     const { game, nowMs, views, subscriptions, clock } = this.context;
     const { link, address } = session;
     if (link.overflowed) this.close(address, "the client cannot keep up");
@@ -208,11 +217,11 @@ export class Clients {
     }
   }
 
-  private notify(session: Session, key: number, bytes: Uint8Array, gapMs: number): void {
+  private notify(session: PlayerSession, key: number, bytes: Uint8Array, gapMs: number): void {
     session.sendState(key, key === StateKey.mode && !session.trusted ? this.distrustedMode : bytes, gapMs);
   }
 
-  private welcome(session: Session, avatar: number): void {
+  private welcome(session: PlayerSession, avatar: number): void {
     const { subscriptions, views, nowMs } = this.context;
     session.deadlineMs = Number.POSITIVE_INFINITY;
     session.sendEvent({ type: "welcome", avatar });
@@ -221,29 +230,32 @@ export class Clients {
     if (session.focus) views.refresh(session, session.focus, nowMs);
   }
 
-  private detach(session: Session, forGood: boolean): void {
+  private detach(session: PlayerSession, forGood: boolean): void {
     const { views, subscriptions, nowMs } = this.context;
     const { local, placement, join } = session;
     local?.close();
-    if (local?.held.session === session) local.held.session = undefined;
+    if (local?.held.session === session) {
+      local.held.session = undefined;
+      this.context.locals.delete(local.id);
+    }
     if (placement && this.byAvatar.get(placement.avatar) === session) this.byAvatar.delete(placement.avatar);
     if (join && !join.spectator) this.tellMatch({ type: "depart", session: session.id, forGood });
     views.clear(session);
     subscriptions.assign(session, [], nowMs);
-    session.local = session.placement = session.join = session.focus = undefined;
+    session.local = session.own = session.placement = session.join = session.focus = undefined;
   }
 
   private tellMatch(message: ToMatch): void {
     if (this.matchConnected) this.context.outbox.send(MATCH, encode(toMatch, message));
   }
 
-  private admit(session: Session): void {
+  private admit(session: PlayerSession): void {
     const { id, join } = session;
     session.unannounced = false;
     if (join && !join.spectator) this.tellMatch({ type: "admit", session: id, join });
   }
 
-  private handleJoin(session: Session, join: Join): void {
+  private handleJoin(session: PlayerSession, join: Join): void {
     if (session.join) throw new WireError("joined twice");
     if (join.key.length < KEY_LEAST || join.key.length > KEY_LIMIT) throw new WireError("key of a wrong length");
     if (join.party.length > KEY_LIMIT) throw new WireError("party code too long");
@@ -258,7 +270,7 @@ export class Clients {
     }
   }
 
-  private handle(session: Session, message: ClientToProxy): void {
+  private handle(session: PlayerSession, message: ClientToProxy): void {
     const { id, local } = session;
     const { nowMs } = this.context;
     if (!session.versionChecked && message.type !== "version") throw new WireError("no version");
@@ -298,7 +310,7 @@ export class Clients {
     }
   }
 
-  private topologyFor({ focus, placement }: Session): Topology {
+  private topologyFor({ focus, placement }: PlayerSession): Topology {
     const { game, index, views, subscriptions } = this.context;
     const regions = (focus ? views.regionsInView(focus) : []).map((region) => ({
       region,

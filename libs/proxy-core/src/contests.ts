@@ -15,6 +15,7 @@ import {
   type Rival,
 } from "@nearfield/rules";
 import type { Context } from "./context.ts";
+import type { Locals } from "./local-avatar.ts";
 import { pairOf } from "./trust.ts";
 
 type Claim = Case<ProxyToServer, "claim">;
@@ -42,12 +43,14 @@ interface Contest {
 
 export class Contests {
   private readonly context: Context;
+  private readonly locals: Locals;
   private readonly contests = new Map<number, Contest>();
   /** The wins that it has told of and the server has not, by item, with the rivals whose seals they rest on. */
   private readonly wins = new Map<number, { readonly avatar: number; readonly contest: Contest }>();
   private readonly early = new Map<number, Seal[]>();
 
-  constructor(context: Context) {
+  constructor(context: Context, locals: Locals) {
+    this.locals = locals;
     this.context = context;
   }
 
@@ -150,7 +153,7 @@ export class Contests {
   }
 
   private decide(contest: Contest): void {
-    const { game, index, holdings } = this.context;
+    const { game, index } = this.context;
     const { item, generation, rivals, claims, told } = contest;
     for (const rival of rivals) if (rival.proxy === index && !rival.claimed) this.seal(contest, rival);
     if (claims.size === 0) this.lend(contest);
@@ -169,9 +172,9 @@ export class Contests {
       const beaten = rivals.some((rival) => rival.claimed && rival.tick < tick);
       if (told.has(avatar) || (winner === undefined && !beaten)) continue;
       told.add(avatar);
-      const session = holdings.avatars.get(avatar)?.session;
-      if (!session?.trusted) continue;
-      session.sendEvent({
+      const local = this.locals.get(avatar);
+      if (!local?.session.trusted) continue;
+      local.session.sendEvent({
         type: "edgeOutcome",
         item,
         generation,
@@ -179,36 +182,35 @@ export class Contests {
         untilTick: contest.untilTick,
       });
       if (avatar !== winner) continue;
-      session.local?.handleWin(item, generation);
+      local.handleWin(item, generation);
       this.wins.set(item, { avatar, contest });
     }
   }
 
   /** Where the seals leave one of its own well ahead, that one's client need not even ask. */
   private lend(contest: Contest): void {
-    const { game, index, holdings, tick } = this.context;
+    const { game, index, tick } = this.context;
     const { item, generation, loan } = contest;
     const [first, second] = contest.rivals.toSorted((a, b) => a.tick - b.tick);
     if (first?.proxy !== index || first.tick > tick + game.ticks(AHEAD_MS)) return;
     const untilTick = Math.min(contest.untilTick, (second?.tick ?? Number.POSITIVE_INFINITY) - 1);
     const { avatar } = first;
-    const session = holdings.avatars.get(avatar)?.session;
+    const local = this.locals.get(avatar);
     if (
-      !session?.local ||
-      !session.trusted ||
-      session.local.isSated(item) ||
+      !local?.session.trusted ||
+      local.isSated(item) ||
       untilTick < (loan?.untilTick ?? Math.max(tick, first.tick)) + game.ticks(LOAN_MS)
     )
       return;
     contest.loan = { avatar, untilTick };
-    session.local.handleItemLease({ type: "itemLease", avatar, item, generation, untilTick });
+    local.handleItemLease({ type: "itemLease", avatar, item, generation, untilTick });
   }
 
   private seal(contest: Contest, rival: Rival): void {
-    const { game, holdings, uplinks, nowMs, tick } = this.context;
+    const { game, uplinks, nowMs, tick } = this.context;
     const { item, generation, spot, untilTick, rivals } = contest;
     if (rival.tick > Math.min(untilTick, tick + game.ticks(AHEAD_MS)) || contest.loan?.avatar === rival.avatar) return;
-    const local = holdings.avatars.get(rival.avatar)?.session?.local;
+    const local = this.locals.get(rival.avatar);
     let sealedTick = untilTick + 1;
     if (local) {
       const { heardTick, earliestActionTick, track } = local;

@@ -1,20 +1,17 @@
 import { MatchClock, Outbox } from "@nearfield/protocol";
 import { type Authority, authorityOf, type Blame, type Game } from "@nearfield/rules";
-import { Contests } from "./contests.ts";
-import { Hits } from "./hits.ts";
 import { Holdings } from "./holdings.ts";
 import { Peers } from "./peers.ts";
 import { Stalls } from "./stalls.ts";
 import { Subscriptions } from "./subscriptions.ts";
 import { Trust } from "./trust.ts";
 import { Uplinks } from "./uplinks.ts";
-import { Verdicts } from "./verdicts.ts";
 import { Views } from "./views.ts";
 
 /** Room for a client whose clock runs ahead. */
 const AHEAD_MS = 200;
 
-/** The parts of one proxy, and the time of the call in hand. */
+/** What one proxy holds and whom it talks to, and the time of the call in hand. */
 export class Context {
   readonly game: Game;
   readonly index: number;
@@ -25,11 +22,10 @@ export class Context {
   readonly subscriptions: Subscriptions;
   readonly views: Views;
   readonly peers: Peers;
-  readonly contests = new Contests(this);
+
   readonly stalls = new Stalls();
   readonly trust = new Trust();
-  readonly hits: Hits;
-  readonly verdicts = new Verdicts(this);
+
   authority: Authority;
   blames: readonly Blame[] = [];
   /** The last in which a hit counts, as far as the match room has said. */
@@ -42,10 +38,10 @@ export class Context {
   constructor(game: Game, index: number, onPeerDoubt: () => void) {
     this.game = game;
     this.index = index;
-    this.hits = new Hits(this);
+
     this.authority = authorityOf(game, game.settings.mode, game.settings.authority);
     this.uplinks = new Uplinks(this.outbox, game.settings.topology === "replicated");
-    this.holdings = new Holdings(game, index, (avatar, vitals) => this.verdicts.handleVitals(avatar, vitals));
+    this.holdings = new Holdings(game, index);
     this.subscriptions = new Subscriptions(game, this.uplinks);
     this.views = new Views(game, this.holdings, this.subscriptions);
     this.peers = new Peers(index, this.outbox, onPeerDoubt);

@@ -1,14 +1,14 @@
 import { deltaOf, encode, proxyToClient } from "@nearfield/protocol";
 import { AttackPace, type Game, type MotionRecord, type Profile, Track, type Vitals } from "@nearfield/rules";
 import { gapFor, UNHURRIED_GAP_MS } from "./pacing.ts";
-import { type Session, StateKey } from "./session.ts";
+import { StateKey, type Viewer } from "./viewer.ts";
 
 /** An avatar as this proxy holds it. It tells its viewers of each change. */
 export class HeldAvatar {
   readonly id: number;
   /** What viewers may know. For a local avatar off the fast path, that is less than its session knows. */
   track: Track;
-  readonly viewers = new Set<Session>();
+  readonly viewers = new Set<Viewer>();
   /** Where it lately stood. */
   x = 0;
   y = 0;
@@ -34,7 +34,8 @@ export class HeldAvatar {
   /** A server has listed it at some time. */
   confirmed = false;
   shownUntilMs = Number.NEGATIVE_INFINITY;
-  session: Session | undefined;
+  /** That of its player, if it is attached here. */
+  session: Viewer | undefined;
   /** For a player who is attached after the lease has come. */
   leaseUntilTick = 0;
   /** For the refresh of a view. */
@@ -109,7 +110,7 @@ export class HeldAvatar {
   }
 
   /** Those whom it `concerns` get it at once, even in a crowd. To the rest it is only an effect. */
-  tellViewers(event: Uint8Array, concerns: (viewer: Session) => boolean, except?: Session): void {
+  tellViewers(event: Uint8Array, concerns: (viewer: Viewer) => boolean, except?: Viewer): void {
     for (const viewer of this.viewers) {
       if (viewer === except) continue;
       if (concerns(viewer)) viewer.sendEvent(event);

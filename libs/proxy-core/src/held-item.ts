@@ -1,12 +1,12 @@
 import { encode, proxyToClient } from "@nearfield/protocol";
 import type { ItemSpot, ItemState } from "@nearfield/rules";
 import { gapFor } from "./pacing.ts";
-import { type Session, StateKey } from "./session.ts";
+import { StateKey, type Viewer } from "./viewer.ts";
 
 export class HeldItem {
   readonly id: number;
   readonly spot: ItemSpot;
-  readonly viewers = new Set<Session>();
+  readonly viewers = new Set<Viewer>();
   bytes: Uint8Array = new Uint8Array();
   state: ItemState | undefined;
   stamp = 0;

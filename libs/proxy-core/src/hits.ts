@@ -32,8 +32,9 @@ import {
 import { AttackRates } from "./attack-rates.ts";
 import type { Context } from "./context.ts";
 import type { HeldAvatar } from "./held-avatar.ts";
-import { LAST_MILE_MS, type LocalAvatar } from "./local-avatar.ts";
+import { LAST_MILE_MS, type LocalAvatar, type Locals } from "./local-avatar.ts";
 import { pairOf } from "./trust.ts";
+import type { Verdicts } from "./verdicts.ts";
 
 /** The victim may have judged before it heard of a correction. */
 const VERDICT_SLACK_TILES = 0.5;
@@ -52,14 +53,17 @@ class Mark implements Target {
   readonly held: HeldAvatar;
   readonly profile: Profile;
 
-  constructor(held: HeldAvatar) {
+  private readonly locals: Locals;
+
+  constructor(held: HeldAvatar, locals: Locals) {
+    this.locals = locals;
     this.id = held.id;
     this.held = held;
     this.profile = held.profile as Profile;
   }
 
   get local(): LocalAvatar | undefined {
-    return this.held.session?.local;
+    return this.locals.get(this.id);
   }
 
   get track(): Track {
@@ -85,11 +89,15 @@ interface Watch extends Known {
 
 export class Hits {
   private readonly context: Context;
+  private readonly verdicts: Verdicts;
+  private readonly locals: Locals;
   private readonly known = new Map<number, Known>();
   private readonly rates: AttackRates;
   private watches: Watch[] = [];
 
-  constructor(context: Context) {
+  constructor(context: Context, verdicts: Verdicts, locals: Locals) {
+    this.verdicts = verdicts;
+    this.locals = locals;
     this.context = context;
     this.rates = new AttackRates(context.game);
   }
@@ -106,10 +114,10 @@ export class Hits {
     const marks = holdings.shown
       .within(attack, weaponOf(game, attack).rangeTiles + SEARCH_TILES)
       .filter(({ id, profile }) => profile && threatens(game, attack, id, profile.team))
-      .map((held) => new Mark(held))
+      .map((held) => new Mark(held, this.locals))
       .filter(({ track }) => mayHit(game, attack, track.positionAt(attack.tick)));
     const bytes = encode(proxyToClient, { type: "attack", attack });
-    attacker.tellViewers(bytes, ({ local }) => marks.some(({ id }) => id === local?.id), attacker.session);
+    attacker.tellViewers(bytes, ({ own }) => marks.some(({ id }) => id === own?.id), attacker.session);
 
     const sound = this.isSound(attack, attacker);
     this.known.set(key, { attack, attacker, sound, marks });
@@ -136,14 +144,20 @@ export class Hits {
 
   /** A peer speaks only for the avatars whose home it is. */
   handlePeerVerdict(peer: number, verdict: Case<ProxyToProxy, "hit" | "act">): void {
-    const { holdings, verdicts, latestTick } = this.context;
+    const { holdings, latestTick } = this.context;
     const avatar = holdings.avatars.get(verdict.type === "hit" ? verdict.victim : verdict.avatar);
     const actor = verdict.type === "hit" ? holdings.avatars.get(verdict.attacker) : avatar;
     if (avatar?.home !== peer || avatar.session || avatar.vitals?.life !== verdict.life) return;
     if (!actor?.profile || !this.believes(actor, avatar)) return;
-    if (verdict.type === "act") verdicts.showAct(avatar, verdict.ability, verdict.tick);
+    if (verdict.type === "act") this.verdicts.showAct(avatar, verdict.ability, verdict.tick);
     else if (actor !== avatar && areEnemies(this.context.game, actor.profile.team, avatar.profile?.team ?? 0))
-      verdicts.showHit(actor, avatar, verdict.id, Math.min(verdict.tick, latestTick), verdict.fatal ? "fatal" : "hit");
+      this.verdicts.showHit(
+        actor,
+        avatar,
+        verdict.id,
+        Math.min(verdict.tick, latestTick),
+        verdict.fatal ? "fatal" : "hit",
+      );
   }
 
   advance(tick: number): void {
@@ -169,7 +183,7 @@ export class Hits {
   private isSound(attack: Attack, attacker: HeldAvatar): boolean {
     const { game, endTick, latestTick } = this.context;
     if (!attacker.confirmed || attack.tick > Math.min(endTick, latestTick)) return false;
-    const mark = new Mark(attacker);
+    const mark = new Mark(attacker, this.locals);
     const { life, sinceTick } = mark.vitals;
     // Word of its death may have overtaken its last blow.
     if (!isAlive(life) && attack.tick > sinceTick) return false;
@@ -179,14 +193,14 @@ export class Hits {
   }
 
   /** Whether this proxy gives the verdict, at once or where the victim's client leaves it out. */
-  private audits({ judge }: Attack, { held: { session } }: Mark): boolean {
-    return session?.local !== undefined && (judge !== "victim" || !session.trusted);
+  private audits({ judge }: Attack, { local }: Mark): boolean {
+    return local !== undefined && (judge !== "victim" || !local.session.trusted);
   }
 
   /** Returns whether the attack is over. */
   private follow(watch: Watch): boolean {
     const { attack, attacker, sound, flight, marks } = watch;
-    const { game, tick, verdicts } = this.context;
+    const { game, tick } = this.context;
     // A blow lands as its tick begins, and where everyone then stands is known a tick before.
     const presentTick = flight.consumable ? tick : tick + 1;
     const untilTick = attack.judge === "edge" ? presentTick : tick - game.ticks(SETTLE_CAP_MS);
@@ -198,7 +212,7 @@ export class Hits {
       if (mark.local) {
         if (this.audits(attack, mark)) this.land(watch, mark.local, flight.tick);
       } else if (sound && !flight.consumable && this.believes(attacker, mark.held) && this.livesToBeHit(mark, attack))
-        verdicts.showHit(attacker, mark.held, attack.id, flight.tick, "predicted");
+        this.verdicts.showHit(attacker, mark.held, attack.id, flight.tick, "predicted");
     }
     return hits !== undefined;
   }
@@ -225,10 +239,10 @@ export class Hits {
   }
 
   private land({ attack, attacker, sound }: Known, victim: LocalAvatar, metTick: number): void {
-    const { game, uplinks, verdicts, nowMs, endTick } = this.context;
+    const { game, uplinks, nowMs, endTick } = this.context;
     const { life, state } = victim.vitals;
     const blow = { attacker: attacker.id, id: attack.id, victim: victim.id };
-    if (verdicts.isTold(blow) || !canBeHurt(game, victim.vitals, metTick) || metTick > endTick) return;
+    if (this.verdicts.isTold(blow) || !canBeHurt(game, victim.vitals, metTick) || metTick > endTick) return;
     const { fatal } = weaponOf(game, attack).hit(state);
     const tick = victim.dateHit(metTick, fatal);
     const verdict = { type: "verdict", victim: victim.id, attack, tick: metTick, countedTick: tick } as const;
@@ -236,7 +250,7 @@ export class Hits {
     uplinks.send(server, verdict, true, nowMs);
     if (!sound || !uplinks.isConnected(server) || !this.believes(attacker, victim.held)) return;
     victim.multicast({ ...blow, type: "hit", life, tick, fatal }, tick);
-    verdicts.showHit(attacker, victim.held, attack.id, tick, fatal ? "fatal" : "hit");
+    this.verdicts.showHit(attacker, victim.held, attack.id, tick, fatal ? "fatal" : "hit");
     if (fatal) victim.halt();
   }
 }

@@ -33,6 +33,7 @@ export class Holdings {
   readonly avatars = new Map<number, HeldAvatar>();
   /** Those that may be shown, where they lately stood. */
   readonly shown = new Proximity<HeldAvatar>(16);
+  onVitals = (avatar: HeldAvatar, vitals: Vitals): void => avatar.showVitals(vitals);
   private readonly game: Game;
   private locateAtMs = Number.NEGATIVE_INFINITY;
   private passes = 0;
@@ -42,11 +43,9 @@ export class Holdings {
 
   private readonly margins: Map<number, number>;
 
-  private readonly setVitals: (avatar: HeldAvatar, vitals: Vitals) => void;
-
-  constructor(game: Game, index: number, setVitals: (avatar: HeldAvatar, vitals: Vitals) => void) {
+  constructor(game: Game, index: number) {
     this.game = game;
-    this.setVitals = setVitals;
+
     this.margins = new Map([[index, 0]]);
   }
 
@@ -145,7 +144,7 @@ export class Holdings {
     Object.assign(avatar, { ownerEpoch, home, shownUntilMs: Math.max(avatar.shownUntilMs, nowMs + BRIDGE_MS) });
     const marginTiles = this.game.settings.topology === "replicated" ? (this.margins.get(home) ?? MARGIN_CAP_TILES) : 0;
     if (!avatar.confirmed || avatar.marginTiles !== marginTiles) avatar.setProfile(profile, marginTiles);
-    this.setVitals(avatar, vitals);
+    this.onVitals(avatar, vitals);
     return avatar;
   }
 

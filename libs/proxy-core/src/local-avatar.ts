@@ -35,7 +35,8 @@ import {
 import { Conduct } from "./conduct.ts";
 import type { Context } from "./context.ts";
 import type { HeldAvatar } from "./held-avatar.ts";
-import { type Placement, type Session, StateKey } from "./session.ts";
+import type { Placement, Session } from "./session.ts";
+import { StateKey } from "./viewer.ts";
 
 const FORGED_TILES = 0.25;
 /** A silence this much short of `BACKDATE_MS` can, with the delay of the link, already get a record re-dated. */
@@ -54,6 +55,7 @@ export const LAST_MILE_MS = 10;
 export class LocalAvatar {
   readonly id: number;
   readonly held: HeldAvatar;
+  readonly session: Session;
   readonly profile: Profile;
   readonly placement: Placement;
   /** Every intent that was accepted, on the server's bases. */
@@ -64,7 +66,7 @@ export class LocalAvatar {
   /** The items that are its own for sure and that its server has not answered for. */
   readonly itemsDue = new Set<number>();
   private readonly context: Context;
-  private readonly session: Session;
+
   private leaseUntilTick = 0;
   private lastSeq: number;
   /** The dates of its last attack, and of its last hit or ability. */
@@ -250,12 +252,13 @@ export class LocalAvatar {
     this.session.sendState(StateKey.record(this.id), { type: "overrule", revision, record });
   }
 
-  launch(attack: Attack): void {
+  /** Returns whether it took the fast path, and so is this proxy's to show. */
+  launch(attack: Attack): boolean {
     const delivered = this.multicast({ type: "attack", attack }, attack.tick);
     this.attackTick = attack.tick;
     this.attackStampTick = attack.id;
     this.tellOwner({ type: "attack", attack, delivered }, true);
-    if (delivered.length > 0) this.context.hits.show(attack);
+    return delivered.length > 0;
   }
 
   tellOwner(message: ProxyToServer, urgent: boolean): void {
@@ -370,3 +373,5 @@ export class LocalAvatar {
     return peers.multicast(audience ?? [], message);
   }
 }
+
+export type Locals = ReadonlyMap<number, LocalAvatar>;

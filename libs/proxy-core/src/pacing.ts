@@ -1,7 +1,7 @@
 /** How long news for a viewer may wait to share a packet, and what goes first on a thin link. */
 import { distance, inView } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
-import type { Session } from "./session.ts";
+import type { Viewer } from "./viewer.ts";
 
 /** Further than this past the edge of a view, a thing is only in its margin. */
 const UNSEEN_TILES = 0.5;
@@ -16,7 +16,7 @@ export const UNHURRIED_GAP_MS = 100;
 /**
  * In a crowd, changes wait a little to share a packet, distant ones longer. In a sparse scene waiting saves nothing.
  */
-export function gapFor(viewer: Session, at: Point): number {
+export function gapFor(viewer: Viewer, at: Point): number {
   const { focus } = viewer;
   if (focus && !inView(focus, at, UNSEEN_TILES)) return UNHURRIED_GAP_MS;
   if (viewer.avatars.size < CROWD_AVATARS || !focus) return 0;
@@ -24,6 +24,6 @@ export function gapFor(viewer: Session, at: Point): number {
 }
 
 /** What happens nowhere, such as a lease or the score, counts as happening at the viewer. */
-export function weightOf({ focus }: Session, at: Point | undefined): number {
+export function weightOf({ focus }: Viewer, at: Point | undefined): number {
   return (ARMS_LENGTH_TILES + (focus && at ? distance(focus, at) : 0)) ** -2;
 }

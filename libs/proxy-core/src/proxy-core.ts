@@ -13,7 +13,7 @@ import {
 } from "@nearfield/protocol";
 import { checkpointAt, type Game, HISTORY_MS, SETTLE_CAP_MS, waitMsFor } from "@nearfield/rules";
 import { Clients } from "./clients.ts";
-import { Context } from "./context.ts";
+import { Edge } from "./edge.ts";
 import type { HeldAvatar } from "./held-avatar.ts";
 import type { PeerCensus } from "./peers.ts";
 import type { Subscription } from "./subscriptions.ts";
@@ -38,14 +38,14 @@ export interface ProxyCensus {
 export class ProxyCore implements Core {
   wakeAtMs = Number.NEGATIVE_INFINITY;
   /** Open so that the lab can alter its parts, as a dishonest operator would. */
-  readonly context: Context;
+  readonly context: Edge;
   private readonly clients: Clients;
   private match: "closed" | "opening" | "open" = "closed";
   private tick = Number.NEGATIVE_INFINITY;
   private sweepAtMs = Number.NEGATIVE_INFINITY;
 
   constructor(game: Game, index: number, options: ProxyOptions = {}) {
-    this.context = new Context(game, index, () => {
+    this.context = new Edge(game, index, () => {
       for (const { local } of this.clients.byAvatar.values()) local?.repeatThroughServer();
     });
     this.clients = new Clients(this.context, options.maxClients ?? game.settings.maxPlayers * 2);

@@ -15,8 +15,8 @@ import { BACKDATE_MS } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
 import type { HeldAvatar } from "./held-avatar.ts";
 import type { HeldItem } from "./held-item.ts";
-import type { LocalAvatar } from "./local-avatar.ts";
 import { weightOf } from "./pacing.ts";
+import type { Viewer } from "./viewer.ts";
 
 const MESSAGES_PER_S = 300;
 /** Covers the backlog that an honest client sends after an outage. */
@@ -30,20 +30,8 @@ const QUEUEING_MS = 200;
 const EXCUSED_BURST_MS = 3200;
 const EXCUSED_MS_PER_S = 35;
 
-/** A link keeps one state for each key. An avatar has three; an item, and each fact about the player, has one. */
-export const StateKey = {
-  profile: (avatar: number): number => avatar * 5,
-  vitals: (avatar: number): number => avatar * 5 + 1,
-  record: (avatar: number): number => avatar * 5 + 2,
-  item: (item: number): number => item * 5 + 3,
-  lease: 4,
-  score: 9,
-  mode: 14,
-  standings: 19,
-} as const;
-
 /** One client's connection. */
-export class Session {
+export class Session implements Viewer {
   /** The next ticks at which its avatar needs a look, its view a refresh, and its link a poll. */
   lookTick = 0;
   refreshTick = 0;
@@ -65,7 +53,7 @@ export class Session {
   /** Set once the match room has admitted the player. */
   placement: Placement | undefined;
   /** Set once the avatar's owner has confirmed this proxy as its home. */
-  local: LocalAvatar | undefined;
+  own: HeldAvatar | undefined;
   /** The centre of its view, once it has one. */
   focus: Point | undefined;
   /** When it is closed, unless it has joined by then. */
@@ -78,14 +66,14 @@ export class Session {
   private excusedUntilMs = 0;
   private paidUntilMs = 0;
   private readonly silenceBudget = new RateLimit(EXCUSED_MS_PER_S, EXCUSED_BURST_MS);
-  private readonly wake: (session: Session) => void;
+  private readonly wake: () => void;
 
   constructor(
     address: Address,
     nowMs: number,
     deadlineMs: number,
     matchMs: (nowMs: number) => number,
-    wake: (session: Session) => void,
+    wake: () => void,
   ) {
     this.address = address;
     this.id = indexOf(address);
@@ -131,33 +119,33 @@ export class Session {
 
   sendEvent(message: ProxyToClient | Uint8Array, gapMs = 0): void {
     this.link.sendEvent(bytesOf(message), gapMs);
-    this.wake(this);
+    this.wake();
   }
 
   sendEffect(bytes: Uint8Array, at: Point, gapMs: number): void {
     this.link.sendEffect(bytes, at, gapMs);
-    this.wake(this);
+    this.wake();
   }
 
   sendChat(bytes: Uint8Array, gapMs: number): void {
     this.link.sendBulk(bytes, gapMs);
-    this.wake(this);
+    this.wake();
   }
 
   /** Only the newest answer to a question is worth sending. */
   sendAnswer(message: ProxyToClient): void {
     this.link.sendBulk(bytesOf(message), 0, message.type);
-    this.wake(this);
+    this.wake();
   }
 
   sendState(key: number, message: ProxyToClient | Uint8Array, gapMs = 0, at?: Point, brief?: Uint8Array): void {
     this.link.sendState(key, bytesOf(message), gapMs, brief, at);
-    this.wake(this);
+    this.wake();
   }
 
   sendStateBy(key: number, message: ProxyToClient | Uint8Array, dueAtMs: number, at?: Point): void {
     this.link.sendStateBy(key, bytesOf(message), dueAtMs, at);
-    this.wake(this);
+    this.wake();
   }
 }
 

@@ -11,16 +11,12 @@ import {
 } from "@nearfield/protocol";
 import { isBlamed, type MotionRecord } from "@nearfield/rules";
 import type { Clients } from "./clients.ts";
-import type { Context } from "./context.ts";
 import { askFallback, checkDigest, handleProof } from "./cross-check.ts";
+import type { Edge } from "./edge.ts";
 import { UNHURRIED_GAP_MS } from "./pacing.ts";
-import { StateKey } from "./session.ts";
+import { StateKey } from "./viewer.ts";
 
-function handleMoved(
-  context: Context,
-  clients: Clients,
-  { avatar, ownerEpoch, region }: Case<FromServer, "moved">,
-): void {
+function handleMoved(context: Edge, clients: Clients, { avatar, ownerEpoch, region }: Case<FromServer, "moved">): void {
   const session = clients.byAvatar.get(avatar);
   const server = context.game.owners[region];
   if (!session?.placement || server === undefined || ownerEpoch < session.placement.ownerEpoch) return;
@@ -30,7 +26,7 @@ function handleMoved(
   context.subscriptions.follow(session, context.nowMs);
 }
 
-export function handleServerMessage(context: Context, clients: Clients, server: number, message: FromServer): void {
+export function handleServerMessage(context: Edge, clients: Clients, server: number, message: FromServer): void {
   const { holdings, subscriptions, peers, verdicts, nowMs } = context;
   switch (message.type) {
     case "record":
@@ -90,7 +86,7 @@ export function handleServerMessage(context: Context, clients: Clients, server: 
     case "lease": {
       const held = holdings.avatars.get(message.avatar);
       if (held) held.leaseUntilTick = message.untilTick;
-      held?.session?.local?.handleLease(message.untilTick);
+      context.locals.get(message.avatar)?.handleLease(message.untilTick);
       break;
     }
     case "itemLease":
@@ -117,7 +113,7 @@ export function handleServerMessage(context: Context, clients: Clients, server: 
   }
 }
 
-export function handleMatchMessage(context: Context, clients: Clients, message: FromMatch): void {
+export function handleMatchMessage(context: Edge, clients: Clients, message: FromMatch): void {
   switch (message.type) {
     case "pong":
       context.clock.handlePong(message, context.nowMs);
@@ -169,7 +165,7 @@ export function handleMatchMessage(context: Context, clients: Clients, message: 
 }
 
 /** A proxy speaks only for the avatars whose home it is. */
-export function handlePeerMessage(context: Context, peer: number, message: ProxyToProxy): void {
+export function handlePeerMessage(context: Edge, peer: number, message: ProxyToProxy): void {
   const { holdings, hits, nowMs, tick, latestTick } = context;
   if (isBlamed(context.blames, peer, tick)) return;
   const isHeeded = (avatar: number, { tick: recordTick }: MotionRecord): boolean =>

@@ -188,10 +188,7 @@ export class Verdicts {
   private tellHit(victim: HeldAvatar, hit: Case<ProxyToClient, "hit">): void {
     this.told.delete(blowKey(hit));
     this.told.set(blowKey(hit), { atMs: this.context.nowMs, revoked: false });
-    victim.tellViewers(
-      encode(proxyToClient, hit),
-      ({ local }) => local?.id === hit.victim || local?.id === hit.attacker,
-    );
+    victim.tellViewers(encode(proxyToClient, hit), ({ own }) => own?.id === hit.victim || own?.id === hit.attacker);
   }
 
   private tellAll(avatar: HeldAvatar, message: ProxyToClient): void {

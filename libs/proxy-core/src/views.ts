@@ -4,8 +4,9 @@ import type { Point } from "@nearfield/world";
 import type { HeldAvatar } from "./held-avatar.ts";
 import type { Holdings } from "./holdings.ts";
 import { UNHURRIED_GAP_MS } from "./pacing.ts";
-import { type Session, StateKey } from "./session.ts";
+import type { Session } from "./session.ts";
 import type { Subscriptions } from "./subscriptions.ts";
+import { StateKey } from "./viewer.ts";
 
 const HALF_WIDTH_TILES = VIEW_WIDTH_TILES / 2 + VIEW_MARGIN_TILES;
 const HALF_HEIGHT_TILES = VIEW_HEIGHT_TILES / 2 + VIEW_MARGIN_TILES;
@@ -47,7 +48,7 @@ export class Views {
   }
 
   private refreshAvatars(session: Session, focus: Point, nowMs: number): void {
-    if (session.local) this.see(session, session.local.held, focus, nowMs);
+    if (session.own) this.see(session, session.own, focus, nowMs);
     for (const avatar of this.holdings.shown.within(focus, HALF_WIDTH_TILES, HALF_HEIGHT_TILES))
       this.see(session, avatar, focus, nowMs);
     for (const avatar of session.avatars) {

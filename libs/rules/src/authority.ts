@@ -1,5 +1,4 @@
 import { z } from "zod";
-import type { Game } from "./game.ts";
 import type { Weapon } from "./rules.ts";
 
 export const MODES = ["server", "client", "hybrid"] as const;
@@ -44,6 +43,9 @@ export function authoritySchemaFor(weapons: readonly string[]): z.ZodType<Partia
   return cellsSchema.extend(judges).partial() as ReturnType<typeof authoritySchemaFor>;
 }
 
+/** A game. */
+type Armed = { readonly weapons: readonly Weapon[] };
+
 export const COLUMNS: Readonly<Record<Mode, Cells & { readonly hits: HitJudge }>> = {
   server: {
     movement: "server",
@@ -74,11 +76,7 @@ export const COLUMNS: Readonly<Record<Mode, Cells & { readonly hits: HitJudge }>
   },
 };
 
-export function authorityOf(
-  { weapons }: Pick<Game, "weapons">,
-  mode: Mode,
-  overrides: Partial<Authority> = {},
-): Authority {
+export function authorityOf({ weapons }: Armed, mode: Mode, overrides: Partial<Authority> = {}): Authority {
   const { movement, contact, pickup, hits, ...paths } = COLUMNS[mode];
   const judges = Object.fromEntries(weapons.map(({ name }) => [name, hits]));
   return { movement, contact, pickup, ...judges, ...paths, ...overrides };
@@ -93,7 +91,7 @@ export function clientDecides(decider: Authority["movement"], leased: boolean): 
 }
 
 /** Whoever counts an avatar's hits must count its abilities too, or a death would be taken back. */
-export function actsAtEdge({ weapons }: Game, authority: Authority): boolean {
+export function actsAtEdge({ weapons }: Armed, authority: Authority): boolean {
   return weapons.some((weapon) => judgeOf(authority, weapon) !== "server");
 }
 

@@ -8,7 +8,7 @@ import {
   RegionGrid,
   Walls,
 } from "@nearfield/world";
-import { type ItemSpot, itemSpotsOf } from "./items.ts";
+import { type ItemSpot, itemSpotsOf } from "./item-spots.ts";
 import { type Mover, WALK_TILES_PER_S } from "./motion.ts";
 import type { Rules, RulesSource, Weapon } from "./rules.ts";
 import { resolveSettings, type Settings } from "./settings.ts";

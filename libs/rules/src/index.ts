@@ -6,6 +6,7 @@ export * from "./digest.ts";
 export * from "./flight.ts";
 export * from "./game.ts";
 export * from "./geometry.ts";
+export * from "./item-spots.ts";
 export * from "./items.ts";
 export * from "./meeting.ts";
 export * from "./motion.ts";

@@ -1,12 +1,9 @@
-import type { GameMap, Point } from "@nearfield/world";
+import type { Point } from "@nearfield/world";
 import type { Vitals } from "./avatar.ts";
 import type { Game } from "./game.ts";
 import { distance } from "./geometry.ts";
-import type { ItemKind, Rules, State } from "./rules.ts";
-
-export interface ItemSpot extends Point {
-  readonly kind: string;
-}
+import { type ItemSpot, isHeld } from "./item-spots.ts";
+import type { ItemKind, State } from "./rules.ts";
 
 export interface ItemState {
   /** Rises each time the item is taken, so that a claim names one particular find. */
@@ -28,18 +25,8 @@ export const TILES_AROUND: readonly Point[] = [0, -1, 1].flatMap((x) => [0, -1, 
 /** How long after its lease ends an item waits for the holder's report. */
 export const RESERVE_MS = 5000;
 
-export function isHeld({ returnMs }: ItemKind): boolean {
-  return returnMs === undefined;
-}
-
 export function kindOf({ rules }: Game, { kind }: ItemSpot): ItemKind {
   return rules.items[kind] as ItemKind;
-}
-
-export function itemSpotsOf(map: GameMap, { items }: Rules): ItemSpot[] {
-  return Object.entries(items)
-    .sort(([, a], [, b]) => Number(isHeld(b)) - Number(isHeld(a)))
-    .flatMap(([kind, { places }]) => places(map).map(({ x, y }) => ({ kind, x, y })));
 }
 
 export function reaches(game: Game, at: Point, item: ItemSpot): boolean {

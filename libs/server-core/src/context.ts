@@ -29,7 +29,6 @@ import type { Point } from "@nearfield/world";
 import type { Body } from "./body.ts";
 import type { ServerEvent } from "./events.ts";
 import { Horizon } from "./horizon.ts";
-import { ProxyClocks } from "./proxy-clocks.ts";
 import { Members } from "./replicated/members.ts";
 import { RoundKeeper } from "./round-keeper.ts";
 
@@ -43,7 +42,7 @@ export class Context {
   readonly policy: Policy;
   readonly room: Room;
   readonly horizon: Horizon;
-  readonly proxyClocks = new ProxyClocks(this);
+
   readonly handoffStates: JournalTable<HandoffState>;
   /** Its own avatars and its shadows. */
   readonly bodies = new Map<number, Body>();

@@ -24,8 +24,8 @@ export class Dispatch {
   }
 
   handleProxy(from: Address, message: ProxyToServer, nowMs: number): void {
-    const { audiences, ownerCommands, ownership, items, attacks, digests } = this.simulation;
-    const { game, proxyClocks } = this.context;
+    const { audiences, ownerCommands, ownership, items, attacks, digests, proxyClocks } = this.simulation;
+    const { game } = this.context;
     const proxy = indexOf(from);
     const speaksFor = (avatar: number): boolean => (this.context.bodies.get(avatar)?.home ?? proxy) === proxy;
     switch (message.type) {

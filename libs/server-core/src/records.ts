@@ -33,6 +33,7 @@ export function acceptRecord(
   audiences: Audiences,
   body: Body,
   ownerCommand: Case<OwnerCommand, "record">,
+  earliestTick: number,
 ): void {
   const { game, tick } = context;
   const { record: said, delivered, proxy } = ownerCommand;
@@ -40,7 +41,7 @@ export function acceptRecord(
   body.unheard = false;
   if (said.epoch > track.newest.epoch || said.life !== body.vitals.life) return;
   if (said.seq > context.latestTick * SEQS_PER_TICK) return;
-  const backdated = said.seq > track.newest.seq && said.tick < context.proxyClocks.earliestTick(body);
+  const backdated = said.seq > track.newest.seq && said.tick < earliestTick;
   const sound = !backdated && said.tick <= context.latestTick && follows(game, track, said);
   const soundTick = Math.max(track.newest.tick, backdated ? tick : Math.min(said.tick, tick));
   const record = sound ? said : { ...said, tick: soundTick, ...track.positionAt(soundTick) };

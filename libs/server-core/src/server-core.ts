@@ -92,7 +92,7 @@ export class ServerCore implements DurableCore {
     this.disconnect(peer);
     this.context.room.connect(peer);
     this.simulation.audiences.handleConnect();
-    if (roleOf(peer) === "proxy") this.context.proxyClocks.handleConnect(indexOf(peer));
+    if (roleOf(peer) === "proxy") this.simulation.proxyClocks.handleConnect(indexOf(peer));
     if (!this.context.members || roleOf(peer) !== "server") return;
     // A replica's shadows outlast a lost link, since nobody else holds them. It now lists those that it still has.
     this.simulation.shadows.letGo(indexOf(peer));

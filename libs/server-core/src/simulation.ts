@@ -14,6 +14,7 @@ import { Lives } from "./lives.ts";
 import { settleMovement } from "./movement.ts";
 import { OwnerCommands } from "./owner-commands.ts";
 import { Ownership } from "./ownership.ts";
+import { ProxyClocks } from "./proxy-clocks.ts";
 import { acceptRecord } from "./records.ts";
 import { SharedItems } from "./replicated/shared-items.ts";
 import { Rivals } from "./rivals.ts";
@@ -37,6 +38,7 @@ export class Simulation {
   readonly attacks: Attacks;
   readonly lives: Lives;
   readonly digests: Digests;
+  readonly proxyClocks: ProxyClocks;
   private readonly evidence: Evidence;
   private readonly leavers: Leavers;
   private readonly rivals: Rivals;
@@ -59,6 +61,7 @@ export class Simulation {
     this.attacks = new Attacks(context, this.ownerCommands);
     this.lives = new Lives(context, this.audiences, this.ownership, this.attacks, this.ownerCommands);
     this.digests = new Digests(context);
+    this.proxyClocks = new ProxyClocks(context);
     this.evidence = new Evidence(context);
     this.leavers = new Leavers(context, this.ownership, this.lives);
   }
@@ -137,7 +140,7 @@ export class Simulation {
     switch (ownerCommand.type) {
       case "record":
         this.evidence.checkRecord(body, ownerCommand.record);
-        acceptRecord(context, this.audiences, body, ownerCommand);
+        acceptRecord(context, this.audiences, body, ownerCommand, this.proxyClocks.earliestTick(body));
         break;
       case "attack":
         this.evidence.checkAttack(body, ownerCommand.attack);

@@ -5,18 +5,12 @@ import { type Attack, angleTo, FLIGHT_MS, HEADINGS, type MotionRecord, snap, Tra
 import type { Trick } from "./altered-proxy.ts";
 import type { RogueKind } from "./kinds.ts";
 
-type Held = NonNullable<ReturnType<ProxyContext["holdings"]["avatars"]["get"]>>;
-
 const TELEPORT_TILES = 10;
 const REWIND_MS = 4000;
 /** How far the origin of an attack is moved for a server, and for peers. */
 const REACH_TILES = { server: 1.75, peers: 3.5 };
 const BLOWS = [0, 1, 2, 3, 4];
 const CHAT_LINES = 25;
-
-function ownAvatars({ holdings }: ProxyContext): Held[] {
-  return [...holdings.avatars.values()].filter(({ session }) => session?.local);
-}
 
 /** Its peers are shown each avatar walking away, at a legal speed, from where it is. */
 function twoFaced({ game }: ProxyContext): Trick {
@@ -111,7 +105,7 @@ function heldBlows(context: ProxyContext): Trick {
       releasing = true;
       for (const [avatar, attacks] of held) {
         if (attacks.every(({ tick }) => tick > dueTick)) continue;
-        for (const attack of attacks) context.holdings.avatars.get(avatar)?.session?.local?.launch(attack);
+        for (const attack of attacks) if (context.locals.get(avatar)?.launch(attack)) context.hits.show(attack);
         held.delete(avatar);
       }
       releasing = false;
@@ -145,14 +139,15 @@ function falseVerdicts(context: ProxyContext): Trick {
   return {
     act() {
       const { holdings, tick } = context;
-      for (const { id, session, profile, vitals } of ownAvatars(context)) {
-        const enemy = holdings.avatars.values().find((other) => other.profile?.team !== profile?.team);
-        const life = vitals?.life ?? 0;
+      for (const local of context.locals.values()) {
+        const { id, profile, vitals } = local;
+        const enemy = holdings.avatars.values().find((other) => other.profile?.team !== profile.team);
+        const { life } = vitals;
         const lie: ProxyToProxy =
           enemy && (tick + id) % 2 === 0
             ? { type: "hit", attacker: enemy.id, id: tick, victim: id, life, tick, fatal: true }
             : { type: "act", ability: 0, avatar: id, life, tick };
-        session?.local?.multicast(lie, tick);
+        local.multicast(lie, tick);
       }
     },
   };
@@ -174,7 +169,7 @@ function falseClaims(context: ProxyContext): Trick {
 function chatFlood(context: ProxyContext): Trick {
   return {
     act() {
-      const session = ownAvatars(context)[0]?.session?.id;
+      const session = context.locals.values().next().value?.session.id;
       for (let line = 0; session !== undefined && line < CHAT_LINES; line++)
         context.outbox.send(MATCH, encode(toMatch, { type: "say", session, text: "Play here" }));
     },

@@ -20,7 +20,10 @@ const poke = defineGame({
         },
       },
     },
-    abilities: { rest: { mayUse: ({ lives }) => lives < 2, apply: () => ({ lives: 2 }) } },
+    abilities: {
+      rest: { mayUse: ({ lives }) => lives < 2, apply: () => ({ lives: 2 }) },
+      wave: { mayUse: () => true, apply: (state) => state },
+    },
     items: { coin: { places: () => [{ x: 5.5, y: 2.5 }], reachTiles: 1, returnMs: 1000, points: 7 } },
     spawning: {
       places: () => [

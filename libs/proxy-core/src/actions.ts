@@ -69,6 +69,7 @@ function act(context: Edge, local: LocalAvatar, { ability, tick: claimedTick }: 
   }
   if (!mayAct(game, ability, local.awardedVitals, profile)) return;
   const tick = local.dateAct(Math.min(claimedTick, context.latestTick));
+  if (tick === undefined) return;
   local.tellOwner({ type: "act", avatar, ability, tick }, true);
   local.multicast({ type: "act", avatar, ability, life: vitals.life, tick }, tick);
   context.verdicts.showAct(local.held, ability, tick);

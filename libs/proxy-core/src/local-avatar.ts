@@ -46,6 +46,7 @@ const LEASE_WAIT_MS = 160;
 /** How much a fresh holder, or one behind a doubtful link, is told of the recent past. */
 const RECENT_MS = 3000;
 const OVERDUE_MS = 600;
+const ACT_BURST = 8;
 /** Beyond the measured delay, for jitter and one quick repeat. */
 const JITTER_MS = 60;
 /** For jitter on a last mile and, at a peer, for the last mile itself. */
@@ -131,8 +132,12 @@ export class LocalAvatar {
     return this.countedTick;
   }
 
-  /** Within a tick the server counts abilities before hits, so one that follows a hit takes the next. */
-  dateAct(claimedTick: number): number {
+  /**
+   * Within a tick the server counts abilities before hits, so one that follows a hit takes the next. Past a few that
+   * wait for their ticks, there is none.
+   */
+  dateAct(claimedTick: number): number | undefined {
+    if (this.countedTick >= this.context.latestTick + ACT_BURST) return undefined;
     this.countedTick = Math.max(this.countedTick + 1, this.context.tick + 1, claimedTick);
     return this.countedTick;
   }

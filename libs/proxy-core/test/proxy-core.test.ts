@@ -95,3 +95,13 @@ test("an ability that the state does not allow goes no further, and one that it 
   rig.run(40);
   expect([lives(), rig.said("act").length]).toEqual([[2, 2], 1]);
 });
+
+test("an ability that is always allowed cannot be used to put off the hits on its player", () => {
+  const { rig, clients } = proxy("hybrid");
+  for (let count = 0; count < 200; count++) clients[1].act("wave", rig.nowMs);
+  rig.run(200);
+  clients[0].attack(5, 2.5, rig.nowMs);
+  rig.run(80);
+  const [{ tick, countedTick }] = rig.said("verdict");
+  expect(countedTick - tick).toBeLessThan(15);
+});

@@ -20,6 +20,7 @@ const Row = Pace.extend({
   unit: z.string(),
   target: z.number().optional().catch(undefined),
   blowMs: z.number().optional(),
+  maxShare: z.number().optional(),
   note: z.string().default(""),
   otherPaces: z.array(Pace).default([]),
 });
@@ -74,6 +75,14 @@ const BREAKDOWN: Columns = {
   "Server's µs": (row) => paired(row, "serverCpuUs"),
   "Proxies' µs": ({ beside }) => shown(beside?.ours?.proxyCpuUs),
 };
+const LEASED: Columns = {
+  Row: BASIC.Row as Columns[string],
+  Unit: BASIC.Unit as Columns[string],
+  "With leases": (row) => withSpread(row, "ours"),
+  Without: (row) => withSpread(row, "peer"),
+  Share: ({ ratio }) => shown(ratio && 1 / ratio),
+  Target: ({ maxShare = 1, ratio }) => `at most ${maxShare}, ${ratio && 1 / ratio <= maxShare ? "met" : "missed"}`,
+};
 const ALONE: Columns = { ...BASIC, Note: ({ note }) => note };
 
 function table(title: string, columns: Columns, rows: readonly Row[]): string[] {
@@ -95,6 +104,7 @@ export function tablesOf(json: string): string {
   }
   const compared = report.rows.filter(({ turnMs, target }) => turnMs !== undefined && target !== undefined);
   const fought = report.rows.filter(({ blowMs }) => blowMs !== undefined);
+  const leased = report.rows.filter(({ maxShare }) => maxShare !== undefined);
   const paces = compared.flatMap((row) => [
     row,
     ...row.otherPaces.map((pace) => ({ ...row, ...pace, target: undefined })),
@@ -109,10 +119,11 @@ export function tablesOf(json: string): string {
       BREAKDOWN,
       compared.filter(({ name }) => name.startsWith("wire-")).map((row) => ({ ...row, starved: [] })),
     ),
+    ...table("What movement leases save the servers", LEASED, leased),
     ...table(
       "Nearfield alone",
       ALONE,
-      report.rows.filter((row) => !compared.includes(row) && !fought.includes(row)),
+      report.rows.filter((row) => ![compared, fought, leased].some((rows) => rows.includes(row))),
     ),
     report.machine && `Measured on ${report.machine}.`,
   ]

@@ -4,6 +4,7 @@ import { compare } from "../src/comparison.ts";
 import { duellistSite } from "../src/load/duels.ts";
 import { Watch } from "../src/load/watch.ts";
 import { Usage } from "../src/rig/usage.ts";
+import { leases } from "../src/rows/leases.ts";
 import { tablesOf } from "../src/tables.ts";
 import { cpuMsSince } from "../src/tape/tape.ts";
 
@@ -36,6 +37,19 @@ test("the tables say that a target was missed and that a run was starved", () =>
   expect(tables).toContain("| `wire` | B | 100 (90–400) | 250 (200–300) | 2.5 | 3×, missed, starved | 10 / 25 |");
   expect(tables).toContain("`wire` was starved (peer: no core was idle)");
   expect(() => tablesOf("{}")).toThrow("bench --json");
+});
+
+test("the lease rows play two tapes of one scenario, and their table gives the share against its target", async () => {
+  const benchmark = leases.find(({ name }) => name === "leases-rpgquest");
+  const [cpu, bytes] = await benchmark.run({ players: 4, seconds: 10, warmUp: 2, repeats: 1, progress() {} });
+  expect([cpu.name, bytes.name]).toEqual(benchmark.rows);
+  expect(Math.min(bytes.ours, bytes.peer)).toBeGreaterThan(0);
+  expect(bytes.ours).not.toBe(bytes.peer);
+
+  const tableAt = (ratio) => tablesOf(JSON.stringify({ rows: [{ ...bytes, ratio }] })).replace(/ +/g, " ");
+  expect(tableAt(2)).toContain("| 0.5 | at most 1.05, met |");
+  expect(tableAt(0.8)).toContain("| 1.25 | at most 1.05, missed |");
+  expect(tableAt(2)).not.toContain("Nearfield alone");
 });
 
 test("a turn counts in the window in which it was made, and one that never arrives counts too", () => {

@@ -9,7 +9,20 @@ import { ServerCore } from "@nearfield/server-core";
 import { type Benchmark, type BenchOptions, type Row, ratioOf } from "../benchmark.ts";
 import { spreadOf } from "../spread.ts";
 
-const SCENARIOS = ["treasure", "world", "crowd", "scramble", "rpgquest"];
+/** The most that servers with leases may take, as a share of what they take without. */
+interface Target {
+  readonly cpu: number;
+  readonly bytes: number;
+}
+
+const NO_WORSE: Target = { cpu: 1.05, bytes: 1.05 };
+const TARGETS: Readonly<Record<string, Target>> = {
+  treasure: { cpu: 0.7, bytes: 1 },
+  world: NO_WORSE,
+  crowd: NO_WORSE,
+  scramble: NO_WORSE,
+  rpgquest: NO_WORSE,
+};
 const SEED = 401;
 /** Plays that let the compiler settle. */
 const UNTIMED_PLAYS = 2;
@@ -88,25 +101,28 @@ function trafficOf({ experiment }: Recording): number {
   return (serverInBytesPerS ?? 0) + (serverOutBytesPerS ?? 0) + (meshBytesPerS ?? 0);
 }
 
-async function compare(name: string, { players, seconds, warmUp, repeats = 9 }: BenchOptions): Promise<Row[]> {
+async function compare(name: string, target: Target, options: BenchOptions): Promise<Row[]> {
+  const { players, seconds, warmUp, repeats = 9 } = options;
   const given = Object.entries({ players, seconds, warmupSeconds: warmUp }).filter(([, value]) => value !== undefined);
   const overrides = { ...Object.fromEntries(given), seed: SEED, mode: "hybrid" };
   const leased = await record(name, overrides);
   const unleased = await record(name, { ...overrides, "authority.movement": "server" });
   const plays = Array.from({ length: UNTIMED_PLAYS + repeats }, () => [play(leased), play(unleased)] as const);
-  const cpuMs = (side: 0 | 1): number => spreadOf(plays.slice(UNTIMED_PLAYS).map((pair) => pair[side])).median;
-  const row = (kind: string, unit: string, ours: number, peer: number): Row => {
-    const note = `${(ours / peer).toFixed(2)} of what the servers of \`${name}\` take with \`authority.movement=server\``;
-    return { name: `lease-${kind}-${name}`, unit, ours, peer, ratio: ratioOf(ours, peer, "lower"), note };
+  const cpuMs = (side: 0 | 1): number[] => plays.slice(UNTIMED_PLAYS).map((pair) => pair[side]);
+  const row = (kind: keyof Target, unit: string, withLeases: number[], without: number[]): Row => {
+    const spread = { ours: spreadOf(withLeases), peer: spreadOf(without) };
+    const [ours, peer] = [spread.ours.median, spread.peer.median];
+    const ratio = ratioOf(ours, peer, "lower");
+    return { name: `lease-${kind}-${name}`, unit, ours, peer, ratio, spread, maxShare: target[kind] };
   };
-  return [row("cpu", "ms/s", cpuMs(0), cpuMs(1)), row("bytes", "B/s", trafficOf(leased), trafficOf(unleased))];
+  return [row("cpu", "ms/s", cpuMs(0), cpuMs(1)), row("bytes", "bytes/s", [trafficOf(leased)], [trafficOf(unleased)])];
 }
 
-export const leases: readonly Benchmark[] = SCENARIOS.map((name) => ({
+export const leases: readonly Benchmark[] = Object.entries(TARGETS).map(([name, target]) => ({
   name: `leases-${name}`,
   rows: [`lease-cpu-${name}`, `lease-bytes-${name}`],
   run(options) {
     options.progress(`leases: ${name}`);
-    return compare(name, options);
+    return compare(name, target, options);
   },
 }));

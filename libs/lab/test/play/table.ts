@@ -22,10 +22,11 @@ export function table(mapText, settings = {}, { serverMs = [60, 60], peerMs = 10
   const game = createGame({ mapName: "field", mapText, settings });
   const decided = [];
   const cuts = new Set();
+  const lastMiles = new Map();
   const conditions = (from, to) => {
     const roles = [from, to].map(({ address }) => roleOf(address));
     const cut = [...cuts].some((hosts) => hosts.every((host) => host === from || host === to));
-    if (roles.includes("client")) return { delayMs: 5, cut };
+    if (roles.includes("client")) return { delayMs: 5, cut, ...lastMiles.get(from), ...lastMiles.get(to) };
     if (!roles.includes("proxy")) return { delayMs: 0.5, cut };
     const proxy = indexOf((roles[0] === "proxy" ? from : to).address);
     return { delayMs: roles[0] === roles[1] ? peerMs : serverMs[proxy], cut };
@@ -74,6 +75,8 @@ export function table(mapText, settings = {}, { serverMs = [60, 60], peerMs = 10
     decided: (type) => decided.filter((event) => event.type === type),
     truth: ({ id }) => stage.servers.flatMap(({ core }) => [...core.avatars]).find((body) => body.id === id),
     setMode: (mode, cells) => stage.match.act((match) => match.setMode(mode, cells)),
+    /** Gives one player's link to its proxy these conditions, both ways. */
+    setLastMile: ({ actor }, link) => lastMiles.set(actor.host, link),
     /** Cuts every link that has all of `hosts` among its ends, and returns how to mend them. */
     cut(...hosts) {
       cuts.add(hosts);

@@ -43,7 +43,7 @@ test("the lease rows play two tapes of one scenario, and their table gives the s
   const benchmark = leases.find(({ name }) => name === "leases-rpgquest");
   const [cpu, bytes] = await benchmark.run({ players: 4, seconds: 10, warmUp: 2, repeats: 1, progress() {} });
   expect([cpu.name, bytes.name]).toEqual(benchmark.rows);
-  expect(Math.min(bytes.ours, bytes.peer)).toBeGreaterThan(0);
+  expect(Math.min(cpu.ours, cpu.peer, bytes.ours, bytes.peer)).toBeGreaterThan(0);
   expect(bytes.ours).not.toBe(bytes.peer);
 
   const tableAt = (ratio) => tablesOf(JSON.stringify({ rows: [{ ...bytes, ratio }] })).replace(/ +/g, " ");

@@ -24,8 +24,10 @@ const TARGETS: Readonly<Record<string, Target>> = {
   rpgquest: NO_WORSE,
 };
 const SEED = 401;
-/** Plays that let the compiler settle. */
-const UNTIMED_PLAYS = 2;
+/** Samples that let the compiler settle. */
+const UNTIMED_SAMPLES = 2;
+/** The kernel counts a thread's time in steps of some ms, so a short tape is played until it has taken this long. */
+const SAMPLE_MS = 100;
 
 type Call = (core: Core) => Output[] | undefined;
 
@@ -79,7 +81,7 @@ async function record(name: string, overrides: Record<string, unknown>): Promise
   return { experiment, tapes };
 }
 
-/** CPU time of all servers, in ms for each simulated second. */
+/** Returns the CPU time of all servers, in ms. */
 function play({ experiment, tapes }: Recording): number {
   let cpuUs = 0;
   for (const [index, { warmUp, measured, sentBytes }] of tapes.entries()) {
@@ -93,7 +95,15 @@ function play({ experiment, tapes }: Recording): number {
     if (bytes !== sentBytes)
       throw new Error(`A server sent ${bytes} bytes from its tape, and ${sentBytes} in the run.`);
   }
-  return cpuUs / 1000 / experiment.scenario.seconds;
+  return cpuUs / 1000;
+}
+
+/** In ms of CPU for each simulated second. */
+function sample(recording: Recording): number {
+  let cpuMs = 0;
+  let plays = 0;
+  for (; cpuMs < SAMPLE_MS; plays++) cpuMs += play(recording);
+  return cpuMs / plays / recording.experiment.scenario.seconds;
 }
 
 function trafficOf({ experiment }: Recording): number {
@@ -107,8 +117,8 @@ async function compare(name: string, target: Target, options: BenchOptions): Pro
   const overrides = { ...Object.fromEntries(given), seed: SEED, mode: "hybrid" };
   const leased = await record(name, overrides);
   const unleased = await record(name, { ...overrides, "authority.movement": "server" });
-  const plays = Array.from({ length: UNTIMED_PLAYS + repeats }, () => [play(leased), play(unleased)] as const);
-  const cpuMs = (side: 0 | 1): number[] => plays.slice(UNTIMED_PLAYS).map((pair) => pair[side]);
+  const samples = Array.from({ length: UNTIMED_SAMPLES + repeats }, () => [sample(leased), sample(unleased)] as const);
+  const cpuMs = (side: 0 | 1): number[] => samples.slice(UNTIMED_SAMPLES).map((pair) => pair[side]);
   const row = (kind: keyof Target, unit: string, withLeases: number[], without: number[]): Row => {
     const spread = { ours: spreadOf(withLeases), peer: spreadOf(without) };
     const [ours, peer] = [spread.ours.median, spread.peer.median];

@@ -17,6 +17,10 @@ test("an upright phone points out the living enemies that can shoot from off scr
     { ...me, id: "ally", x: 60 },
   ];
   expect(
-    unseenThreats(camera, { weapons: [{ rangeTiles: 11 }] }, { self: { avatar: me }, avatars }).map(({ id }) => id),
+    unseenThreats(
+      camera,
+      { weapons: [{ rangeTiles: 11 }], rules: { teamScoring: {} } },
+      { self: { avatar: me }, avatars },
+    ).map(({ id }) => id),
   ).toEqual(["west", "east"]);
 });

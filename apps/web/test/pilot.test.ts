@@ -1,6 +1,6 @@
 import type { Controls, Scene, SceneAvatar } from "@nearfield/client-core";
 import { battle } from "@nearfield/games/battle";
-import type { Game } from "@nearfield/rules";
+import { type Game, weaponsOf } from "@nearfield/rules";
 import { expect, test } from "vitest";
 import { Pilot } from "../src/play/input/pilot.ts";
 
@@ -22,7 +22,7 @@ function sceneOf(self: SceneAvatar, ...others: SceneAvatar[]): Scene {
 }
 
 /** `orders()` gives what the controls were told since it was last called, without the times. */
-function piloted(scene: Scene) {
+function piloted(scene: Scene, rules = battle.rulesFor({})) {
   const calls: unknown[][] = [];
   const controls = new Proxy({} as Controls, {
     get:
@@ -30,7 +30,11 @@ function piloted(scene: Scene) {
       (...args: unknown[]) =>
         calls.push([name, ...args.slice(0, -1)]),
   });
-  const pilot = new Pilot(controls, { map: { width: 40, height: 20 }, rules: battle.rulesFor({}) } as Game, () => {});
+  const pilot = new Pilot(
+    controls,
+    { map: { width: 40, height: 20 }, rules, weapons: weaponsOf(rules) } as Game,
+    () => {},
+  );
   pilot.update(scene, 0);
   return { pilot, orders: () => calls.splice(0) };
 }
@@ -103,4 +107,16 @@ test("a spectator's view stays on the map", () => {
   const { pilot, orders } = piloted({ ...sceneOf(avatar(1, 0, 5)), self: undefined });
   pilot.point({ x: 99, y: -4 }, 0);
   expect(orders()).toEqual([["watch", 39.5, 0.5]]);
+});
+
+test("without teams anyone else is an enemy, for as long as the avatar may use its weapon", () => {
+  const alone = { ...battle.rulesFor({}), teamScoring: undefined };
+  const { pilot } = piloted(sceneOf(avatar(1, 0, 5), avatar(2, 0, 12)), alone);
+  const targetAt = (x: number): number | undefined => {
+    pilot.point({ x, y: 9.6 }, 0);
+    return pilot.target;
+  };
+  expect([targetAt(5), targetAt(12)]).toEqual([undefined, 2]);
+  pilot.armed = false;
+  expect(targetAt(12)).toBeUndefined();
 });

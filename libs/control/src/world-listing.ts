@@ -22,6 +22,9 @@ export interface ProxyDistances {
   readonly peersMs: Readonly<Record<number, number>>;
 }
 
+/** A module for pages, in a world that plays a game of its host's own. No proxy ever asks for it. */
+export const GAME_SCRIPT_PATH = "/game.js";
+
 /** `GET /world.json`. */
 export interface WorldListing {
   readonly protocol: number;

@@ -1,5 +1,5 @@
-/** What stands on the map: flags, potions, treasure and bases. */
-import { fill, glow, groundShadow, inked, inkedLine, line, oval, type Picture, slab, TAU } from "./brush.ts";
+/** What stands on the map: flags, bases and graves. */
+import { fill, groundShadow, inked, inkedLine, line, oval, type Picture, slab, TAU } from "./brush.ts";
 import { paintEmblem, teamLook } from "./teams.ts";
 
 export const FLAG_FRAMES = 8;
@@ -30,30 +30,6 @@ export function flag(team: number | undefined, frame: number): Picture {
   };
 }
 
-export const POTION: Picture = {
-  key: "potion",
-  box: [-18, -22, 36, 38],
-  paint(pen) {
-    glow(pen, 0, -3, 18, "#ffc2dc");
-    inked(pen, slab(-3, -19, 6, 6, 1.5), "#b47a3e", 2.2);
-    inked(pen, "M-3.5-14H3.5V-9.5A9 9 0 1 1-3.5-9.5z", "#eaf6ff");
-    fill(pen, "M-7.3-4Q0-6 7.3-4A7.8 7.8 0 1 1-7.3-4z", "#f0326e");
-    line(pen, "M0-1.8V3.8M-2.8 1H2.8", "#fff", 1.9);
-  },
-};
-
-export const TREASURE: Picture = {
-  key: "treasure",
-  box: [-20, -22, 40, 40],
-  paint(pen) {
-    glow(pen, 0, -2, 20, "#fff2a8");
-    inked(pen, "M-11 8V-5Q-11-12-5-12H5Q11-12 11-5V8z", "#a5622c");
-    fill(pen, slab(-11, -2, 22, 10, 0), "#80481f");
-    line(pen, "M-7-10.4V7M7-10.4V7M-10-2.5H10", "#ffd04a", 2.4);
-    inked(pen, slab(-2.4, -4.5, 4.8, 6, 1.4), "#fff0a0", 1.8);
-  },
-};
-
 /** The team's crest, on the paving of its base. */
 export function crest(team: number): Picture {
   return {
@@ -66,6 +42,19 @@ export function crest(team: number): Picture {
       fill(pen, oval(0, 0, 74), `${look.colour}38`);
       fill(pen, oval(0, 0, 40), `${look.dark}90`);
       paintEmblem(pen, team, { x: 0, y: 0, radius: 25 }, `${look.light}c0`);
+    },
+  };
+}
+
+export function gravestone(team: number): Picture {
+  return {
+    key: `grave${team}`,
+    box: [-14, -17, 28, 32],
+    paint(pen) {
+      groundShadow(pen, 8, 13);
+      inked(pen, "M-8 8V-6A8 8 0 0 1 8-6V8z", "#aeb5c2");
+      fill(pen, "M-8 8V-6A8 8 0 0 1-3-13.4Q-6-6-5 8z", "#8a92a3");
+      paintEmblem(pen, team, { x: 1, y: -3, radius: 4.4 }, teamLook(team).dark);
     },
   };
 }

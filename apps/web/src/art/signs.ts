@@ -144,3 +144,13 @@ export const RIPPLE: Picture = {
 export function swatch(colour: string): Picture {
   return { key: `swatch${colour}`, box: [0, 0, 32, 32], paint: (pen) => fill(pen, slab(-4, -4, 40, 40, 0), colour) };
 }
+
+/** The arc of a blow, round the place where it lands. */
+export const SLASH: Picture = {
+  key: "slash",
+  box: [-22, -34, 48, 68],
+  paint(pen) {
+    fill(pen, "M-20-32C38-26 38 26-20 32C14 18 14-18-20-32z", "#ffffff70");
+    fill(pen, "M-20-32C38-26 38 26-20 32C27 20 27-20-20-32z", "#fff");
+  },
+};

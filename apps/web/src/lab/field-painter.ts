@@ -5,11 +5,12 @@ import { type BattleState, battleTuning, type ClassName } from "@nearfield/games
 import { WALK_TILES_PER_S } from "@nearfield/rules";
 import type { GameMap, Point } from "@nearfield/world";
 import { blankCanvas, FONT, fill, INK, line, oval, type Pen, type Picture, type Print, print } from "../art/brush.ts";
-import { figure, gravestone, STRIDE_FRAMES } from "../art/figures.ts";
 import { GroundPainter } from "../art/ground.ts";
-import { TREASURE } from "../art/props.ts";
-import { HEALTH_STEPS, plate } from "../art/signs.ts";
-import { SLASH } from "../art/weapons.ts";
+import { gravestone } from "../art/props.ts";
+import { HEALTH_STEPS, plate, SLASH } from "../art/signs.ts";
+import { STRIDE_FRAMES } from "../art/walker.ts";
+import { figure } from "../skins/battle/figures.ts";
+import { TREASURE } from "../skins/treasure/chest.ts";
 import { ALARM_COLOUR, LEASE_COLOUR, SITES } from "./looks.ts";
 import { DUPLICATE_SHOWN_MS, type FieldView, type PlayerView, type Swing } from "./trial.ts";
 

@@ -1,10 +1,14 @@
 <script lang="ts">
 import type { JoinRequest } from "@nearfield/client-core";
 import { createGame } from "@nearfield/games";
+import type { Game } from "@nearfield/rules";
 import { onMount } from "svelte";
 import { WorldView } from "../render/view.ts";
+import type { Skin } from "../skins/skin.ts";
+import { skinOf } from "../skins/skin-of.ts";
 import { backdropOf } from "./backdrop.ts";
 import { type Ending, Match, type Venue } from "./match.ts";
+import { installGameOf } from "./net/game-script.ts";
 import { awaitListing } from "./net/listing.ts";
 import { preferences } from "./preferences.svelte.ts";
 import { exposeProbe } from "./probe.ts";
@@ -27,6 +31,8 @@ const ENDINGS: Record<Ending, string> = {
 };
 
 let surface: HTMLElement;
+/** Known a moment before the venue is ready. */
+let played: { game: Game; skin: Skin } | undefined = $state.raw();
 let venue: Venue | undefined = $state.raw();
 let match: Match | undefined = $state.raw();
 /** Set from the moment the player asks to join, which may be before the world has loaded. */
@@ -48,7 +54,9 @@ function start(): void {
   trouble = "";
   const shown = locked ? code.trim() : "";
   if (locked) rememberJoinCode(shown);
-  match = new Match(venue, request, shown, (ending) => {
+  // The choice may have been made in another game, or before this one was known.
+  const className = venue.game.rules.classes.find(({ name }) => name === request?.className)?.name;
+  match = new Match(venue, { ...request, className }, shown, (ending) => {
     if (ending === "outdated") return location.reload();
     locked ||= ending === "code";
     failed = ending === "version";
@@ -77,14 +85,17 @@ async function load(): Promise<void> {
   });
   if (directory === "version") return fail(ENDINGS.version);
   locked = directory.locked;
+  await installGameOf(directory.spec);
   const game = createGame(directory.spec);
-  const loading = WorldView.create(game, surface);
+  const skin = skinOf(game);
+  played = { game, skin };
+  const loading = WorldView.create(game, skin, surface);
   // While the renderer's code downloads. Left to the first click, it would cost a frame or two.
   game.pathfinder.warm();
   const view = await loading;
   const backdrop = backdropOf(game);
   trouble = "";
-  venue = { directory, game, view, surface };
+  venue = { directory, game, skin, view, surface };
   start();
   let backdropAtMs = 0;
   const frame = (): void => {
@@ -110,16 +121,7 @@ onMount(() => {
       <Panels {match} />
     {/key}
   {:else}
-    <Lobby
-      settings={venue?.game.settings}
-      mapName={venue?.game.map.name}
-      waiting={!!request}
-      {failed}
-      {trouble}
-      {locked}
-      bind:code
-      {join}
-    />
+    <Lobby game={played?.game} skin={played?.skin} waiting={!!request} {failed} {trouble} {locked} bind:code {join} />
   {/if}
 </main>
 

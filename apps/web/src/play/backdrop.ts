@@ -1,6 +1,5 @@
 import type { Scene, SceneAvatar, SceneItem } from "@nearfield/client-core";
-import { type BattleState, CLASS_NAMES, tuningOf } from "@nearfield/games/battle";
-import type { Game } from "@nearfield/rules";
+import { classNameOf, type Game } from "@nearfield/rules";
 import { distance, Terrain } from "@nearfield/world";
 import { terrainAt } from "../art/ground.ts";
 
@@ -8,7 +7,9 @@ const SENTRIES = 24;
 const BEAT_TILES = 1.6;
 
 /** The lobby's scenery: the world's own map round its most central item, with a few figures pacing. No one is real. */
-export function backdropOf({ map, items, settings }: Game): (nowMs: number) => Scene {
+export function backdropOf(game: Game): (nowMs: number) => Scene {
+  const { map, items, rules, settings } = game;
+  const teams = rules.teamScoring ? settings.teams : 1;
   const middle = { x: map.width / 2, y: map.height / 2 };
   const centre = items.toSorted((a, b) => distance(a, middle) - distance(b, middle))[0] ?? middle;
   const isOpen = (x: number, y: number): boolean => {
@@ -20,9 +21,7 @@ export function backdropOf({ map, items, settings }: Game): (nowMs: number) => S
     const reach = 10 + (index % 5) * 2;
     return { x: centre.x + Math.cos(angle) * reach, y: centre.y + Math.sin(angle) * reach * 0.6 };
   }).filter(({ x, y }) => Math.abs(x - centre.x) > 7 && [-2, -1, 0, 1, 2].every((step) => isOpen(x + step, y)));
-  const shown = items.map(
-    (item, id): SceneItem => ({ ...item, id, team: id % settings.teams, leased: false, pending: false }),
-  );
+  const shown = items.map((item, id): SceneItem => ({ ...item, id, team: id % teams, leased: false, pending: false }));
 
   return (nowMs) => ({
     focus: { x: centre.x + Math.sin(nowMs / 9000) * 2, y: centre.y },
@@ -30,14 +29,15 @@ export function backdropOf({ map, items, settings }: Game): (nowMs: number) => S
     items: shown,
     projectiles: [],
     clockLeftMs: 0,
-    avatars: posts.map(({ x, y }, id): SceneAvatar<BattleState> => {
+    avatars: posts.map(({ x, y }, id): SceneAvatar => {
       const phase = nowMs / 1100 + id * 1.7;
-      const className = CLASS_NAMES[id % CLASS_NAMES.length] ?? "warrior";
+      const classIndex = id % rules.classes.length;
       return {
+        ...rules.describe(rules.spawnState(id + 1, classIndex, undefined)),
         id,
         name: "",
-        team: (Number(x > centre.x) + 2 * Number(y > centre.y)) % settings.teams,
-        className,
+        team: (Number(x > centre.x) + 2 * Number(y > centre.y)) % teams,
+        className: classNameOf(game, { classIndex }),
         bot: false,
         friend: false,
         x: x + Math.sin(phase) * BEAT_TILES,
@@ -46,8 +46,6 @@ export function backdropOf({ map, items, settings }: Game): (nowMs: number) => S
         moving: Math.abs(Math.cos(phase)) > 0.25,
         alive: true,
         shielded: false,
-        health: tuningOf({ settings })[className].health,
-        potions: 0,
       };
     }),
   });

@@ -1,14 +1,16 @@
 import type { Named, Scene } from "@nearfield/client-core";
 import type { Standings } from "@nearfield/protocol";
-import { distance, type GameMap, type Point } from "@nearfield/world";
+import type { ItemSpot } from "@nearfield/rules";
+import { distance, type Point } from "@nearfield/world";
 import { pin } from "../art/signs.ts";
 import { FRIEND_COLOUR } from "../render/avatars.ts";
 import type { Beacon } from "../render/guides.ts";
+import { titleOf } from "../skins/plain/plain-skin.ts";
 
 /** Where the player may want to go: the team's pings, friends, and the nearest flag still to take. */
 export function beaconsOf(
   scene: Scene,
-  map: GameMap,
+  flags: readonly ItemSpot[],
   holders: Standings["flags"],
   marks: readonly (Point & { readonly from: Named })[],
 ): Beacon[] {
@@ -24,9 +26,9 @@ export function beaconsOf(
   for (const { id, friend, x, y, name } of scene.avatars) {
     if (friend && id !== self.id) beacons.push({ x, y, colour: FRIEND_COLOUR, caption: name });
   }
-  const [flag] = map.flags
+  const [flag] = flags
     .filter((_, index) => index < holders.length && holders[index] !== self.team)
     .sort((a, b) => distance(a, self) - distance(b, self));
-  if (flag) beacons.push({ x: flag.x, y: flag.y, colour: "#ffd04a", caption: "Flag" });
+  if (flag) beacons.push({ x: flag.x, y: flag.y, colour: "#ffd04a", caption: titleOf(flag.kind) });
   return beacons;
 }

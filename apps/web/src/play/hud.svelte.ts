@@ -1,9 +1,10 @@
 import type { ClientEvent, Named, Scene, Speaker } from "@nearfield/client-core";
-import type { BattleState, ClassName } from "@nearfield/games/battle";
 import type { Board, Standings, Topology } from "@nearfield/protocol";
-import type { HitJudge } from "@nearfield/rules";
+import type { Game, HitJudge } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
 import { teamLook } from "../art/teams.ts";
+import type { Gauge, Skin } from "../skins/skin.ts";
+import { type Kit, NO_KIT } from "./kit.ts";
 import { type Muted, savedMutes, saveMutes } from "./mutes.ts";
 import type { Status } from "./net/connection.ts";
 import type { TransportName } from "./net/transports.ts";
@@ -20,10 +21,12 @@ export class Hud {
   status: Status = $state("connecting");
   nowMs = $state(0);
   clockS = $state(0);
-  self: (Named & { readonly className: ClassName }) | undefined = $state.raw();
+  self: (Named & { readonly className: string }) | undefined = $state.raw();
   alive = $state(true);
-  health = $state(0);
-  potions = $state(0);
+  color: string | undefined = $state();
+  label: string | undefined = $state();
+  gauge: Gauge | undefined = $state.raw();
+  kit: Kit = $state.raw(NO_KIT);
   score = $state(0);
   cooldownLeftMs = $state(0);
   respawnS = $state(0);
@@ -54,11 +57,13 @@ export class Hud {
     leaseLeftMs: 0,
     region: 0,
   });
-  readonly #respawnMs: number;
+  readonly #game: Game;
+  readonly #skin: Skin;
   #nextKey = 0;
 
-  constructor(respawnMs: number) {
-    this.#respawnMs = respawnMs;
+  constructor(game: Game, skin: Skin) {
+    this.#game = game;
+    this.#skin = skin;
   }
 
   isMuted({ person }: Muted): boolean {
@@ -111,7 +116,7 @@ export class Hud {
         if (event.victim === this.self?.id) this.wounds++;
         break;
       case "capture":
-        this.notify(`${teamLook(event.team).name} took a flag`, nowMs, event.team);
+        this.notify(`${teamLook(event.team).name} took a ${this.#game.items[event.flag]?.kind}`, nowMs, event.team);
         break;
       case "chat":
         this.chat = this.#append(this.chat, event, CHAT, nowMs);
@@ -135,7 +140,7 @@ export class Hud {
     return true;
   }
 
-  follow({ self, clockLeftMs }: Scene<Partial<BattleState>>, nowMs: number): void {
+  follow({ self, clockLeftMs }: Scene, nowMs: number): void {
     const current = <T>(lines: readonly Timed<T>[]): readonly Timed<T>[] =>
       lines.some(({ untilMs }) => untilMs <= nowMs) ? lines.filter(({ untilMs }) => untilMs > nowMs) : lines;
     this.nowMs = Math.floor(nowMs / 1000) * 1000;
@@ -144,23 +149,24 @@ export class Hud {
     this.marks = current(this.marks);
     this.notices = current(this.notices);
     if (!self) return;
-    const { id, name, team, className, alive, health = 0 } = self.avatar;
-    if (id !== this.self?.id || team !== this.self.team)
-      this.self = { id, name, team, className: className as ClassName };
+    const { id, name, team, className, alive } = self.avatar;
+    if (id !== this.self?.id || team !== this.self.team) this.self = { id, name, team, className };
     if (alive && !this.alive) this.killer = undefined;
     this.alive = alive;
-    this.health = alive ? health : 0;
-    this.potions = Math.max(0, self.potions ?? 0);
+    const { color, label } = this.#skin.appearance(self.avatar);
+    this.color = color;
+    this.label = label;
+    this.gauge = this.#skin.gauge(self.avatar);
     this.score = self.score;
     this.cooldownLeftMs = self.cooldownLeftMs;
     // A death can show before the tick that it is dated at.
-    this.respawnS = Math.ceil(Math.min(this.#respawnMs, self.respawnLeftMs) / 1000);
+    this.respawnS = Math.ceil(Math.min(this.#game.rules.spawning.respawnMs, self.respawnLeftMs) / 1000);
   }
 
   /** Nobody dies twice within a respawn, so a line that recent is of the same death. */
   #unsayDeath(victim: number, nowMs: number): void {
     this.feed = this.feed.filter(
-      (line) => line.victim.id !== victim || line.untilMs - FEED.lifeMs < nowMs - this.#respawnMs,
+      (line) => line.victim.id !== victim || line.untilMs - FEED.lifeMs < nowMs - this.#game.rules.spawning.respawnMs,
     );
   }
 

@@ -1,12 +1,13 @@
 import { ClientCore, type ClientEvent, type JoinRequest, type Scene } from "@nearfield/client-core";
 import { fetchSanctions, type Sanctions } from "@nearfield/control/ticket-request";
 import type { WorldListing } from "@nearfield/control/world-listing";
-import { type BattleState, type ClassName, tuningOf } from "@nearfield/games/battle";
 import type { Refusal } from "@nearfield/protocol";
-import { type Game, judgeOf, leadersOf } from "@nearfield/rules";
+import { type Game, type ItemSpot, judgeOf, leadersOf, type State } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
 import { Minimap } from "../render/minimap.ts";
 import type { WorldView } from "../render/view.ts";
+import { flagsOf } from "../skins/landmarks.ts";
+import type { Skin } from "../skins/skin.ts";
 import { Speaker } from "../sound/speaker.ts";
 import { beaconsOf } from "./beacons.ts";
 import { HitTimer } from "./hit-timer.ts";
@@ -14,6 +15,7 @@ import { Hud } from "./hud.svelte.ts";
 import { listen, type PanelAction } from "./input/devices.ts";
 import { Pilot } from "./input/pilot.ts";
 import { keptOnMap } from "./input/places.ts";
+import { kitOf } from "./kit.ts";
 import { Connection, type Turndown } from "./net/connection.ts";
 import { preferences } from "./preferences.svelte.ts";
 import { inviteLink, pinnedProxyIn } from "./seat.ts";
@@ -22,6 +24,7 @@ import { type Heard, soundOf } from "./soundtrack.ts";
 export interface Venue {
   readonly directory: WorldListing;
   readonly game: Game;
+  readonly skin: Skin;
   readonly view: WorldView;
   /** The element that holds the view. */
   readonly surface: HTMLElement;
@@ -44,6 +47,8 @@ export class Match {
   /** It carries the party, and the world's join code if there is one. */
   readonly inviteLink: string;
   readonly game: Game;
+  readonly skin: Skin;
+  readonly flags: readonly ItemSpot[];
   readonly core: ClientCore;
   readonly connection: Connection;
   readonly pilot: Pilot;
@@ -55,27 +60,29 @@ export class Match {
   readonly #ended = new AbortController();
   /** Events wait for the next frame, whose scene has everyone where the event left them. */
   readonly #unshown: ClientEvent[] = [];
-  #scene: Scene<BattleState> | undefined;
+  #scene: Scene | undefined;
   #panelsAtMs = 0;
-  #panelsHealth: number | undefined;
+  #panelsState: State | undefined;
   #askedAtMs = 0;
   #checkingMute = false;
 
   constructor(
-    { directory, game, view, surface }: Venue,
+    { directory, game, skin, view, surface }: Venue,
     request: JoinRequest,
     code: string,
     onEnd: (ending: Ending) => void,
   ) {
-    this.hud = new Hud(game.rules.spawning.respawnMs);
+    this.hud = new Hud(game, skin);
     this.request = request;
     this.inviteLink = inviteLink(location, request.party ?? "", code);
     this.game = game;
+    this.skin = skin;
+    this.flags = flagsOf(game);
     this.#view = view;
     this.#onEnd = onEnd;
     this.#hitTimer = new HitTimer(game.tickMs);
     this.core = new ClientCore(game, request);
-    this.minimap = new Minimap(game);
+    this.minimap = new Minimap(game, skin);
     this.pilot = new Pilot(this.core, game, () => this.connection.pump());
     this.connection = new Connection(this.core, {
       ...{ directory, pinned: pinnedProxyIn(location.search), code },
@@ -93,7 +100,7 @@ export class Match {
         pilot: this.pilot,
         bindings: () => preferences.bindings,
         toggle: (panel) => this.toggle(panel),
-        drink: () => this.drink(),
+        act: (ability) => this.act(ability),
         mark: (at) => this.mark(at),
       },
       signal,
@@ -104,25 +111,25 @@ export class Match {
 
   /** Returns false while there is nothing to draw yet. */
   frame(nowMs: number): boolean {
-    const scene = this.core.scene(nowMs) as Scene<BattleState> | undefined;
+    const scene = this.core.scene(nowMs);
     if (!scene) return false;
     const { hud } = this;
     this.#scene = scene;
     this.pilot.update(scene, nowMs);
     for (const event of this.#unshown.splice(0)) {
       this.#view.effects.show(event, scene, nowMs);
-      this.#sound(soundOf(event, scene));
+      this.#sound(soundOf(event, scene, this.game, this.skin));
       if (event.type === "revoked" && event.fatal) this.pilot.undoDeath(event.victim);
     }
     const holders = this.core.standings?.flags ?? [];
     this.#view.draw(scene, nowMs, {
-      beacons: beaconsOf(scene, this.game.map, this.game.settings.rules === "battle" ? holders : [], hud.marks),
+      beacons: beaconsOf(scene, this.flags, holders, hud.marks),
       target: this.pilot.target,
       network: hud.panels.network ? { topology: hud.topology } : undefined,
     });
     // A panel's turn may be further off than the whole wait for a hit.
-    const healthChanged = scene.self !== undefined && scene.self.avatar.health !== this.#panelsHealth;
-    if (healthChanged || nowMs - this.#panelsAtMs >= PANELS_EVERY_MS) this.#refreshPanels(scene, nowMs);
+    const stateChanged = this.core.player.self?.vitals.state !== this.#panelsState;
+    if (stateChanged || nowMs - this.#panelsAtMs >= PANELS_EVERY_MS) this.#refreshPanels(scene, nowMs);
     return true;
   }
 
@@ -135,19 +142,21 @@ export class Match {
     this.#askedAtMs = 0;
   }
 
-  /** The gesture shows at once, also where the health waits for the server. */
-  drink(): void {
+  /** By its place among the game's abilities. The gesture shows at once, also where the effect waits for the server. */
+  act(ability: number): void {
     const nowMs = performance.now();
     const self = this.#scene?.self;
-    if (!self?.avatar.alive || this.game.settings.rules !== "battle") return;
-    if (self.potions <= 0) this.hud.notify("You carry no potion", nowMs);
-    else if (self.avatar.health >= tuningOf(this.game)[self.avatar.className as ClassName].health)
-      this.hud.notify("You are not hurt", nowMs);
-    else {
-      this.core.act("drink", nowMs);
-      this.connection.pump();
-      this.#view.effects.sip(self.avatar, nowMs);
+    const name = this.game.rules.abilities[ability]?.name;
+    const slot = kitOf(this.game, this.skin, this.core, self).abilities[ability];
+    if (!self?.avatar.alive || name === undefined || !slot) return;
+    if (!slot.ready) {
+      this.hud.notify(slot.skin.refusal(self), nowMs);
+      return;
     }
+    this.core.act(name, nowMs);
+    this.connection.pump();
+    this.#sound({ cue: slot.skin.cue });
+    if (slot.skin.picture) this.#view.effects.raise(slot.skin.picture, self.avatar, nowMs);
   }
 
   mark(at: Point | undefined): void {
@@ -210,8 +219,7 @@ export class Match {
     if (event.type === "hit" && event.attacker === avatar) this.#hitTimer.hit(event.id, this.core.matchMs(nowMs));
     if (event.type === "standings" && event.standings.over && this.hud.standings?.over === false) {
       const { self } = this.hud;
-      const lost =
-        self && this.game.settings.rules === "battle" && !leadersOf(event.standings.scores).includes(self.team);
+      const lost = self && this.game.rules.teamScoring && !leadersOf(event.standings.scores).includes(self.team);
       this.#sound({ cue: lost ? "defeat" : "victory" });
       this.#askedAtMs = 0;
     }
@@ -224,10 +232,12 @@ export class Match {
     if (heard && preferences.general.sound) speaker.play(heard.cue, heard.loudness, heard.pan);
   }
 
-  #refreshPanels(scene: Scene<BattleState>, nowMs: number): void {
+  #refreshPanels(scene: Scene, nowMs: number): void {
     const { hud, core, connection } = this;
     this.#panelsAtMs = nowMs;
-    this.#panelsHealth = scene.self?.avatar.health;
+    this.#panelsState = core.player.self?.vitals.state;
+    hud.kit = kitOf(this.game, this.skin, core, scene.self);
+    this.pilot.armed = hud.kit.armed;
     hud.follow(scene, nowMs);
     this.minimap.draw(scene, core.standings?.flags ?? [], hud.marks, nowMs);
     hud.network.transport = connection.transport;
@@ -243,9 +253,9 @@ export class Match {
     hud.network.proxy = connection.proxy?.name ?? "";
     hud.network.pingMs = Math.round(core.pingMs);
     hud.network.mode = core.mode;
-    const weapon = this.game.rules.classes.find(({ name }) => name === hud.self?.className)?.weapon;
+    const { weapon } = hud.kit;
     hud.network.judge = weapon && judgeOf(core.authority, weapon);
-    if (hud.panels.board || hud.standings?.over || this.game.settings.rules === "treasure") core.ask("board", nowMs);
+    if (hud.panels.board || hud.standings?.over || !this.game.rules.teamScoring) core.ask("board", nowMs);
     if (hud.panels.network) core.ask("topology", nowMs);
     connection.pump();
   }

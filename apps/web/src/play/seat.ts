@@ -1,6 +1,5 @@
 /** Who this tab is playing as. It outlives a reload, which is how a reload returns to the same avatar. */
 import type { JoinRequest } from "@nearfield/client-core";
-import { CLASS_NAMES, type ClassName } from "@nearfield/games/battle";
 import { load, save } from "./storage.ts";
 
 const NO_SEAT = { key: "", name: "", className: "", team: -1, party: "", spectator: false, choice: 0 };
@@ -9,10 +8,6 @@ function randomCode(bytes: number): string {
   return Array.from(crypto.getRandomValues(new Uint8Array(bytes)), (byte) => byte.toString(16).padStart(2, "0")).join(
     "",
   );
-}
-
-export function classNamed(name: string): ClassName {
-  return CLASS_NAMES.find((className) => className === name) ?? "warrior";
 }
 
 /** The party code in an invite link's query. */
@@ -54,8 +49,8 @@ export function takeSeat(choice: Omit<JoinRequest, "key" | "party">): JoinReques
 export function savedSeat(): JoinRequest | undefined {
   const seat = load("sessionStorage", "seat", NO_SEAT);
   const invitation = invitationIn(location.search);
-  if (!seat.className || (invitation && invitation !== seat.party)) return undefined;
-  return { ...seat, className: classNamed(seat.className), team: seat.team < 0 ? undefined : seat.team };
+  if (!seat.name || (invitation && invitation !== seat.party)) return undefined;
+  return { ...seat, team: seat.team < 0 ? undefined : seat.team };
 }
 
 /** The party stays, so that links already sent keep working. So does the secret, with all that is held against it. */

@@ -1,6 +1,7 @@
 import type { ClientEvent, Scene } from "@nearfield/client-core";
-import { VIEW_WIDTH_TILES } from "@nearfield/rules";
+import { type Game, isHeld, kindOf, VIEW_WIDTH_TILES } from "@nearfield/rules";
 import { distance, type Point } from "@nearfield/world";
+import type { Skin } from "../skins/skin.ts";
 import type { Cue } from "../sound/cues.ts";
 
 export interface Heard {
@@ -10,7 +11,7 @@ export interface Heard {
 }
 
 /** What the player hears of an event: their own deeds in full, those of others by distance and side. */
-export function soundOf(event: ClientEvent, scene: Scene): Heard | undefined {
+export function soundOf(event: ClientEvent, scene: Scene, game: Game, skin: Skin): Heard | undefined {
   const self = scene.self?.avatar;
   const from = (cue: Cue, at: Point | undefined): Heard | undefined => {
     if (!at) return undefined;
@@ -19,8 +20,10 @@ export function soundOf(event: ClientEvent, scene: Scene): Heard | undefined {
     return loudness > 0 ? { cue, loudness, pan: (at.x - scene.focus.x) / reach } : undefined;
   };
   switch (event.type) {
-    case "attack":
-      return event.avatar === self?.id ? { cue: event.weapon as Cue } : from(event.weapon as Cue, event);
+    case "attack": {
+      const { cue } = skin.weapon(event.weapon);
+      return event.avatar === self?.id ? { cue } : from(cue, event);
+    }
     case "hit":
       if (event.victim === self?.id) return { cue: "hurt" };
       if (event.attacker === self?.id) return { cue: "hit" };
@@ -33,11 +36,9 @@ export function soundOf(event: ClientEvent, scene: Scene): Heard | undefined {
       return event.killer.id === self?.id ? { cue: "kill" } : undefined;
     case "respawn":
       return event.avatar === self?.id ? { cue: "spawn" } : undefined;
-    case "act":
-      return event.avatar === self?.id ? { cue: "drink" } : undefined;
     case "pickup":
       if (event.outcome === "lost" || event.outcome === "revoked") return { cue: "denied" };
-      return event.outcome === "confirmed" && event.kind !== "flag" ? { cue: "pickup" } : undefined;
+      return event.outcome === "confirmed" && !isHeld(kindOf(game, event)) ? { cue: "pickup" } : undefined;
     case "capture":
       return { cue: !self || event.team === self.team ? "flagWon" : "flagLost", loudness: 0.7 };
     case "chat":

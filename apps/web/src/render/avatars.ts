@@ -1,14 +1,16 @@
 import type { SceneAvatar } from "@nearfield/client-core";
-import { type BattleState, type BattleTuning, type ClassName, WEAPON_NAMES } from "@nearfield/games/battle";
-import { figure, gravestone, STRIDE_FRAMES } from "../art/figures.ts";
+import { gravestone } from "../art/props.ts";
 import { footRing, HEALTH_STEPS, label, plate, pointer, SHIELD } from "../art/signs.ts";
 import { teamLook } from "../art/teams.ts";
-import { weapon } from "../art/weapons.ts";
+import { STRIDE_FRAMES } from "../art/walker.ts";
+import type { Skin } from "../skins/skin.ts";
 import type { Stage } from "./stage.ts";
 
 const SELF_COLOUR = "#ffffff";
+const WORD_COLOUR = "#ffe066";
 export const FRIEND_COLOUR = "#7dffd9";
 
+const LINE_TILES = 0.42;
 const STRIKE_MS = 240;
 const FLASH_MS = 90;
 const STRIDE_FRAME_MS = 75;
@@ -19,15 +21,14 @@ const BOT_NAMES_UP_TO = 10;
 const ALL_NAMES_UP_TO = 60;
 
 export class AvatarLayer {
-  /** In the treasure hunt there is no fighting, so there are no weapons or health bars. */
-  readonly #armed: boolean;
-  readonly #tuning: BattleTuning;
+  readonly #skin: Skin;
+  readonly #hasTeams: boolean;
   readonly #strikes = new Map<number, { readonly atMs: number; readonly facing: number }>();
   readonly #flashes = new Map<number, number>();
 
-  constructor(armed: boolean, tuning: BattleTuning) {
-    this.#tuning = tuning;
-    this.#armed = armed;
+  constructor(skin: Skin, hasTeams: boolean) {
+    this.#skin = skin;
+    this.#hasTeams = hasTeams;
   }
 
   strike(avatar: number, facing: number, nowMs: number): void {
@@ -65,50 +66,37 @@ export class AvatarLayer {
       struck: this.#flashes.has(avatar.id),
     };
     const progress = strike && Math.max(0, nowMs - strike.atMs) / STRIKE_MS;
-    if (pose.away) this.#drawWeapon(stage, avatar, facing, progress);
-    stage.put(figure(avatar.className as ClassName, avatar.team, pose), avatar.x, avatar.y);
-    if (!pose.away) this.#drawWeapon(stage, avatar, facing, progress);
-    if (avatar.shielded && this.#armed) stage.put(SHIELD, avatar.x, avatar.y);
+    if (pose.away) this.#skin.drawHeld?.(stage, avatar, facing, progress);
+    const { className, team } = avatar;
+    stage.put(
+      this.#skin.figure({ className, team, color: this.#skin.appearance(avatar).color }, pose),
+      avatar.x,
+      avatar.y,
+    );
+    if (!pose.away) this.#skin.drawHeld?.(stage, avatar, facing, progress);
+    if (avatar.shielded) stage.put(SHIELD, avatar.x, avatar.y);
   }
 
   drawOverhead(stage: Stage, avatar: SceneAvatar, isSelf: boolean, crowd: number): void {
     if (!avatar.alive) return;
-    if (this.#armed) {
-      const steps = Math.ceil(
-        ((avatar as SceneAvatar<BattleState>).health / this.#tuning[avatar.className as ClassName].health) *
-          HEALTH_STEPS,
-      );
+    const { bar, label: word } = this.#skin.appearance(avatar);
+    const hasPlate = bar !== undefined || this.#hasTeams;
+    if (hasPlate) {
+      const steps = bar === undefined ? undefined : Math.ceil(bar * HEALTH_STEPS);
       const plain = steps === HEALTH_STEPS && crowd > ALL_NAMES_UP_TO && !isSelf;
       stage.put(plate(avatar.team, plain ? undefined : steps, avatar.bot), avatar.x, avatar.y - 1.38);
     }
-    const y = avatar.y - (this.#armed ? 1.78 : 1.45);
+    let y = avatar.y - (hasPlate ? 1.78 : 1.45);
+    if (word) {
+      stage.put(label(word, WORD_COLOUR, 13), avatar.x, y);
+      y -= LINE_TILES;
+    }
     if (isSelf && crowd > BOT_NAMES_UP_TO) stage.put(pointer("#ffd04a"), avatar.x, y - 0.55).rotation = Math.PI / 2;
     if (isSelf) stage.put(label(avatar.name, SELF_COLOUR, 13), avatar.x, y);
     else if (avatar.friend) stage.put(label(`♥ ${avatar.name}`, FRIEND_COLOUR, 13), avatar.x, y);
     else if (crowd <= (avatar.bot ? BOT_NAMES_UP_TO : ALL_NAMES_UP_TO)) {
       const name = avatar.bot ? `${avatar.name} · bot` : avatar.name;
       stage.put(label(name, avatar.bot ? "#dfe4ee" : teamLook(avatar.team).light, avatar.bot ? 10 : 12), avatar.x, y);
-    } else if (avatar.bot && !this.#armed) stage.put(label("bot", "#dfe4ee", 10), avatar.x, y);
-  }
-
-  /** `progress` runs from 0 to 1 through a strike. */
-  #drawWeapon(stage: Stage, avatar: SceneAvatar, facing: number, progress: number | undefined): void {
-    if (!this.#armed) return;
-    const name = WEAPON_NAMES[avatar.className as ClassName];
-    const picture = weapon(name, avatar.team);
-    const side = Math.cos(facing) < -0.01 ? -1 : 1;
-    const thrust = progress === undefined ? 0 : 1 - progress;
-    const hold = (angle: number, reach: number) =>
-      stage.put(picture, avatar.x + Math.cos(angle) * reach, avatar.y - 0.1 + Math.sin(angle) * reach * 0.7);
-    if (name === "arrow") {
-      hold(facing, 0.42 + thrust * 0.16).rotation = facing;
-    } else if (name === "bolt") {
-      stage.put(picture, avatar.x + side * 0.46, avatar.y - 0.1 - thrust * 0.15).rotation = side * thrust * 0.8;
-    } else if (progress === undefined) {
-      stage.put(picture, avatar.x + side * 0.42, avatar.y - 0.02).rotation = -Math.PI / 2 + side * 0.4;
-    } else {
-      const angle = facing + side * (1.2 - 2.4 * thrust ** 3);
-      hold(angle, 0.5).rotation = angle;
-    }
+    } else if (avatar.bot && !hasPlate) stage.put(label("bot", "#dfe4ee", 10), avatar.x, y);
   }
 }

@@ -1,10 +1,9 @@
 import type { ClientEvent, Scene, SceneAvatar } from "@nearfield/client-core";
-import type { Game } from "@nearfield/rules";
+import { type Game, kindOf } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
-import { POTION } from "../art/props.ts";
-import { dot, label, ring, spark } from "../art/signs.ts";
+import type { Picture } from "../art/brush.ts";
+import { dot, label, ring, SLASH, spark } from "../art/signs.ts";
 import { teamLook } from "../art/teams.ts";
-import { SLASH } from "../art/weapons.ts";
 import type { AvatarLayer } from "./avatars.ts";
 import type { Camera } from "./camera.ts";
 import { Particles } from "./particles.ts";
@@ -40,8 +39,9 @@ export class Effects {
     return Math.max(0, 1 - (nowMs - this.#shakenAtMs) / SHAKE_MS) * Math.sin(nowMs / 14) * 0.1;
   }
 
-  sip({ x, y }: Point, nowMs: number): void {
-    this.particles.add(POTION, { x: x + 0.4, y: y - 0.4 }, { lifeMs: 450, dy: -0.5, rotation: -1.2 }, nowMs);
+  /** The gesture of using a thing. */
+  raise(picture: Picture, { x, y }: Point, nowMs: number): void {
+    this.particles.add(picture, { x: x + 0.4, y: y - 0.4 }, { lifeMs: 450, dy: -0.5, rotation: -1.2 }, nowMs);
   }
 
   show(event: ClientEvent, scene: Scene, nowMs: number): void {
@@ -50,7 +50,7 @@ export class Effects {
     switch (event.type) {
       case "attack":
         this.#avatars.strike(event.avatar, event.facing, nowMs);
-        if (event.weapon === "sword") {
+        if (this.#game.weapons.some(({ name, speedTilesPerS }) => name === event.weapon && speedTilesPerS === 0)) {
           this.particles.add(SLASH, event, { lifeMs: 220, fromScale: 0.7, rotation: event.facing }, nowMs);
         }
         break;
@@ -61,7 +61,7 @@ export class Effects {
         this.#avatars.flash(victim.id, nowMs);
         this.particles.burst(spark("#fff3b0"), victim, 3, 0.9, nowMs);
         if (mine) this.#shakenAtMs = nowMs;
-        if (mine || event.attacker === self?.id)
+        if (event.damage > 0 && (mine || event.attacker === self?.id))
           this.#say(`−${event.damage}`, mine ? HURT : GOLD, victim, nowMs, verdictKey(event));
         break;
       }
@@ -113,12 +113,8 @@ export class Effects {
     if (event.outcome === "revoked") this.#say("Taken back: connection lost", HURT, event, nowMs);
     if (event.outcome !== "confirmed") return;
     this.particles.burst(spark(GOLD), event, 7, 1.3, nowMs);
-    this.#say(
-      event.kind === "potion" ? "+1 potion" : `+${this.#game.rules.items[event.kind]?.points}`,
-      GOLD,
-      event,
-      nowMs,
-    );
+    const { points } = kindOf(this.#game, event);
+    this.#say(points > 0 ? `+${points}` : `+1 ${event.kind}`, GOLD, event, nowMs);
   }
 
   pulse(colour: string, at: Point, radius: number, nowMs: number): void {

@@ -4,6 +4,8 @@ import { type GameMap, type Point, Terrain } from "@nearfield/world";
 import { blankCanvas, fill, INK, inked, line, oval, type Pen, slab } from "../art/brush.ts";
 import { terrainAt } from "../art/ground.ts";
 import { paintEmblem, teamLook } from "../art/teams.ts";
+import { basesOf, flagsOf } from "../skins/landmarks.ts";
+import type { Skin } from "../skins/skin.ts";
 import { FRIEND_COLOUR } from "./avatars.ts";
 
 /** The longer side, in canvas pixels. */
@@ -33,6 +35,7 @@ function survey(map: GameMap, widthPx: number, heightPx: number): HTMLCanvasElem
 /** The whole map at a glance: who holds each flag, and the avatars that the player can see. */
 export class Minimap {
   readonly #game: Game;
+  readonly #skin: Skin;
   readonly #scale: number;
   readonly #pen: Pen;
   readonly #land: HTMLCanvasElement;
@@ -40,9 +43,10 @@ export class Minimap {
   readonly #chart: Pen;
   #charted: string | undefined;
 
-  constructor(game: Game) {
+  constructor(game: Game, skin: Skin) {
     const { width, height } = game.map;
     this.#game = game;
+    this.#skin = skin;
     this.#scale = SIZE_PX / Math.max(width, height);
     const size = [Math.ceil(width * this.#scale), Math.ceil(height * this.#scale)] as const;
     this.#pen = blankCanvas(...size, false);
@@ -64,7 +68,9 @@ export class Minimap {
     const { x, y } = scene.focus;
     line(pen, slab(x * scale - width / 2, y * scale - height / 2, width, height, 0), "#ffffffb0", 1.5);
     for (const avatar of scene.avatars) {
-      pen.fillStyle = avatar.friend ? FRIEND_COLOUR : teamLook(avatar.team).colour;
+      pen.fillStyle = avatar.friend
+        ? FRIEND_COLOUR
+        : (this.#skin.appearance(avatar).color ?? teamLook(avatar.team).colour);
       if (avatar.alive) pen.fillRect(Math.round(avatar.x * scale) - 2, Math.round(avatar.y * scale) - 2, 4, 4);
     }
     for (const mark of marks) {
@@ -76,16 +82,14 @@ export class Minimap {
 
   #drawChart(holders: readonly (number | undefined)[]): void {
     const pen = this.#chart;
-    const { map, settings } = this.#game;
     this.#charted = holders.join();
     pen.drawImage(this.#land, 0, 0);
-    if (settings.rules !== "battle") return;
-    map.bases.slice(0, settings.teams).forEach((base, team) => {
+    basesOf(this.#game).forEach((base, team) => {
       const at = { x: base.x * this.#scale, y: base.y * this.#scale, radius: 6.5 };
       inked(pen, slab(at.x - 10, at.y - 10, 20, 20, 5), teamLook(team).dark);
       paintEmblem(pen, team, at, "#fff");
     });
-    map.flags.forEach((flag, index) => {
+    flagsOf(this.#game).forEach((flag, index) => {
       const at = { x: flag.x * this.#scale, y: flag.y * this.#scale, radius: 7.5 };
       const team = holders[index];
       if (team === undefined) inked(pen, `M${at.x - 4} ${at.y + 7}v-14l11 4.5-9 4v5.5z`, "#dfe4ee");

@@ -1,6 +1,6 @@
 /** Where the screen and a client's view differ: enemies that are near but not shown, and ground shown but not known. */
 import type { Scene, SceneAvatar } from "@nearfield/client-core";
-import { distance, type Game, VIEW_HEIGHT_TILES } from "@nearfield/rules";
+import { areEnemies, distance, type Game, VIEW_HEIGHT_TILES } from "@nearfield/rules";
 import type { Point } from "@nearfield/world";
 import { badge, pointer, swatch } from "../art/signs.ts";
 import { teamLook } from "../art/teams.ts";
@@ -19,14 +19,14 @@ const MIST_STEPS_TILES = [0, 0.4, 0.8, 1.2];
 /** The nearest enemies who could soon strike from off screen. */
 export function unseenThreats(
   camera: Camera,
-  { weapons }: Pick<Game, "weapons">,
+  game: Game,
   { self, avatars }: Pick<Scene, "self" | "avatars">,
 ): SceneAvatar[] {
   const me = self?.avatar;
   if (!me?.alive) return [];
-  const threatTiles = Math.max(...weapons.map(({ rangeTiles }) => rangeTiles)) + WARNING_TILES;
+  const threatTiles = Math.max(...game.weapons.map(({ rangeTiles }) => rangeTiles)) + WARNING_TILES;
   return avatars
-    .filter((other) => other.alive && other.team !== me.team)
+    .filter((other) => other.alive && areEnemies(game, me.team, other.team))
     .filter((enemy) => !camera.shows(enemy, 0) && distance(enemy, me) <= threatTiles)
     .sort((a, b) => distance(a, me) - distance(b, me))
     .slice(0, THREAT_LIMIT);

@@ -1,10 +1,11 @@
 import type { Scene, SceneAvatar, SceneItem } from "@nearfield/client-core";
-import { tuningOf } from "@nearfield/games/battle";
 import type { Topology } from "@nearfield/protocol";
 import type { Game } from "@nearfield/rules";
 import { autoDetectRenderer, type Renderer, Ticker } from "pixi.js";
 import { crest } from "../art/props.ts";
 import { footRing } from "../art/signs.ts";
+import { basesOf } from "../skins/landmarks.ts";
+import type { Skin } from "../skins/skin.ts";
 import { AvatarLayer } from "./avatars.ts";
 import { chooseBackend } from "./backend.ts";
 import { Camera } from "./camera.ts";
@@ -34,6 +35,7 @@ const CROWD_SLACK = 3;
 export class WorldView {
   readonly camera = new Camera();
   readonly #game: Game;
+  readonly #skin: Skin;
   readonly #host: HTMLElement;
   readonly #renderer: Renderer;
   readonly #stage = new Stage(this.camera);
@@ -45,7 +47,7 @@ export class WorldView {
   #crowd = 0;
   #resized = true;
 
-  static async create(game: Game, host: HTMLElement): Promise<WorldView> {
+  static async create(game: Game, skin: Skin, host: HTMLElement): Promise<WorldView> {
     const renderer = await autoDetectRenderer({
       preference: [chooseBackend(), "canvas"],
       skipExtensionImports: true,
@@ -54,14 +56,15 @@ export class WorldView {
       gcActive: false,
     });
     Ticker.system.stop();
-    return new WorldView(game, host, renderer);
+    return new WorldView(game, skin, host, renderer);
   }
 
-  private constructor(game: Game, host: HTMLElement, renderer: Renderer) {
+  private constructor(game: Game, skin: Skin, host: HTMLElement, renderer: Renderer) {
     this.#game = game;
+    this.#skin = skin;
     this.#host = host;
     this.#renderer = renderer;
-    this.#avatars = new AvatarLayer(game.settings.rules === "battle", tuningOf(game));
+    this.#avatars = new AvatarLayer(skin, game.rules.teamScoring !== undefined);
     this.effects = new Effects(game, this.camera, this.#avatars);
     renderer.canvas.style.cssText = "display: block; width: 100%; height: 100%";
     host.append(renderer.canvas);
@@ -81,11 +84,9 @@ export class WorldView {
     const items = scene.items.filter((item) => this.camera.shows(item, 3.2));
 
     this.#terrain?.draw(stage, nowMs);
-    if (this.#game.settings.rules === "battle") {
-      this.#game.map.bases.slice(0, this.#game.settings.teams).forEach((base, team) => {
-        if (this.camera.shows(base, 3)) stage.put(crest(team), base.x, base.y);
-      });
-    }
+    basesOf(this.#game).forEach((base, team) => {
+      if (this.camera.shows(base, 3)) stage.put(crest(team), base.x, base.y);
+    });
     if (network && this.#game.settings.topology === "replicated") drawMargins(stage, avatars);
     else if (network) drawRegions(stage, this.#game, network.topology);
     for (const item of items) drawItemGround(stage, this.#game, item, nowMs);
@@ -97,10 +98,11 @@ export class WorldView {
 
     const upright: (SceneAvatar | SceneItem)[] = [...avatars, ...items].sort((a, b) => a.y - b.y);
     for (const thing of upright) {
-      if ("kind" in thing) drawItem(stage, thing, nowMs);
+      // A game may give its avatars any field but the engine's own.
+      if (!("className" in thing)) drawItem(stage, this.#game, this.#skin, thing, nowMs);
       else if (thing.id !== self?.id) this.#avatars.drawBody(stage, thing, nowMs);
     }
-    for (const projectile of scene.projectiles) drawProjectile(stage, projectile);
+    for (const projectile of scene.projectiles) drawProjectile(stage, this.#skin, projectile);
 
     for (const avatar of avatars) {
       if (avatar.id !== self?.id) this.#avatars.drawOverhead(stage, avatar, false, this.#crowd);
@@ -113,7 +115,7 @@ export class WorldView {
     this.effects.particles.draw(stage, nowMs);
     drawMist(stage, scene.focus);
     for (const beacon of beacons) drawBeacon(stage, beacon, nowMs);
-    if (this.#game.settings.rules === "battle") drawThreats(stage, this.#game, scene);
+    drawThreats(stage, this.#game, scene);
 
     stage.finish();
     this.#renderer.render(stage.root);

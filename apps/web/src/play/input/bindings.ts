@@ -1,12 +1,24 @@
 /** Keys are named by `KeyboardEvent.code`, a place on the keyboard, so the defaults suit any layout. */
+import { load } from "../storage.ts";
 
-export const ACTIONS = {
+/** For a game's abilities, in their order. Any after these have only a button. */
+export const ABILITY_ACTIONS = [
+  "ability1",
+  "ability2",
+  "ability3",
+  "ability4",
+  "ability5",
+  "ability6",
+  "ability7",
+  "ability8",
+] as const;
+
+const ACTIONS = {
   up: "Walk up",
   left: "Walk left",
   down: "Walk down",
   right: "Walk right",
   attack: "Attack",
-  drink: "Drink a potion",
   mark: "Ping the map",
   chat: "Team chat",
   board: "Scoreboard",
@@ -14,7 +26,7 @@ export const ACTIONS = {
   network: "Network overlay",
 } as const;
 
-export type Action = keyof typeof ACTIONS;
+export type Action = keyof typeof ACTIONS | (typeof ABILITY_ACTIONS)[number];
 export type Bindings = Readonly<Record<Action, string>>;
 
 export const DEFAULT_BINDINGS: Bindings = {
@@ -23,15 +35,42 @@ export const DEFAULT_BINDINGS: Bindings = {
   down: "KeyS",
   right: "KeyD",
   attack: "Space",
-  drink: "KeyQ",
   mark: "KeyE",
   chat: "Enter",
   board: "KeyB",
   sound: "KeyM",
   network: "Backquote",
+  ability1: "KeyQ",
+  ability2: "Digit2",
+  ability3: "Digit3",
+  ability4: "Digit4",
+  ability5: "Digit5",
+  ability6: "Digit6",
+  ability7: "Digit7",
+  ability8: "Digit8",
 };
 
-export const ACTION_NAMES = Object.keys(ACTIONS) as Action[];
+const ACTION_NAMES = Object.keys(DEFAULT_BINDINGS) as Action[];
+
+/** The actions that a game has a use for, each with its title. */
+export function actionsIn(armed: boolean, abilityTitles: readonly string[]): [Action, string][] {
+  const common = (Object.entries(ACTIONS) as [Action, string][]).filter(([action]) => armed || action !== "attack");
+  const own = abilityTitles.flatMap((title, index): [Action, string][] => {
+    const action = ABILITY_ACTIONS[index];
+    return action ? [[action, title]] : [];
+  });
+  return common.toSpliced(
+    common.findIndex(([action]) => action === "mark"),
+    0,
+    ...own,
+  );
+}
+
+export function savedBindings(): Bindings {
+  // Release 0.2.0 stored the first ability's key under the battle's name for it.
+  const { drink } = load("localStorage", "keys", { drink: DEFAULT_BINDINGS.ability1 });
+  return load("localStorage", "keys", { ...DEFAULT_BINDINGS, ability1: drink });
+}
 
 /** These walk too, unless the player has given them another job. */
 const ARROWS: Readonly<Record<string, Action>> = {

@@ -1,7 +1,7 @@
 /** The keyboard, the mouse and taps on the world. */
 import type { Point } from "@nearfield/world";
 import type { Camera } from "../../render/camera.ts";
-import { type Action, actionOf, type Bindings, headingOf } from "./bindings.ts";
+import { ABILITY_ACTIONS, type Action, actionOf, type Bindings, headingOf } from "./bindings.ts";
 import type { Pilot } from "./pilot.ts";
 
 export type PanelAction = "chat" | "board" | "sound" | "network" | "menu";
@@ -12,7 +12,8 @@ export interface Devices {
   readonly pilot: Pilot;
   bindings(): Bindings;
   toggle(panel: PanelAction): void;
-  drink(): void;
+  /** By its place among the game's abilities. */
+  act(ability: number): void;
   /** With no place, it pings where the player stands. */
   mark(at: Point | undefined): void;
 }
@@ -29,7 +30,7 @@ function isForPage({ target, code, ctrlKey, metaKey, altKey }: KeyboardEvent): b
   return target instanceof HTMLButtonElement && (code === "Enter" || code === "Space");
 }
 
-export function listen({ surface, camera, pilot, bindings, toggle, drink, mark }: Devices, signal: AbortSignal): void {
+export function listen({ surface, camera, pilot, bindings, toggle, act, mark }: Devices, signal: AbortSignal): void {
   const keys = new Map<string, Action>();
   let mouse: Point | undefined;
   let buttons = 0;
@@ -54,10 +55,12 @@ export function listen({ surface, camera, pilot, bindings, toggle, drink, mark }
     if (!action) return;
     event.preventDefault();
     if (event.repeat) return;
+    const ability = (ABILITY_ACTIONS as readonly Action[]).indexOf(action);
+    if (ability >= 0) {
+      act(ability);
+      return;
+    }
     switch (action) {
-      case "drink":
-        drink();
-        break;
       case "mark":
         mark(mouse && pointed());
         break;

@@ -1,5 +1,5 @@
 import type { Controls, Scene, SceneAvatar } from "@nearfield/client-core";
-import type { Game, Weapon } from "@nearfield/rules";
+import { areEnemies, type Game, type Weapon } from "@nearfield/rules";
 import { distance, type Point } from "@nearfield/world";
 import { keptOnMap } from "./places.ts";
 
@@ -23,8 +23,10 @@ export type Aim = (() => Point) | number | "nearest";
 export class Pilot {
   /** The enemy that was clicked. It is chased and attacked until it falls or another order comes. */
   target: number | undefined;
+  /** False while the game keeps the avatar from using its weapon. A click on an enemy then walks. */
+  armed = true;
   readonly #controls: Controls;
-  readonly #game: Pick<Game, "map" | "rules">;
+  readonly #game: Game;
   readonly #flush: () => void;
   /** The target of a chase that a death ended, until another order comes. */
   #lostTarget: number | undefined;
@@ -36,7 +38,7 @@ export class Pilot {
   #updatedAtMs = 0;
 
   /** `flush` sends what the controls queued. */
-  constructor(controls: Controls, game: Pick<Game, "map" | "rules">, flush: () => void) {
+  constructor(controls: Controls, game: Game, flush: () => void) {
     this.#controls = controls;
     this.#game = game;
     this.#flush = flush;
@@ -120,8 +122,12 @@ export class Pilot {
 
   #enemies(): SceneAvatar[] {
     const self = this.#scene?.self?.avatar;
-    if (!self?.alive || !this.#weaponOf(self)) return [];
-    return this.#scene?.avatars.filter((avatar) => avatar.alive && avatar.team !== self.team) ?? [];
+    if (!self?.alive || !this.armed) return [];
+    return (
+      this.#scene?.avatars.filter(
+        ({ id, alive, team }) => alive && id !== self.id && areEnemies(this.#game, self.team, team),
+      ) ?? []
+    );
   }
 
   #fight(nowMs: number): void {

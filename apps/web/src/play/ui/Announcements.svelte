@@ -39,7 +39,7 @@ const TROUBLE: Record<Exclude<Status, "playing">, string> = {
             Defeated
           {/if}
         </h2>
-        <p>Back at your base in {Math.max(1, hud.respawnS)}</p>
+        <p>Back {match.game.rules.spawning.byTeam ? "at your base " : ""}in {Math.max(1, hud.respawnS)}</p>
       </div>
     {/if}
     {#each hud.notices as { key, text, team } (key)}

@@ -1,39 +1,38 @@
 <script lang="ts">
-import { type BattleTuning, CLASS_NAMES, type ClassName } from "@nearfield/games/battle";
-import { portrait } from "../../art/portrait.ts";
+import type { Skin } from "../../skins/skin.ts";
 import Drawing from "./Drawing.svelte";
 
-let {
-  chosen = $bindable(),
-  team,
-  armed,
-  tuning,
-}: { chosen: string; team: number; armed: boolean; tuning: BattleTuning } = $props();
+interface Props {
+  /** One that this game lacks stands for its first. */
+  chosen: string;
+  classes: readonly string[];
+  team: number;
+  skin: Skin;
+}
 
-const BLURBS: Record<ClassName, string> = {
-  warrior: "Tough, and deadly up close",
-  archer: "Fast arrows from far away",
-  mage: "Bolts that chase their target",
-};
-const STATS = [
-  ["Health", "health"],
-  ["Damage", "damage"],
-  ["Range", "rangeTiles"],
-] as const;
-const best = (stat: (typeof STATS)[number][1]): number => Math.max(...CLASS_NAMES.map((name) => tuning[name][stat]));
+let { chosen = $bindable(), classes, team, skin }: Props = $props();
+const current = $derived(classes.includes(chosen) ? chosen : classes[0]);
 </script>
 
 <div class="classes" role="radiogroup" aria-label="Class">
-  {#each CLASS_NAMES as name (name)}
-    <label class={{ chosen: chosen === name }}>
-      <input class="unseen" type="radio" name="class" value={name} bind:group={chosen}>
-      <span class="portrait"><Drawing picture={portrait(name, team)} /></span>
+  {#each classes as name (name)}
+    {const card = $derived(skin.card?.(name))}
+    <label class={{ chosen: current === name }}>
+      <input
+        class="unseen"
+        type="radio"
+        name="class"
+        value={name}
+        checked={current === name}
+        onchange={() => (chosen = name)}
+      >
+      <span class="portrait"><Drawing picture={skin.portrait({ className: name, team })} /></span>
       <strong>{name}</strong>
-      {#if armed}
-        <small>{BLURBS[name]}</small>
+      {#if card}
+        <small>{card.blurb}</small>
         <span class="stats" aria-hidden="true">
-          {#each STATS as [title, stat] (stat)}
-            {title}<i style:--share="{(tuning[name][stat] / best(stat)) * 100}%"></i>
+          {#each card.stats as [title, share] (title)}
+            {title}<i style:--share="{share * 100}%"></i>
           {/each}
         </span>
       {/if}
@@ -44,7 +43,7 @@ const best = (stat: (typeof STATS)[number][1]): number => Math.max(...CLASS_NAME
 <style>
 .classes {
   display: grid;
-  grid-template-columns: repeat(3, 1fr);
+  grid-template-columns: repeat(auto-fit, minmax(max(76px, 22%), 1fr));
   gap: 10px;
 }
 
@@ -77,6 +76,7 @@ label.chosen {
 strong {
   font-size: 17px;
   text-transform: capitalize;
+  overflow-wrap: anywhere;
 }
 
 small,

@@ -1,8 +1,9 @@
 <script lang="ts">
-import { type Action, keyName } from "../input/bindings.ts";
+import { ABILITY_ACTIONS, type Action, keyName } from "../input/bindings.ts";
+import type { Kit } from "../kit.ts";
 import { preferences } from "../preferences.svelte.ts";
 
-const { touch, battle }: { touch: boolean; battle: boolean } = $props();
+const { touch, text, kit }: { touch: boolean; text: string; kit: Kit } = $props();
 const SHOWN_MS = 15_000;
 const key = (action: Action): string => keyName(preferences.bindings[action]);
 
@@ -18,16 +19,18 @@ $effect(() => {
 
 <aside class="panel" aria-label="How to play">
   <div>
-    <strong>{battle ? "Clear a flag's ring of enemies, then touch it." : "Walk over treasure to score."}</strong>
+    <strong>{text}</strong>
     {#if touch}
-      <p>The left stick walks.{battle ? " Hold the right one to attack, or drag it to aim." : ""}</p>
+      <p>The left stick walks.{kit.weapon ? " Hold the right one to attack, or drag it to aim." : ""}</p>
     {:else}
       <p>
         <span>Walk: click or <kbd>{key("up")} {key("left")} {key("down")} {key("right")}</kbd></span>
-        {#if battle}
+        {#if kit.weapon}
           <span>Attack: right click or <kbd>{key("attack")}</kbd></span>
-          <span>Drink: <kbd>{key("drink")}</kbd></span>
         {/if}
+        {#each ABILITY_ACTIONS.slice(0, kit.abilities.length) as action, index (action)}
+          <span>{kit.abilities[index]?.skin.verb}: <kbd>{key(action)}</kbd></span>
+        {/each}
       </p>
     {/if}
   </div>

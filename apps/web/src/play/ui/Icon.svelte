@@ -8,17 +8,15 @@ const PATHS = {
   sound: `${SPEAKER}M16 9q2 3 0 6M19 6q4 6 0 12`,
   silence: `${SPEAKER}M17 9l5 6M22 9l-5 6`,
   flag: "M6 21V4h13l-3 4.5 3 4.5H6",
-  sword: "M20 4v4L10 18l-4-4L16 4zM4 12l8 8M7 17l-3 3",
-  arrow: "M4 20L20 4M13 4h7v7M4 15h5v5",
-  bolt: "M13 3L5 14h6l-1 7 9-12h-6z",
 };
 </script>
 
 <script lang="ts">
-const { name }: { name: keyof typeof PATHS } = $props();
+/** One of the page's own by name, or a skin's path data. */
+const props: { name: keyof typeof PATHS } | { path: string } = $props();
 </script>
 
-<svg viewBox="0 0 24 24" aria-hidden="true"><path d={PATHS[name]} /></svg>
+<svg viewBox="0 0 24 24" aria-hidden="true"><path d={"name" in props ? PATHS[props.name] : props.path} /></svg>
 
 <style>
 svg {

@@ -1,17 +1,17 @@
 <script lang="ts">
-import type { WeaponName } from "@nearfield/games/battle";
+import type { Skin } from "../../skins/skin.ts";
 import type { Hud } from "../hud.svelte.ts";
 import Icon from "./Icon.svelte";
 import Player from "./Player.svelte";
 
-const { hud }: { hud: Hud } = $props();
+const { hud, skin }: { hud: Hud; skin: Skin } = $props();
 </script>
 
 <ol aria-label="Kill feed">
   {#each hud.feed as { key, killer, victim, weapon } (key)}
     <li class={{ mine: killer.id === hud.self?.id || victim.id === hud.self?.id }}>
       <Player name={killer.name} team={killer.team} />
-      <Icon name={weapon as WeaponName} /><span class="unseen">defeated</span>
+      <Icon path={skin.weapon(weapon).icon} /><span class="unseen">defeated</span>
       <Player name={victim.name} team={victim.team} />
     </li>
   {/each}

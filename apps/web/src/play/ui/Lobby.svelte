@@ -1,16 +1,16 @@
 <script lang="ts">
 import type { JoinRequest } from "@nearfield/client-core";
-import { tuningOf } from "@nearfield/games/battle";
-import { cleanText, NAME_LIMIT, type Settings } from "@nearfield/rules";
+import { cleanText, type Game, NAME_LIMIT } from "@nearfield/rules";
 import { TEAMS } from "../../art/teams.ts";
+import type { Skin } from "../../skins/skin.ts";
 import { preferences } from "../preferences.svelte.ts";
-import { classNamed, invitationIn } from "../seat.ts";
+import { invitationIn } from "../seat.ts";
 import ClassPicker from "./ClassPicker.svelte";
 import Emblem from "./Emblem.svelte";
 
 interface Props {
-  settings: Settings | undefined;
-  mapName: string | undefined;
+  game: Game | undefined;
+  skin: Skin | undefined;
   waiting: boolean;
   /** The page cannot play until it is reloaded. */
   failed: boolean;
@@ -21,17 +21,18 @@ interface Props {
   join(choice: Omit<JoinRequest, "key" | "party">): void;
 }
 
-let { settings, mapName, waiting, failed, trouble, locked, code = $bindable(), join }: Props = $props();
+let { game, skin, waiting, failed, trouble, locked, code = $bindable(), join }: Props = $props();
 const { general } = preferences;
 const invited = invitationIn(location.search) !== undefined;
 const guestName = `Guest ${100 + Math.floor(Math.random() * 900)}`;
-const battle = $derived(settings?.rules !== "treasure");
+const hasTeams = $derived(game?.rules.teamScoring !== undefined);
+const classes = $derived(game?.rules.classes.map(({ name }) => name) ?? []);
 let team: number | "any" = $state("any");
 
 function enter(spectator: boolean): void {
   join({
     name: cleanText(general.name, NAME_LIMIT) || guestName,
-    className: classNamed(general.className),
+    className: general.className,
     team: team === "any" ? undefined : team,
     spectator,
   });
@@ -55,7 +56,7 @@ function focusWithMouse(field: HTMLElement): void {
 <div class="lobby">
   <header>
     <h1>Nearfield</h1>
-    <p>{battle ? "Take the flags. Hold the field." : "Find the treasure before anyone else."}</p>
+    <p>{skin?.tagline}</p>
   </header>
   <form class="panel" onsubmit={submit}>
     <label class="unseen" for="name">Name</label>
@@ -84,18 +85,15 @@ function focusWithMouse(field: HTMLElement): void {
         >
       </label>
     {/if}
-    <ClassPicker
-      bind:chosen={general.className}
-      team={team === "any" ? 0 : team}
-      armed={battle}
-      tuning={tuningOf({ settings: settings ?? { rules: "battle" } })}
-    />
+    {#if skin && classes.length > 1}
+      <ClassPicker bind:chosen={general.className} team={team === "any" ? 0 : team} {classes} {skin} />
+    {/if}
     {#if invited}
-      <p class="note">A friend invited you{battle ? ": you will be on their team" : ""}.</p>
-    {:else if battle}
+      <p class="note">A friend invited you{hasTeams ? ": you will be on their team" : ""}.</p>
+    {:else if hasTeams}
       <div class="teams" role="radiogroup" aria-label="Team">
         <label><input class="unseen" type="radio" name="team" value="any" bind:group={team}>Any team</label>
-        {#each TEAMS.slice(0, settings?.teams ?? 0) as look, index (look)}
+        {#each TEAMS.slice(0, game?.settings.teams ?? 0) as look, index (look)}
           <label>
             <input class="unseen" type="radio" name="team" aria-label={look.name} value={index} bind:group={team}>
             <Emblem team={index} />
@@ -105,7 +103,7 @@ function focusWithMouse(field: HTMLElement): void {
       </div>
     {/if}
     <p class={["note", { trouble }]} role="status">
-      {trouble || (settings ? `${mapName} · ${lengthOf(settings.matchSeconds)} matches` : "Loading the world…")}
+      {trouble || (game ? `${game.map.name} · ${lengthOf(game.settings.matchSeconds)} matches` : "Loading the world…")}
     </p>
     {#if failed}
       <button class="primary" type="button" onclick={() => location.reload()}>Reload</button>

@@ -1,18 +1,17 @@
 <script lang="ts">
-import {
-  ACTION_NAMES,
-  ACTIONS,
-  type Action,
-  DEFAULT_BINDINGS,
-  isBindable,
-  keyName,
-  rebind,
-} from "../input/bindings.ts";
+import { type Action, actionsIn, DEFAULT_BINDINGS, isBindable, keyName, rebind } from "../input/bindings.ts";
 import type { Match } from "../match.ts";
 import { preferences } from "../preferences.svelte.ts";
 
 const { match }: { match: Match } = $props();
 const hud = $derived(match.hud);
+const { game, skin } = $derived(match);
+const actions = $derived(
+  actionsIn(
+    game.weapons.length > 0,
+    game.rules.abilities.map(({ name }) => skin.ability(name).title),
+  ),
+);
 /** The action that takes the next key pressed. */
 let listening: Action | undefined = $state();
 
@@ -31,7 +30,9 @@ function close(): void {
 <dialog class="panel" aria-label="Menu" onclose={close} onkeydown={capture} {@attach (dialog) => dialog.showModal()}>
   <div class="row">
     <button class="primary" type="button" onclick={close}>Back to the game</button>
-    <button type="button" onclick={() => match.leave()}>Leave, or change class</button>
+    <button type="button" onclick={() => match.leave()}>
+      {game.rules.classes.length > 1 ? "Leave, or change class" : "Leave"}
+    </button>
   </div>
   {#if hud.self}
     <label>
@@ -41,9 +42,9 @@ function close(): void {
   {/if}
   <h3>Keys</h3>
   <div class="keys">
-    {#each ACTION_NAMES as action (action)}
+    {#each actions as [action, title] (action)}
       <button type="button" aria-pressed={listening === action} onclick={() => (listening = action)}>
-        {ACTIONS[action]}
+        {title}
         <kbd>{listening === action ? "Press a key" : keyName(preferences.bindings[action])}</kbd>
       </button>
     {/each}

@@ -18,7 +18,6 @@ import Vitals from "./Vitals.svelte";
 
 const { match }: { match: Match } = $props();
 const hud = $derived(match.hud);
-const battle = $derived(match.game.settings.rules === "battle");
 const coarse = new MediaQuery("pointer: coarse");
 /** A laptop with a touch screen shows the controls of whichever was used last. */
 let lastPointer: string | undefined = $state();
@@ -38,21 +37,21 @@ function withholdFocus(event: MouseEvent): void {
   {/if}
   <div class="corner">
     <Toolbar {match} />
-    <div class="scores"><Scores {hud} {battle} /></div>
+    <div class="scores"><Scores {hud} /></div>
     <PingButton {match} />
     <div class="chat"><Chat {match} /></div>
     {#if hud.panels.network}
       <NetworkPanel {hud} />
     {/if}
   </div>
-  <div class="feed"><KillFeed {hud} /></div>
+  <div class="feed"><KillFeed {hud} skin={match.skin} /></div>
   <div class="map"><MapPanel {match} /></div>
   <div class="vitals">
     {#if hud.self && !preferences.general.hinted}
-      <Hint {touch} {battle} />
+      <Hint {touch} text={match.skin.hint} kit={hud.kit} />
     {/if}
     {#if hud.self}
-      <Vitals {match} self={hud.self} {touch} {battle} />
+      <Vitals {match} self={hud.self} {touch} />
     {:else if match.request.spectator && hud.status === "playing"}
       <p class="panel watching">
         Watching <button class="primary" type="button" onclick={() => match.leave()}>Join the game</button>
@@ -60,7 +59,7 @@ function withholdFocus(event: MouseEvent): void {
     {/if}
   </div>
   {#if hud.panels.board || hud.standings?.over}
-    <Scoreboard {hud} {battle} />
+    <Scoreboard {hud} rules={match.game.rules} />
   {/if}
   <Announcements {match} />
   {#if hud.panels.menu}

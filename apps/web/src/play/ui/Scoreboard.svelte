@@ -1,4 +1,5 @@
 <script lang="ts">
+import type { Rules } from "@nearfield/rules";
 import { teamLook } from "../../art/teams.ts";
 import type { Hud } from "../hud.svelte.ts";
 import { verdictOf } from "../verdict.ts";
@@ -6,8 +7,9 @@ import Emblem from "./Emblem.svelte";
 import Icon from "./Icon.svelte";
 import Player from "./Player.svelte";
 
-const { hud, battle }: { hud: Hud; battle: boolean } = $props();
+const { hud, rules }: { hud: Hud; rules: Rules } = $props();
 const rows = $derived(hud.board?.rows ?? []);
+const deadly = $derived(rules.killPoints > 0 || rows.some(({ kills, deaths }) => kills + deaths > 0));
 const over = $derived(hud.standings?.over ?? false);
 
 const verdict = $derived(hud.standings?.over ? verdictOf(hud.standings, hud.board, hud.self?.id) : "Scoreboard");
@@ -15,7 +17,7 @@ const verdict = $derived(hud.standings?.over ? verdictOf(hud.standings, hud.boar
 
 <section class="panel" aria-label={over ? "Result" : "Scoreboard"}>
   <h2 class={{ over }}>{verdict}</h2>
-  {#if battle}
+  {#if rules.teamScoring}
     <ul>
       {#each hud.standings?.scores ?? [] as score, team (team)}
         <li><Emblem {team} /> {teamLook(team).name} <b>{score}</b></li>
@@ -28,7 +30,7 @@ const verdict = $derived(hud.standings?.over ? verdictOf(hud.standings, hud.boar
         <tr>
           <th scope="col">Player</th>
           <th scope="col">Points</th>
-          {#if battle}
+          {#if deadly}
             <th scope="col">Kills</th>
             <th scope="col">Deaths</th>
           {/if}
@@ -54,7 +56,7 @@ const verdict = $derived(hud.standings?.over ? verdictOf(hud.standings, hud.boar
               </div>
             </td>
             <td>{row.score}</td>
-            {#if battle}
+            {#if deadly}
               <td>{row.kills}</td>
               <td>{row.deaths}</td>
             {/if}

@@ -4,18 +4,18 @@ import type { Hud } from "../hud.svelte.ts";
 import Emblem from "./Emblem.svelte";
 import Icon from "./Icon.svelte";
 
-const { hud, battle }: { hud: Hud; battle: boolean } = $props();
+const { hud }: { hud: Hud } = $props();
 const TEAMS_SHOWN = 4;
 /** The player's own team and the leaders. The scoreboard has the rest. */
 const scores = $derived(
-  (battle ? (hud.standings?.scores ?? []) : [])
+  (hud.standings?.scores ?? [])
     .map((score, team) => ({ score, team }))
     .sort((a, b) => Number(b.team === hud.self?.team) - Number(a.team === hud.self?.team) || b.score - a.score)
     .slice(0, TEAMS_SHOWN)
     .sort((a, b) => a.team - b.team),
 );
 const clockS = $derived(hud.standings?.over ? 0 : hud.clockS);
-const leader = $derived(battle ? undefined : hud.board?.rows[0]);
+const leader = $derived(scores.length > 0 ? undefined : hud.board?.rows[0]);
 </script>
 
 {#if hud.standings}
@@ -31,9 +31,11 @@ const leader = $derived(battle ? undefined : hud.board?.rows[0]);
       >
         <Emblem {team} />
         <b>{score}</b>
-        <small title="Flags held">
-          <Icon name="flag" />{hud.standings.flags.filter((holder) => holder === team).length}
-        </small>
+        {#if hud.standings.flags.length > 0}
+          <small title="Flags held">
+            <Icon name="flag" />{hud.standings.flags.filter((holder) => holder === team).length}
+          </small>
+        {/if}
       </span>
     {/each}
     {#if leader}

@@ -1,44 +1,45 @@
 <script lang="ts">
-import { tuningOf, WEAPON_NAMES } from "@nearfield/games/battle";
-import { POTION } from "../../art/props.ts";
 import type { Match } from "../match.ts";
-import Drawing from "./Drawing.svelte";
+import AbilityFace from "./AbilityFace.svelte";
 import Icon from "./Icon.svelte";
 import Stick from "./Stick.svelte";
 
 const { match }: { match: Match } = $props();
-const { hud, pilot } = $derived(match);
-const className = $derived(hud.self?.className ?? "warrior");
-const stats = $derived(tuningOf(match.game)[className]);
+const { hud, pilot, skin } = $derived(match);
+const { weapon, armed, abilities } = $derived(hud.kit);
 </script>
 
 <div class="walk">
   <Stick label="Walk" moved={(angle) => pilot.steer(angle, performance.now())} />
 </div>
-{#if hud.self && match.game.settings.rules === "battle"}
+{#if weapon}
   <div class="attack">
     <Stick
       label="Attack"
       moved={(angle, held) => pilot.holdFire(held ? (angle ?? "nearest") : undefined, performance.now())}
     >
-      <span style:--left="{hud.cooldownLeftMs / stats.cooldownMs}turn"><Icon name={WEAPON_NAMES[className]} /></span>
+      <span style:--left="{armed ? hud.cooldownLeftMs / weapon.cooldownMs : 1}turn">
+        <Icon path={skin.weapon(weapon.name).icon} />
+      </span>
     </Stick>
   </div>
-  <!-- A second finger makes no click, so the press itself drinks. -->
-  <button
-    class={["panel", { empty: hud.potions === 0 }]}
-    type="button"
-    aria-label="Drink a potion ({hud.potions})"
-    onpointerdown={() => match.drink()}
-  >
-    <Drawing picture={POTION} />
-    <b>{hud.potions}</b>
-  </button>
 {/if}
+<div class={["abilities", { beside: weapon }]}>
+  {#each abilities as slot, index (index)}
+    <!-- A second finger makes no click, so the press itself acts. -->
+    <button
+      class="panel"
+      type="button"
+      aria-label={slot.skin.title + (slot.stock ? ` (${slot.stock.count})` : "")}
+      onpointerdown={() => match.act(index)}
+    >
+      <AbilityFace {slot} />
+    </button>
+  {/each}
+</div>
 
 <style>
-div,
-button {
+div {
   position: absolute;
   bottom: var(--thumbs-above, 14px);
 }
@@ -61,22 +62,24 @@ span {
   font-size: 28px;
 }
 
-button {
+.abilities {
+  right: 14px;
+  display: flex;
+  flex-direction: column-reverse;
+  gap: 6px;
+}
+
+.beside {
   right: 142px;
+}
+
+button {
+  --count-inset: 7px;
+  position: relative;
   width: 56px;
   height: 56px;
   padding: 5px;
   border-radius: 50%;
   touch-action: none;
-}
-
-b {
-  position: absolute;
-  right: 7px;
-  bottom: 3px;
-}
-
-.empty {
-  opacity: 0.6;
 }
 </style>

@@ -1,12 +1,10 @@
 <script lang="ts">
-import { tuningOf, WEAPON_NAMES } from "@nearfield/games/battle";
-import { portrait } from "../../art/portrait.ts";
-import { POTION } from "../../art/props.ts";
 import { teamLook } from "../../art/teams.ts";
 import type { Hud } from "../hud.svelte.ts";
-import { keyName } from "../input/bindings.ts";
+import { ABILITY_ACTIONS, keyName } from "../input/bindings.ts";
 import type { Match } from "../match.ts";
 import { preferences } from "../preferences.svelte.ts";
+import AbilityFace from "./AbilityFace.svelte";
 import Drawing from "./Drawing.svelte";
 import Icon from "./Icon.svelte";
 
@@ -14,44 +12,51 @@ interface Props {
   match: Match;
   self: NonNullable<Hud["self"]>;
   touch: boolean;
-  battle: boolean;
 }
 
-const { match, self, touch, battle }: Props = $props();
-const hud = $derived(match.hud);
-const tuning = $derived(tuningOf(match.game));
-const stats = $derived(tuning[self.className]);
-const share = $derived(hud.health / stats.health);
+const { match, self, touch }: Props = $props();
+const { hud, skin } = $derived(match);
+const { gauge, kit } = $derived(hud);
+const share = $derived(gauge ? gauge.value / gauge.max : 0);
 </script>
 
 <section class="panel" aria-label="Your avatar">
-  <span class="portrait"><Drawing picture={portrait(self.className, self.team)} /></span>
+  <span class="portrait"><Drawing picture={skin.portrait({ ...self, color: hud.color })} /></span>
   <div class="middle">
     <p><bdi style:color={teamLook(self.team).light}>{self.name}</bdi><span>{hud.score} points</span></p>
-    {#if battle}
-      <div class={["health", { low: share < 0.35 }]}>
-        <meter class="unseen" aria-label="Health" max={stats.health} value={hud.health}></meter>
+    {#if hud.label}
+      <p class="word"><bdi>{hud.label}</bdi></p>
+    {/if}
+    {#if gauge}
+      <div class={["gauge", { low: share < 0.35 }]}>
+        <meter class="unseen" aria-label={gauge.name} max={gauge.max} value={gauge.value}></meter>
         <i style:scale="{share} 1"></i>
-        <b>{hud.health} / {stats.health}</b>
+        <b>{gauge.text}</b>
       </div>
     {/if}
   </div>
-  {#if battle && !touch}
-    <span class="slot" title="Attack">
-      <Icon name={WEAPON_NAMES[self.className]} />
-      <i style:scale="1 {hud.cooldownLeftMs / stats.cooldownMs}"></i>
-      <kbd>{keyName(preferences.bindings.attack)}</kbd>
-    </span>
-    <button
-      class={["slot", { empty: hud.potions === 0 }]}
-      type="button"
-      aria-label="Drink a potion ({hud.potions} of {tuning.potionLimit})"
-      onclick={() => match.drink()}
-    >
-      <Drawing picture={POTION} />
-      <b>{hud.potions}</b>
-      <kbd>{keyName(preferences.bindings.drink)}</kbd>
-    </button>
+  {#if !touch}
+    {#if kit.weapon}
+      <span class="slot" title="Attack">
+        <Icon path={skin.weapon(kit.weapon.name).icon} />
+        <i style:scale="1 {kit.armed ? hud.cooldownLeftMs / kit.weapon.cooldownMs : 1}"></i>
+        <kbd>{keyName(preferences.bindings.attack)}</kbd>
+      </span>
+    {/if}
+    {#each kit.abilities as slot, index (index)}
+      {const action = $derived(ABILITY_ACTIONS[index])}
+      <button
+        class="slot"
+        type="button"
+        aria-label={slot.skin.title + (slot.stock ? ` (${slot.stock.count} of ${slot.stock.limit})` : "")}
+        onclick={() => match.act(index)}
+      >
+        <AbilityFace {slot} />
+        {#if action}
+          <kbd>{keyName(preferences.bindings[action])}</kbd>
+        {/if}
+      </button>
+    {/each}
   {/if}
 </section>
 
@@ -86,7 +91,11 @@ bdi {
   text-overflow: ellipsis;
 }
 
-.health {
+.word {
+  color: var(--gold);
+}
+
+.gauge {
   position: relative;
   margin-top: 3px;
   overflow: hidden;
@@ -129,17 +138,6 @@ b {
 .slot i {
   border-radius: 10px;
   background: #0c111fc0;
-}
-
-.slot b {
-  position: absolute;
-  right: 4px;
-  bottom: 0;
-  font-size: 14px;
-}
-
-.empty :global(canvas) {
-  opacity: 0.3;
 }
 
 kbd {

@@ -1,18 +1,7 @@
 import type { ClassName } from "@nearfield/games/battle";
-import { fill, groundShadow, INK, inked, inkedLine, line, oval, type Pen, type Picture, slab, TAU } from "./brush.ts";
-import { paintEmblem, type TeamLook, teamLook } from "./teams.ts";
-
-export const STRIDE_FRAMES = 6;
-
-export interface Pose {
-  readonly left: boolean;
-  /** Seen from behind. */
-  readonly away: boolean;
-  /** A frame of the walk, or -1 when standing. */
-  readonly stride: number;
-  /** Just hit: drawn as a white flash. */
-  readonly struck: boolean;
-}
+import { fill, INK, inked, inkedLine, line, oval, type Pen, type Picture } from "../../art/brush.ts";
+import { paintEmblem, type TeamLook, teamLook } from "../../art/teams.ts";
+import { type Pose, walker } from "../../art/walker.ts";
 
 const SKIN = "#ffd6ae";
 const STEEL = "#d3dbe8";
@@ -89,38 +78,5 @@ const DRESS = { warrior, archer, mage };
 
 /** A class in its team's colours, without its weapon. The origin is the avatar's centre on the ground. */
 export function figure(className: ClassName, team: number, pose: Pose): Picture {
-  const stride = pose.struck ? -1 : pose.stride;
-  return {
-    key: `${className}${team}:${stride * 8 + (pose.left ? 4 : 0) + (pose.away ? 2 : 0) + (pose.struck ? 1 : 0)}`,
-    box: [-21, -44, 42, 60],
-    paint(pen) {
-      const swing = stride < 0 ? 0 : Math.sin((stride / STRIDE_FRAMES) * TAU + 0.5);
-      if (!pose.struck) groundShadow(pen, 9, 14);
-      if (pose.left) pen.scale(-1, 1);
-      for (const side of [-1, 1]) {
-        const step = swing * side;
-        inked(pen, slab(side * 4 - 3.2 + step * 3.4, 5 - Math.max(0, step) * 2.4, 7, 5.6, 2.6), "#54371f");
-      }
-      pen.translate(0, -Math.abs(swing) * 2);
-      pen.rotate(stride < 0 ? 0 : 0.05 + swing * 0.04);
-      DRESS[className](pen, teamLook(team), pose.away, team);
-      if (pose.struck) {
-        pen.globalCompositeOperation = "source-atop";
-        fill(pen, slab(-30, -50, 60, 70, 0), "#ffffffa8");
-      }
-    },
-  };
-}
-
-export function gravestone(team: number): Picture {
-  return {
-    key: `grave${team}`,
-    box: [-14, -17, 28, 32],
-    paint(pen) {
-      groundShadow(pen, 8, 13);
-      inked(pen, "M-8 8V-6A8 8 0 0 1 8-6V8z", "#aeb5c2");
-      fill(pen, "M-8 8V-6A8 8 0 0 1-3-13.4Q-6-6-5 8z", "#8a92a3");
-      paintEmblem(pen, team, { x: 1, y: -3, radius: 4.4 }, teamLook(team).dark);
-    },
-  };
+  return walker(`${className}${team}`, pose, (pen) => DRESS[className](pen, teamLook(team), pose.away, team));
 }

@@ -1,5 +1,6 @@
 import { type ClassName, WEAPON_NAMES } from "@nearfield/games/battle";
-import type { Picture } from "./brush.ts";
+import type { Picture } from "../../art/brush.ts";
+import { STANDING } from "../../art/walker.ts";
 import { figure } from "./figures.ts";
 import { weapon } from "./weapons.ts";
 
@@ -9,7 +10,7 @@ export function portrait(className: ClassName, team: number): Picture {
     key: `portrait${className}${team}`,
     box: [-26, -42, 56, 58],
     paint(pen) {
-      figure(className, team, { left: false, away: false, stride: -1, struck: false }).paint(pen);
+      figure(className, team, STANDING).paint(pen);
       pen.translate(14, -2);
       if (className === "warrior") pen.rotate(-1.2);
       weapon(WEAPON_NAMES[className], team).paint(pen);

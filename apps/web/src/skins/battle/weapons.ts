@@ -1,7 +1,7 @@
 /** Weapons and what they throw. All point east and are turned when drawn, but for the staff, which stays upright. */
 import type { WeaponName } from "@nearfield/games/battle";
-import { fill, glow, inked, inkedLine, line, oval, type Picture } from "./brush.ts";
-import { teamLook } from "./teams.ts";
+import { fill, glow, inked, inkedLine, line, oval, type Picture } from "../../art/brush.ts";
+import { teamLook } from "../../art/teams.ts";
 
 const WOOD = "#b47a3e";
 const HAND = "#ffd6ae";
@@ -76,13 +76,3 @@ export function bolt(team: number): Picture {
     },
   };
 }
-
-/** The arc of a sword, round the place where it lands. */
-export const SLASH: Picture = {
-  key: "slash",
-  box: [-22, -34, 48, 68],
-  paint(pen) {
-    fill(pen, "M-20-32C38-26 38 26-20 32C14 18 14-18-20-32z", "#ffffff70");
-    fill(pen, "M-20-32C38-26 38 26-20 32C27 20 27-20-20-32z", "#fff");
-  },
-};

@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { launchBrowser, openPage, play, sceneOf } from "./browser.ts";
 import { playable, ROOT, type Run, run } from "./world.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "nearfield-"));
@@ -80,6 +81,29 @@ test("up serves the page, and its child processes join", async () => {
   world.child.kill();
   expect(await world.ended).toBe(0);
   expect(world.stderr()).not.toContain("Warning");
+});
+
+test("a game in a file of the user's own plays in a browser, among its bots, and the lab sweeps it", async () => {
+  writeFileSync(join(folder, "tag.ts"), readFileSync(join(folder, "node_modules/nearfield/examples/tag.ts")));
+  writeFileSync(join(folder, "yard.map"), `format: 1\nmap\n${`${".".repeat(20)}\n`.repeat(14)}`);
+  const world = await playable(start("up --json --port 0 --proxies 1 --bots 2 --map yard.map --game tag.ts"));
+  const browser = await launchBrowser();
+  onTestFinished(() => browser.close());
+  const page = await openPage(browser, world.url);
+  const errors: Error[] = [];
+  page.on("pageerror", (error) => errors.push(error));
+  await play(page, "Ada");
+  await page.getByLabel("How to play").getByText("Collect stars.").waitFor();
+  const seen = async () => (await sceneOf(page)).avatars;
+  await expect
+    .poll(seen, { timeout: 60_000 })
+    .toContainEqual(expect.objectContaining({ bot: true, it: expect.any(Boolean) }));
+  expect(errors).toEqual([]);
+  await Promise.all([browser.close(), world.stop()]);
+
+  const tiny = "--map yard.map --players 2 --set seconds=1 --set warmupSeconds=1 --modes hybrid --seeds 1";
+  await output(COMMAND, `lab compare world ${tiny} --game tag.ts --out tagged`);
+  expect(json(folder, "tagged/results.json").cases).toMatchObject([{ scenario: { settings: { rules: "tag" } } }]);
 });
 
 test("a server and a proxy carry a player, and end with a command that is killed", async () => {

@@ -62,7 +62,6 @@ export default defineGame({
           mayUse: ({ it }) => it,
           hit: () => ({ state: { it: true } }),
           reward: () => ({ it: false }),
-          points: 5,
         },
       },
     },

@@ -23,7 +23,7 @@ const LIBRARIES: Readonly<Record<string, readonly string[]>> = {
   control: [...FOUNDATION, "runtime"],
   client: [...FOUNDATION, "client-core", "runtime", "control"],
   crowd: [...FOUNDATION, "client-core", "bots", "games", "lab", "runtime", "control", "client"],
-  loaders: [...FOUNDATION, "lab", "runtime"],
+  loaders: [...FOUNDATION, "game", "games", "lab", "runtime"],
   sweeps: [...FOUNDATION, "lab", "runtime", "loaders"],
   reports: [...FOUNDATION, "lab", "sweeps"],
 };

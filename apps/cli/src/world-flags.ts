@@ -3,6 +3,7 @@ import { MODES, TOPOLOGIES } from "@nearfield/rules";
 import type { WorldOptions } from "@nearfield/supervisor/world-options";
 import { type Command, Option } from "commander";
 import { integer, nonEmpty } from "./arguments.ts";
+import { gameOption, rulesOption } from "./game-flags.ts";
 import { joinCodeOption } from "./join-code-flag.ts";
 
 /** Match settings get their ranges from the rules, and their defaults from the map and then the rules. */
@@ -31,7 +32,9 @@ export function withWorldOptions(
     )
     .option(`--map <name|file${rotates ? "..." : ""}>`, MAP_HELP + (rotates ? "; several are played in turn" : ""))
     .addOption(new Option("--mode <mode>", "who has authority (default: hybrid)").choices(MODES))
-    .addOption(new Option("--rules <rules>", "the game (default: battle)").choices(["battle", "treasure"]))
+    .addOption(rulesOption())
+    .addOption(gameOption())
+    .option("--tuning <file>", "other numbers for the game, in YAML or JSON", nonEmpty("a file"))
     .addOption(
       new Option("--topology <topology>", "replicated: every proxy holds the whole world, and is trusted with it")
         .choices(TOPOLOGIES)

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import {
   checkRules,
+  describeMissingGame,
   fetchListing,
   fetchTickets,
   type ListedProxy,
@@ -13,7 +14,7 @@ import {
   TicketsRefused,
   type WithheldUrl,
 } from "@nearfield/control";
-import { createGame } from "@nearfield/games";
+import { createGame, installedGames } from "@nearfield/games";
 import { type JoinCodeOptions, readJoinCode } from "@nearfield/loaders/join-code";
 import type { Game } from "@nearfield/rules";
 import { reasonOf } from "@nearfield/runtime";
@@ -77,10 +78,15 @@ async function readWorld(
   code: string | undefined,
 ): Promise<{ game: Game; proxies: readonly TicketedProxy[]; report: RulesReport }> {
   try {
-    const game = createGame((await fetchListing(world)).spec);
+    const { spec } = await fetchListing(world);
+    const { rules } = spec.settings;
+    if (rules !== undefined && !installedGames().includes(rules))
+      throw new Fault("missing-game", describeMissingGame(rules, "the doctor"));
+    const game = createGame(spec);
     const report = await checkRules(world, game);
     return { game, report, proxies: (await fetchTickets(world, { secret: randomUUID(), code })).proxies };
   } catch (error) {
+    if (error instanceof Fault) throw error;
     if (error instanceof TicketsRefused) {
       if (error.reason === "banned") throw new Fault("banned", error.message);
       throw new Fault("join-code", `${error.message} Give it by --join-code-file or NEARFIELD_JOIN_CODE.`);

@@ -11,6 +11,7 @@ export type Problem =
   | "udp-unreachable"
   | "websocket-unreachable"
   | "version"
+  | "missing-game"
   | "other-rules"
   | "token-in-use"
   | "url-withheld"

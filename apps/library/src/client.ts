@@ -10,5 +10,5 @@ export {
 } from "@nearfield/client";
 export { ClientCore, type ClientEvent, type JoinRequest, type Scene } from "@nearfield/client-core";
 export { fetchListing, type WorldListing } from "@nearfield/control";
-export { createGame } from "@nearfield/games";
+export { createGame, installGame } from "@nearfield/games";
 export { createLog } from "@nearfield/runtime";

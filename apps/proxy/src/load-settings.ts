@@ -7,7 +7,7 @@ import { InputError } from "@nearfield/world";
 import { flagOf, KEYS, type Key, Settings, variableOf } from "./settings.ts";
 
 const FILE_VERSION = "1";
-const PATH_KEYS: readonly string[] = ["tokenFile", "tlsCert", "tlsKey"];
+const PATH_KEYS: readonly string[] = ["tokenFile", "tlsCert", "tlsKey", "game"];
 /** How YAML spells no value. A key whose lines are all commented out has the first. */
 const EMPTY: readonly unknown[] = ["", "~", "null", null];
 
@@ -40,6 +40,11 @@ function valuesOf(file: string): Record<string, unknown> {
   }
 }
 
+function pathsFrom(folder: string, value: unknown): unknown {
+  if (Array.isArray(value)) return value.map((each) => pathsFrom(folder, each));
+  return typeof value === "string" ? pathFrom(folder, value) : value;
+}
+
 function fromFile(file: string): [Key, Given][] {
   const { version, ...values } = valuesOf(file);
   if (version !== FILE_VERSION) {
@@ -53,12 +58,13 @@ function fromFile(file: string): [Key, Given][] {
       if (key === "allow") throw new InputError(`${label}: it is empty. Give ranges, or remove it to allow everyone.`);
       return [];
     }
-    const isPath = PATH_KEYS.includes(key) && typeof value === "string";
-    return [[key as Key, { value: isPath ? pathFrom(dirname(expandHome(file)), value) : value, label }]];
+    return [
+      [key as Key, { value: PATH_KEYS.includes(key) ? pathsFrom(dirname(expandHome(file)), value) : value, label }],
+    ];
   });
 }
 
-function fromText(labelOf: (key: Key) => string, read: (key: Key) => string | undefined): [Key, Given][] {
+function fromText(labelOf: (key: Key) => string, read: (key: Key) => unknown): [Key, Given][] {
   return KEYS.filter((key) => read(key) !== undefined).map((key) => [key, { value: read(key), label: labelOf(key) }]);
 }
 
@@ -69,7 +75,8 @@ export function loadSettings({ file, environment, flags }: Sources): LoadedSetti
     file === undefined ? [] : fromFile(file),
     // Compose and systemd pass an unset variable as an empty one.
     fromText(variableOf, (key) => environment[variableOf(key)] || undefined),
-    fromText(flagOf, (key) => flags[key]?.toString()),
+    // A flag's ranges may be parted by commas too, but a path may hold one.
+    fromText(flagOf, (key) => (key === "game" ? flags[key] : flags[key]?.toString())),
   ];
   for (const layer of layers) {
     const tokens = layer.filter(([key]) => key === "token" || key === "tokenFile");

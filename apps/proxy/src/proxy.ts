@@ -2,7 +2,8 @@ import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { isIP } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Enrolment, OtherVersion, TokenRefused } from "@nearfield/control";
+import { describeMissingGame, type Enrolment, OtherRules, OtherVersion, TokenRefused } from "@nearfield/control";
+import { installedGames } from "@nearfield/games";
 import { AddressGuard, type AddressLimits, isWildcard, type Logger, reasonOf, urlOf } from "@nearfield/runtime";
 import { Membership, type MembershipOptions } from "./membership.ts";
 import { Multicast, type MulticastOptions } from "./multicast.ts";
@@ -41,7 +42,7 @@ export class RunningProxy {
   readonly tally = new Tally();
   /** Resolves when it is first in the match room, and so listed to players. */
   readonly listed: Promise<void>;
-  /** Resolves once it is closed. Rejects, having closed it, if the world refuses its token or its rules. */
+  /** Resolves once it is closed. Rejects, having closed it, if the world refuses its token or its rules, or plays a game that it lacks. */
   readonly ended: Promise<void>;
   readonly #closing = new AbortController();
   #membership: Membership | undefined;
@@ -123,6 +124,9 @@ export class RunningProxy {
       await Promise.race([enrolling.then(() => {}), closed, refused]);
       const enrolment = signal.aborted ? undefined : await enrolling;
       if (!enrolment || this.#draining) return;
+      const { rules } = enrolment.spec.settings;
+      if (rules !== undefined && !installedGames().includes(rules))
+        throw new OtherRules(describeMissingGame(rules, "this proxy"));
       this.#membership = new Membership(enrolment, options);
       const refusal = await Promise.race([this.#membership.ended, options.watch.refused]);
       this.#membership.stop();

@@ -1,6 +1,7 @@
 /** Every setting of `nearfield proxy`. File, environment and flags all give text, so one schema reads the three. */
 import { isIP, isIPv4 } from "node:net";
 import { availableParallelism } from "node:os";
+import { delimiter } from "node:path";
 import { EVERYWHERE, isRange, LOOPBACK, within } from "@nearfield/runtime";
 import { z } from "zod";
 
@@ -45,6 +46,10 @@ export const Settings = z.strictObject({
   world: url.describe("the world's URL"),
   token: text.regex(/^[\x21-\x7e]+$/, "expected one line, as `nearfield token` printed it").optional(),
   tokenFile: text.optional().describe("a file that holds the token"),
+  game: z
+    .union([z.array(text), text.transform((value) => value.split(delimiter))], "expected a file, or a list of files")
+    .optional()
+    .describe("games to install beside the shipped ones; each file runs with the proxy's rights"),
   host: address.default("0.0.0.0").describe("where to listen; :: takes IPv6 and IPv4"),
   port: port.default(2570).describe("the HTTP(S) port; 0 takes a free one"),
   udpPort: port.optional().describe("the UDP port for all players and peers (default: the same as port)"),

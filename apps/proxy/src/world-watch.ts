@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { askDirectory, type Directory, type Enrolment, enrol, type Holder, TokenRefused } from "@nearfield/control";
+import { installedGames } from "@nearfield/games";
 import type { InputError } from "@nearfield/world";
 
 const RETRY_MS = { first: 100, longest: 1000 };
@@ -43,7 +44,7 @@ export class WorldWatch {
   /** From whichever server answers first for the newest run. */
   async enrol(): Promise<Enrolment> {
     const attempts = [...new Set([this.worldUrl, ...this.#servers])].map(async (url) => {
-      const enrolment = await enrol(url, this.#token).catch((error: Error) => {
+      const enrolment = await enrol(url, this.#token, installedGames()).catch((error: Error) => {
         this.#heed(url, error);
         throw error;
       });

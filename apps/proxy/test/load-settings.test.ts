@@ -89,3 +89,11 @@ test.each([
   expect(() => load(text)).toThrow(message);
   expect(() => load(text)).not.toThrow(TOKEN);
 });
+
+test("games are one file or several, from the settings' folder, and a flag's path may hold a comma", () => {
+  const gamesOf = (text: string, sources = {}) => load(BASE + text, sources).settings.game;
+  expect(gamesOf("game: tag.ts")).toEqual([join(folder, "tag.ts")]);
+  expect(gamesOf("game: [tag.ts, /srv/it.ts]")).toEqual([join(folder, "tag.ts"), "/srv/it.ts"]);
+  expect(gamesOf("", { environment: { NEARFIELD_PROXY_GAME: "a.ts:b.ts" } })).toEqual(["a.ts", "b.ts"]);
+  expect(gamesOf("game: tag.ts", { flags: { game: ["a, b.ts"] } })).toEqual(["a, b.ts"]);
+});

@@ -13,6 +13,7 @@ const GONE = { shownMs: 10 * 60_000, most: 16 };
 export interface HeldMatch {
   readonly game: Game;
   roster(): RosterView;
+  refused(): CensusView["refused"];
   /** Nothing while the proxy is away. */
   logOf(proxy: number): CensusLog | undefined;
 }
@@ -73,6 +74,7 @@ export class Census {
           : rooms.flatMap((room, id) => room?.regions.filter(({ region }) => owners[region] === id) ?? []),
       redis: cluster.redis,
       processes: this.#processHealth(cluster),
+      refused: match.refused(),
       servers: rooms.map((room, id) => ({
         id,
         process: room?.process ?? null,

@@ -77,11 +77,21 @@ export interface GateOptions {
   readonly screening: ProxyScreening;
   /** That of the directory's run. */
   spec(): GameSpec;
+  gameName(): string;
   addressOf(request: IncomingMessage): string;
   isLocal(address: string): boolean;
 }
 
-export function openGate({ keyring, directoryService, rooms, screening, spec, addressOf, isLocal }: GateOptions): Gate {
+export function openGate({
+  keyring,
+  directoryService,
+  rooms,
+  screening,
+  spec,
+  gameName,
+  addressOf,
+  isLocal,
+}: GateOptions): Gate {
   const transport = new WebSocketTransport({
     noServer: true,
     maxPayload: HEADER_BYTES + FRAME_LIMIT_BYTES,
@@ -107,6 +117,10 @@ export function openGate({ keyring, directoryService, rooms, screening, spec, ad
     // With 200, since a proxy of any version reads that answer's `protocol`, and retries after an error that it does not know.
     if (Number(request.query.protocol) !== PROTOCOL_VERSION) return void response.json({ protocol: PROTOCOL_VERSION });
     const { id, name }: ProxyIdentity = response.locals.pass;
+    const { games } = request.query;
+    // The proxy turns the world down by itself. This is so that the host learns why.
+    if (typeof games === "string" && !games.split(",").includes(gameName()))
+      screening.noteMissingGame(response.locals.pass, gameName());
     const directory = directoryService.directory as Directory;
     response.json({
       protocol: PROTOCOL_VERSION,

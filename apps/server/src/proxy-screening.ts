@@ -1,5 +1,6 @@
 import {
   describeDifferences,
+  describeMissingGame,
   type ProxyCard,
   type RefusedProxy,
   type Rulebook,
@@ -12,6 +13,8 @@ import type { Keyring, ProxyIdentity } from "./keyring.ts";
 /** A proxy that waits for its token asks more often than this. One with other rules has exited, and asks no more. */
 const WAITING_MS = 10_000;
 const IN_USE = "Another proxy is running with this token. Each needs its own; this one joins when the other stops.";
+
+type Refusal<Reason> = RefusedProxy & { readonly reason: Reason };
 
 /** Decides whether a proxy with a good token may take a seat, and remembers why not, for the doctor. */
 export class ProxyScreening {
@@ -35,17 +38,30 @@ export class ProxyScreening {
   }
 
   /** Nothing if it may. The proxy that holds a seat keeps it for as long as it answers. */
-  async refusalOf(pass: ProxyIdentity, card: ProxyCard, room: CoreRoom): Promise<RefusedProxy | undefined> {
+  async refusalOf(
+    pass: ProxyIdentity,
+    card: ProxyCard,
+    room: CoreRoom,
+  ): Promise<Refusal<"other-rules" | "token-in-use"> | undefined> {
     const differences = describeDifferences(this.#rules(), card.rules, "at the proxy");
     const taken = await room.isHeldByAnother(pass.id, card.instance);
     const untilMs = taken ? performance.now() + WAITING_MS : Number.POSITIVE_INFINITY;
     if (differences) return this.#keep(pass, "other-rules", differences, untilMs);
     if (taken) return this.#keep(pass, "token-in-use", IN_USE, untilMs);
-    if (this.#refused.get(pass.id)?.refusal.reason === "other-rules") this.#refused.delete(pass.id);
+    if (this.#refused.get(pass.id)?.refusal.reason !== "token-in-use") this.#refused.delete(pass.id);
     return undefined;
   }
 
-  #keep(pass: ProxyIdentity, reason: RefusedProxy["reason"], message: string, untilMs: number): RefusedProxy {
+  noteMissingGame(pass: ProxyIdentity, game: string): void {
+    this.#keep(pass, "missing-game", describeMissingGame(game, "the proxy"), Number.POSITIVE_INFINITY);
+  }
+
+  #keep<Reason extends RefusedProxy["reason"]>(
+    pass: ProxyIdentity,
+    reason: Reason,
+    message: string,
+    untilMs: number,
+  ): Refusal<Reason> {
     const refusal = { id: pass.id, name: pass.name, reason, message };
     const last = this.#refused.get(pass.id);
     const isNews = last?.refusal.message !== message || performance.now() >= last.untilMs;

@@ -1,6 +1,6 @@
 /** What a browser asks of the world: the page, and where to connect. */
 import { extname, join, sep } from "node:path";
-import type { ListedProxy, ProxyDistances, WorldListing } from "@nearfield/control";
+import { GAME_SCRIPT_PATH, type ListedProxy, type ProxyDistances, type WorldListing } from "@nearfield/control";
 import { PROTOCOL_VERSION } from "@nearfield/protocol";
 import compression from "compression";
 import express, { type Request, type Router } from "express";
@@ -41,10 +41,16 @@ export function listing(
   });
 }
 
-export function site(pageFolder: string): Router {
+export function site(pageFolder: string, gameScript?: string): Router {
   const routes = express.Router();
   routes.get("/ping", (_request, response) => void response.set("Cache-Control", "no-store").sendStatus(204));
   routes.use(compression());
+
+  if (gameScript !== undefined) {
+    routes.get(GAME_SCRIPT_PATH, (_request, response) => {
+      response.set("Cache-Control", "no-cache").type("js").send(gameScript);
+    });
+  }
 
   // Vite names each asset by its content, so those never change.
   const assets = join(pageFolder, "assets") + sep;

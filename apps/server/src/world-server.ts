@@ -8,7 +8,7 @@ import { RULES_PATH, type Rulebook, rulebookOf, TICKETS_PATH } from "@nearfield/
 import type { ClusterView } from "@nearfield/control/cluster-view";
 import { createGame } from "@nearfield/games";
 import { MATCH } from "@nearfield/protocol";
-import type { GameSpec } from "@nearfield/rules";
+import type { Game, GameSpec } from "@nearfield/rules";
 import {
   addressReader,
   answerErrors,
@@ -64,6 +64,8 @@ export interface WorldServerOptions extends PublicLimitsOptions {
   readonly joinCode?: string | undefined;
   /** The built page. */
   readonly pageFolder: string;
+  /** The game as a module for pages, unless it is a shipped one. */
+  readonly gameScript?: string | undefined;
   readonly log: Logger;
   /** Hears what every region server in this process decides. */
   readonly onServerEvent?: (event: ServerEvent) => void;
@@ -143,7 +145,12 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
   const census = new Census(cluster, () => {
     const { held, moderation } = hosted ?? {};
     if (!held || !moderation) return undefined;
-    return { game: held.game, roster: () => moderation.view(), logOf: (id) => held.room.lineTo(id)?.census };
+    return {
+      game: held.game,
+      refused: () => screening.report.refused,
+      roster: () => moderation.view(),
+      logOf: (id) => held.room.lineTo(id)?.census,
+    };
   });
   const rulebooks = games.map(rulebookOf);
   const screening = new ProxyScreening(keyring, () => rulebooks[run?.map ?? 0] as Rulebook, log);
@@ -153,6 +160,7 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
     rooms,
     screening,
     spec: () => specs[run?.map ?? 0] as GameSpec,
+    gameName: () => (games[run?.map ?? 0] as Game).source.name,
     addressOf: addressOfCaller,
     isLocal: limits.isLocal,
   });
@@ -193,7 +201,7 @@ export async function startWorldServer(options: WorldServerOptions): Promise<Wor
     admin(request, response, next);
   });
   limits.guard(server, (address) => forwarder.isServer(address));
-  serve(server, "players", gate.routes, adminRoutes, site(options.pageFolder));
+  serve(server, "players", gate.routes, adminRoutes, site(options.pageFolder, options.gameScript));
 
   const enforce = (): void => {
     for (const holder of [...rooms.rooms, directoryService]) holder.turnOut((pass) => keyring.stands(pass));

@@ -49,7 +49,7 @@ function world() {
   });
   const census = new Census(
     () => cluster,
-    () => ({ game, roster, logOf: (id) => logs.get(id) }),
+    () => ({ game, roster, refused: () => [], logOf: (id) => logs.get(id) }),
   );
   return { census, logs, cluster };
 }

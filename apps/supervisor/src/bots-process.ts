@@ -2,6 +2,7 @@ import type { WorldRoute } from "@nearfield/client";
 import type { BotFigures, WatchOrders } from "@nearfield/crowd/bot-watch";
 import { CrowdLimit } from "@nearfield/crowd/crowd-limit";
 import { Population } from "@nearfield/crowd/population";
+import { loadGame } from "@nearfield/loaders/game-file";
 import { createLog, watchBusy } from "@nearfield/runtime";
 import { type Parent, runAsChild } from "./child.ts";
 
@@ -11,6 +12,7 @@ const WAITING_LIMIT = 50;
 
 export interface BotsSettings {
   readonly worldUrl: string;
+  readonly gameFile: string | undefined;
   readonly route: WorldRoute;
   readonly code: string | undefined;
   readonly players: number;
@@ -20,7 +22,8 @@ export interface BotsSettings {
 }
 
 await runAsChild(async (parent: Parent<BotsSettings, BotFigures>) => {
-  const { worldUrl, route, code, players, logLevel } = parent.settings;
+  const { worldUrl, route, code, gameFile, players, logLevel } = parent.settings;
+  if (gameFile !== undefined) await loadGame(gameFile);
   const log = createLog("bots", logLevel);
   const limit = new CrowdLimit(log);
   const population = await Population.open({ worldUrl, route, code, log, players, limit, waitingLimit: WAITING_LIMIT });

@@ -7,7 +7,7 @@ import { createLog, isWildcard, readCertificate } from "@nearfield/runtime";
 import { BanList, Keyring, startWorldServer, type WorldServerOptions } from "@nearfield/server";
 import { InputError, parseMap, RegionGrid } from "@nearfield/world";
 import { MatchBots } from "./match-bots.ts";
-import { PAGE_FOLDER, specOf, type WorldOptions } from "./world-options.ts";
+import { PAGE_FOLDER, pageOf, specOf, type WorldOptions } from "./world-options.ts";
 
 /** Enough that there is something to move between servers. */
 const CLUSTER_ROOMS = 8;
@@ -79,7 +79,7 @@ export async function runHostedWorld(options: ServerOptions, onListening: (world
     trustProxy,
     unlimited: options.unlimited,
     joinCode,
-    pageFolder: PAGE_FOLDER,
+    ...pageOf(options),
     log,
   });
   server.serveAdmin((match) => ({
@@ -104,6 +104,7 @@ export async function runHostedWorld(options: ServerOptions, onListening: (world
     if (options.bots > 0) {
       const settings = {
         worldUrl: adminPortUrl,
+        gameFile: options.game,
         route: "relay",
         code: joinCode,
         players: options.bots,

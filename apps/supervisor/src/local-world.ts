@@ -15,7 +15,7 @@ import { Child } from "./child.ts";
 import { type EmulatedNetwork, NetworkCatalogue, proxyNamesOf, routesOf } from "./emulated-network.ts";
 import type { ProxyReport, ProxySettings } from "./proxy-process.ts";
 import { watchStalls } from "./stalls.ts";
-import { PAGE_FOLDER, specOf, type WorldOptions } from "./world-options.ts";
+import { PAGE_FOLDER, pageOf, specOf, type WorldOptions } from "./world-options.ts";
 
 export interface UpOptions extends WorldOptions {
   readonly network?: string;
@@ -81,7 +81,7 @@ export async function runLocalWorld(options: UpOptions, onPlayable: (world: Loca
     trustProxy: options.trustProxy,
     unlimited: options.unlimited,
     joinCode,
-    pageFolder: PAGE_FOLDER,
+    ...pageOf(options),
     log,
     onServerEvent: (event) => admin.handleServerEvent(event),
   });
@@ -129,6 +129,7 @@ export async function runLocalWorld(options: UpOptions, onPlayable: (world: Loca
       host,
       port: options.proxyPort === undefined ? 0 : options.proxyPort + id,
       worldUrl: server.url,
+      gameFile: options.game,
       token,
       maxClients: options.proxyClients,
       trustForwarded: options.trustProxy,
@@ -151,6 +152,7 @@ export async function runLocalWorld(options: UpOptions, onPlayable: (world: Loca
   const startBots = async (): Promise<void> => {
     const settings: BotsSettings = {
       worldUrl: server.url,
+      gameFile: options.game,
       route: "direct",
       code: joinCode,
       players: bots,

@@ -1,3 +1,4 @@
+import { loadGame } from "@nearfield/loaders/game-file";
 import { type ProxyOptions, type Routes, startProxy } from "@nearfield/proxy";
 import { createLog } from "@nearfield/runtime";
 import type { ServerEvent } from "@nearfield/server";
@@ -7,6 +8,7 @@ const CENSUS_MS = 1000;
 
 export type ProxySettings = Omit<ProxyOptions, "log" | "routes" | "onServerEvent"> & {
   readonly id: number;
+  readonly gameFile: string | undefined;
   readonly routes: Routes;
   readonly logLevel: string;
 };
@@ -14,7 +16,8 @@ export type ProxySettings = Omit<ProxyOptions, "log" | "routes" | "onServerEvent
 export type ProxyReport = ServerEvent | { readonly type: "world share"; readonly share: number };
 
 await runAsChild(async (parent: Parent<ProxySettings, ProxyReport>) => {
-  const { id, logLevel, ...options } = parent.settings;
+  const { id, gameFile, logLevel, ...options } = parent.settings;
+  if (gameFile !== undefined) await loadGame(gameFile);
   const log = createLog(`proxy-${id}`, logLevel);
   const proxy = await startProxy({
     ...options,

@@ -1,9 +1,12 @@
 /** The options that `up` and `server` share. */
 import { join } from "node:path";
+import { gameNamed } from "@nearfield/games";
+import { chooseGame, pageScriptOf } from "@nearfield/loaders/game-file";
 import type { JoinCodeOptions } from "@nearfield/loaders/join-code";
 import { readMapText } from "@nearfield/loaders/map-file";
-import type { GameSpec, Settings } from "@nearfield/rules";
-import { InputError } from "@nearfield/world";
+import { readTuning } from "@nearfield/loaders/tuning-file";
+import { type GameSpec, resolveSettings, type Settings } from "@nearfield/rules";
+import { InputError, parseMap } from "@nearfield/world";
 
 export const PAGE_FOLDER = join(import.meta.dirname, "../../web/dist");
 
@@ -16,6 +19,9 @@ export interface WorldOptions extends Partial<Pick<Settings, MatchSetting>>, Joi
   readonly port: number;
   readonly host: string;
   readonly map?: string;
+  /** Files. */
+  readonly game?: string;
+  readonly tuning?: string;
   readonly bots: number;
   readonly logLevel: string;
 }
@@ -26,12 +32,20 @@ export async function specOf(options: WorldOptions): Promise<GameSpec> {
       "--topology replicated has no region servers, since its proxies do their work. Drop --servers.",
     );
   }
+  const rules = await chooseGame(options);
   // A dozen hunters leave a small map bare.
-  const { name, text } = await readMapText(options.map ?? (options.rules === "treasure" ? "highlands" : "meadow"));
-  const { topology, mode, rules, servers, teams, seed, matchSeconds, resultSeconds, maxPlayers } = options;
+  const { name, text } = await readMapText(options.map ?? (rules === "treasure" ? "highlands" : "meadow"));
+  const { topology, mode, servers, teams, seed, matchSeconds, resultSeconds, maxPlayers } = options;
+  const played = () => gameNamed(rules ?? resolveSettings(parseMap(text, name).settings).rules);
+  const tuning = options.tuning === undefined ? undefined : await readTuning(options.tuning, played());
   return {
     mapName: name,
     mapText: text,
-    settings: { topology, mode, rules, servers, teams, seed, matchSeconds, resultSeconds, maxPlayers },
+    settings: { topology, mode, rules, tuning, servers, teams, seed, matchSeconds, resultSeconds, maxPlayers },
   };
+}
+
+/** What the world serves to browsers. */
+export function pageOf({ game }: Pick<WorldOptions, "game">): { pageFolder: string; gameScript: string | undefined } {
+  return { pageFolder: PAGE_FOLDER, gameScript: game === undefined ? undefined : pageScriptOf(game) };
 }

@@ -3,6 +3,7 @@ import type { Authority, Mode, Offence, ProxyOffence, Settings } from "@nearfiel
 import type { Work } from "@nearfield/runtime";
 import type { ProxyCensus } from "./census.ts";
 import type { ClusterView, RoomView } from "./cluster-view.ts";
+import type { RefusedProxy } from "./rulebook.ts";
 
 /** What is set on top of a scenario's network. The API takes every key that a scenario's schedule may change. */
 export interface NetworkDials {
@@ -186,4 +187,6 @@ export interface CensusView {
   readonly processes: readonly ProcessHealth[];
   readonly servers: readonly ServerHealth[];
   readonly proxies: readonly ProxyHealth[];
+  /** Proxies with a good token that could not join, and why. */
+  readonly refused: readonly RefusedProxy[];
 }

@@ -63,8 +63,9 @@ async function ask<Answer>(url: string, path: string, token: string, signal: Abo
   throw new Error(`${url} answered ${response.status}`);
 }
 
-export async function enrol(url: string, token: string): Promise<Enrolment> {
-  const path = `${ENROLMENT_PATH}?protocol=${PROTOCOL_VERSION}`;
+/** `games` are those that the proxy has installed. */
+export async function enrol(url: string, token: string, games?: readonly string[]): Promise<Enrolment> {
+  const path = `${ENROLMENT_PATH}?protocol=${PROTOCOL_VERSION}${games ? `&games=${games.join()}` : ""}`;
   const enrolment = await ask<Enrolment>(url, path, token, AbortSignal.timeout(ANSWER_MS));
   checkVersion(url, enrolment);
   return enrolment;

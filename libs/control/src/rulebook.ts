@@ -29,7 +29,7 @@ export type Rulebook = z.infer<typeof Rulebook>;
 export interface RefusedProxy {
   readonly id: number;
   readonly name: string;
-  readonly reason: "other-rules" | "token-in-use";
+  readonly reason: "missing-game" | "other-rules" | "token-in-use";
   readonly message: string;
 }
 
@@ -95,6 +95,11 @@ export function describeDifferences(worlds: Rulebook, others: Rulebook, where: s
     );
   if (names.length > MOST_NAMED) named.push(`and ${names.length - MOST_NAMED} more`);
   return `The rules differ: ${named.join("; ")}. Run the same build of Nearfield for both.`;
+}
+
+/** `who` lacks it, as in "the proxy". */
+export function describeMissingGame(game: string, who: string): string {
+  return `The world plays the game ${JSON.stringify(game)}, which ${who} has not installed. Get its file from the world's host, and give it by --game FILE.`;
 }
 
 /** A program that plays by other rules than the world's earns strikes, however honest it is. */

@@ -23,11 +23,15 @@ export function installGame(game: GameModule): void {
   installed.set(game.name, game);
 }
 
+export function installedGames(): string[] {
+  return [...installed.keys()];
+}
+
 export function gameNamed(name: string): GameModule {
   const game = installed.get(name);
   if (game) return game;
   throw new InputError(
-    `rules: the game ${JSON.stringify(name)} is not installed here. There are: ${[...installed.keys()].join(", ")}. Add one with --game FILE.`,
+    `rules: the game ${JSON.stringify(name)} is not installed here. There are: ${installedGames().join(", ")}. Add one with --game FILE.`,
   );
 }
 

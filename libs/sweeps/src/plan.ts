@@ -21,6 +21,7 @@ export interface PlanOptions {
   readonly seed?: string;
   readonly players?: string;
   readonly map?: string;
+  readonly rules?: string | undefined;
   readonly topology?: string;
   readonly set?: readonly string[];
   readonly vary?: readonly string[];
@@ -79,9 +80,9 @@ export async function planSweep(nameOrFile: string, options: PlanOptions): Promi
   };
 }
 
-function fixedSettings({ set, seed, players, map, topology }: PlanOptions): [string, unknown][] {
+function fixedSettings({ set, seed, players, map, rules, topology }: PlanOptions): [string, unknown][] {
   const numbers = Object.entries({ seed, players }).map(([key, text]) => [key, text && parseYaml(text)] as const);
-  return parseSettings(set, { ...Object.fromEntries(numbers), map, topology });
+  return parseSettings(set, { ...Object.fromEntries(numbers), map, topology, "settings.rules": rules });
 }
 
 function parseAxis(key: string, list: string): Axis {

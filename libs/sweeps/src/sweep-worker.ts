@@ -2,6 +2,7 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { describeViolation, parseScenario } from "@nearfield/lab";
+import { loadGame } from "@nearfield/loaders/game-file";
 import { loadExtension } from "@nearfield/loaders/load-extension";
 import { execute } from "./execute.ts";
 import type { Case, Results, Run } from "./results.ts";
@@ -13,6 +14,7 @@ export interface Task {
   readonly scenario: Case["scenario"];
   readonly seed: number;
   readonly map: Results["maps"][number] | undefined;
+  readonly gameFile: string | undefined;
   readonly traceFile: string | undefined;
 }
 
@@ -20,7 +22,8 @@ export type Outcome = Pick<Run, "metrics" | "violations">;
 
 logToStandardError();
 
-export default async function runTask({ scenario: settings, seed, map, traceFile }: Task): Promise<Outcome> {
+export default async function runTask({ scenario: settings, seed, map, gameFile, traceFile }: Task): Promise<Outcome> {
+  if (gameFile !== undefined) await loadGame(gameFile);
   const scenario = parseScenario({ ...settings, seed });
   // The map comes from the record, so that a later edit of its file changes nothing.
   const files = { mapName: map?.name, mapText: map?.text, extension: await loadExtension(scenario.extension) };

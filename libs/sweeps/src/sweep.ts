@@ -6,6 +6,8 @@ import type { Outcome, Task } from "./sweep-worker.ts";
 
 export interface SweepOptions {
   readonly jobs: number;
+  /** Of a user's game, which each thread installs for itself. */
+  readonly gameFile?: string | undefined;
   /** The folder of results, if traces are wanted. */
   readonly traceInto: string | undefined;
   /** Drops the runs that are under way, and keeps those that have finished. */
@@ -14,7 +16,10 @@ export interface SweepOptions {
 }
 
 /** Adds to `results.runs`, which it keeps in an order that does not depend on the threads. Failed runs are tried again. */
-export async function sweep(results: Results, { jobs, traceInto, signal, onRun }: SweepOptions): Promise<void> {
+export async function sweep(
+  results: Results,
+  { jobs, gameFile, traceInto, signal, onRun }: SweepOptions,
+): Promise<void> {
   const { cases, maps, seeds } = results;
   results.runs = finishedRuns(results);
   const done = new Set(results.runs.map((run) => `${run.case}/${run.seed}`));
@@ -32,6 +37,7 @@ export async function sweep(results: Results, { jobs, traceInto, signal, onRun }
     const task: Task = {
       scenario,
       seed,
+      gameFile,
       map: map === null ? undefined : maps[map],
       traceFile: traceInto && traceFile(traceInto, index, seed),
     };

@@ -1,16 +1,19 @@
 import type { BotRunOptions } from "@nearfield/load/bot-run";
+import { loadGame } from "@nearfield/loaders/game-file";
 import { type JoinCodeOptions, readJoinCode } from "@nearfield/loaders/join-code";
 import { Command, Option } from "commander";
 import { address, integer, origin } from "../arguments.ts";
+import { worldGameOption } from "../game-flags.ts";
 import { joinCodeOption } from "../join-code-flag.ts";
 
 /** A socket to a proxy that no longer answers must not keep the process alive. */
 const EXIT_WITHIN_MS = 1000;
 
-type Flags = Omit<BotRunOptions, "code"> & JoinCodeOptions & { readonly json?: boolean };
+type Flags = Omit<BotRunOptions, "code"> & JoinCodeOptions & { readonly game?: string; readonly json?: boolean };
 
 async function run(world: string, flags: Flags): Promise<void> {
   const code = readJoinCode(flags);
+  if (flags.game !== undefined) await loadGame(flags.game);
   const [{ runBots }, { describeBots }] = await Promise.all([
     import("@nearfield/load/bot-run"),
     import("../text/bots.ts"),
@@ -36,6 +39,7 @@ export function botsCommand(): Command {
         .default("direct"),
     )
     .option("--host <address>", "the local address to send UDP from; :: for IPv6", address, "0.0.0.0")
+    .addOption(worldGameOption())
     .addOption(joinCodeOption())
     .option("--json", "print one JSON value")
     .action(run);

@@ -2,6 +2,7 @@ import { availableParallelism } from "node:os";
 import { basename, dirname, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { parseScenario } from "@nearfield/lab";
+import { chooseGame, type GameChoice } from "@nearfield/loaders/game-file";
 import { loadExtension } from "@nearfield/loaders/load-extension";
 import { summaryTables, type TextTable } from "@nearfield/reports/tables";
 import { type PlanOptions, planSweep, provenance } from "@nearfield/sweeps/plan";
@@ -14,12 +15,13 @@ import { InputError } from "@nearfield/world";
 import Table from "cli-table3";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { collect } from "../arguments.ts";
+import { gameOption, rulesOption } from "../game-flags.ts";
 import { runWithProgress } from "../text/sweep-progress.ts";
 
 const MAX_JOBS = 256;
-const PLAN_OPTIONS = ["modes", "seeds", "seed", "players", "map", "topology", "set", "vary", "baseline"];
+const PLAN_OPTIONS = ["modes", "seeds", "seed", "players", "map", "rules", "topology", "set", "vary", "baseline"];
 
-interface CompareOptions extends PlanOptions {
+interface CompareOptions extends PlanOptions, Pick<GameChoice, "game"> {
   readonly out?: string;
   readonly jobs: number;
   readonly metrics?: string;
@@ -46,6 +48,8 @@ export function compareCommand(): Command {
     .option("--set <key=value>", "a parameter to fix, such as seconds=30; may be repeated", collect)
     .option("--players <n>", "how many bots play")
     .option("--map <name|file>", "a map in maps/, or a file")
+    .addOption(rulesOption())
+    .addOption(gameOption("a game of your own, in one file; give it again with --resume or --repeat"))
     .option("--topology <topology>", "how servers share the world")
     .option("--baseline <mode>", "the mode or variant that differences are measured from (default: the first)")
     .option("--out <folder>", "a new or empty folder for the results (default: results/NAME-N)")
@@ -61,6 +65,7 @@ export function compareCommand(): Command {
 
 async function compare(source: string, options: CompareOptions): Promise<void> {
   logToStandardError();
+  const rules = await chooseGame(options);
   const earlier = options.resume || options.repeat ? await readRunnable(source, options.extensions) : undefined;
   if (!earlier && options.extensions !== undefined) throw new InputError("--extensions needs --resume or --repeat.");
   if (earlier && options.resume && earlier.results.version !== provenance().version) {
@@ -68,7 +73,7 @@ async function compare(source: string, options: CompareOptions): Promise<void> {
   }
   const results = earlier
     ? { ...earlier.results, ...(options.repeat ? { ...provenance(), runs: [] } : {}) }
-    : await planSweep(source, options);
+    : await planSweep(source, { ...options, rules });
   const metrics = chooseMetrics(results, options.metrics);
   const folder = earlier && options.resume ? dirname(earlier.file) : claimFolder(options.out, results.name);
 
@@ -88,7 +93,10 @@ async function compare(source: string, options: CompareOptions): Promise<void> {
   if (options.repeat && troubles.length === 0) console.error("Every run that both sweeps hold gave the same metrics.");
   const finished = finishedRuns(results).length;
   const violating = results.runs.filter(({ violations }) => violations.length > 0).length;
-  const next = finished < plannedRuns(results) ? `compare ${folder} --resume` : `report ${folder}`;
+  const next =
+    finished < plannedRuns(results)
+      ? `compare ${folder} --resume${options.game === undefined ? "" : ` --game ${options.game}`}`
+      : `report ${folder}`;
   console.error(
     `${finished} of ${plannedRuns(results)} runs are in ${folder}, ${violating} with violations. Next: nearfield lab ${next}`,
   );
@@ -98,7 +106,9 @@ async function compare(source: string, options: CompareOptions): Promise<void> {
 async function readRunnable(path: string, extensionsFolder: string | undefined): ReturnType<typeof readResults> {
   const read = await readResults(path);
   for (const { scenario } of read.results.cases) {
-    const { extension } = parseScenario(scenario);
+    const { extension, settings } = parseScenario(scenario);
+    // Otherwise every run would fail for want of it.
+    await chooseGame({ rules: settings.rules });
     if (extension === undefined) continue;
     const file = extensionsFolder === undefined ? extension : resolve(extensionsFolder, basename(extension));
     await loadExtension(file);

@@ -1,5 +1,6 @@
 import { isAbsolute } from "node:path";
 import { describeViolation, type ExperimentResult, METRICS, type MetricInfo } from "@nearfield/lab";
+import { chooseGame, type GameChoice } from "@nearfield/loaders/game-file";
 import { type LoadedScenario, loadScenario } from "@nearfield/loaders/load-scenario";
 import { MODES } from "@nearfield/rules";
 import { execute } from "@nearfield/sweeps/execute";
@@ -9,10 +10,11 @@ import { InputError } from "@nearfield/world";
 import { Command, InvalidArgumentError, Option } from "commander";
 import manifest from "../../../../package.json" with { type: "json" };
 import { collect } from "../arguments.ts";
+import { gameOption, rulesOption } from "../game-flags.ts";
 
 const VIOLATIONS_SHOWN = 20;
 
-interface RunOptions {
+interface RunOptions extends GameChoice {
   readonly mode?: string;
   readonly topology?: string;
   readonly seed?: number;
@@ -37,6 +39,8 @@ export function runCommand(): Command {
     .option("--seed <n>", "the same seed gives the same run", wholeNumber)
     .option("--players <n>", "how many bots play", wholeNumber)
     .option("--map <name|file>", "a map in maps/, or a file")
+    .addOption(rulesOption())
+    .addOption(gameOption())
     .option("--set <key=value>", "any other parameter, such as network.loss=0.05; may be repeated", collect)
     .option("--trace <file>", "write every event to a file, one JSON value a line")
     .option("--json", "print one JSON value")
@@ -45,8 +49,9 @@ export function runCommand(): Command {
 
 async function run(nameOrFile: string, options: RunOptions): Promise<void> {
   logToStandardError();
-  const { set, trace, json, ...named } = options;
-  const loaded = await loadScenario(nameOrFile, Object.fromEntries(parseSettings(set, named)));
+  const { set, trace, json, game, rules, ...named } = options;
+  const flags = { ...named, "settings.rules": await chooseGame({ game, rules }) };
+  const loaded = await loadScenario(nameOrFile, Object.fromEntries(parseSettings(set, flags)));
   const { scenario, extension, mapName, mapText } = loaded;
   if (named.mode !== undefined && scenario.variant !== undefined) {
     throw new InputError(`--mode: the variant "${scenario.variant}" sets the mode`);

@@ -1,3 +1,4 @@
+import { loadGames } from "@nearfield/loaders/game-file";
 import { loadSettings } from "@nearfield/proxy/load-settings";
 import { flagOf, KEYS, type Key, Settings, variableOf } from "@nearfield/proxy/settings";
 import { InputError } from "@nearfield/world";
@@ -20,12 +21,18 @@ function helpFor(key: Key): string {
     : `${schema.description} (default: ${`${fallback}` || "none"})`;
 }
 
+function placeholderFor(key: Key): string {
+  if (key === "game") return "<file...>";
+  return Settings.shape[key].safeParse(["::1"]).success ? "<ranges...>" : "<value>";
+}
+
 async function run({ config, check, json, ...flags }: ProxyFlags): Promise<void> {
   if (flags.token !== undefined) {
     throw new InputError(`--token: other users can read a command line. Use --token-file or ${variableOf("token")}.`);
   }
   const file = config ?? (process.env[variableOf("config")] || undefined);
   const loaded = loadSettings({ file, environment: process.env, flags });
+  await loadGames(loaded.settings.game);
   if (check) {
     console.log(JSON.stringify(loaded.settings, undefined, json ? 0 : 2));
     return;
@@ -43,9 +50,7 @@ export function proxyCommand(): Command {
     .description("run a proxy for a world, given its URL and a token")
     .option("--config <file>", "settings in YAML");
   for (const key of KEYS) {
-    const isList = Settings.shape[key].safeParse(["::1"]).success;
-    const flags = `${flagOf(key)} ${isList ? "<ranges...>" : "<value>"}`;
-    command.addOption(new Option(flags, helpFor(key)).hideHelp(key === "token"));
+    command.addOption(new Option(`${flagOf(key)} ${placeholderFor(key)}`, helpFor(key)).hideHelp(key === "token"));
   }
   return command
     .option("--check", "print the settings in force, without the token, and exit")

@@ -14,7 +14,7 @@ const EXIT_CODES = { SIGINT: 130, SIGTERM: 143, SIGHUP: 129 } as const;
 export async function runWithProgress(
   results: Results,
   folder: string,
-  { jobs, trace }: { readonly jobs: number; readonly trace?: boolean },
+  { jobs, trace, game }: { readonly game?: string | undefined; readonly jobs: number; readonly trace?: boolean },
 ): Promise<number | undefined> {
   const stop = new AbortController();
   for (const [name, code] of Object.entries(EXIT_CODES)) process.on(name, () => stop.abort(code));
@@ -46,7 +46,7 @@ export async function runWithProgress(
     checkpointAtMs = performance.now() + Math.max(CHECKPOINT_MS, 20 * (performance.now() - startMs));
   };
   try {
-    await sweep(results, { jobs, traceInto: trace ? folder : undefined, signal: stop.signal, onRun });
+    await sweep(results, { jobs, gameFile: game, traceInto: trace ? folder : undefined, signal: stop.signal, onRun });
   } finally {
     if (process.stderr.isTTY) progress.update();
     progress.stop();

@@ -59,6 +59,7 @@ export function termsOf(specs: readonly GameSpec[], games: readonly Game[], key:
     "the signing key (key.json)": key,
     "the version": String(PROTOCOL_VERSION),
     "the rules": digestOf(CONSTANTS),
+    "the game": digestOf(games.map(({ rules }) => rules.fingerprint)),
     "the maps": digestOf(specs.map(({ mapName, mapText }) => [mapName, mapText])),
     "the match settings": digestOf(games.map(({ settings }) => settings)),
     "the join code": sealedCode,

@@ -3,11 +3,11 @@ import { onMount } from "svelte";
 import AuthorityPanel from "./AuthorityPanel.svelte";
 import { AdminClient } from "./admin-client.svelte.ts";
 import Banner from "./Banner.svelte";
-import BlameNotice from "./BlameNotice.svelte";
 import HeadroomPanel from "./HeadroomPanel.svelte";
 import MetricsPanel from "./MetricsPanel.svelte";
 import NetworkPanel from "./NetworkPanel.svelte";
 import Overview from "./Overview.svelte";
+import ProxyNotices from "./ProxyNotices.svelte";
 import ProxyTable from "./ProxyTable.svelte";
 import RegionMap from "./RegionMap.svelte";
 import RosterPanel from "./RosterPanel.svelte";
@@ -56,7 +56,7 @@ function dropRepeat(event: MouseEvent): void {
     <div class="panels" inert={adminClient.status === "unreachable"}>
       {#if adminClient.census}
         <Overview census={adminClient.census} />
-        <BlameNotice proxies={adminClient.census.proxies} />
+        <ProxyNotices proxies={adminClient.census.proxies} refused={adminClient.census.refused} />
       {/if}
       <div class="controls">
         {#if adminClient.census}

@@ -55,7 +55,7 @@ export function listen({ surface, camera, pilot, bindings, toggle, act, mark }: 
     if (!action) return;
     event.preventDefault();
     if (event.repeat) return;
-    const ability = (ABILITY_ACTIONS as readonly Action[]).indexOf(action);
+    const ability = (ABILITY_ACTIONS as readonly string[]).indexOf(action);
     if (ability >= 0) {
       act(ability);
       return;

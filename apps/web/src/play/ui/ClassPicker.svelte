@@ -14,7 +14,7 @@ let { chosen = $bindable(), classes, team, skin }: Props = $props();
 const current = $derived(classes.includes(chosen) ? chosen : classes[0]);
 </script>
 
-<div class="classes" role="radiogroup" aria-label="Class">
+<div class={["classes", { many: classes.length > 3 }]} role="radiogroup" aria-label="Class">
   {#each classes as name (name)}
     {const card = $derived(skin.card?.(name))}
     <label class={{ chosen: current === name }}>
@@ -43,7 +43,7 @@ const current = $derived(classes.includes(chosen) ? chosen : classes[0]);
 <style>
 .classes {
   display: grid;
-  grid-template-columns: repeat(auto-fit, minmax(max(76px, 22%), 1fr));
+  grid-template-columns: repeat(auto-fit, minmax(26%, 1fr));
   gap: 10px;
 }
 
@@ -73,10 +73,18 @@ label.chosen {
   height: clamp(52px, 14vh, 108px);
 }
 
+.many .portrait {
+  height: 40px;
+}
+
 strong {
   font-size: 17px;
   text-transform: capitalize;
   overflow-wrap: anywhere;
+}
+
+.many strong {
+  font-size: 14px;
 }
 
 small,

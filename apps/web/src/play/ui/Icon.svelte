@@ -9,11 +9,13 @@ const PATHS = {
   silence: `${SPEAKER}M17 9l5 6M22 9l-5 6`,
   flag: "M6 21V4h13l-3 4.5 3 4.5H6",
 };
+
+export type IconName = keyof typeof PATHS;
 </script>
 
 <script lang="ts">
 /** One of the page's own by name, or a skin's path data. */
-const props: { name: keyof typeof PATHS } | { path: string } = $props();
+const props: { name: IconName } | { path: string } = $props();
 </script>
 
 <svg viewBox="0 0 24 24" aria-hidden="true"><path d={"name" in props ? PATHS[props.name] : props.path} /></svg>

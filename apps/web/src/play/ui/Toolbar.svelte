@@ -1,8 +1,7 @@
 <script lang="ts">
-import type { ComponentProps } from "svelte";
 import type { Match } from "../match.ts";
 import { preferences } from "../preferences.svelte.ts";
-import Icon from "./Icon.svelte";
+import Icon, { type IconName } from "./Icon.svelte";
 
 const { match }: { match: Match } = $props();
 const { panels } = $derived(match.hud);
@@ -18,7 +17,7 @@ async function invite(): Promise<void> {
 }
 </script>
 
-{#snippet tool(title: string, icon: ComponentProps<typeof Icon>["name"], act: () => void, pressed?: boolean)}
+{#snippet tool(title: string, icon: IconName, act: () => void, pressed?: boolean)}
   <button class="panel" type="button" {title} aria-label={title} aria-pressed={pressed} onclick={act}>
     <Icon name={icon} />
   </button>

@@ -1,9 +1,16 @@
 <script lang="ts">
-import type { ProxyHealth } from "@nearfield/control/admin-view";
+import type { CensusView } from "@nearfield/control/admin-view";
 import { formatAge } from "./figures.ts";
 
-const { proxies }: { proxies: readonly ProxyHealth[] } = $props();
+const { proxies, refused }: Pick<CensusView, "proxies" | "refused"> = $props();
 </script>
+
+{#each refused as { id, name, message } (id)}
+  <article aria-label="Refused proxy">
+    <h2>The proxy <bdi>{name}</bdi> could not join</h2>
+    <p>{message}</p>
+  </article>
+{/each}
 
 {#each proxies as { id, name, blame, players } (id)}
   {#if blame}

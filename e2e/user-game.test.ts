@@ -34,4 +34,11 @@ test("a proxy serves a world's own game only once its operator has installed it,
   await expect.poll(proxy.stderr, { timeout: 60_000 }).toContain("joined the world");
   expect((await read("/api/admin/census")).refused).toEqual([]);
   expect(await doctor(...GAME)).toMatchObject({ ok: true });
+  const bots = nearfield(
+    "bots",
+    world.url,
+    ...GAME,
+    ..."--count 2 --seconds 3 --transport websocket --json".split(" "),
+  );
+  expect(await bots.ended, bots.stdout() + bots.stderr()).toBe(0);
 });

@@ -17,7 +17,7 @@ function faultOf(reason: Refusal): Fault {
 
 /** Joins as a spectator, which takes no avatar, and leaves again. Resolves with the round trip in ms. */
 export async function spectate(game: Game, connection: Connection, timeoutMs: number): Promise<number> {
-  const request = { key: randomUUID(), name: "Doctor", className: "warrior", bot: true, spectator: true } as const;
+  const request = { key: randomUUID(), name: "Doctor", bot: true, spectator: true } as const;
   const client = new ClientCore(game, request);
   const pump = new Pump(client, createLog("doctor", "silent"));
   pump.attach(addressOf("proxy", 0), connection);

@@ -66,7 +66,8 @@ export const CONSTANTS: Rulebook = Object.fromEntries(
 
 /** Each side fills in the settings and furnishes the map for itself, so the results are compared too. */
 export function rulebookOf({
-  settings,
+  // It is passed on as written, under names that need not be plain. What it comes to is in the rules.
+  settings: { tuning, ...settings },
   map: { name, settings: asked, ...map },
   owners,
   items,

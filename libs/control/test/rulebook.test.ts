@@ -95,3 +95,13 @@ test("a copy of a game that behaves otherwise is told apart by its fingerprint",
   });
   expect(describeDifferences(first, second, "here")).toMatch(/^The rules differ: rules.fingerprint is [^;]*$/);
 });
+
+test("a game may give its numbers any names", () => {
+  const game = createGame({
+    mapName: "field",
+    mapText: `format: 1\nmap\n${`${".".repeat(32)}\n`.repeat(32)}`,
+    settings: {},
+  });
+  const book = rulebookOf({ ...game, settings: { ...game.settings, tuning: { größe: 2, ["long".repeat(20)]: 1 } } });
+  expect(Rulebook.safeParse(book).error).toBeUndefined();
+});

@@ -80,7 +80,7 @@ export class Crowd {
   }
 
   addSpectator(name: string, options: MemberOptions = {}): Member {
-    const request = { key: randomUUID(), name, className: "warrior", bot: true, spectator: true } as const;
+    const request = { key: randomUUID(), name, bot: true, spectator: true } as const;
     const client = new ClientCore(this.game, request);
     return this.#add(0, client, client, options);
   }

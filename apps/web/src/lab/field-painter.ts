@@ -1,7 +1,7 @@
 /** Draws the field as a spectator holds it, and over it what only an outside observer knows. */
 
 import type { SceneAvatar } from "@nearfield/client-core";
-import { type BattleState, battleTuning, type ClassName } from "@nearfield/games/battle";
+import { type BattleState, type ClassName, USUAL_TUNING } from "@nearfield/games/battle";
 import { WALK_TILES_PER_S } from "@nearfield/rules";
 import type { GameMap, Point } from "@nearfield/world";
 import { blankCanvas, FONT, fill, INK, line, oval, type Pen, type Picture, type Print, print } from "../art/brush.ts";
@@ -17,7 +17,7 @@ import { DUPLICATE_SHOWN_MS, type FieldView, type PlayerView, type Swing } from 
 /** Three fields side by side are small, so figures and chests are drawn larger than life. */
 const ENLARGED = 1.3;
 /** The fight is one of warriors, with the usual numbers. */
-const FULL_HEALTH = battleTuning.parse({}).warrior.health;
+const FULL_HEALTH = USUAL_TUNING.warrior.health;
 const STRIDE_FRAME_MS = 80;
 /** A gap narrower than this is hidden by the figure. */
 const VISIBLE_GAP_TILES = 0.15;

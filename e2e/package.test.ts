@@ -93,7 +93,7 @@ test("a game in a file of the user's own plays in a browser, among its bots, and
   const errors: Error[] = [];
   page.on("pageerror", (error) => errors.push(error));
   await play(page, "Ada");
-  await page.getByLabel("How to play").getByText("Collect stars.").waitFor();
+  await page.getByLabel("How to play").getByText("Collect coins.").waitFor();
   const seen = async () => (await sceneOf(page)).avatars;
   await expect
     .poll(seen, { timeout: 60_000 })

@@ -21,6 +21,7 @@ export interface Gauge {
   readonly value: number;
   readonly max: number;
   readonly text: string;
+  readonly alarming?: boolean;
 }
 
 export interface ClassCard {

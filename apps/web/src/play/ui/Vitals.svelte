@@ -28,7 +28,7 @@ const share = $derived(gauge ? gauge.value / gauge.max : 0);
       <p class="word"><bdi>{hud.label}</bdi></p>
     {/if}
     {#if gauge}
-      <div class={["gauge", { low: share < 0.35 }]}>
+      <div class={["gauge", { low: gauge.alarming }]}>
         <meter class="unseen" aria-label={gauge.name} max={gauge.max} value={gauge.value}></meter>
         <i style:scale="{share} 1"></i>
         <b>{gauge.text}</b>

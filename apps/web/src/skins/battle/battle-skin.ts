@@ -57,7 +57,7 @@ export function battleSkin(plain: Skin, game: Game): Skin {
     }),
     gauge(avatar) {
       const [value, max] = [healthOf(avatar), fullHealthOf(avatar)];
-      return { name: "Health", value, max, text: `${value} / ${max}` };
+      return { name: "Health", value, max, text: `${value} / ${max}`, alarming: value < 0.35 * max };
     },
     item: (kind) => (kind === "potion" ? POTION : plain.item(kind)),
     weapon: (name) => WEAPONS.get(name) ?? plain.weapon(name),

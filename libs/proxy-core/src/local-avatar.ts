@@ -236,8 +236,9 @@ export class LocalAvatar {
     this.session.sendStateBy(StateKey.lease, { type: "lease", untilTick }, nowMs + Math.max(LEASE_WAIT_MS, spareMs));
   }
 
-  /** Stops the avatar on behalf of a client that has fallen silent, gone or died. */
+  /** Stops the avatar on behalf of a client that has fallen silent, gone or died, unless it plays on at another proxy. */
   halt(): void {
+    if (this.held.home !== this.context.index) return;
     const tick = Math.max(this.context.tick + 1, this.track.newest.tick);
     if (this.track.intentAt(tick).kind === "stop") return;
     this.accept(++this.lastSeq, tick, STOP);

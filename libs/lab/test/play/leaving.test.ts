@@ -133,3 +133,23 @@ test.each([100, 2000])("the winner of a hunt who leaves %i ms after the whistle 
     rows: [{ id: loser.id, score: 0 }, { score: 0 }],
   });
 });
+
+test("a proxy that has not been told to let a player go does not stop its avatar, once that plays on at another", () => {
+  const world = table(BATTLE);
+  const [mover, viewer] = [world.join(0, { team: 0 }), world.join(0, { team: 0 })];
+  const [old, next] = world.stage.proxies;
+  old.core.clients.refuse = () => {};
+  mover.actor.proxy = 1;
+  world.cut(mover.actor.host, old);
+  mover.actor.host.act((bot) => bot.client.connection.close("moved"));
+  world.stage.network.dial(mover.actor.host, next, () => true);
+  world.run(700);
+  mover.do("steer", 0);
+  let worstTiles = 0;
+  for (let ms = 0; ms < 2500; ms += 50) {
+    world.run(50);
+    worstTiles = Math.max(worstTiles, Math.abs(viewer.sees(mover).x - mover.me().x));
+  }
+  expect(mover.me().moving).toBe(true);
+  expect(worstTiles).toBeLessThan(0.7);
+});

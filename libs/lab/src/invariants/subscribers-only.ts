@@ -52,7 +52,11 @@ export const subscribersOnly: Invariant = (stage, { fail }, outages) => {
   return {
     check({ owned }) {
       const { nowMs } = network;
-      const places = [...owned.values()].map((body) => ({ body, near: [body.region, ...around(body)] }));
+      const places = [...owned.values()].map((body) => {
+        // In an outage its own proxy can have it far from where its server does, until the correction comes.
+        const atHome = stage.proxies[body.home]?.core.avatars.get(body.id) ?? body;
+        return { body, near: [body.region, ...around(body), regions.at(atHome.x, atHome.y)] };
+      });
       for (const [proxy, { regionMs, avatarMs }] of interests.entries()) {
         for (const region of stage.proxies[proxy]?.core.regions.keys() ?? []) regionMs.set(region, nowMs);
         for (const { body, near } of places) {

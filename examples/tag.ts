@@ -88,7 +88,7 @@ export default defineGame({
   bot,
 
   view: {
-    hint: "Collect coins. A tag or a full purse makes you it: then tag someone to go on.",
+    hint: "Collect coins. If you are it, tag someone first.",
     avatar: ({ it, coins }) =>
       it ? { color: "#e4572e", label: "it" } : { color: "#4c9be8", bar: coins / PURSE_COINS },
   },

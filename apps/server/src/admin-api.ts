@@ -61,7 +61,7 @@ export function adminApi(keyring: Keyring, moderation: Moderation, controls: Adm
   routes.get("/state", (_request, response) => void response.json(controls.view()));
   routes.put("/mode", (request, response) => {
     const { mode, cells } = parse(ModeChange, request.body);
-    controls.setMode(mode, cells as Partial<Authority>);
+    controls.setMode(mode, cells);
     response.json(controls.view());
   });
   routes.put("/network", async (request, response, next) => {

@@ -8,7 +8,8 @@ const SCENE_FIELDS =
     " ",
   );
 const CELLS = Object.keys(COLUMNS.hybrid);
-const LIST_LIMIT = 255;
+/** Of classes, of abilities and of kinds of item. All their numbers have to fit the card that a proxy enrols with. */
+const LIST_LIMIT = 32;
 
 const NAME = z
   .string()
@@ -61,10 +62,7 @@ const limits = z.object({
     z.object({
       reachTiles: z.number().positive().max(3),
       guardTiles: z.number().min(0).max(8),
-      returnMs: spanMs.optional(),
-      points,
-    }),
-  ),
+      returnMs: spanMs.optional(), points })).refine((all) => Object.keys(all).length <= LIST_LIMIT, `must name at most ${LIST_LIMIT}`),
   spawning: z.object({ radiusTiles: z.number().min(0).max(16), shieldMs: spanMs, respawnMs: spanMs }),
   killPoints: points,
   teamScoring: z

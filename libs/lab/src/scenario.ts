@@ -1,5 +1,5 @@
-import { cellsSchema } from "@nearfield/games";
-import { MODES, settingsSchema } from "@nearfield/rules";
+import { cellsSchema, SHIPPED_WEAPONS } from "@nearfield/games";
+import { authoritySchemaFor, MODES, settingsSchema } from "@nearfield/rules";
 import { InputError } from "@nearfield/world";
 import { z } from "zod";
 import { MAX_MATRIX_SITES } from "./delay-matrix.ts";
@@ -23,7 +23,6 @@ const share = z.number().min(0).max(1);
 const seconds = z.number().min(0).max(MAX_SECONDS);
 const delayMs = z.number().min(0).max(MAX_ROUND_TRIP_MS);
 const perMinute = z.number().min(0).max(600).default(0);
-const cells = cellsSchema;
 
 const matrixSchema = z
   .strictObject({
@@ -109,7 +108,7 @@ const faultsSchema = z.strictObject({
 const changeSchema = z.strictObject({
   atSeconds: seconds,
   mode: z.enum(MODES).optional(),
-  authority: cells.optional(),
+  authority: cellsSchema.optional(),
   network: networkChangeSchema.optional(),
 });
 
@@ -120,8 +119,8 @@ const scenarioSchema = z
     description: z.string().max(2000).default(""),
     seed: shape.seed,
     mode: shape.mode,
-    authority: cells.default({}),
-    variants: z.record(name, z.strictObject({ mode: z.enum(MODES), authority: cells.default({}) })).default({}),
+    authority: cellsSchema.default({}),
+    variants: z.record(name, z.strictObject({ mode: z.enum(MODES), authority: cellsSchema.default({}) })).default({}),
     /** One of `variants`, whose mode and cells then take the place of `mode`. */
     variant: name.optional(),
     topology: shape.topology,
@@ -182,7 +181,7 @@ export type NetworkChange = z.infer<typeof networkChangeSchema>;
 export const SECTION_KEYS: Readonly<Record<string, readonly string[]>> = {
   network: Object.keys(networkSchema.shape),
   settings: Object.keys(matchSettingsSchema.shape),
-  authority: Object.keys(cells.shape),
+  authority: Object.keys(authoritySchemaFor(SHIPPED_WEAPONS).shape),
   faults: Object.keys(faultsSchema.shape),
 };
 

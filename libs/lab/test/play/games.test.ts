@@ -120,3 +120,10 @@ test("a game, a cell or a class that is not there is refused by name", () => {
   expect(build({ rules: "deathmatch", authority: { gun: "server" } })).not.toThrow();
   expect(() => table(BATTLE).join(0, { className: "gunner" })).toThrow(/battle has no "gunner"/);
 });
+
+test("a scenario may name the cell of an installed game's weapon, and no other", () => {
+  const { stage } = shipped("world", { rules: "deathmatch", map: "duel", "authority.gun": "server" });
+  expect(stage.match.core.authority.authority).toMatchObject({ gun: "server", pickup: "edge" });
+  expect(() => shipped("world", { "authority.gum": "server" })).toThrow(/authority\.gum/);
+  expect(() => shipped("world", { "authority.gun": "me" })).toThrow(/authority\.gun/);
+});

@@ -57,12 +57,17 @@ const limits = z.object({
       `must name 1 to ${LIST_LIMIT}`,
     ),
   abilities: z.array(NAME).max(LIST_LIMIT),
-  items: z.record(
-    NAME,
-    z.object({
-      reachTiles: z.number().positive().max(3),
-      guardTiles: z.number().min(0).max(8),
-      returnMs: spanMs.optional(), points })).refine((all) => Object.keys(all).length <= LIST_LIMIT, `must name at most ${LIST_LIMIT}`),
+  items: z
+    .record(
+      NAME,
+      z.object({
+        reachTiles: z.number().positive().max(3),
+        guardTiles: z.number().min(0).max(8),
+        returnMs: spanMs.optional(),
+        points,
+      }),
+    )
+    .refine((all) => Object.keys(all).length <= LIST_LIMIT, `must name at most ${LIST_LIMIT}`),
   spawning: z.object({ radiusTiles: z.number().min(0).max(16), shieldMs: spanMs, respawnMs: spanMs }),
   killPoints: points,
   teamScoring: z

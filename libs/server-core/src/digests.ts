@@ -3,7 +3,7 @@
  * each checkpoint it therefore sends them a digest of the truth, and the records behind any part that does not match.
  */
 import { type Address, type Case, type FromServer, indexOf, type ProxyToServer, roleOf } from "@nearfield/protocol";
-import { bucketOf, checkpointAt, DIGEST_BUCKETS, digestOf, UNSURE_LIMIT } from "@nearfield/rules";
+import { bucketOf, checkpointAt, DIGEST_BUCKETS, digestOf, HISTORY_MS, UNSURE_LIMIT } from "@nearfield/rules";
 import type { Context } from "./context.ts";
 
 type Digest = Case<FromServer, "digest">;
@@ -12,6 +12,7 @@ export class Digests {
   private readonly context: Context;
   /** The proxies that have a digest to answer. One answer to each bounds the work that they can ask for. */
   private readonly sent = new Set<Address>();
+  private untilTick = 0;
 
   constructor(context: Context) {
     this.context = context;
@@ -19,8 +20,11 @@ export class Digests {
 
   send(salt: number): void {
     const { context } = this;
-    const { tick, authority } = context;
-    if (context.members || !authority.fastPath || (authority.movement === "server" && !authority.provisional)) return;
+    const { game, tick, authority } = context;
+    // What the fast path lost can come to light for as long as a late record counts, also after a change of mode.
+    if (authority.fastPath && (authority.movement !== "server" || authority.provisional))
+      this.untilTick = tick + game.ticks(HISTORY_MS);
+    if (context.members || tick > this.untilTick) return;
     const digests = new Map<Address, Digest & { unsure: Digest["unsure"][number][] }>();
     for (const body of context.owned) {
       const { id: avatar, home, holders } = body;

@@ -255,3 +255,15 @@ describe("the rogue-proxy scenario", () => {
     expect(reports).toMatch(/honest-not-blamed: proxy 0 is honest/);
   });
 });
+
+test("a stop that the fast path lost just before a change to server mode still reaches its viewers", () => {
+  let losing = false;
+  const { world, victim, own, run } = against({ toPeers: (message) => (losing ? [] : [message]) }, { apart: 4 });
+  own.do("steer", 0);
+  run(400);
+  losing = true;
+  own.do("steer", undefined);
+  world.setMode("server");
+  run(2000);
+  expectAt(victim.sees(own), own.me());
+});

@@ -1,7 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import { battle } from "@nearfield/games/battle";
-import { authorityOf, DECIDERS, distance, HIT_JUDGES, weaponsOf } from "@nearfield/rules";
+import { authorityOf, DECIDERS, distance, HIT_JUDGES } from "@nearfield/rules";
 import Papa from "papaparse";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { adminOf } from "./admin-client.ts";
@@ -93,7 +92,7 @@ describe("a world on the network of a scenario", () => {
       await admin.put("mode", { mode, cells: change });
       await expect.poll(() => ada.client.mode).toBe(mode);
       expect(ada.client.context.authority).toEqual({
-        ...authorityOf({ weapons: weaponsOf(battle.rulesFor({})) }, mode),
+        ...authorityOf({ weapons: [] }, mode),
         ...change,
       });
       await sleep(150);
@@ -103,7 +102,10 @@ describe("a world on the network of a scenario", () => {
     const unpaidPoints = (): number => {
       events.push(...ada.client.takeEvents());
       const taken = events.filter(({ type, outcome }) => type === "pickup" && outcome === "confirmed");
-      return taken.reduce((sum, { kind }) => sum + game.rules.items[kind].points, 0) - ada.scene().self.score;
+      return (
+        taken.reduce((sum, { kind }) => sum + ada.client.context.game.rules.items[kind].points, 0) -
+        ada.scene().self.score
+      );
     };
     await expect.poll(unpaidPoints).toBe(0);
     expect(ada.client.player.avatar).toBe(avatar);
@@ -141,7 +143,7 @@ describe("a world on the network of a scenario", () => {
     await page.getByLabel("Scenario").selectOption("world");
     await page.getByRole("slider", { name: "Loss" }).fill("0.02");
     await expect.poll(admin.state).toMatchObject({
-      authority: { ...authorityOf({ weapons: weaponsOf(battle.rulesFor({})) }, "client"), pickup: "server" },
+      authority: { ...authorityOf({ weapons: [] }, "client"), pickup: "server" },
       network: { scenario: "world", loss: 0.02 },
     });
     expect(page.url()).toBe(`${world.url}/admin`);

@@ -5,7 +5,7 @@ import { USUAL_TUNING } from "@nearfield/games/battle";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { type Deployment, deploy, type Member } from "../apps/bench/src/failover/deployment.ts";
-import type { FailoverAudit } from "../apps/bench/src/failover/failover-audit.ts";
+import { type FailoverAudit, MATCH_ROOM } from "../apps/bench/src/failover/failover-audit.ts";
 import { whyNoNamespaces } from "../apps/bench/src/namespace.ts";
 import { Rig, type Worker } from "../apps/bench/src/rig/rig.ts";
 import { findChromium } from "../scripts/programs.ts";

@@ -56,10 +56,17 @@ describe("a pickup that does not last", () => {
     expect(reportsOf("rpgquest", outages(2), () => {})).toBe("");
     const reports = reportsOf("rpgquest", outages(2), (stage) => {
       const [{ items, context }] = simulations(stage);
+      const cut = new Set();
       tamper(items, "settle", (real) => {
-        for (const item of items.all.values()) if (item.lease?.untilTick < context.tick) item.lease = undefined;
+        for (const item of items.all.values()) {
+          if (!(item.lease?.untilTick < context.tick)) continue;
+          item.lease = undefined;
+          cut.add(item);
+        }
         real();
       });
+      // A new lease for the same player would mend it.
+      tamper(items, "offer", (real, item, body) => cut.has(item) || real(item, body));
     });
     expect(reports).toMatch(/pickups-final: .* was confirmed and then taken back/);
   });

@@ -44,8 +44,8 @@ describe("hybrid authority", () => {
   });
 
   it("in a scramble, answers a pickup without a lease in half of the server's time", () => {
-    const hybrid = measure("scramble", { seed: 14, seconds: 8 });
-    const server = measure("scramble", { seed: 14, seconds: 8, mode: "server" });
+    const hybrid = measure("scramble", { seed: 14, warmupSeconds: 2, seconds: 8 });
+    const server = measure("scramble", { seed: 14, warmupSeconds: 2, seconds: 8, mode: "server" });
     expect(hybrid.unleasedResponseMeanMs / server.unleasedResponseMeanMs).toBeLessThanOrEqual(0.5);
     expect(hybrid.sameSiteResponseMeanMs).toBeLessThanOrEqual(60);
     expect(hybrid.deadHeatResponseMeanMs).toBeGreaterThan(hybrid.unleasedResponseMeanMs);

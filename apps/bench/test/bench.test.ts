@@ -1,4 +1,4 @@
-import { STOP } from "@nearfield/rules";
+import { STOP, spawnPlace } from "@nearfield/rules";
 import { expect, test } from "vitest";
 import { compare } from "../src/comparison.ts";
 import { duellistSite } from "../src/load/duels.ts";
@@ -7,6 +7,8 @@ import { Usage } from "../src/rig/usage.ts";
 import { leases } from "../src/rows/leases.ts";
 import { tablesOf } from "../src/tables.ts";
 import { cpuMsSince } from "../src/tape/tape.ts";
+import { gameOf } from "../src/tape/recording.ts";
+import { spreadGround } from "../src/maps.ts";
 
 const pace = (turnMs, values, starved = []) => ({
   turnMs,
@@ -100,4 +102,10 @@ test.skipIf(process.platform !== "linux")("the CPU time read from the kernel is 
   const to = new Usage();
   const share = (to.cpuMs([process.pid]) - from.cpuMs([process.pid])) / cpuMsSince(before);
   expect(Math.abs(share - 1)).toBeLessThan(0.25);
+});
+
+test("a taped world starts each player at a place of its own, past the most that a map can mark", () => {
+  const game = gameOf({ ground: spreadGround(1500), servers: 2 });
+  const places = Array.from({ length: 1500 }, (_, index) => JSON.stringify(spawnPlace(game, index + 1, 0, 0)));
+  expect(new Set(places).size).toBe(1500);
 });

@@ -42,7 +42,7 @@ export interface Recording {
 /** A start place for each player, however many, so that they are spread out from the first tick. */
 export function gameOf({ ground: { spec, spawns }, servers }: Script): Game {
   const game = createGame({ ...spec, settings: { ...spec.settings, servers } });
-  return { ...game, map: { ...game.map, spawns } };
+  return { ...game, spawnPlaces: spawns };
 }
 
 export function record(script: Script, taped: "servers" | "all"): Recording {

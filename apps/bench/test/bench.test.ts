@@ -3,12 +3,12 @@ import { expect, test } from "vitest";
 import { compare } from "../src/comparison.ts";
 import { duellistSite } from "../src/load/duels.ts";
 import { Watch } from "../src/load/watch.ts";
+import { spreadGround } from "../src/maps.ts";
 import { Usage } from "../src/rig/usage.ts";
 import { leases } from "../src/rows/leases.ts";
 import { tablesOf } from "../src/tables.ts";
-import { cpuMsSince } from "../src/tape/tape.ts";
 import { gameOf } from "../src/tape/recording.ts";
-import { spreadGround } from "../src/maps.ts";
+import { cpuMsSince } from "../src/tape/tape.ts";
 
 const pace = (turnMs, values, starved = []) => ({
   turnMs,

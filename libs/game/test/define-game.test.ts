@@ -1,3 +1,4 @@
+import { buildGame } from "@nearfield/rules";
 import { InputError } from "@nearfield/world";
 import { expect, test } from "vitest";
 import { bool, defineGame, fixed, int, oneOf, z } from "../src/index.ts";
@@ -51,4 +52,17 @@ test("state comes back as it went, and any numbers from another party give some 
   expect(rules.describe(rules.spawnState(1, 0, undefined))).toEqual(state);
   expect(rules.describe([7, 0, 2, 99])).toEqual({ fuel: 7, hot: false, heat: 0.5, gear: "low" });
   expect(rules.describe([])).toEqual({ fuel: 0, hot: false, heat: 0, gear: "low" });
+});
+
+const coins = (places, returnMs) => ({ items: { coin: { places: () => places, reachTiles: 1, returnMs } } });
+
+test.each([
+  [{ spawning: { places: () => [] } }, /spawning.places gives no place/],
+  [{ spawning: { places: () => [{ x: 0.1, y: 3 }] } }, /spawning.places gives \(0.1, 3\), where no avatar can stand/],
+  [coins([{ x: 99, y: 3 }], 1000), /items.coin.places gives \(99, 3\)/],
+  [coins([{ x: 3 }], 1000), /items.coin.places gives \(3, undefined\)/],
+  [coins(Array(257).fill({ x: 3, y: 3 })), /at most 256 can be held/],
+])("places that a map does not bear are named when the world is built (%#)", (change, message) => {
+  const spec = { mapName: "yard", mapText: `format: 1\nmap\n${`${".".repeat(16)}\n`.repeat(16)}`, settings: {} };
+  expect(() => buildGame(spec, () => ({ name: "trial", rulesFor: () => rulesOf(change) }))).toThrow(message);
 });

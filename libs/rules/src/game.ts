@@ -8,9 +8,9 @@ import {
   RegionGrid,
   Walls,
 } from "@nearfield/world";
-import { type ItemSpot, itemSpotsOf } from "./item-spots.ts";
+import { HELD_LIMIT, type ItemSpot, isHeld, itemSpotsOf } from "./item-spots.ts";
 import { type Mover, WALK_TILES_PER_S } from "./motion.ts";
-import type { Rules, RulesSource, Weapon } from "./rules.ts";
+import type { ItemKind, Rules, RulesSource, Weapon } from "./rules.ts";
 import { resolveSettings, type Settings } from "./settings.ts";
 
 /** Plain JSON from which every part builds the same `Game`. */
@@ -60,6 +60,18 @@ export function weaponsOf({ classes }: Rules): Weapon[] {
   return [...new Map(classes.flatMap(({ weapon }) => (weapon ? [[weapon.name, weapon] as const] : []))).values()];
 }
 
+function checkPlaces(rules: Rules, walls: Walls, spawnPlaces: readonly Point[], items: readonly ItemSpot[]): void {
+  if (spawnPlaces.length === 0) throw new InputError("spawning.places gives no place on this map");
+  const places = [
+    ...spawnPlaces.map((at) => ["spawning", at] as const),
+    ...items.map((at) => [`items.${at.kind}`, at] as const),
+  ];
+  for (const [name, { x, y }] of places)
+    if (!walls.fits(x, y)) throw new InputError(`${name}.places gives (${x}, ${y}), where no avatar can stand`);
+  if (items.filter(({ kind }) => isHeld(rules.items[kind] as ItemKind)).length > HELD_LIMIT)
+    throw new InputError(`items: at most ${HELD_LIMIT} can be held. Give the others a returnMs.`);
+}
+
 /** `sourceOf` finds the game that the settings, or else the map, ask for. */
 export function buildGame(spec: GameSpec, sourceOf: (settings: Settings) => RulesSource): Game {
   const drawn = parseMap(spec.mapText, spec.mapName);
@@ -69,6 +81,9 @@ export function buildGame(spec: GameSpec, sourceOf: (settings: Settings) => Rule
   const rules = source.rulesFor(settings.tuning ?? {});
   const walls = new Walls(map);
   const regions = new RegionGrid(map.width, map.height, settings.regionTiles);
+  const spawnPlaces = rules.spawning.places(map);
+  const items = itemSpotsOf(map, rules);
+  checkPlaces(rules, walls, spawnPlaces, items);
   const tickMs = 1000 / settings.tickRate;
   const ticks = (ms: number): number => Math.ceil((ms * settings.tickRate) / 1000);
   const owners = ownersOf(regions, settings);
@@ -85,13 +100,13 @@ export function buildGame(spec: GameSpec, sourceOf: (settings: Settings) => Rule
     source,
     rules,
     weapons: weaponsOf(rules),
-    spawnPlaces: rules.spawning.places(map),
+    spawnPlaces,
     walls,
     regions,
     pathfinder: new Pathfinder(map, walls),
     owners,
     neighboursOf,
-    items: itemSpotsOf(map, rules),
+    items,
     tickMs,
     ticks,
     stepTiles: WALK_TILES_PER_S / settings.tickRate,

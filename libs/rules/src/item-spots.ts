@@ -1,6 +1,9 @@
 import type { GameMap, Point } from "@nearfield/world";
 import type { ItemKind, Rules } from "./rules.ts";
 
+/** Of the items that are held. */
+export const HELD_LIMIT = 256;
+
 export interface ItemSpot extends Point {
   readonly kind: string;
 }

@@ -13,9 +13,6 @@ export interface ItemState {
   readonly team: number | undefined;
 }
 
-/** Of the items that are held. */
-export const HELD_LIMIT = 256;
-
 /** How much further than its reach a claim is believed, since the claimant may have been corrected meanwhile. */
 export const CLAIM_SLACK_TILES = 1;
 

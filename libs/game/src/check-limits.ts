@@ -1,5 +1,13 @@
 /** What the engine assumes of a game's names and numbers. Beyond these, its parts would disagree without a word. */
-import { COLUMNS, FLIGHT_MS, RULE_NAME_LIMIT, type Rules, STATE_LIMIT, VIEW_HEIGHT_TILES } from "@nearfield/rules";
+import {
+  COLUMNS,
+  FLIGHT_MS,
+  RULE_NAME_LIMIT,
+  type Rules,
+  STATE_LIMIT,
+  VIEW_HEIGHT_TILES,
+  weaponsOf,
+} from "@nearfield/rules";
 import { z } from "zod";
 
 /** The engine's own fields of a scene, and its cells of the authority table. */
@@ -84,5 +92,10 @@ export function limitFaults(name: string, state: readonly string[], rules: Rules
     classes,
     abilities: rules.abilities.map((each) => each.name),
   });
-  return result.error?.issues.map(({ path, message }) => `${path.join(".")}: ${message}`) ?? [];
+  const faults = result.error?.issues.map(({ path, message }) => `${path.join(".")}: ${message}`) ?? [];
+  const numbers = new Map(weaponsOf(rules).map((each) => [each.name, JSON.stringify(each)]));
+  for (const { name, weapon } of rules.classes)
+    if (weapon && JSON.stringify(weapon) !== numbers.get(weapon.name))
+      faults.push(`classes.${name}.weapon.name: "${weapon.name}" is also a weapon with other numbers`);
+  return faults;
 }

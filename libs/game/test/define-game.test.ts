@@ -34,6 +34,11 @@ test.each([
   ["a range past the view", armed({ rangeTiles: 30 }), /classes.runner.weapon.rangeTiles: must be below 12/],
   ["a projectile that flies too long", armed({ rangeTiles: 10, speedTilesPerS: 2 }), /speedTilesPerS: is too slow/],
   ["a weapon named as a cell", armed({ name: "pickup" }), /name: is a cell of the authority table/],
+  [
+    "two weapons of one name",
+    { classes: { near: { weapon }, far: { weapon: { ...weapon, rangeTiles: 2 } } } },
+    /near.weapon.name: "poke" is also a weapon/,
+  ],
   ["no class", { classes: {} }, /classes: must name 1 to 32/],
 ])("%s is named at the start", (_name, change, message) => {
   expect(() => rulesOf(change)).toThrow(InputError);

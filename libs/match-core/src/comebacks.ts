@@ -31,12 +31,12 @@ export class Comebacks {
   private readonly byKey: Map<string, readonly Leaving[]>;
   private readonly keys = new Map<number, string>();
   private readonly game: Game;
-  private readonly journalTable: JournalTable<readonly Leaving[]>;
+  private readonly table: JournalTable<readonly Leaving[]>;
 
   constructor(game: Game, journal: Journal) {
     this.game = game;
-    this.journalTable = journal.journalTable("departure", leavings);
-    this.byKey = new Map(this.journalTable.saved());
+    this.table = journal.table("departure", leavings);
+    this.byKey = new Map(this.table.saved());
     for (const [key, all] of this.byKey) for (const { avatar } of all) this.keys.set(avatar, key);
   }
 
@@ -84,6 +84,6 @@ export class Comebacks {
     this.byKey.delete(key);
     if (all.length > 0) this.byKey.set(key, all);
     for (const { avatar } of all) this.keys.set(avatar, key);
-    this.journalTable.note(key, () => this.byKey.get(key));
+    this.table.note(key, () => this.byKey.get(key));
   }
 }

@@ -78,9 +78,9 @@ export class MatchCore implements DurableCore {
     const { mode, authority } = game.settings;
     this.context = new Context(game, saved);
     const { journal } = this.context.room;
-    this.savedMode = journal.journalTable("mode", struct(news.mode));
-    this.savedClock = journal.journalTable("clock", uint, { vital: true });
-    this.savedBlames = journal.journalTable("blames", blames);
+    this.savedMode = journal.table("mode", struct(news.mode));
+    this.savedClock = journal.table("clock", uint, { vital: true });
+    this.savedBlames = journal.table("blames", blames);
     this.allBlames = this.savedBlames.saved()[0]?.[1] ?? [];
     const lastMs = this.savedClock.saved()[0]?.[1];
     this.startMs = lastMs === undefined ? CLOCK_START_MS : lastMs + Math.max(0, saved?.ageMs ?? 0);

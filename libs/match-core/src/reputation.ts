@@ -29,12 +29,12 @@ function isClean({ strikes, muted, expelled }: Repute): boolean {
 export class Reputation {
   /** Oldest first. */
   private readonly byKey: Map<string, Repute>;
-  private readonly journalTable: JournalTable<Repute>;
+  private readonly table: JournalTable<Repute>;
 
   /** `carried` is from `pack`, at the end of the match before. */
   constructor(journal: Journal, carried: Uint8Array | undefined) {
-    this.journalTable = journal.journalTable("repute", repute);
-    this.byKey = new Map(this.journalTable.saved());
+    this.table = journal.table("repute", repute);
+    this.byKey = new Map(this.table.saved());
     for (const entry of carried ? decodeAll(reputes, carried).flat() : []) this.keep(entry);
   }
 
@@ -59,6 +59,6 @@ export class Reputation {
   }
 
   private note(key: string): void {
-    this.journalTable.note(key, () => this.byKey.get(key));
+    this.table.note(key, () => this.byKey.get(key));
   }
 }

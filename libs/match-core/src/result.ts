@@ -5,11 +5,11 @@ import { type BoardRow, boardRow, type Journal, type JournalTable } from "@nearf
  */
 export class Result {
   readonly rows: Map<number, BoardRow>;
-  private readonly journalTable: JournalTable<BoardRow>;
+  private readonly table: JournalTable<BoardRow>;
 
   constructor(journal: Journal) {
-    this.journalTable = journal.journalTable("result", boardRow);
-    this.rows = new Map(this.journalTable.saved().map(([, row]) => [row.id, row]));
+    this.table = journal.table("result", boardRow);
+    this.rows = new Map(this.table.saved().map(([, row]) => [row.id, row]));
   }
 
   enter(row: BoardRow): void {
@@ -28,6 +28,6 @@ export class Result {
   }
 
   private note(avatar: number): void {
-    this.journalTable.note(avatar, () => this.rows.get(avatar));
+    this.table.note(avatar, () => this.rows.get(avatar));
   }
 }

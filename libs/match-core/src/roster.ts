@@ -81,8 +81,8 @@ export class Roster {
     this.game = game;
     const teams = game.rules.teamScoring ? game.settings.teams : 1;
     this.teamSizes = Array.from({ length: teams }, () => ({ people: 0, all: 0 }));
-    this.savedPlayers = journal.journalTable("player", savedPlayer);
-    this.savedCount = journal.journalTable("avatars", uint, { vital: true });
+    this.savedPlayers = journal.table("player", savedPlayer);
+    this.savedCount = journal.table("avatars", uint, { vital: true });
     this.lastAvatar = this.savedCount.saved()[0]?.[1] ?? 0;
     for (const [, saved] of this.savedPlayers.saved().sort(([a], [b]) => Number(a) - Number(b))) {
       this.enter({ ...saved, strikes: [...saved.strikes], attachment: undefined, awaySinceMs: 0 });

@@ -9,16 +9,16 @@ import { Round, type SavedRound, savedRound } from "./round.ts";
 /** Rounds, one after another, and what the servers' results add up to in each. */
 export class Scorekeeper {
   private readonly context: Context;
-  private readonly journalTable: JournalTable<SavedRound>;
+  private readonly table: JournalTable<SavedRound>;
   private readonly result: Result;
   private round: Round;
   private leading: { readonly revision: number; readonly rows: readonly BoardRow[] } | undefined;
 
   constructor(context: Context, firstRound: number, tick: number) {
     this.context = context;
-    this.journalTable = context.room.journal.journalTable("round", savedRound, { vital: true });
+    this.table = context.room.journal.table("round", savedRound, { vital: true });
     this.result = new Result(context.room.journal);
-    this.round = Object.assign(new Round(context.game, firstRound, tick), this.journalTable.saved()[0]?.[1]);
+    this.round = Object.assign(new Round(context.game, firstRound, tick), this.table.saved()[0]?.[1]);
     this.save();
   }
 
@@ -126,6 +126,6 @@ export class Scorekeeper {
   }
 
   private save(): void {
-    this.journalTable.note("", () => this.round);
+    this.table.note("", () => this.round);
   }
 }

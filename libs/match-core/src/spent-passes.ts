@@ -6,15 +6,15 @@ const KEPT_LIMIT = 10_000;
 export class SpentPasses {
   /** By key, oldest first. */
   private readonly byKey: Map<string, number>;
-  private readonly journalTable: JournalTable<number>;
+  private readonly table: JournalTable<number>;
   private readonly savedFloor: JournalTable<number>;
   /** The highest pass that was forgotten. It stands for every key that is not kept. */
   private floor: number;
 
   constructor(journal: Journal) {
-    this.journalTable = journal.journalTable("spent", uint);
-    this.savedFloor = journal.journalTable("spent-floor", uint);
-    this.byKey = new Map(this.journalTable.saved().sort(([, a], [, b]) => a - b));
+    this.table = journal.table("spent", uint);
+    this.savedFloor = journal.table("spent-floor", uint);
+    this.byKey = new Map(this.table.saved().sort(([, a], [, b]) => a - b));
     this.floor = this.savedFloor.saved()[0]?.[1] ?? 0;
   }
 
@@ -35,6 +35,6 @@ export class SpentPasses {
   }
 
   private note(key: string): void {
-    this.journalTable.note(key, () => this.byKey.get(key));
+    this.table.note(key, () => this.byKey.get(key));
   }
 }

@@ -37,8 +37,8 @@ export class DurableChannel {
   constructor(journal: Journal, transmit: (to: Address, envelope: Envelope) => void) {
     this.journal = journal;
     this.transmit = transmit;
-    this.counts = journal.journalTable("mailbox", struct({ sent: uint, received: uint }), { vital: true });
-    this.durableMessages = journal.journalTable("durableMessage", durableMessage);
+    this.counts = journal.table("mailbox", struct({ sent: uint, received: uint }), { vital: true });
+    this.durableMessages = journal.table("durableMessage", durableMessage);
     for (const [room, counts] of this.counts.saved()) {
       Object.assign(this.boxOf(Number(room)), counts, { sent: counts.sent + NUMBER_SKIP, stored: counts.sent });
     }

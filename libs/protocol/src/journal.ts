@@ -63,7 +63,7 @@ export class Journal {
    * An entry with no readable copy is dropped. If the room cannot carry on without it, it is `vital`, and `saved`
    * throws.
    */
-  journalTable<Value>(kind: string, codec: Codec<Value>, { vital = false } = {}): JournalTable<Value> {
+  table<Value>(kind: string, codec: Codec<Value>, { vital = false } = {}): JournalTable<Value> {
     const prefix = `${kind}/`;
     return {
       saved: () =>

@@ -56,7 +56,8 @@ function claim(context: Edge, local: LocalAvatar, action: Case<Action, "claim">)
     ? reached || local.isBacklog(action.tick)
     : reached && !local.isSated(action.item) && action.tick >= context.tick - game.ticks(BACKDATE_MS);
   const tick = action.leased ? past : dated(context, local, action.tick);
-  if (vouched && (lent || context.authority.pickup === "client")) local.handleWin(action.item, action.generation);
+  if (vouched && (lent || context.authority.pickup === "client"))
+    local.ledger.handleWin(action.item, action.generation);
   contests.claim({ ...action, avatar: local.id, tick, vouched });
 }
 
@@ -67,8 +68,8 @@ function act(context: Edge, local: LocalAvatar, { ability, tick: claimedTick }: 
     local.tellOwner({ type: "act", avatar, ability, tick: dated(context, local, claimedTick) }, true);
     return;
   }
-  if (!mayAct(game, ability, local.awardedVitals, profile)) return;
-  const tick = local.dateAct(Math.min(claimedTick, context.latestTick));
+  if (!mayAct(game, ability, local.ledger.awardedVitals, profile)) return;
+  const tick = local.ledger.dateAct(Math.min(claimedTick, context.latestTick));
   if (tick === undefined) return;
   local.tellOwner({ type: "act", avatar, ability, tick }, true);
   local.multicast({ type: "act", avatar, ability, life: vitals.life, tick }, tick);

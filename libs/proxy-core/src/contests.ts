@@ -182,7 +182,7 @@ export class Contests {
         untilTick: contest.untilTick,
       });
       if (avatar !== winner) continue;
-      local.handleWin(item, generation);
+      local.ledger.handleWin(item, generation);
       this.wins.set(item, { avatar, contest });
     }
   }

@@ -244,7 +244,7 @@ export class Hits {
     const blow = { attacker: attacker.id, id: attack.id, victim: victim.id };
     if (this.verdicts.isTold(blow) || !canBeHurt(game, victim.vitals, metTick) || metTick > endTick) return;
     const { fatal } = weaponOf(game, attack).hit(state);
-    const tick = victim.dateHit(metTick, fatal);
+    const tick = victim.ledger.dateHit(metTick, fatal);
     const verdict = { type: "verdict", victim: victim.id, attack, tick: metTick, countedTick: tick } as const;
     const server = ownerAt(game, attack.x, attack.y);
     uplinks.send(server, verdict, true, nowMs);

@@ -8,7 +8,6 @@ import {
 } from "@nearfield/protocol";
 import {
   type Attack,
-  afterAwards,
   areEnemies,
   BACKDATE_MS,
   CHECKPOINT_MS,
@@ -35,6 +34,7 @@ import {
 import { Conduct } from "./conduct.ts";
 import type { Context } from "./context.ts";
 import type { HeldAvatar } from "./held-avatar.ts";
+import { LocalLedger } from "./local-ledger.ts";
 import type { Placement, Session } from "./session.ts";
 import { StateKey } from "./viewer.ts";
 
@@ -46,7 +46,7 @@ const LEASE_WAIT_MS = 160;
 /** How much a fresh holder, or one behind a doubtful link, is told of the recent past. */
 const RECENT_MS = 3000;
 const OVERDUE_MS = 600;
-const ACT_BURST = 8;
+
 /** Beyond the measured delay, for jitter and one quick repeat. */
 const JITTER_MS = 60;
 /** For jitter on a last mile and, at a peer, for the last mile itself. */
@@ -64,15 +64,12 @@ export class LocalAvatar {
   readonly conduct: Conduct;
   /** When it may attack again. */
   readyTick: number;
-  /** The items that are its own for sure and that its server has not answered for. */
-  readonly itemsDue = new Set<number>();
+  readonly ledger: LocalLedger;
   private readonly context: Context;
 
   private leaseUntilTick = 0;
   private lastSeq: number;
-  /** The dates of its last attack, and of its last hit or ability. */
-  private attackTick = 0;
-  private countedTick = 0;
+
   /** The stamp of its last attack. No later record may move it from where it made that. */
   private attackStampTick = 0;
   /** Its client's last record was dropped, so the position in the next one proves nothing. */
@@ -94,6 +91,7 @@ export class LocalAvatar {
     this.placement = placement;
     this.id = held.id;
     this.held = held;
+    this.ledger = new LocalLedger(context, held);
     this.readyTick = held.readyTick;
     this.profile = held.profile as Profile;
     this.track = Track.of(context.game, held.track.since(0));
@@ -104,10 +102,6 @@ export class LocalAvatar {
 
   get vitals(): Vitals {
     return this.held.vitals as Vitals;
-  }
-
-  get awardedVitals(): Vitals {
-    return afterAwards(this.context.game, this.vitals, this.itemsDue);
   }
 
   /** By the server's word and by this proxy's own. */
@@ -126,20 +120,10 @@ export class LocalAvatar {
     return this.context.heardTick(Math.min(SETTLE_CAP_MS, this.session.link.roundTripMs / 2 + LAST_MILE_MS));
   }
 
-  /** A death is dated after every attack that was let through, so that those all stand. */
-  dateHit(metTick: number, fatal: boolean): number {
-    this.countedTick = Math.max(this.countedTick, this.context.tick + 1, metTick, fatal ? this.attackTick : 0);
-    return this.countedTick;
-  }
-
-  /**
-   * Within a tick the server counts abilities before hits, so one that follows a hit takes the next. Past a few that
-   * wait for their ticks, there is none.
-   */
-  dateAct(claimedTick: number): number | undefined {
-    if (this.countedTick >= this.context.latestTick + ACT_BURST) return undefined;
-    this.countedTick = Math.max(this.countedTick + 1, this.context.tick + 1, claimedTick);
-    return this.countedTick;
+  /** Whether it can take no item of that kind now. */
+  isSated(item: number): boolean {
+    const { game } = this.context;
+    return !this.alive || !kindOf(game, game.items[item] as ItemSpot).wants(this.ledger.awardedVitals.state);
   }
 
   /** Whether something stamped `tick` comes just after an outage in which it may have been done. */
@@ -215,18 +199,6 @@ export class LocalAvatar {
     }
   }
 
-  /** Whether it can take no item of that kind now. */
-  isSated(item: number): boolean {
-    const { game } = this.context;
-    return !this.alive || !kindOf(game, game.items[item] as ItemSpot).wants(this.awardedVitals.state);
-  }
-
-  /** It has an item that nobody can take from it any more. */
-  handleWin(item: number, generation: number): void {
-    const held = this.context.subscriptions.itemOf(item);
-    if (held?.state?.present && held.state.generation === generation) this.itemsDue.add(item);
-  }
-
   handleLease(untilTick: number): void {
     if (!this.session.trusted) return;
     const { game, tick, nowMs } = this.context;
@@ -261,7 +233,7 @@ export class LocalAvatar {
   /** Returns whether it took the fast path, and so is this proxy's to show. */
   launch(attack: Attack): boolean {
     const delivered = this.multicast({ type: "attack", attack }, attack.tick);
-    this.attackTick = attack.tick;
+    this.ledger.attackTick = attack.tick;
     this.attackStampTick = attack.id;
     this.tellOwner({ type: "attack", attack, delivered }, true);
     return delivered.length > 0;

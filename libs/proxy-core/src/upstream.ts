@@ -95,7 +95,7 @@ export function handleServerMessage(context: Edge, clients: Clients, server: num
     case "outcome":
       context.uplinks.handleOutcome(server, message);
       context.contests.handleOutcome(message);
-      clients.byAvatar.get(message.avatar)?.local?.itemsDue.delete(message.item);
+      clients.byAvatar.get(message.avatar)?.local?.ledger.itemsDue.delete(message.item);
       clients.byAvatar.get(message.avatar)?.sendEvent(message);
       break;
     case "attack":

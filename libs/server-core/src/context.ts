@@ -68,7 +68,7 @@ export class Context {
     this.room = new Room(saved, (to, envelope) =>
       to === MATCH ? encode(toMatch, envelope) : encode(fromServer, envelope),
     );
-    this.handoffStates = this.room.journal.journalTable("avatar", handoffState);
+    this.handoffStates = this.room.journal.table("avatar", handoffState);
     this.round = new RoundKeeper(game, this.room);
     this.members = game.settings.topology === "replicated" ? new Members(this) : undefined;
     if (this.members) this.room.connect(EVERYONE);

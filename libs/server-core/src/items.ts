@@ -65,7 +65,7 @@ export class Items extends ItemKeeper {
   private readonly audiences: Audiences;
 
   private readonly rivals: Rivals;
-  private readonly journalTable: JournalTable<ValueOf<typeof savedItem>>;
+  private readonly table: JournalTable<ValueOf<typeof savedItem>>;
 
   constructor(context: Context, audiences: Audiences, ownerCommands: OwnerCommands, rivals: Rivals) {
     super(context, ownerCommands);
@@ -73,8 +73,8 @@ export class Items extends ItemKeeper {
 
     this.rivals = rivals;
     this.near.rebuild([...this.all.values()]);
-    this.journalTable = context.room.journal.journalTable("item", savedItem);
-    for (const [id, saved] of this.journalTable.saved()) this.busy.add(Object.assign(this.itemOf(Number(id)), saved));
+    this.table = context.room.journal.table("item", savedItem);
+    for (const [id, saved] of this.table.saved()) this.busy.add(Object.assign(this.itemOf(Number(id)), saved));
     for (const item of [...this.busy].sort((a, b) => a.returnTick - b.returnTick))
       if (!item.state.present) this.absent.add(item);
   }
@@ -289,7 +289,7 @@ export class Items extends ItemKeeper {
 
   private save(item: Item): void {
     this.busy.add(item);
-    this.journalTable.note(item.id, () => item);
+    this.table.note(item.id, () => item);
   }
 
   private answer(item: Item, { proxies, avatar, generation }: Claim, won: boolean): void {

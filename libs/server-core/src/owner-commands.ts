@@ -10,7 +10,7 @@ const WAITING_LIMIT = 256;
 const AWAITED_LIMIT = 4096;
 const HOP_LIMIT = 16;
 
-/** Stands for the servers, whose own owner commands come from no proxy. */
+/** Stands for the servers, whose commands come from no proxy. */
 const NO_PROXY = -1;
 
 interface Waiting {

@@ -16,13 +16,13 @@ export class RoundKeeper {
   private tallied = 0;
   private readonly game: Game;
   private readonly room: Room;
-  private readonly journalTable: JournalTable<Dates>;
+  private readonly table: JournalTable<Dates>;
 
   constructor(game: Game, room: Room) {
     this.game = game;
     this.room = room;
-    this.journalTable = room.journal.journalTable("round", struct({ number: uint, opensTick: uint, endTick: uint }));
-    Object.assign(this, this.journalTable.saved()[0]?.[1]);
+    this.table = room.journal.table("round", struct({ number: uint, opensTick: uint, endTick: uint }));
+    Object.assign(this, this.table.saved()[0]?.[1]);
   }
 
   isOpen(tick: number): boolean {
@@ -33,7 +33,7 @@ export class RoundKeeper {
   follow({ round, endTick }: Case<FromMatch, "round">, tick: number): boolean {
     if (round === this.number) return false;
     Object.assign(this, { number: round, endTick, opensTick: tick + this.game.ticks(OPENING_MS) });
-    this.journalTable.note("", () => this);
+    this.table.note("", () => this);
     return true;
   }
 

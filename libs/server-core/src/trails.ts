@@ -9,13 +9,13 @@ interface Trail {
 /** Where this server has lately handed each avatar to, so that what still comes for it can follow. */
 export class Trails {
   private readonly trails: Map<number, Trail>;
-  private readonly journalTable: JournalTable<Trail>;
+  private readonly table: JournalTable<Trail>;
   private readonly context: Context;
 
   constructor(context: Context) {
     this.context = context;
-    this.journalTable = context.room.journal.journalTable("trail", struct({ server: uint, tick: uint }));
-    this.trails = new Map(this.journalTable.saved().map(([avatar, trail]) => [Number(avatar), trail]));
+    this.table = context.room.journal.table("trail", struct({ server: uint, tick: uint }));
+    this.trails = new Map(this.table.saved().map(([avatar, trail]) => [Number(avatar), trail]));
   }
 
   serverOf(avatar: number): number | undefined {
@@ -25,11 +25,11 @@ export class Trails {
   lay(avatar: number, server: number): void {
     const trail = { server, tick: this.context.tick };
     this.trails.set(avatar, trail);
-    this.journalTable.note(avatar, () => trail);
+    this.table.note(avatar, () => trail);
   }
 
   forget(avatar: number): void {
-    if (this.trails.delete(avatar)) this.journalTable.note(avatar, () => undefined);
+    if (this.trails.delete(avatar)) this.table.note(avatar, () => undefined);
   }
 
   forgetTo(server: number): void {
